@@ -1,0 +1,31 @@
+"""The command line. A command is a module here with `configure(parser)` and `run(args)`."""
+
+import sys
+
+from p2pspite import __version__
+
+COMMANDS = {
+    "play": "play against bots on this machine",
+    "tutorial": "learn the game by playing a short one",
+    "host": "open a table on the LAN",
+    "join": "join a table, by name or by address",
+    "resume": "go back to your unfinished game",
+    "tables": "list the open tables",
+    "doctor": "say why tables cannot be seen or reached",
+    "rules": "list the rule sets, or explain one",
+    "verify": "check a game's record offline",
+    "replay": "step through a game's record",
+    "bots": "list, start or check bots",
+    "arena": "measure bots against each other",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command and give its exit status."""
+    arguments = sys.argv[1:] if argv is None else argv
+    if arguments == ["--version"]:
+        print(f"p2pspite {__version__}")
+        return 0
+    from p2pspite.cli.dispatch import dispatch
+
+    return dispatch(arguments, COMMANDS, __version__)
