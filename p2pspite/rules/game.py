@@ -1,0 +1,321 @@
+"""The game: the deal, and what each move does."""
+
+import random
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from p2pspite.rules import moves
+from p2pspite.rules.batches import after_shuffle
+from p2pspite.rules.cards import FACE, HIGHEST, SEEN, SERIAL_SHIFT, WILD, Pile, spread
+from p2pspite.rules.errors import IllegalMove
+from p2pspite.rules.events import EventKind, Note
+from p2pspite.rules.legal import spite_moves, turn_moves
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, PASS, Kind, Move
+from p2pspite.rules.refusals import why_refused
+from p2pspite.rules.rulefile import load_rules
+from p2pspite.rules.ruleset import Rules
+from p2pspite.rules.spites import SPITES
+from p2pspite.rules.state import Phase, Result, State
+
+if TYPE_CHECKING:
+    from p2pspite.rules.view import View
+
+# Looking a member up on its enum is slow, and these are needed at every move.
+_PLAYING, _REACTING, _MALICE = Phase.PLAY, Phase.REACT, Phase.MALICE
+_PLAY, _WILD, _STORE, _SPITE, _SHOW = Kind.PLAY, Kind.WILD, Kind.STORE, Kind.SPITE, Kind.SHOW
+
+
+class Game(State):
+    """A game with every card known. The same rules, seats and seed give the same deal."""
+
+    def __init__(self, rules: Rules | str = "boxed", seats: int = 2, seed: int | None = None):
+        rules = rules if isinstance(rules, Rules) else load_rules(rules)
+        rules.check_seats(seats)
+        super().__init__(rules, seats)
+        self.seed = random.SystemRandom().getrandbits(64) if seed is None else seed
+        self.deal()
+        self.begin()
+
+    def legal_moves(self) -> tuple[Move, ...]:
+        """The moves of the seat `to_act`, in a fixed order. Empty once the game is over."""
+        if self._legal is None:
+            if self.result:
+                self._legal = ()
+            elif self.phase is _PLAYING:
+                self._legal = tuple(turn_moves(self))
+            elif self.phase is _REACTING:
+                self._legal = (PASS, *spite_moves(self, self.to_act))
+            else:
+                self._legal = tuple(map(moves.malice, self.playing))
+        return self._legal
+
+    def apply(self, move: Move) -> None:
+        """Make a move for the seat `to_act`, or raise IllegalMove and change nothing."""
+        if move not in (self._legal or self.legal_moves()):
+            raise IllegalMove(why_refused(self, move))
+        self._legal = None
+        seat, kind = self.to_act, move.kind
+        if self.phase is _PLAYING and self.rules.forced and (hand := self.hands[seat]):
+            for value in self.values_denied_by(move):
+                self.ruled_out[seat, value] = max(hand) >> SERIAL_SHIFT
+        if kind is _STORE:
+            self._store(seat, move)
+        elif kind is _PLAY or kind is _WILD:
+            self._build(seat, move)
+        elif move is PASS:
+            self.open_window(after=seat)
+        elif kind is _SPITE:
+            self._spite(seat, move)
+        elif kind is _SHOW:
+            self._show(seat, move)
+        else:
+            self._malice(seat, move)
+
+    def view(self, seat: int | None = None) -> "View":
+        """What a seat knows; by default the seat `to_act`."""
+        from p2pspite.rules.view import View
+
+        return View(self, self.to_act if seat is None else seat)
+
+    def values_denied_by(self, move: Move) -> list[int]:
+        """The forced values that, by making this move, the active player claims not to hold."""
+        played = self.face_at(self.active, move.origin) if move.kind is _PLAY else 0
+        denied = []
+        for value in self.rules.forced:
+            if value == played:
+                break
+            if self.slots[value]:
+                denied.append(value)
+        return denied
+
+    def face_at(self, seat: int, origin: int) -> int:
+        if origin < FROM_UP:
+            return origin
+        if origin == FROM_UP:
+            return self.stacks[seat][0] & FACE
+        return self.stores[seat][origin - FROM_STORE][-1] & FACE
+
+    def deal(self) -> None:
+        for deck in self.rules.decks(self.seats):
+            self.draw += self.shuffle([face | SEEN for face in spread(deck)])
+        size = self.rules.stack_for(self.seats)
+        for seat in self.playing:
+            self.stacks[seat], self.draw = self.draw[:size], self.draw[size:]
+            self.turn_up(seat)
+        for seat in self.playing:
+            self._draw_to(seat, self.rules.opening_hand)
+
+    def begin(self) -> None:
+        """Start the first turn. The UP cards must be known by now."""
+        starter = 0
+        if self.rules.starter == "highest":
+            starter = max(self.playing, key=lambda s: min(self.stacks[s][0] & FACE, HIGHEST))
+        self._start_turn(starter)
+
+    def leave(self, seats: Sequence[int]) -> None:
+        """Take seats out of the game. Their cards must be known, as they are discarded."""
+        self._legal = None
+        for seat in seats:
+            cards = tuple(card | SEEN for card in self.cards_of(seat))
+            self.discard += cards
+            self.stacks[seat] = self.hands[seat] = ()
+            self.stores[seat] = [()] * self.rules.store_piles
+            self._note(EventKind.LEAVE, seat, cards=cards)
+        self.playing = tuple(seat for seat in self.playing if seat not in seats)
+        if len(self.playing) == 1:
+            self._finish(self.playing[0], "forfeit")
+        elif self.active in seats:
+            self._end_turn()
+        elif self.phase is not _MALICE:
+            self.open_window()
+
+    def shuffle(self, cards: Sequence[int]) -> Pile:
+        """Shuffle cards that have been taken off the table into a new batch."""
+        serials = range(self.next_serial, self.next_serial + len(cards))
+        self.next_serial = serials.stop
+        self.batches = after_shuffle(self.batches, cards, self.cards(), serials)
+        faces = self._shuffled_faces(cards, serials)
+        return tuple(s << SERIAL_SHIFT | face for s, face in zip(serials, faces, strict=True))
+
+    def _shuffled_faces(self, cards: Sequence[int], serials: range) -> list[int]:
+        # Seeding afresh for each shuffle spares `copy` a generator's large state.
+        faces = [card & FACE for card in cards]
+        random.Random(f"{self.seed}/{serials.start}").shuffle(faces)
+        return faces
+
+    def turn_up(self, seat: int) -> None:
+        stack = self.stacks[seat]
+        self.stacks[seat] = (stack[0] | SEEN, *stack[1:])
+        self._note(EventKind.UP, seat, cards=stack[:1])
+
+    def open_window(self, after: int | None = None) -> None:
+        """Give the decision to the next seat that can play a Spite, else to the active player."""
+        active, hands = self.active, self.hands
+        if self.rules.has_spites:
+            seat = active if after is None else after
+            while (seat := (seat + 1) % len(hands)) != active:
+                for card in hands[seat]:
+                    if card & FACE > WILD and SPITES[card & FACE].targets(self, seat):
+                        self.to_act, self.phase = seat, _REACTING
+                        return
+        self.to_act, self.phase = active, _PLAYING
+
+    def _store(self, seat: int, move: Move) -> None:
+        card = self._take(seat, move.origin)
+        self.stores[seat][move.pile] += (card,)
+        self.shows = 0
+        if self.notes is not None:
+            self._note(EventKind.MOVE, seat, move, (card,))
+        self._end_turn()
+
+    def _build(self, seat: int, move: Move) -> None:
+        rules = self.rules
+        cards: Pile = (self._take(seat, move.origin),)
+        if move.cover:
+            cards += (self._take(seat, move.cover_origin),)
+        pile = self.builds[move.pile] + cards
+        self.shows = 0
+        self.moves_this_turn += 1
+        if self.notes is not None:
+            self._note(EventKind.MOVE, seat, move, cards)
+        if not self.stacks[seat]:
+            self.set_build(move.pile, pile)
+            self._finish(seat, "stack")
+            return
+        if move.origin == FROM_UP or move.cover_origin == FROM_UP:
+            self.turn_up(seat)
+        if len(pile) < rules.complete_at:
+            self.set_build(move.pile, pile)
+            self._go_on()
+            return
+        self.set_build(move.pile, ())
+        self._note(EventKind.COMPLETE, seat, cards=pile)
+        if rules.completed_piles == "draw":
+            self._refill_draw(pile)
+        else:
+            self.discard += pile
+        if rules.malice:
+            self.phase = _MALICE
+        else:
+            self._go_on()
+
+    def _malice(self, seat: int, move: Move) -> None:
+        self._note(EventKind.MOVE, seat, move)
+        self.stacks[move.seat] += self._take_from_draw(1)
+        if not self.result:
+            self._go_on()
+
+    def _spite(self, seat: int, move: Move) -> None:
+        spite, noted = SPITES[move.origin], len(self.notes or ())
+        self.discard += (self._take(seat, move.origin),)
+        moved = spite.effect(self, seat, move)
+        if self.notes is not None:
+            self.notes.insert(noted, Note(EventKind.MOVE, seat, move, moved))
+        if spite.ends_turn:
+            self._end_turn()
+        elif seat == self.active:
+            self.moves_this_turn += 1
+            self._go_on()
+        else:
+            self.open_window()
+
+    def _show(self, seat: int, move: Move) -> None:
+        hand = self.hands[seat] = tuple(card | SEEN for card in self.hands[seat])
+        self._note(EventKind.MOVE, seat, move, hand)
+        if len(hand) == self.rules.hand_size:
+            self.discard += hand
+            self.hands[seat] = ()
+        self.shows += 1
+        if self.shows >= self.rules.stalemate_rounds * len(self.playing):
+            self._finish_on_stacks("stalemate")
+        else:
+            self._end_turn()
+
+    def _take(self, seat: int, origin: int) -> int:
+        """Lift a card. Of equal hand cards, one that all have seen goes first."""
+        if origin < FROM_UP:
+            hand, found = self.hands[seat], -1
+            for index, card in enumerate(hand):
+                if card & FACE == origin and (found < 0 or card & SEEN > hand[found] & SEEN):
+                    found = index
+            self.hands[seat] = hand[:found] + hand[found + 1 :]
+            return hand[found] | SEEN
+        if origin == FROM_UP:
+            stack = self.stacks[seat]
+            self.stacks[seat] = stack[1:]
+            return stack[0]
+        pile = self.stores[seat][origin - FROM_STORE]
+        self.stores[seat][origin - FROM_STORE] = pile[:-1]
+        return pile[-1]
+
+    def _go_on(self) -> None:
+        """What follows each of the active player's moves that does not end the turn."""
+        if self.moves_this_turn >= self.rules.moves_per_turn:
+            self._end_turn()
+            return
+        if not self.hands[self.active]:
+            self._draw_to(self.active, self.rules.hand_size)
+        if not self.result:
+            self.open_window()
+
+    def _end_turn(self) -> None:
+        if self.turn >= self.rules.turn_limit:
+            self._finish_on_stacks("turn-limit")
+            return
+        for seat in self.playing:
+            if seat > self.active:
+                break
+        else:
+            seat = self.playing[0]
+        self._start_turn(seat)
+
+    def _start_turn(self, seat: int) -> None:
+        self.turn += 1
+        self.active = seat
+        self.moves_this_turn = 0
+        if self.notes is not None:
+            self._note(EventKind.TURN, seat)
+        self._draw_to(seat, self.rules.hand_size)
+        if not self.result:
+            self.open_window()
+
+    def _draw_to(self, seat: int, size: int) -> None:
+        if (missing := size - len(self.hands[seat])) > 0:
+            cards = self._take_from_draw(missing)
+            self.hands[seat] += cards
+            if self.notes is not None and cards and not self.result:
+                self._note(EventKind.DRAW, seat, cards=cards)
+
+    def _take_from_draw(self, count: int) -> Pile:
+        cards, self.draw = self.draw[:count], self.draw[count:]
+        if len(cards) < count:
+            if self.rules.empty_draw == "end":
+                self._finish(None, "exhausted")
+            elif self.discard:
+                # The cards in mid-air go back for the shuffle, so that their batch is kept.
+                returned, self.discard, self.draw = self.discard, (), cards
+                self._note(EventKind.SHUFFLE, cards=returned)
+                self.draw += self.shuffle(returned)
+                cards, self.draw = self.draw[:count], self.draw[count:]
+        return cards
+
+    def _refill_draw(self, returned: Pile) -> None:
+        self._note(EventKind.SHUFFLE, cards=returned)
+        cards, self.draw = self.draw + returned, ()
+        self.draw = self.shuffle(cards)
+
+    def _finish_on_stacks(self, reason: str) -> None:
+        fewest = min(len(self.stacks[seat]) for seat in self.playing)
+        leaders = [seat for seat in self.playing if len(self.stacks[seat]) == fewest]
+        self._finish(leaders[0] if len(leaders) == 1 else None, reason)
+
+    def _finish(self, winner: int | None, reason: str) -> None:
+        self.result = Result(winner, reason)
+        self.to_act, self.phase = self.active, _PLAYING
+        self._note(EventKind.END, winner)
+
+    def _note(
+        self, kind: EventKind, seat: int | None = None, move: Move | None = None, cards: Pile = ()
+    ) -> None:
+        if self.notes is not None:
+            self.notes.append(Note(kind, seat, move, cards))

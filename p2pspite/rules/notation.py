@@ -1,0 +1,64 @@
+"""Reading move notation. Letter case and spacing do not matter."""
+
+from p2pspite.rules import moves
+from p2pspite.rules.cards import BY_NAME
+from p2pspite.rules.errors import MalformedMove
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move
+from p2pspite.rules.ruleset import MAX_BUILD_PILES, MAX_SEATS, MAX_STORE_PILES
+from p2pspite.rules.spites import SPITES
+from p2pspite.text import clean, listed
+
+MAX_LENGTH = 80
+
+_SEATS = {f"p{seat + 1}": seat for seat in range(MAX_SEATS)}
+_STORES = {f"s{pile + 1}": pile for pile in range(MAX_STORE_PILES)}
+_BUILDS = {f"b{pile + 1}": pile for pile in range(MAX_BUILD_PILES)}
+_SOURCES = {**BY_NAME, "up": FROM_UP} | {name: FROM_STORE + pile for name, pile in _STORES.items()}
+_EXAMPLES = {
+    "play": "`play 5 b2`, `play up b1` or `play s3 b1`",
+    "wild": "`wild stop 9 b1`: the Wild, its cover, the pile",
+    "store": "`store 9 s2`",
+    "show": "`show`",
+    "malice": "`malice p2`",
+    "spite": listed([f"`spite {card} {s.aim}".strip() + "`" for card, s in SPITES.items()], "or"),
+    "pass": "`pass`",
+}
+
+
+def parse(text: str) -> Move:
+    words = text.lower().split() if len(text) <= MAX_LENGTH else []
+    try:
+        return _parse(words)
+    except KeyError:
+        if words and words[0] in _EXAMPLES:
+            fix = f"Write it like {_EXAMPLES[words[0]]}"
+        else:
+            fix = f"A move starts with {listed(list(_EXAMPLES), 'or')}"
+        raise MalformedMove(f"`{clean(text, 40)}` is not a move. {fix}.") from None
+
+
+def _parse(words: list[str]) -> Move:
+    match words:
+        case ["play", source, pile]:
+            return moves.play(_SOURCES[source], _BUILDS[pile])
+        case ["wild", source, cover, pile]:
+            return moves.wild(_SOURCES[source], _SOURCES[cover], _BUILDS[pile])
+        case ["store", card, pile]:
+            return moves.store(BY_NAME[card], _STORES[pile])
+        case ["malice", seat]:
+            return moves.malice(_SEATS[seat])
+        case ["spite", card, *aim]:
+            return _spite(BY_NAME[card], aim)
+        case ["show"]:
+            return moves.SHOW
+        case ["pass"]:
+            return moves.PASS
+    raise KeyError
+
+
+def _spite(face: int, aim: list[str]) -> Move:
+    if [word[0] for word in aim] != [word[0] for word in SPITES[face].aim.split()]:
+        raise KeyError
+    seat = next((_SEATS[word] for word in aim if word[0] == "p"), None)
+    pile = next(((_STORES | _BUILDS)[word] for word in aim if word[0] != "p"), None)
+    return moves.spite(face, seat, pile)

@@ -1,0 +1,93 @@
+"""Saying which rule refuses a move. `legal.py` alone decides that it is refused."""
+
+from typing import TYPE_CHECKING
+
+from p2pspite.rules.cards import FACE, WILD, Card
+from p2pspite.rules.legal import in_reach
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, Kind, Move
+from p2pspite.rules.spites import SPITES
+from p2pspite.rules.state import Phase
+from p2pspite.text import listed
+
+if TYPE_CHECKING:
+    from p2pspite.rules.game import Game
+
+
+def why_refused(game: "Game", move: object) -> str:
+    if not isinstance(move, Move):
+        return f"A move must be a Move, such as Move.parse('show'), not {type(move).__name__}."
+    return _wrong_time(game, move) or _out_of_reach(game, move) or _broken_rule(game, move)
+
+
+def _wrong_time(game: "Game", move: Move) -> str | None:
+    if game.result:
+        return "The game is over."
+    if game.phase is Phase.MALICE:
+        if move.kind is Kind.MALICE:
+            return "Malice must name a player who is still in the game."
+        return "A pile was completed, so malice comes first: name a player."
+    if game.phase is Phase.REACT:
+        return None if move.kind is Kind.SPITE else "Out of turn you can only play a Spite or pass."
+    if move.kind is Kind.MALICE:
+        return "Malice follows only a completed pile."
+    if move.kind is Kind.PASS:
+        return "You cannot pass on your own turn: end it by storing a card."
+    held = {card & FACE for card in game.hands[game.active] + game.stacks[game.active][:1]}
+    for value in game.rules.forced:
+        if value in held and game.slots[value]:
+            played = dict(in_reach(game, game.active)).get(move.origin)
+            if move.kind is Kind.PLAY and played == value:
+                break
+            return f"You must play your {value} first: a {value} that fits is a forced move."
+    return None
+
+
+def _out_of_reach(game: "Game", move: Move) -> str | None:
+    reach = dict(in_reach(game, game.to_act))
+    for origin in (move.origin, move.cover_origin):
+        if origin > 0 and origin not in reach:
+            if origin < FROM_UP:
+                return f"There is no {Card(origin)} in your hand."
+            return f"You have no card on s{origin - FROM_STORE + 1}."
+    if move.kind in (Kind.PLAY, Kind.WILD) and move.pile >= len(game.builds):
+        return f"There are only {len(game.builds)} build piles."
+    return None
+
+
+def _broken_rule(game: "Game", move: Move) -> str:
+    if move.kind is Kind.SHOW:
+        return "You can show your hand only when it has no card to store."
+    if move.kind is Kind.SPITE:
+        return f"That {Card(move.origin)} is not allowed: {SPITES[move.origin].needs}."
+    if move.kind is Kind.STORE:
+        if move.pile >= game.rules.store_piles:
+            return f"You have only {game.rules.store_piles} store piles."
+        return f"A {Card(move.origin)} is a red card, and red cards cannot be stored."
+    face, needed = game.face_at(game.active, move.origin), len(game.builds[move.pile]) + 1
+    if move.kind is Kind.WILD:
+        return _covered_wild(game, move, face, needed)
+    if face >= WILD and game.rules.wild_needs_cover:
+        return "A Wild is never left on top: play it with its cover, as in `wild stop 9 b1`."
+    if face >= WILD and needed in game.rules.wild_never:
+        return _never(game)
+    if needed == 1 and (face == 1 or face >= WILD):
+        return f"A pile starts in the lowest free slot, which is b{game.slots[1][0] + 1}."
+    return f"b{move.pile + 1} needs a {needed}, not a {face}: piles go up one at a time from 1."
+
+
+def _covered_wild(game: "Game", move: Move, face: int, needed: int) -> str:
+    if not game.rules.wild_needs_cover:
+        return "In these rules a wild needs no cover: play it as in `play wild b1`."
+    if face < WILD:
+        return f"A {face} is not a Wild."
+    if needed == 1:
+        return "A Wild cannot start a pile."
+    if needed in game.rules.wild_never:
+        return _never(game)
+    if needed == game.rules.complete_at:
+        return "A Wild cannot complete a pile, as it must be covered."
+    return f"On b{move.pile + 1} the Wild is a {needed}, so a natural {needed + 1} must cover it."
+
+
+def _never(game: "Game") -> str:
+    return f"A Wild cannot stand for {listed([str(v) for v in game.rules.wild_never], 'or')}."

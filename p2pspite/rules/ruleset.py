@@ -1,0 +1,113 @@
+"""A rule set: every quantity and switch that the rules core reads."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from p2pspite.rules.cards import FACE_COUNT, WILD, Card
+from p2pspite.rules.errors import BadRules
+
+MIN_SEATS = 2
+MAX_SEATS = 6
+MAX_STORE_PILES = 6
+MAX_BUILD_PILES = 12
+MAX_HAND = 10
+MAX_CARDS = 400
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Made by `load_rules` or `rules_from_dict`, which check it."""
+
+    name: str
+    extends: str
+    max_players: int
+    deck: tuple[int, ...]  # how many of each face; stacks are dealt from this deck
+    second_deck: tuple[int, ...]  # shuffled apart, and put under the first
+    deck_per_player: bool
+    stack_size: tuple[int, ...]  # by the number of players, from two up
+    opening_hand: int
+    hand_size: int
+    store_piles: int
+    build_piles: int
+    complete_at: int
+    starter: str
+    forced: tuple[int, ...]
+    red: tuple[Card, ...]
+    wild_needs_cover: bool
+    wild_never: tuple[int, ...]
+    malice: bool
+    completed_piles: str
+    empty_draw: str
+    moves_per_turn: int
+    stalemate_rounds: int
+    turn_limit: int
+
+    def decks(self, seats: int) -> list[tuple[int, ...]]:
+        """The count of each face in each deck, top deck first."""
+        copies = seats if self.deck_per_player else 1
+        decks = (self.deck, self.second_deck)
+        return [tuple(count * copies for count in deck) for deck in decks if any(deck)]
+
+    def stack_for(self, seats: int) -> int:
+        return self.stack_size[min(seats, MAX_SEATS) - MIN_SEATS]
+
+    @cached_property
+    def faces(self) -> tuple[Card, ...]:
+        """The faces that occur in the decks."""
+        return tuple(card for card in Card if self.deck[card] or self.second_deck[card])
+
+    @cached_property
+    def has_spites(self) -> bool:
+        return self.faces[-1] > WILD
+
+    @cached_property
+    def storable(self) -> tuple[bool, ...]:
+        """By face; an unknown face is not storable."""
+        return tuple(face > 0 and face not in self.red for face in range(FACE_COUNT))
+
+    @cached_property
+    def most_seats(self) -> int:
+        """The largest table that the cards are enough for."""
+        seats = MIN_SEATS
+        while seats < self.max_players and not self.shortage(seats + 1):
+            seats += 1
+        return seats
+
+    def shortage(self, seats: int) -> str | None:
+        """Why the cards cannot be dealt to that many, if they cannot."""
+        sizes = [sum(deck) for deck in self.decks(seats)]
+        stacks = seats * self.stack_for(seats)
+        if sum(sizes) > MAX_CARDS:
+            return f"{seats} players would use {sum(sizes)} cards. Cut `deck` to {MAX_CARDS} in all"
+        if stacks > sizes[0]:
+            return (
+                f"{seats} stacks need {stacks} cards but `deck` has {sizes[0]}. "
+                "Lower `stack_size` or add cards to `deck`"
+            )
+        if (needed := stacks + seats * self.hand_size) > sum(sizes):
+            return (
+                f"{seats} stacks and hands need {needed} cards but there are {sum(sizes)}. "
+                "Lower `stack_size` or `hand_size`, or add cards to `deck`"
+            )
+        return None
+
+    def check_seats(self, seats: int) -> None:
+        if not MIN_SEATS <= seats <= self.max_players:
+            raise BadRules(
+                f"The {self.name} rules are for {MIN_SEATS} to {self.max_players} players, "
+                f"not {seats}."
+            )
+        if shortage := self.shortage(seats):
+            raise BadRules(f"The {self.name} rules cannot seat {seats}: {shortage}.")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data with every key of a rule file, which `rules_from_dict` reads back."""
+        data = {field.name: getattr(self, field.name) for field in fields(self)}
+        for key in ("deck", "second_deck"):
+            data[key] = {str(card): data[key][card] for card in Card if data[key][card]}
+        data["stack_size"] = {str(n): size for n, size in enumerate(self.stack_size, MIN_SEATS)}
+        data["red"] = [str(card) for card in self.red]
+        data["forced"] = list(self.forced)
+        data["wild_never"] = list(self.wild_never)
+        return data

@@ -1,0 +1,75 @@
+"""Guessing the hidden cards, in a way that fits everything a seat knows."""
+
+import random
+from typing import NamedTuple
+
+from p2pspite.rules.cards import FACE, SERIAL_SHIFT, serial, spread
+from p2pspite.rules.game import Game
+
+_ATTEMPTS = 100
+
+
+class _Group(NamedTuple):
+    """The unknown cards of one batch."""
+
+    counts: list[int]
+    limited: list[tuple[int, set[int]]]  # cards, and the faces that forced moves rule out
+    free: list[int]
+
+
+class Sampler:
+    """Works out once what a partly known game allows, then draws full games from that."""
+
+    def __init__(self, known: Game) -> None:
+        self._known = known
+        cards = known.cards()
+        totals = [*map(sum, zip(*known.rules.decks(known.seats), strict=True))]
+        self._unknown = _less_known(totals, cards)
+        barred: dict[int, set[int]] = {}
+        for (seat, value), newest in known.ruled_out.items():
+            for card in known.hands[seat]:
+                if not card & FACE and card >> SERIAL_SHIFT <= newest:
+                    barred.setdefault(card, set()).add(value)
+        self._groups = []
+        for batch in known.batches:
+            members = [card for card in cards if serial(card) in batch.serials]
+            limited = [(card, barred[card]) for card in members if card in barred]
+            # The most limited card picks first, which makes every fitting deal equally likely.
+            limited.sort(key=lambda pair: -len(pair[1]))
+            free = [card for card in members if not card & FACE and card not in barred]
+            self._groups.append(_Group(_less_known(list(batch.counts), members), limited, free))
+
+    def sample(self, rng: random.Random) -> Game:
+        # Only house rules that force cards and also mix batches can lead into a dead end.
+        attempts = (self._faces(rng, strict=attempt > 0) for attempt in range(_ATTEMPTS, -1, -1))
+        faces = next(found for found in attempts if found is not None)
+        game = self._known.copy()
+        game.replace_hidden(lambda pile: tuple([card | faces.get(card, 0) for card in pile]))
+        game.seed = rng.getrandbits(64)
+        return game
+
+    def _faces(self, rng: random.Random, strict: bool) -> dict[int, int] | None:
+        left = self._unknown.copy()
+        faces: dict[int, int] = {}
+        for counts, limited, free in self._groups:
+            pool = spread([*map(min, counts, left)])
+            picked = []
+            for card, barred in limited:
+                allowed = [face for face in pool if face not in barred or not strict]
+                if not allowed:
+                    return None
+                faces[card] = face = rng.choice(allowed)
+                picked.append(face)
+                pool.remove(face)
+            rest = rng.sample(pool, len(free))
+            faces.update(zip(free, rest, strict=True))
+            for face in picked + rest:
+                left[face] -= 1
+        return faces
+
+
+def _less_known(counts: list[int], cards: list[int]) -> list[int]:
+    for card in cards:
+        if card & FACE:
+            counts[card & FACE] -= 1
+    return counts

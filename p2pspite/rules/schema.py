@@ -1,0 +1,187 @@
+"""Checking a rule set's keys, whether they come from a file or from a host."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from p2pspite.rules.cards import BY_NAME, FACE_COUNT, HIGHEST, WILD, Card
+from p2pspite.rules.errors import BadRules
+from p2pspite.rules.ruleset import (
+    MAX_BUILD_PILES,
+    MAX_CARDS,
+    MAX_HAND,
+    MAX_SEATS,
+    MAX_STORE_PILES,
+    MIN_SEATS,
+    Rules,
+)
+from p2pspite.text import MAX_NAME, clean, listed
+
+PRESETS = ("boxed", "classic", "twelves")
+MAX_STACK = 100
+
+Check = Callable[[str, Any], Any]
+
+
+def _shown(value: object) -> str:
+    return clean(repr(value), 40)
+
+
+def _whole(low: int, high: int) -> Check:
+    def check(key: str, value: Any) -> int:
+        if type(value) is not int or not low <= value <= high:
+            raise BadRules(
+                f"`{key}` must be a whole number from {low} to {high}, not {_shown(value)}."
+            )
+        return value
+
+    return check
+
+
+def _switch(key: str, value: Any) -> bool:
+    if type(value) is not bool:
+        raise BadRules(f"`{key}` must be true or false, without quotes, not {_shown(value)}.")
+    return value
+
+
+def _one_of(*choices: str) -> Check:
+    def check(key: str, value: Any) -> str:
+        if type(value) is not str or value.lower() not in choices:
+            quoted = listed([f'"{choice}"' for choice in choices], "or")
+            raise BadRules(f"`{key}` must be {quoted}, not {_shown(value)}.")
+        return value.lower()
+
+    return check
+
+
+def _name(key: str, value: Any) -> str:
+    if type(value) is not str or not clean(value):
+        raise BadRules(f"`{key}` must be a word in quotes, not {_shown(value)}.")
+    return clean(value, MAX_NAME)
+
+
+def _list(key: str, value: Any) -> list[Any]:
+    if type(value) is not list or len(value) > FACE_COUNT:
+        raise BadRules(f"`{key}` must be a short list such as [1, 2], not {_shown(value)}.")
+    return value
+
+
+def _values(key: str, value: Any) -> tuple[int, ...]:
+    return tuple(sorted({_whole(1, HIGHEST)(key, item) for item in _list(key, value)}))
+
+
+def _cards(key: str, value: Any) -> tuple[Card, ...]:
+    cards: set[Card] = set()
+    for item in _list(key, value):
+        name = str(item).lower()
+        if name == "wilds":
+            cards.update(card for card in Card if card.is_wild)
+        elif name in BY_NAME:
+            cards.add(BY_NAME[name])
+        else:
+            raise unknown(f"card in `{key}`", name, [*BY_NAME, "wilds"])
+    return tuple(sorted(cards))
+
+
+def _deck(key: str, value: Any) -> dict[str, int]:
+    if type(value) is not dict:
+        raise BadRules(f"`{key}` must be a table such as {{ numbers = 4, wild = 2 }}.")
+    for name, count in value.items():
+        if name != "numbers" and name not in BY_NAME:
+            raise unknown(f"card in `{key}`", name, ["numbers", *BY_NAME])
+        _whole(0, MAX_CARDS)(f"{key}.{name}", count)
+    return value
+
+
+def _stack_size(key: str, value: Any) -> tuple[int, ...]:
+    """One size, or a table of sizes, each of which holds from that many players up."""
+    counts = [str(seats) for seats in range(MIN_SEATS, MAX_SEATS + 1)]
+    table = value if type(value) is dict else {counts[0]: value}
+    if counts[0] not in table or not set(table) <= set(counts):
+        raise BadRules(
+            f"`{key}` must be a number, or sizes by number of players from {MIN_SEATS} to "
+            f"{MAX_SEATS}, such as {{ 2 = 30, 5 = 20 }}."
+        )
+    sizes: list[int] = []
+    for count in counts:
+        sizes.append(_whole(1, MAX_STACK)(key, table[count]) if count in table else sizes[-1])
+    return tuple(sizes)
+
+
+CHECKS: dict[str, Check] = {
+    "name": _name,
+    "extends": _one_of(*PRESETS),
+    "max_players": _whole(MIN_SEATS, MAX_SEATS),
+    "deck": _deck,
+    "second_deck": _deck,
+    "deck_per_player": _switch,
+    "stack_size": _stack_size,
+    "opening_hand": _whole(0, MAX_HAND),
+    "hand_size": _whole(1, MAX_HAND),
+    "store_piles": _whole(1, MAX_STORE_PILES),
+    "build_piles": _whole(1, MAX_BUILD_PILES),
+    "complete_at": _whole(2, HIGHEST),
+    "starter": _one_of("highest", "first"),
+    "forced": _values,
+    "red": _cards,
+    "wild_needs_cover": _switch,
+    "wild_never": _values,
+    "malice": _switch,
+    "completed_piles": _one_of("discard", "draw"),
+    "empty_draw": _one_of("reshuffle", "end"),
+    "moves_per_turn": _whole(1, 1000),
+    "stalemate_rounds": _whole(1, 100),
+    "turn_limit": _whole(1, 10_000),
+}
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> BadRules:
+    import difflib
+
+    shown, choices = clean(str(name), 40), list(known)
+    close = difflib.get_close_matches(shown, choices, n=1)
+    fix = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(choices)}."
+    return BadRules(f"Unknown {what}: `{shown}`. {fix}")
+
+
+def rules_from_dict(data: object) -> Rules:
+    """A playable rule set from data that has every key."""
+    if type(data) is not dict:
+        raise BadRules("A rule set must be a table of keys and values.")
+    for key in data:
+        if key not in CHECKS:
+            raise unknown("key", key, CHECKS)
+    if missing := [f"`{key}`" for key in CHECKS if key not in data]:
+        raise BadRules(f"The rule set lacks {listed(missing)}.")
+    values = {key: check(key, data[key]) for key, check in CHECKS.items()}
+    for key in ("deck", "second_deck"):
+        values[key] = _counts(key, values[key], values["complete_at"])
+    values["opening_hand"] = min(values["opening_hand"], values["hand_size"])
+    rules = Rules(**values)
+    _check_playable(rules)
+    return rules
+
+
+def _counts(key: str, deck: dict[str, int], complete_at: int) -> tuple[int, ...]:
+    counts = [0] * FACE_COUNT
+    for card in Card:
+        usual = deck.get("numbers", 0) if card <= complete_at else 0
+        counts[card] = deck.get(str(card), usual)
+        if counts[card] and complete_at < card < WILD:
+            raise BadRules(
+                f"`{key}` has {card}s, which can never be played. "
+                f"Set `{key}.{card}` to 0, or raise `complete_at`."
+            )
+    return tuple(counts)
+
+
+def _check_playable(rules: Rules) -> None:
+    if not any(rules.deck):
+        raise BadRules("`deck` has no cards. Add some, such as `numbers = 4`.")
+    if shortage := rules.shortage(MIN_SEATS):
+        raise BadRules(f"{shortage}.")
+    for value in range(1, rules.complete_at + 1):
+        if value not in rules.faces:
+            raise BadRules(
+                f"The decks have no {value}s, and a pile needs each value up to `complete_at`. "
+                f"Set `deck.{value}` to 1 or more."
+            )

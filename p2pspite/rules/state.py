@@ -1,0 +1,126 @@
+"""Where every card is. Piles are tuples, so a copy of the state shares them."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from itertools import chain
+from typing import Any, NamedTuple, Self
+
+from p2pspite.rules.batches import Batch
+from p2pspite.rules.cards import BY_FACE, FACE, Pile
+from p2pspite.rules.events import Note
+from p2pspite.rules.legal import Slots, slots_by_value
+from p2pspite.rules.moves import Move
+from p2pspite.rules.ruleset import Rules
+
+
+class Phase(StrEnum):
+    PLAY = "play"
+    REACT = "react"
+    MALICE = "malice"
+
+
+class Result(NamedTuple):
+    winner: int | None
+    reason: str
+
+
+class State:
+    """Stacks and the draw pile list their top card first; all other piles list it last."""
+
+    def __init__(self, rules: Rules, seats: int) -> None:
+        self.rules = rules
+        self.playing = tuple(range(seats))
+        self.stacks: list[Pile] = [()] * seats
+        self.hands: list[Pile] = [()] * seats
+        self.stores: list[list[Pile]] = [[()] * rules.store_piles for _ in range(seats)]
+        self.builds: list[Pile] = [()] * rules.build_piles
+        self.slots: Slots = slots_by_value(self.builds)
+        self.draw: Pile = ()
+        self.discard: Pile = ()
+        self.turn = 0
+        self.active = 0
+        self.to_act = 0
+        self.phase = Phase.PLAY
+        self.result: Result | None = None
+        self.moves_this_turn = 0
+        self.shows = 0
+        self.batches: tuple[Batch, ...] = ()
+        self.next_serial = 1
+        # By (seat, value): the hidden hand cards up to this serial are known not to be that value.
+        self.ruled_out: dict[tuple[int, int], int] = {}
+        self.notes: list[Note] | None = None  # give it a list to have events written down
+        self.seed: int | None = None
+        self._legal: tuple[Move, ...] | None = None
+
+    @property
+    def seats(self) -> int:
+        return len(self.hands)
+
+    def copy(self) -> Self:
+        """An independent game that would go on exactly as this one."""
+        twin = object.__new__(type(self))
+        twin.rules = self.rules
+        twin.playing = self.playing
+        twin.stacks = self.stacks.copy()
+        twin.hands = self.hands.copy()
+        twin.stores = [piles.copy() for piles in self.stores]
+        twin.builds = self.builds.copy()
+        twin.slots = self.slots
+        twin.draw = self.draw
+        twin.discard = self.discard
+        twin.turn = self.turn
+        twin.active = self.active
+        twin.to_act = self.to_act
+        twin.phase = self.phase
+        twin.result = self.result
+        twin.moves_this_turn = self.moves_this_turn
+        twin.shows = self.shows
+        twin.batches = self.batches
+        twin.next_serial = self.next_serial
+        twin.ruled_out = self.ruled_out.copy()
+        twin.notes = None
+        twin.seed = self.seed
+        twin._legal = self._legal
+        return twin
+
+    def set_build(self, slot: int, pile: Pile) -> None:
+        self.builds[slot] = pile
+        self.slots = slots_by_value(self.builds)
+
+    def cards(self) -> list[int]:
+        """Every card, those that can be hidden first: hands, stacks, then the draw pile."""
+        piles = (*self.hands, *self.stacks, self.draw, *chain(*self.stores), *self.builds)
+        return [*chain(*piles), *self.discard]
+
+    def cards_of(self, seat: int) -> Pile:
+        return (*self.stacks[seat], *self.hands[seat], *chain(*self.stores[seat]))
+
+    def replace_hidden(self, change: Callable[[Pile], Pile]) -> None:
+        """Pass each pile that can hold a hidden card through `change`."""
+        self.hands = [change(hand) for hand in self.hands]
+        self.stacks = [change(stack) for stack in self.stacks]
+        self.draw = change(self.draw)
+        self._legal = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The state fields of a trace row. A card whose face is not known is None."""
+        return {
+            "turn": self.turn,
+            "active": self.active,
+            "to_act": self.to_act,
+            "phase": self.phase.value,
+            "seats": [
+                {"stack": _names(stack), "hand": _names(hand), "stores": [*map(_names, stores)]}
+                for stack, hand, stores in zip(self.stacks, self.hands, self.stores, strict=True)
+            ],
+            "builds": [*map(_names, self.builds)],
+            "draw": _names(self.draw),
+            "discard": _names(self.discard),
+        }
+
+
+_NAMES = [None if card is None else str(card) for card in BY_FACE]
+
+
+def _names(pile: Pile) -> list[str | None]:
+    return [_NAMES[card & FACE] for card in pile]
