@@ -31,7 +31,7 @@ class Sampler:
                 if not card & FACE and card >> SERIAL_SHIFT <= newest:
                     barred.setdefault(card, set()).add(value)
         self._groups = []
-        for batch in known.batches:
+        for batch in sorted(known.batches, key=lambda batch: not batch.exact):
             members = [card for card in cards if serial(card) in batch.serials]
             limited = [(card, barred[card]) for card in members if card in barred]
             # The most limited card picks first, which makes every fitting deal equally likely.
@@ -40,7 +40,7 @@ class Sampler:
             self._groups.append(_Group(_less_known(list(batch.counts), members), limited, free))
 
     def sample(self, rng: random.Random) -> Game:
-        # Only house rules that force cards and also mix batches can lead into a dead end.
+        # Mixed batches give only bounds, so an early guess can leave too little for a later one.
         attempts = (self._faces(rng, strict=attempt > 0) for attempt in range(_ATTEMPTS, -1, -1))
         faces = next(found for found in attempts if found is not None)
         game = self._known.copy()
@@ -52,7 +52,7 @@ class Sampler:
         left = self._unknown.copy()
         faces: dict[int, int] = {}
         for counts, limited, free in self._groups:
-            pool = spread([*map(min, counts, left)])
+            pool = spread([*map(min, counts, left)] if strict else left)
             picked = []
             for card, barred in limited:
                 allowed = [face for face in pool if face not in barred or not strict]
@@ -61,6 +61,8 @@ class Sampler:
                 faces[card] = face = rng.choice(allowed)
                 picked.append(face)
                 pool.remove(face)
+            if len(pool) < len(free):
+                return None
             rest = rng.sample(pool, len(free))
             faces.update(zip(free, rest, strict=True))
             for face in picked + rest:
