@@ -1,0 +1,22 @@
+"""A token bucket."""
+
+import time
+
+
+class Allowance:
+    """Holds at most `burst` tokens, and gains `rate` of them a second. It can go into debt."""
+
+    def __init__(self, rate: float, burst: float) -> None:
+        self._rate = rate
+        self._burst = burst
+        self._tokens = burst
+        self._counted_at = time.monotonic()
+
+    def left(self) -> float:
+        now = time.monotonic()
+        self._tokens = min(self._burst, self._tokens + (now - self._counted_at) * self._rate)
+        self._counted_at = now
+        return self._tokens
+
+    def spend(self, tokens: float) -> None:
+        self._tokens = self.left() - tokens

@@ -1,0 +1,175 @@
+"""Reaching a listener at whichever of its addresses answers first."""
+
+import asyncio
+import errno
+import socket
+import ssl
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from p2pspite.crypto import identity as keys
+from p2pspite.net import handshake, tls
+from p2pspite.net.addresses import Address, format_address, own_addresses, with_scopes
+from p2pspite.net.link import Link, LinkError, Refused, Unreachable
+from p2pspite.net.table_info import TableInfo
+from p2pspite.packing import Malformed
+from p2pspite.text import clean
+
+CONNECT_TIME = 8.0
+MAX_RACED = 16
+
+_HEAD_START = 0.05
+# TCP doubles its wait after each lost packet, so a fresh try often beats an old one.
+_TRIES_START_AT = (0.0, 0.7, 2.0, 4.0)
+_NO_ANSWER = "no answer"
+_NOT_A_PLAYER = "what listens there is not p2pspite"
+
+_Winner = tuple[Link, Address, bytes]
+
+
+async def dial(
+    identity: keys.Identity,
+    addresses: Sequence[Address],
+    *,
+    key: bytes | None = None,
+    fingerprint: str | None = None,
+    code: str | None = None,
+    interface: str | None = None,
+) -> Link:
+    """A link to the listener that has `key` or `fingerprint`, or to any if neither is given."""
+    race = _Race(key, fingerprint, interface)
+    link, address, their_key = await race.run(addresses, CONNECT_TIME)
+    async with _talking(link, address, handshake.HANDSHAKE_TIME):
+        await handshake.introduce(link, identity, their_key, code)
+    link.open(their_key)
+    return link
+
+
+async def probe(
+    addresses: Sequence[Address],
+    *,
+    fingerprint: str | None = None,
+    interface: str | None = None,
+    wait: float = CONNECT_TIME,
+) -> tuple[Address, bytes, TableInfo]:
+    """The address that answered, the listener's key and its table. It takes no seat."""
+    link, address, their_key = await _Race(None, fingerprint, interface).run(addresses, wait)
+    async with _talking(link, address, wait):
+        info = await handshake.ask_about_table(link)
+    link.abort()
+    return address, their_key, info
+
+
+@asynccontextmanager
+async def _talking(link: Link, address: Address, seconds: float) -> AsyncIterator[None]:
+    """Bound a handshake's time, drop the link if it fails, and say where it failed."""
+    try:
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except BaseException:
+            link.abort()
+            raise
+    except Refused:
+        raise
+    except Malformed as error:
+        raise _unreachable({address: _NOT_A_PLAYER}) from error
+    except (TimeoutError, LinkError) as error:
+        raise _unreachable({address: "it answered, and then stopped"}) from error
+
+
+class _Race:
+    """Tries every address as far as TLS, and keeps the first that shows the right key."""
+
+    def __init__(self, key: bytes | None, fingerprint: str | None, interface: str | None) -> None:
+        self._is_wanted: Callable[[bytes], bool] = lambda found: (
+            key in (None, found) and fingerprint in (None, keys.fingerprint(found))
+        )
+        self._source = None if interface is None else (own_addresses(interface)[0].scoped, 0)
+        self._routes: dict[Address, Address] = {}
+        self._failures: dict[Address, str] = {}
+        self._winner: _Winner | None = None
+        self._decided = asyncio.Event()
+
+    async def run(self, addresses: Sequence[Address], seconds: float) -> _Winner:
+        for host, port in addresses[:MAX_RACED]:
+            self._routes |= {(scoped, port): (host, port) for scoped in with_scopes(host)}
+        if not self._routes:
+            raise Unreachable("No address is known for that player.")
+        tries = [
+            asyncio.create_task(self._try(route, start + place * _HEAD_START))
+            for start in _TRIES_START_AT
+            for place, route in enumerate(list(self._routes)[:MAX_RACED])
+        ]
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._decided.wait()
+        except asyncio.CancelledError:
+            if self._winner is not None:
+                self._winner[0].abort()
+            raise
+        finally:
+            for each in tries:
+                each.cancel()
+        if self._winner is None:
+            raise _unreachable(
+                {given: self._failures.get(way, _NO_ANSWER) for way, given in self._routes.items()}
+            )
+        return self._winner
+
+    async def _try(self, route: Address, delay: float) -> None:
+        await asyncio.sleep(delay)
+        if route in self._failures:
+            return
+        try:
+            failure = await self._connect(route)
+        except (OSError, ValueError) as error:
+            failure = _explain(error)
+        if failure is not None:
+            self._failures[route] = failure
+        if self._winner or len(self._failures) == len(self._routes):
+            self._decided.set()
+
+    async def _connect(self, route: Address) -> str | None:
+        """Why this route is no good, if it is not."""
+        loop = asyncio.get_running_loop()
+        _, link = await loop.create_connection(Link, *route, local_addr=self._source)
+        try:
+            found = tls.certified_key(await link.secure(tls.dialling_context()))
+            if found is None:
+                return _NOT_A_PLAYER
+            if not self._is_wanted(found):
+                return "a different player is there"
+            self._winner = self._winner or (link, self._routes[route], found)
+            return None
+        finally:
+            if self._winner is None or self._winner[0] is not link:
+                link.abort()
+
+
+def _explain(error: OSError | ValueError) -> str | None:
+    """None for a failure that lost packets can cause, which leaves the later tries running."""
+    if isinstance(error, ssl.SSLError):
+        return _NOT_A_PLAYER
+    if isinstance(error, socket.gaierror | ValueError):
+        return "no machine has that name"
+    if isinstance(error, ConnectionRefusedError):
+        return "nothing listens on that port"
+    if isinstance(error, ConnectionError):
+        return "it hung up"
+    if error.errno in (errno.EHOSTUNREACH, errno.ETIMEDOUT):
+        return None
+    if error.errno == errno.ENETUNREACH:
+        return "this machine is not on that network"
+    return "the connection failed"
+
+
+def _unreachable(failures: dict[Address, str]) -> Unreachable:
+    tried = ", ".join(
+        f"{clean(format_address(address), 80)} ({why})" for address, why in failures.items()
+    )
+    advice = "Check the address on the host's screen, and that the table is still open"
+    if _NO_ANSWER in failures.values():
+        advice += ". A firewall or guest Wi-Fi may be in the way: run `p2pspite doctor`"
+    return Unreachable(f"Cannot reach {tried}. {advice}.")

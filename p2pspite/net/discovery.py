@@ -1,0 +1,266 @@
+"""Finding tables and players by mDNS. A table is listed only once it answers over TCP."""
+
+import asyncio
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
+
+from p2pspite.crypto.identity import fingerprint
+from p2pspite.errors import SpiteError
+from p2pspite.net.addresses import IP, MAX_ADDRESSES, Address, parse_ip
+from p2pspite.net.announcer import Announcer
+from p2pspite.net.dial import CONNECT_TIME, probe
+from p2pspite.net.link import Refused
+from p2pspite.net.mdns import SERVICE, MdnsService
+from p2pspite.net.table_info import TableInfo
+from p2pspite.text import MAX_TABLE_NAME, clean
+
+if TYPE_CHECKING:
+    from zeroconf import ServiceInfo, ServiceStateChange, Zeroconf
+
+__all__ = ["Announcer", "Browser", "FoundTable", "find_table"]
+
+MAX_ADVERTISEMENTS = 64
+"""Past this many, a new advertisement replaces the oldest that is not an answering table."""
+
+_MAX_FIRST_PROBES = 12
+_FIRST_PROBE_TIME = 1.5
+_PROBE_EVERY = 2.0
+_LONGEST_REST = 16.0
+_ASK_EVERY = 2.0
+_RESOLVE_MILLISECONDS = 3000
+# An mDNS responder that has just spoken holds its next answer back for up to 1.2 seconds.
+_ALL_HAVE_ANSWERED = 1.4
+_STRAGGLERS = 0.3
+_FINGERPRINT = re.compile(r"[a-z2-7]{4}(-[a-z2-7]{4}){2}")
+
+
+@dataclass(frozen=True)
+class FoundTable:
+    """`address` is the one that answered, and comes first in `addresses`."""
+
+    info: TableInfo
+    address: Address
+    addresses: tuple[Address, ...]
+    fingerprint: str
+
+
+@dataclass
+class Advertisement:
+    """What one mDNS name claims, and what came of checking it. `table` is None for a player."""
+
+    fingerprint: str = ""
+    addresses: tuple[Address, ...] = ()
+    table: str | None = None
+    found: FoundTable | None = None
+    is_closed: bool = False
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Browser(MdnsService):
+    """A live view of the LAN, for use in `async with`. `on_change` is called when it changes."""
+
+    def __init__(self, interface: str | None) -> None:
+        super().__init__(interface)
+        self.on_change: Callable[[], None] | None = None
+        self._heard: dict[str, Advertisement] = {}
+        self._watchers: dict[str, asyncio.Task[None]] = {}
+        self._first_probes = asyncio.Semaphore(_MAX_FIRST_PROBES)
+
+    async def __aenter__(self) -> Self:
+        self._start()
+        # One turn of the loop opens the sockets, so that `problem` is known on return.
+        await asyncio.sleep(0)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.on_change = None
+        await self.close()
+
+    def tables(self) -> list[FoundTable]:
+        found = {each.fingerprint: each.found for each in self._heard.values() if each.found}
+        return sorted(found.values(), key=lambda table: (_folded(table.info.table), table.address))
+
+    def unanswered(self) -> list[Advertisement]:
+        """Tables that are advertised, but have not answered."""
+        answered = {table.fingerprint for table in self.tables()}
+        return [
+            each
+            for each in self._heard.values()
+            if each.table is not None and not each.is_closed and each.fingerprint not in answered
+        ]
+
+    def addresses_of(self, key: bytes) -> list[Address]:
+        """Where the holder of `key` is said to be, newest first. Anyone can say so: pin the key."""
+        wanted = fingerprint(key)
+        claims = [each for each in reversed(self._heard.values()) if each.fingerprint == wanted]
+        return list(dict.fromkeys(address for each in claims for address in each.addresses))
+
+    def _report(self, problem: str | None) -> None:
+        if problem != self.problem:
+            self.problem = problem
+            self._tell()
+
+    def _tell(self) -> None:
+        if self.on_change is not None:
+            self.on_change()
+
+    async def _serve(self, zeroconf: "Zeroconf") -> None:
+        from zeroconf import DNSQuestionType
+        from zeroconf.asyncio import AsyncServiceBrowser
+
+        # Unicast answers would reach only one of the programs that share port 5353.
+        browser = AsyncServiceBrowser(
+            zeroconf, SERVICE, handlers=[self._hear], question_type=DNSQuestionType.QM
+        )
+        try:
+            while True:
+                await asyncio.sleep(_ASK_EVERY)
+                self._ask(zeroconf)
+        finally:
+            await browser.async_cancel()
+            for name in list(self._heard):
+                self._forget(name)
+
+    def _ask(self, zeroconf: "Zeroconf") -> None:
+        """zeroconf soon stops asking, and would miss whoever spoke while packets were lost."""
+        from zeroconf import (  # type: ignore[attr-defined]
+            DNSOutgoing,
+            DNSPointer,
+            DNSQuestion,
+            const,
+            current_time_millis,
+        )
+
+        query = DNSOutgoing(const._FLAGS_QR_QUERY)
+        query.add_question(DNSQuestion(SERVICE, const._TYPE_PTR, const._CLASS_IN))
+        now = current_time_millis()
+        for record in zeroconf.cache.entries_with_name(SERVICE):
+            if isinstance(record, DNSPointer) and record.alias in self._heard:
+                query.add_answer_at_time(record, now)
+        zeroconf.async_send(query)
+
+    def _hear(
+        self, zeroconf: "Zeroconf", service_type: str, name: str, state_change: "ServiceStateChange"
+    ) -> None:
+        if state_change.name == "Removed":
+            self._forget(name)
+        elif name in self._heard:
+            self._heard[name].changed.set()
+        elif self._make_room():
+            self._heard[name] = Advertisement()
+            self._watchers[name] = asyncio.create_task(self._watch(zeroconf, name))
+
+    def _make_room(self) -> bool:
+        if len(self._heard) >= MAX_ADVERTISEMENTS:
+            self._forget(next((name for name, each in self._heard.items() if not each.found), ""))
+        return len(self._heard) < MAX_ADVERTISEMENTS
+
+    def _forget(self, name: str) -> None:
+        if name in self._heard:
+            self._watchers.pop(name).cancel()
+            if self._heard.pop(name).fingerprint:
+                self._tell()
+
+    async def _watch(self, zeroconf: "Zeroconf", name: str) -> None:
+        from zeroconf import BadTypeInNameException, DNSQuestionType, ServiceInfo
+
+        heard = self._heard[name]
+        rest = _PROBE_EVERY / 2
+        while True:
+            heard.changed.clear()
+            try:
+                service = ServiceInfo(SERVICE, name)
+            except BadTypeInNameException:
+                return
+            if await service.async_request(zeroconf, _RESOLVE_MILLISECONDS, DNSQuestionType.QM):
+                self._read(service, heard)
+            await self._check(heard)
+            rest = _PROBE_EVERY if heard.found else min(rest * 1.5, _LONGEST_REST)
+            # However often an advertisement changes, it is not probed without a pause.
+            await asyncio.sleep(_STRAGGLERS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(rest):
+                    await heard.changed.wait()
+
+    def _read(self, service: "ServiceInfo", heard: Advertisement) -> None:
+        text = {
+            key: (value or b"").decode(errors="replace")
+            for key, value in service.properties.items()
+        }
+        if not _FINGERPRINT.fullmatch(claimed := text.get(b"fingerprint", "")) or not service.port:
+            return
+        ips = [ip for host in service.parsed_addresses() if (ip := parse_ip(host))]
+        nearby = sorted(filter(self._may_dial, dict.fromkeys(ips)), key=self._rank)
+        addresses = tuple((str(ip), service.port) for ip in nearby[:MAX_ADDRESSES])
+        is_table = b"table" in text and addresses
+        heard.table = clean(text[b"table"], MAX_TABLE_NAME) if is_table else None
+        if (claimed, addresses) != (heard.fingerprint, heard.addresses):
+            heard.fingerprint, heard.addresses = claimed, addresses
+            self._tell()
+
+    def _is_beside(self, ip: IP) -> bool:
+        return any(own.is_beside(ip) for own in self._owned)
+
+    def _may_dial(self, ip: IP) -> bool:
+        """An advertisement cannot send us to the internet, or off the chosen interface."""
+        if self._is_beside(ip):
+            return True
+        return self._interface is None and not (ip.is_global or ip.is_multicast or not int(ip))
+
+    def _rank(self, ip: IP) -> tuple[bool, bool, int]:
+        return not self._is_beside(ip), ip.is_link_local, ip.version
+
+    async def _check(self, heard: Advertisement) -> None:
+        found, heard.is_closed = None, False
+        try:
+            if heard.table is not None and heard.found is not None:
+                found = await self._probe(heard, (heard.found.address,), CONNECT_TIME / 2)
+            elif heard.table is not None:
+                async with self._first_probes:
+                    found = await self._probe(heard, heard.addresses, _FIRST_PROBE_TIME)
+        except SpiteError as error:
+            heard.is_closed = isinstance(error, Refused)
+        if found != heard.found:
+            heard.found = found
+            self._tell()
+
+    async def _probe(
+        self, heard: Advertisement, addresses: tuple[Address, ...], wait: float
+    ) -> FoundTable:
+        address, _, info = await probe(
+            addresses, fingerprint=heard.fingerprint, interface=self._interface, wait=wait
+        )
+        answering_first = tuple(dict.fromkeys((address, *heard.addresses)))
+        return FoundTable(info, address, answering_first, heard.fingerprint)
+
+
+async def find_table(name: str | None, interface: str | None, wait: float) -> list[FoundTable]:
+    """Every table called `name`, or every table. Soon after the first is found it stops waiting."""
+    loop = asyncio.get_running_loop()
+    changed = asyncio.Event()
+    async with Browser(interface) as browser:
+        browser.on_change = changed.set
+        started = loop.time()
+
+        def matches() -> list[FoundTable]:
+            return [
+                table
+                for table in browser.tables()
+                if name is None or _folded(table.info.table) == _folded(name)
+            ]
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait):
+                while not matches():
+                    await changed.wait()
+                    changed.clear()
+                await asyncio.sleep(max(_STRAGGLERS, started + _ALL_HAVE_ANSWERED - loop.time()))
+        return matches()
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", clean(name, MAX_TABLE_NAME)).casefold()

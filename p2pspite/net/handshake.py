@@ -1,0 +1,168 @@
+"""What is said inside TLS before a link opens. TLS has already proven the listener's key.
+
+    dialler                                    listener
+    ["probe"]                                  ["table", info or nil]
+or
+    ["hello", version, key, nonce]             ["challenge", nonce] or ["version", version]
+    ["proof", signature, SPAKE2 offer or nil]  ["welcome"], or ["code", SPAKE2 offer] and then:
+    ["confirm", confirmation]                  ["welcome", confirmation]
+
+The signature and SPAKE2 both cover the transcript: both keys and both nonces. In place of a
+welcome the listener may send ["refused", words], ["code-needed"], ["code-unused"] or
+["code-wrong"].
+"""
+
+import enum
+import hmac
+import secrets
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from p2pspite import packing
+from p2pspite.crypto.identity import KEY_SIZE, SIGNATURE_SIZE, Identity, is_signed, is_sound_key
+from p2pspite.net.link import PROTOCOL_VERSION, Link, Refused, WrongCode
+from p2pspite.net.table_code import SECONDS_PER_GUESS, CodeExchange, Guesses, plain_code
+from p2pspite.net.table_info import MAX_VERSION, TableInfo, version_advice
+from p2pspite.text import MAX_CHAT, clean
+
+HANDSHAKE_TIME = 15.0
+NONCE_SIZE = 32
+
+_PURPOSE = "link"
+_CODE_ADVICE = {
+    "code-needed": "This table needs a code. Ask its host for it, and join with --code CODE.",
+    "code-wrong": "That is not this table's code. Check it with the host.",
+    "code-unused": (
+        "This table did not prove that it knows your code, so it may not be the one you want. "
+        "If its host set no code, join without --code."
+    ),
+}
+
+
+class Admission(enum.Enum):
+    MEMBER = enum.auto()
+    """Already at the table, so needs no code."""
+    GUEST = enum.auto()
+    """Must prove the code, if the table has one."""
+
+
+async def ask_about_table(link: Link) -> TableInfo:
+    link.send(["probe"])
+    (info,) = _parts(await link.receive(), "table", 1)
+    if info is None:
+        raise Refused("No table is open there: its game has started, or is over.")
+    return TableInfo.received(info)
+
+
+async def introduce(link: Link, identity: Identity, their_key: bytes, code: str | None) -> None:
+    """The dialler's side. Returns once the listener has let it in."""
+    nonce = secrets.token_bytes(NONCE_SIZE)
+    link.send(["hello", PROTOCOL_VERSION, identity.key, nonce])
+    (their_nonce,) = _parts(await _reply(link), "challenge", 1)
+    transcript = identity.key + their_key + nonce + packing.blob(their_nonce, NONCE_SIZE)
+    signature = identity.sign(_PURPOSE, transcript)
+    if (secret := plain_code(code)) is None:
+        link.send(["proof", signature, None])
+        _parts(await _reply(link), "welcome", 0)
+        return
+    exchange = CodeExchange(secret, transcript, dialling=True)
+    link.send(["proof", signature, exchange.offer])
+    if (reply := await _reply(link))[:1] == ["welcome"]:
+        raise WrongCode(_CODE_ADVICE["code-unused"])
+    ours, theirs = exchange.confirmations(*_parts(reply, "code", 1))
+    link.send(["confirm", ours])
+    if not _confirms(await _reply(link), "welcome", theirs):
+        raise WrongCode(_CODE_ADVICE["code-unused"])
+
+
+class Doorkeeper:
+    """The listener's side."""
+
+    def __init__(
+        self,
+        own_key: bytes,
+        describe: Callable[[], TableInfo | None],
+        admit: Callable[[bytes], Admission],
+        code: str | None,
+    ) -> None:
+        self._own_key = own_key
+        self._describe = describe
+        self._admit = admit
+        self._code = plain_code(code)
+        self._guesses = Guesses()
+
+    async def answer(self, link: Link) -> bytes | None:
+        """The dialler's proven key if it is let in, or None once it has been told otherwise."""
+        hello = await link.receive()
+        if hello[:1] == ["probe"]:
+            info = self._describe()
+            link.send(["table", info and asdict(info)])
+            return None
+        # Only this much of a hello is the same in every version.
+        (version,) = _parts(hello[:2], "hello", 1)
+        if packing.typed(version, int) != PROTOCOL_VERSION:
+            link.send(["version", PROTOCOL_VERSION])
+            return None
+        _, key, their_nonce = _parts(hello, "hello", 3)
+        key = packing.blob(key, KEY_SIZE)
+        nonce = secrets.token_bytes(NONCE_SIZE)
+        transcript = key + self._own_key + packing.blob(their_nonce, NONCE_SIZE) + nonce
+        link.send(["challenge", nonce])
+        signature, offer = _parts(await link.receive(), "proof", 2)
+        signature = packing.blob(signature, SIGNATURE_SIZE)
+        try:
+            if not is_sound_key(key) or not is_signed(key, _PURPOSE, transcript, signature):
+                raise Refused("Your signature does not prove your key.")
+            verdict = await self._judge(link, self._admit(key), transcript, offer)
+        except Refused as refusal:
+            verdict = ["refused", str(refusal)[:MAX_CHAT]]
+        link.send(verdict)
+        return key if verdict[0] == "welcome" else None
+
+    async def _judge(
+        self, link: Link, admission: Admission, transcript: bytes, offer: object
+    ) -> list[Any]:
+        is_guest = admission is not Admission.MEMBER
+        if offer is None:
+            return ["code-needed" if self._code and is_guest else "welcome"]
+        if self._code is None:
+            return ["code-unused"]
+        if is_guest and not self._guesses.take(link.host):
+            raise Refused(f"Too many wrong codes. Wait {SECONDS_PER_GUESS} seconds and try again.")
+        exchange = CodeExchange(self._code, transcript, dialling=False)
+        ours, theirs = exchange.confirmations(offer)
+        link.send(["code", exchange.offer])
+        if not _confirms(await link.receive(), "confirm", theirs):
+            return ["code-wrong"]
+        if is_guest:
+            self._guesses.refund(link.host)
+        return ["welcome", ours]
+
+
+async def _reply(link: Link) -> list[Any]:
+    """The listener's next message, unless it is a refusal."""
+    message = await link.receive()
+    match message:
+        case ["refused", str(words)]:
+            raise Refused(clean(words) or "The table refused you, and gave no reason.")
+        case ["version", theirs] if advice := version_advice(
+            packing.number(theirs, 0, MAX_VERSION)
+        ):
+            raise Refused(advice)
+        case [str(kind)] if kind in _CODE_ADVICE:
+            raise WrongCode(_CODE_ADVICE[kind])
+    return message
+
+
+def _parts(message: list[Any], kind: str, count: int) -> list[Any]:
+    if message[:1] != [kind]:
+        raise packing.Malformed(f"expected {kind}")
+    return packing.fields(message[1:], count)
+
+
+def _confirms(message: list[Any], kind: str, expected: bytes) -> bool:
+    match message:
+        case [found, bytes(confirmation)] if found == kind:
+            return hmac.compare_digest(confirmation, expected)
+    return False

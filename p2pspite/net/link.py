@@ -1,0 +1,250 @@
+"""One connection to another player: msgpack lists in frames, over TLS, with limits.
+
+A frame is a four-byte big-endian length and that many bytes. An empty frame is a keep-alive,
+and one that holds msgpack's nil says that the sender is closing.
+"""
+
+import asyncio
+import ssl
+from collections import deque
+from contextlib import suppress
+from typing import Any, cast
+
+from p2pspite import packing
+from p2pspite.errors import SpiteError
+from p2pspite.net.addresses import parse_ip
+from p2pspite.net.allowance import Allowance
+
+PROTOCOL_VERSION = 1
+
+MAX_FRAME = 1 << 20
+MAX_HANDSHAKE_FRAME = 4 << 10
+MAX_UNSENT = 16 << 20
+"""Bytes that may wait for a peer to read them, before that peer is cut off."""
+FRAMES_A_SECOND = 10_000
+BYTES_A_SECOND = 4 << 20
+"""Past either rate, after a burst of BURST seconds' worth, reading slows down."""
+BURST = 4
+
+KEEP_ALIVE = 1.0
+SILENCE = 4.0
+LINGER = 2.0
+"""How long a closing link waits for the other side to take what was sent."""
+
+_HEADER = 4
+_GOODBYE = packing.pack(None)
+_MAX_QUEUED_FRAMES = 1024
+_FRAMES_BETWEEN_YIELDS = 32
+# Time is counted in ticks, so that a stall of this process is never taken for the peer's silence.
+_TICK = 0.25
+
+
+class LinkError(SpiteError):
+    """A connection could not be made, or has ended."""
+
+
+class Refused(LinkError):
+    """The other side answered, and said no."""
+
+
+class WrongCode(Refused):
+    """The two sides do not have the same table code."""
+
+
+class Unreachable(LinkError):
+    """The player that was dialled did not answer."""
+
+
+class Link(asyncio.Protocol):
+    """Messages to and from the holder of `key`, who is at `host`. One task at a time receives."""
+
+    def __init__(self) -> None:
+        self.key = b""
+        self.host = ""
+        self._loop = asyncio.get_running_loop()
+        self._tcp: asyncio.Transport
+        self._tls: asyncio.Transport | None = None
+        self._partial = bytearray()
+        self._frames: deque[bytes] = deque()
+        self._queued_bytes = 0
+        self._received = 0
+        self._frame_allowance = Allowance(FRAMES_A_SECOND, FRAMES_A_SECOND * BURST)
+        self._byte_allowance = Allowance(BYTES_A_SECOND, BYTES_A_SECOND * BURST)
+        self._paused = False
+        self._unheard_for = 0.0
+        self._unsent_for = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self._why_ended: str | None = None
+        self._news = asyncio.Event()
+        self._gone = asyncio.Event()
+
+    def send(self, message: list[Any]) -> None:
+        """Queue a message. It never blocks, and does nothing once the link has ended."""
+        if self._why_ended is None:
+            body = packing.pack(message)
+            if len(body) > MAX_FRAME:
+                raise ValueError(f"a message of {len(body)} bytes does not fit in a frame")
+            self._write(body)
+
+    async def receive(self) -> list[Any]:
+        """The next message. Those that arrived before the link ended still come out."""
+        self._received += 1
+        if self._received % _FRAMES_BETWEEN_YIELDS == 0:
+            await asyncio.sleep(0)
+        while not self._frames and not self._take_handshake_frame():
+            if self._why_ended is not None:
+                raise LinkError(self._why_ended)
+            self._news.clear()
+            await self._news.wait()
+        body = self._frames.popleft()
+        self._queued_bytes -= len(body)
+        if self._paused:
+            self._regulate()
+        try:
+            return packing.typed(packing.unpack(body), list)
+        except packing.Malformed as error:
+            why = f"The other side sent a malformed message: {error}."
+            self._frames.clear()
+            self.abort(why)
+            raise LinkError(why) from error
+
+    def close(self) -> None:
+        """End the link, once the other side has taken what was sent or LINGER has passed."""
+        self._frames.clear()
+        self._partial.clear()
+        if self._why_ended is not None:
+            return
+        # Closing the socket with input still on its way would reset it, and lose our last words.
+        self._end("The link is closed.")
+        self._timer = self._loop.call_later(LINGER, self.abort)
+        self._write(_GOODBYE)
+        self._regulate()
+
+    async def wait_closed(self) -> None:
+        """Wait for the socket to be released, for little more than LINGER."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LINGER + _TICK):
+                await self._gone.wait()
+
+    def abort(self, why: str = "The link is closed.") -> None:
+        """End the link at once, dropping what has not gone out."""
+        self._end(why)
+        self._tcp.abort()
+        self._gone.set()
+
+    async def secure(self, context: ssl.SSLContext) -> bytes | None:
+        """Start TLS. Gives the other side's certificate, if it is the listener."""
+        listening = context.protocol == ssl.PROTOCOL_TLS_SERVER
+        if not self._tcp.is_closing():
+            self._tls = await self._loop.start_tls(self._tcp, self, context, server_side=listening)
+        if self._tls is None or (session := self._tls.get_extra_info("ssl_object")) is None:
+            raise ConnectionResetError
+        return cast(bytes | None, session.getpeercert(binary_form=True))
+
+    def open(self, key: bytes) -> None:
+        """The handshake has proven `key`: allow whole frames, and start the keep-alives."""
+        self.key = key
+        if self._why_ended is None:
+            self._timer = self._loop.call_later(_TICK, self._tick)
+        self._take_frames()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        # asyncio sets TCP_NODELAY only on sockets that name their protocol, as ours all do.
+        self._tcp = cast(asyncio.Transport, transport)
+        if peer := transport.get_extra_info("peername"):
+            self.host = str(parse_ip(peer[0]))
+
+    def data_received(self, data: bytes) -> None:
+        self._unheard_for = 0.0
+        self._byte_allowance.spend(len(data))
+        if self._why_ended is not None:
+            return
+        self._partial += data
+        if self.key:
+            self._take_frames()
+        else:
+            self._news.set()
+            self._regulate()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.abort("The connection was lost.")
+
+    def _write(self, body: bytes) -> None:
+        if self._tls is None or self._tcp.is_closing():
+            return
+        self._unsent_for = 0.0
+        self._tls.write(len(body).to_bytes(_HEADER) + body)
+        if self._tls.get_write_buffer_size() + self._tcp.get_write_buffer_size() > MAX_UNSENT:
+            self.abort("The other side stopped reading.")
+
+    def _take_handshake_frame(self) -> bool:
+        """One at a time, because the frame behind the handshake's last may be a large one."""
+        if not self.key:
+            self._take_frame(MAX_HANDSHAKE_FRAME)
+            if not self._frames:
+                self._regulate()
+        return bool(self._frames)
+
+    def _take_frames(self) -> None:
+        count = 0
+        while self._take_frame(MAX_FRAME):
+            count += 1
+        self._frame_allowance.spend(count)
+        if self._frames:
+            self._news.set()
+        self._regulate()
+
+    def _take_frame(self, limit: int) -> bool:
+        partial = self._partial
+        if len(partial) < _HEADER:
+            return False
+        size = int.from_bytes(partial[:_HEADER])
+        if size > limit:
+            partial.clear()
+            self.abort(f"The other side sent a message of more than {limit} bytes.")
+            return False
+        if len(partial) < _HEADER + size:
+            return False
+        body = bytes(partial[_HEADER : _HEADER + size])
+        del partial[: _HEADER + size]
+        if body == _GOODBYE:
+            partial.clear()
+            self.abort("The other side closed the link.")
+        # Until the handshake is over an empty frame is no keep-alive: it is malformed.
+        elif body or not self.key:
+            self._frames.append(body)
+            self._queued_bytes += size
+        return True
+
+    def _regulate(self) -> None:
+        """Stop reading while the peer is over its rate, or ahead of whoever receives."""
+        if self._tls is None or self._tcp.is_closing():
+            return
+        pause = self._why_ended is None and (
+            len(self._frames) > _MAX_QUEUED_FRAMES
+            or self._queued_bytes > MAX_FRAME
+            or self._frame_allowance.left() < 0
+            or self._byte_allowance.left() < 0
+            or (not self.key and len(self._partial) > _HEADER + MAX_HANDSHAKE_FRAME)
+        )
+        if pause != self._paused:
+            self._paused = pause
+            (self._tls.pause_reading if pause else self._tls.resume_reading)()
+
+    def _tick(self) -> None:
+        self._timer = self._loop.call_later(_TICK, self._tick)
+        self._unsent_for += _TICK
+        if self._unsent_for >= KEEP_ALIVE:
+            self._write(b"")
+        if self._paused:
+            self._regulate()
+            return
+        self._unheard_for += _TICK
+        if self._unheard_for > SILENCE:
+            self.abort(f"Nothing was heard from the other side for {SILENCE:g} seconds.")
+
+    def _end(self, why: str) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+        self._why_ended = self._why_ended or why
+        self._news.set()

@@ -1,0 +1,139 @@
+"""Taking connections, and keeping strangers from using them all up."""
+
+import asyncio
+import errno
+import os
+import socket
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+
+from p2pspite.crypto.identity import Identity
+from p2pspite.errors import SpiteError, UsageError
+from p2pspite.net import tls
+from p2pspite.net.addresses import MAX_PORT, own_addresses
+from p2pspite.net.handshake import HANDSHAKE_TIME, Admission, Doorkeeper
+from p2pspite.net.link import Link, LinkError
+from p2pspite.net.table_info import TableInfo
+from p2pspite.packing import Malformed
+
+__all__ = ["Admission", "Listener", "PortTaken"]
+
+MAX_PENDING = 64
+MAX_PENDING_PER_HOST = 16
+"""Connections still in their handshake. Past either limit the busiest address loses its oldest."""
+
+
+class PortTaken(SpiteError):
+    """The chosen port cannot be listened on."""
+
+
+class Listener:
+    """Answers probes with `describe()`, and hands each dialler that is let in to `on_link`.
+
+    `admit(key)` is asked once a dialler has proven its key, and may raise Refused. The code is
+    checked after that, so a seat is taken only in `on_link`.
+    """
+
+    def __init__(
+        self,
+        identity: Identity,
+        *,
+        describe: Callable[[], TableInfo | None],
+        admit: Callable[[bytes], Admission],
+        on_link: Callable[[Link], None],
+        code: str | None = None,
+    ) -> None:
+        self._context = tls.listening_context(identity)
+        self._doorkeeper = Doorkeeper(identity.key, describe, admit, code)
+        self._on_link = on_link
+        self._server: asyncio.Server | None = None
+        self._pending: dict[Link, asyncio.Task[None]] = {}
+
+    async def start(self, interface: str | None, port: int) -> int:
+        """Listen on one address, or on all. Gives the port, which is a free one if 0 was asked."""
+        bound = _bind(interface, port)
+        self._server = await asyncio.get_running_loop().create_server(
+            partial(_Caller, self._greet), sock=bound
+        )
+        return int(bound.getsockname()[1])
+
+    async def close(self) -> None:
+        """Stop listening. Links that were handed over stay open."""
+        if self._server is not None:
+            self._server.close()
+            self._server = None
+        greetings = list(self._pending.values())
+        for link in list(self._pending):
+            self._evict(link)
+        await asyncio.gather(*greetings, return_exceptions=True)
+
+    def _greet(self, link: Link) -> None:
+        if self._server is None:
+            link.abort()
+            return
+        self._pending[link] = asyncio.create_task(self._answer(link))
+        busiest, count = Counter(each.host for each in self._pending).most_common(1)[0]
+        if count > MAX_PENDING_PER_HOST or len(self._pending) > MAX_PENDING:
+            self._evict(next(each for each in self._pending if each.host == busiest))
+
+    def _evict(self, link: Link) -> None:
+        self._pending.pop(link).cancel()
+        link.abort()
+
+    async def _answer(self, link: Link) -> None:
+        key = None
+        try:
+            async with asyncio.timeout(HANDSHAKE_TIME):
+                await link.secure(self._context)
+                key = await self._doorkeeper.answer(link)
+            if key is None:
+                link.close()
+                await link.wait_closed()
+        except (OSError, LinkError, Malformed):
+            return
+        finally:
+            self._pending.pop(link, None)
+            if key is None:
+                link.abort()
+        if key is not None:
+            link.open(key)
+            self._on_link(link)
+
+
+class _Caller(Link):
+    """A link that reports its own arrival."""
+
+    def __init__(self, arrived: Callable[[Link], None]) -> None:
+        super().__init__()
+        self._arrived = arrived
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._arrived(self)
+
+
+def _bind(interface: str | None, port: int) -> socket.socket:
+    if not 0 <= port <= MAX_PORT:
+        raise UsageError(f"{port} is not a port. Use 1 to {MAX_PORT}, or 0 for any free one.")
+    if interface is not None:
+        host = own_addresses(interface)[0].scoped
+    else:
+        host = "::" if socket.has_dualstack_ipv6() else "0.0.0.0"
+    family, kind, _, _, where = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+    bound = socket.socket(family, kind, socket.IPPROTO_TCP)
+    try:
+        # Windows rebinds at once anyway, and there this option would let two programs share a port.
+        if os.name == "posix":
+            bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if host == "::":
+            bound.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+        bound.bind(where)
+        bound.listen()
+    except OSError as error:
+        bound.close()
+        why = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
+        raise PortTaken(
+            f"Cannot listen on port {port}: {why}. Choose another, or --port 0 for any free one."
+        ) from error
+    return bound

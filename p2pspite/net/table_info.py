@@ -1,0 +1,47 @@
+"""What a table tells anyone who asks."""
+
+from dataclasses import dataclass
+
+from p2pspite import packing
+from p2pspite.net.link import PROTOCOL_VERSION
+from p2pspite.text import MAX_TABLE_NAME, clean
+
+MAX_VERSION = 65535
+_MAX_SEATS = 99
+
+
+@dataclass(frozen=True)
+class TableInfo:
+    """`seats` is the most that the table can take, and `locked` says that it needs a code."""
+
+    table: str
+    seats: int
+    taken: int
+    rules: str
+    locked: bool = False
+    version: int = PROTOCOL_VERSION
+
+    @classmethod
+    def received(cls, value: object) -> "TableInfo":
+        """Check and clean a peer's map. Other keys are ignored, so any version can be listed."""
+        given = packing.typed(value, dict)
+        seats = packing.number(given.get("seats"), 1, _MAX_SEATS)
+        return cls(
+            table=clean(packing.typed(given.get("table"), str), MAX_TABLE_NAME) or "(no name)",
+            seats=seats,
+            taken=packing.number(given.get("taken"), 0, seats),
+            rules=clean(packing.typed(given.get("rules"), str), MAX_TABLE_NAME),
+            locked=packing.typed(given.get("locked"), bool),
+            version=packing.number(given.get("version"), 0, MAX_VERSION),
+        )
+
+
+def version_advice(theirs: int) -> str | None:
+    """Who must upgrade, if the other side speaks another version of the protocol."""
+    if theirs == PROTOCOL_VERSION:
+        return None
+    who = "You" if theirs > PROTOCOL_VERSION else "They"
+    return (
+        f"The other side speaks protocol version {theirs}, and this p2pspite speaks version "
+        f"{PROTOCOL_VERSION}. {who} must upgrade p2pspite."
+    )
