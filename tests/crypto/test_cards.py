@@ -48,3 +48,8 @@ def test_a_bad_share_opens_nothing():
     for point in [*hostile.NOT_IN_GROUP.values(), *hostile.misshapen(JOINT)]:
         with pytest.raises(BadProof):
             face_of(strip(cipher, [point]))
+
+
+def test_stripping_a_share_that_is_off_the_curve_is_refused():
+    with pytest.raises(BadProof, match="not in the group"):
+        strip(public_cipher(1, JOINT), [hostile.OFF_CURVE])
