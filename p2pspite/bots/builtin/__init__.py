@@ -1,0 +1,11 @@
+"""The bots that come with the game, offered through the same hook as any plugin."""
+
+from p2pspite.bots.api import Bot, hookimpl
+
+
+@hookimpl
+def p2pspite_bots() -> dict[str, type[Bot]]:
+    from p2pspite.bots.builtin.greedy import Greedy
+    from p2pspite.bots.builtin.uniform import Uniform
+
+    return {"random": Uniform, "greedy": Greedy}
