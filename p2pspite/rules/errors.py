@@ -13,3 +13,7 @@ class IllegalMove(SpiteError, ValueError):
 
 class BadRules(UsageError, ValueError):
     """A rule set cannot be read or played. The message names the key and the fix."""
+
+
+class BadPosition(SpiteError, ValueError):
+    """The text does not describe a position. The message names the line and the fix."""

@@ -72,7 +72,7 @@ class PublicGame(Game):
         if all(batch.exact for batch in self.batches):
             groups = [(batch.among(cards), batch.counts) for batch in self.batches]
         else:
-            groups = [(cards, tuple(map(sum, zip(*self.rules.decks(self.seats), strict=True))))]
+            groups = [(cards, self.rules.totals(self.seats))]
         self.shuffles, self.ruled_out = (), {}
         fresh: dict[int, int] = {}
         batches: list[Batch] = []

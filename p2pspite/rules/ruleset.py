@@ -49,6 +49,10 @@ class Rules:
         decks = (self.deck, self.second_deck)
         return [tuple(count * copies for count in deck) for deck in decks if any(deck)]
 
+    def totals(self, seats: int) -> tuple[int, ...]:
+        """The count of each face in the whole game."""
+        return tuple(map(sum, zip(*self.decks(seats), strict=True)))
+
     def stack_for(self, seats: int) -> int:
         return self.stack_size[min(seats, MAX_SEATS) - MIN_SEATS]
 

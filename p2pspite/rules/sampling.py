@@ -23,8 +23,7 @@ class Sampler:
     def __init__(self, known: Game) -> None:
         self._known = known
         cards = known.cards()
-        totals = [*map(sum, zip(*known.rules.decks(known.seats), strict=True))]
-        self._unknown = _less_known(totals, cards)
+        self._unknown = _less_known(list(known.rules.totals(known.seats)), cards)
         barred: dict[int, set[int]] = {}
         for (seat, value), newest in known.ruled_out.items():
             for card in known.hands[seat]:

@@ -1,0 +1,196 @@
+"""A rule set in plain words, worked out from its data and never from its name."""
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from p2pspite.rules.cards import WILD, Card
+from p2pspite.rules.rulefile import load_rules
+from p2pspite.rules.ruleset import MIN_SEATS, Rules
+from p2pspite.rules.spites import SPITES
+from p2pspite.text import listed
+
+
+def describe(rules: Rules) -> list[str]:
+    """How to play, as paragraphs that are not wrapped."""
+    parts = (_cards, _deal, _turn, _forced, _wilds, _complete, _spites, _endings)
+    return [paragraph for part in parts if (paragraph := part(rules))]
+
+
+def differences(rules: Rules) -> list[str]:
+    """One line for each way in which the rules differ from the preset that they extend."""
+    preset = load_rules(rules.extends)
+    return [
+        f"{label}: {say(rules)} ({preset.name}: {say(preset)})"
+        for label, say in _FACTS.items()
+        if say(rules) != say(preset)
+    ]
+
+
+def summary(rules: Rules) -> str:
+    """One line, for a list of rule sets."""
+    extras = [
+        name
+        for name, present in (
+            ("forced moves", rules.forced),
+            ("Spites", rules.has_spites),
+            ("malice", rules.malice),
+        )
+        if present
+    ]
+    size = f"{sum(rules.totals(1))} cards{' each' if rules.deck_per_player else ''}"
+    return ", ".join(
+        [f"{_players(rules)} players", size, f"stacks of {rules.stack_for(MIN_SEATS)}", *extras]
+    )
+
+
+def _players(rules: Rules) -> str:
+    return f"{MIN_SEATS} to {rules.most_seats}" if rules.most_seats > MIN_SEATS else f"{MIN_SEATS}"
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
+def _names(values: Iterable[int], joiner: str = "and") -> str:
+    return listed([str(value) for value in values], joiner) or "none"
+
+
+def _deck(counts: tuple[int, ...]) -> str:
+    parts = []
+    for copies, group in groupby(range(1, WILD), key=counts.__getitem__):
+        first, *rest = group
+        if copies:
+            parts.append(
+                f"{copies} each of {first} to {rest[-1]}" if rest else f"{copies} of {first}"
+            )
+    parts += [f"{counts[card]} {card}" for card in Card if card.is_wild and counts[card]]
+    return listed(parts) or "none"
+
+
+def _stacks(rules: Rules) -> str:
+    sizes = groupby(range(MIN_SEATS, rules.max_players + 1), key=rules.stack_for)
+    (usual, _), *others = [(size, next(seats)) for size, seats in sizes]
+    return ", or ".join([str(usual), *(f"{size} from {seats} players" for size, seats in others)])
+
+
+def _red(rules: Rules, joiner: str = "and") -> str:
+    wilds = [card for card in Card if card.is_wild]
+    if set(wilds) <= set(rules.red):
+        return listed([*(str(card) for card in rules.red if not card.is_wild), "any Wild"], joiner)
+    return _names(rules.red, joiner)
+
+
+def _cards(rules: Rules) -> str:
+    text = f"For {_players(rules)} players. The deck has {_deck(rules.deck)}."
+    if any(rules.second_deck):
+        text += f" A second deck, shuffled apart and drawn last, has {_deck(rules.second_deck)}."
+    if rules.deck_per_player:
+        text += " There is one such set of cards for each player."
+    return text
+
+
+def _deal(rules: Rules) -> str:
+    starter = "The highest UP card" if rules.starter == "highest" else "The first seat"
+    return (
+        f"Be the first to play your whole stack. Its size is {_stacks(rules)}, and only its top "
+        "card, the UP card, is face up. "
+        f"You also get a hand of {rules.opening_hand} and {_count(rules.store_piles, 'store pile')}"
+        f", empty at first. {starter} starts."
+    )
+
+
+def _turn(rules: Rules) -> str:
+    red = f" You cannot store a red card: {_red(rules, 'or')}." if rules.red else ""
+    return (
+        f"On your turn, draw until you hold {rules.hand_size}. Then play from your hand, your UP "
+        "card or the tops of your store piles onto the shared build piles, which go up from 1. "
+        f"There is room for {_count(rules.build_piles, 'build pile')}. If you empty your hand, "
+        f"draw {rules.hand_size} and go on. End the turn by putting a hand card on a store pile."
+        f"{red} With no card to store, show your hand instead; if it has exactly "
+        f"{_count(rules.hand_size, 'card')}, it is discarded."
+    )
+
+
+def _forced(rules: Rules) -> str:
+    if not rules.forced:
+        return ""
+    return (
+        f"A {_names(rules.forced, 'or')} in your hand or UP must be played as soon as it fits"
+        f"{', the lowest first' if len(rules.forced) > 1 else ''}."
+    )
+
+
+def _wilds(rules: Rules) -> str:
+    if not rules.faces[-1].is_wild:
+        return ""
+    but = f" but {_names(rules.wild_never, 'or')}" if rules.wild_never else ""
+    if rules.wild_needs_cover:
+        return (
+            f"A Wild stands for any value{but}. It goes on a started pile, and in the same move "
+            "you cover it with the natural card that comes next."
+        )
+    return f"A Wild stands for any value{but}, and may be left on top of a pile."
+
+
+def _complete(rules: Rules) -> str:
+    fate = "is shuffled into the draw pile" if rules.completed_piles == "draw" else "is discarded"
+    text = f"A pile that reaches {rules.complete_at} {fate}."
+    if rules.malice:
+        text += (
+            " Then comes malice: name any player, and the top card of the draw pile goes unseen "
+            "under their stack."
+        )
+    if rules.empty_draw == "end":
+        return f"{text} If a card is needed from an empty draw pile, the game ends with no winner."
+    return f"{text} When the draw pile runs out, the discards are shuffled to replace it."
+
+
+def _spites(rules: Rules) -> str:
+    effects = [f"{card}: {SPITES[card].does}" for card in rules.faces if card.is_spite]
+    if not effects:
+        return ""
+    return (
+        "A Spite card is a Wild that can instead be played from the hand for its effect, on your "
+        f"turn or before any move of an opponent ({'; '.join(effects)})."
+    )
+
+
+def _endings(rules: Rules) -> str:
+    return (
+        f"A turn has at most {_count(rules.moves_per_turn, 'move')}. The game stops after "
+        f"{_count(rules.stalemate_rounds, 'round')} of only showing hands, or after turn "
+        f"{rules.turn_limit}. Then the smallest stack wins, and a tie has no winner."
+    )
+
+
+def _either(condition: bool, yes: str = "yes", no: str = "no") -> str:
+    return yes if condition else no
+
+
+_FACTS: dict[str, Callable[[Rules], object]] = {
+    "Most players": lambda rules: rules.max_players,
+    "Deck": lambda rules: _deck(rules.deck),
+    "Second deck": lambda rules: _deck(rules.second_deck),
+    "A set of cards for each player": lambda rules: _either(rules.deck_per_player),
+    "Stack": _stacks,
+    "Opening hand": lambda rules: rules.opening_hand,
+    "Hand": lambda rules: rules.hand_size,
+    "Store piles": lambda rules: rules.store_piles,
+    "Build piles": lambda rules: rules.build_piles,
+    "A pile is complete at": lambda rules: rules.complete_at,
+    "Who starts": lambda rules: _either(
+        rules.starter == "first", "the first seat", "the highest UP card"
+    ),
+    "Forced cards": lambda rules: _names(rules.forced),
+    "Cards that cannot be stored": _red,
+    "A Wild needs a cover": lambda rules: _either(rules.wild_needs_cover),
+    "A Wild cannot stand for": lambda rules: _names(rules.wild_never, "or"),
+    "Malice": lambda rules: _either(rules.malice),
+    "Complete piles go to": lambda rules: f"the {rules.completed_piles} pile",
+    "An empty draw pile": lambda rules: _either(
+        rules.empty_draw == "end", "ends the game", "is refilled"
+    ),
+    "Most moves in a turn": lambda rules: rules.moves_per_turn,
+    "Rounds to a stalemate": lambda rules: rules.stalemate_rounds,
+    "Most turns": lambda rules: rules.turn_limit,
+}
