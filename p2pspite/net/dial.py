@@ -172,4 +172,4 @@ def _unreachable(failures: dict[Address, str]) -> Unreachable:
     advice = "Check the address on the host's screen, and that the table is still open"
     if _NO_ANSWER in failures.values():
         advice += ". A firewall or guest Wi-Fi may be in the way: run `p2pspite doctor`"
-    return Unreachable(f"Cannot reach {tried}. {advice}.")
+    return Unreachable(f"Cannot reach {tried}.", f"{advice}.")

@@ -52,7 +52,11 @@ class WrongCode(Refused):
 
 
 class Unreachable(LinkError):
-    """The player that was dialled did not answer."""
+    """The player that was dialled did not answer. `tried` is the message less its advice."""
+
+    def __init__(self, tried: str, advice: str = "") -> None:
+        super().__init__(f"{tried} {advice}".rstrip())
+        self.tried = tried
 
 
 class Link(asyncio.Protocol):

@@ -1,0 +1,96 @@
+"""`p2pspite tables`: list the open tables."""
+
+import argparse
+import asyncio
+import json
+import sys
+
+from p2pspite.net.addresses import format_address, own_addresses
+from p2pspite.net.discovery import Browser, FoundTable
+from p2pspite.net.table_info import version_advice
+
+_LONGEST_WAIT = 3600
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_search_options(parser, wait=2.0)
+    parser.add_argument("--json", action="store_true", help="print a JSON list")
+
+
+def add_search_options(parser: argparse.ArgumentParser, wait: float) -> None:
+    parser.add_argument(
+        "--wait",
+        type=_seconds,
+        default=wait,
+        metavar="SECONDS",
+        help="how long to look (default: %(default)g)",
+    )
+    parser.add_argument("--interface", metavar="ADDR", help="look only from this local address")
+
+
+def run(args: argparse.Namespace) -> int:
+    own_addresses(args.interface)  # Refuses a wrong --interface at once.
+    tables, problem = asyncio.run(_look(args.interface, args.wait))
+    if problem:
+        print(f"p2pspite: {problem}", file=sys.stderr)
+    if args.json:
+        print(json.dumps([_as_json(table) for table in tables]))
+    elif tables:
+        print(_as_columns(tables))
+    else:
+        print("No open tables. Open one with `p2pspite host`.")
+        print("If one should be here, `p2pspite doctor` looks for the cause.")
+    return 0
+
+
+async def _look(interface: str | None, wait: float) -> tuple[list[FoundTable], str | None]:
+    async with Browser(interface) as browser:
+        await asyncio.sleep(wait)
+        return browser.tables(), browser.problem
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 <= (seconds := float(text)) <= _LONGEST_WAIT:
+            return seconds
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"give a number of seconds from 0 to {_LONGEST_WAIT}")
+
+
+def _as_json(table: FoundTable) -> dict[str, object]:
+    return {
+        "table": table.info.table,
+        "address": format_address(table.address),
+        "seats": table.info.seats,
+        "taken": table.info.taken,
+        "rules": table.info.rules,
+        "locked": table.info.locked,
+        "fingerprint": table.fingerprint,
+    }
+
+
+def _as_columns(tables: list[FoundTable]) -> str:
+    from prompt_toolkit.utils import get_cwidth
+
+    rows = [["Table", "Seats", "Rules", "Address", "Host's key", ""], *map(_as_row, tables)]
+    widths = [max(map(get_cwidth, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell + " " * (width - get_cwidth(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    )
+
+
+def _as_row(table: FoundTable) -> list[str]:
+    info = table.info
+    note = "full" if info.taken == info.seats else "needs a code" if info.locked else ""
+    return [
+        info.table,
+        f"{info.taken} of {info.seats}",
+        info.rules,
+        format_address(table.address),
+        table.fingerprint,
+        version_advice(info.version) or note,
+    ]

@@ -1,0 +1,191 @@
+"""Tests of what a game on the LAN needs from this machine and its network."""
+
+import asyncio
+import enum
+import secrets
+import sys
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+
+from p2pspite import home
+from p2pspite.crypto.identity import Identity
+from p2pspite.errors import SpiteError
+from p2pspite.net import mdns
+from p2pspite.net.addresses import Address, OwnAddress, format_address, own_addresses
+from p2pspite.net.dial import probe
+from p2pspite.net.discovery import Announcer, Browser
+from p2pspite.net.identities import KnownPlayers, claim_identity
+from p2pspite.net.link import LinkError, Refused, Unreachable
+from p2pspite.net.listener import Admission, Listener
+from p2pspite.net.table_info import TableInfo, version_advice
+from p2pspite.text import listed
+
+_SHORTEST_LISTEN = 1.0
+_PROBE_TIME = 3.0
+_MAX_TABLES_TRIED = 8
+
+_FIREWALL_ADVICE = {
+    "win32": (
+        "Windows blocks incoming connections on a network marked Public. In Settings, under "
+        "Network & internet, mark this one Private. Then let Python through in Windows Security, "
+        "under Firewall & network protection."
+    ),
+    "darwin": (
+        "In System Settings, let Python accept incoming connections under Network, Firewall, "
+        "Options. Allow your terminal under Privacy & Security, Local Network."
+    ),
+    "linux": (
+        f"A firewall must let in UDP port {mdns.PORT} and each player's TCP port. "
+        "For `p2pspite host --port 40123`, use one of:\n"
+        f"sudo ufw allow {mdns.PORT}/udp && sudo ufw allow 40123/tcp\n"
+        "sudo firewall-cmd --add-service=mdns --add-port=40123/tcp"
+    ),
+}
+
+
+class Verdict(enum.Enum):
+    OK = "ok"
+    NOTE = "note"
+    FAULT = "FAULT"
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    words: str
+
+
+def general_advice(platform: str = sys.platform) -> list[str]:
+    """The causes that no test on one machine can tell apart. Lines after the first are commands."""
+    return [
+        _FIREWALL_ADVICE.get(platform, _FIREWALL_ADVICE["linux"]),
+        "Guest, hotel and campus Wi-Fi often keep devices apart, and no setting here can help. "
+        "Use another network, a cable, or a phone's hotspot.",
+        "Some routers and VPNs drop only multicast. Then join by address, with the command on "
+        "the host's screen. To test that address: p2pspite doctor HOST:PORT",
+    ]
+
+
+async def examine(
+    interface: str | None, target: Address | None, wait: float
+) -> AsyncIterator[Finding]:
+    owned = own_addresses(interface)
+    yield _data_folder()
+    yield _network(owned, interface)
+    async for finding in _as_a_host(owned, interface, max(wait, _SHORTEST_LISTEN)):
+        yield finding
+    if target is not None:
+        yield await _reach(format_address(target), [target], None, interface)
+
+
+def _data_folder() -> Finding:
+    trial = home.home() / f".doctor-{secrets.token_hex(4)}"
+    try:
+        home.write_whole(trial, b"trial")
+        trial.unlink()
+        with claim_identity() as identity:
+            KnownPlayers().warning("", identity.key)
+    except SpiteError as error:
+        return Finding(Verdict.FAULT, "Data folder", str(error))
+    return Finding(Verdict.OK, "Data folder", f"{home.home()} can be read and written.")
+
+
+def _network(owned: list[OwnAddress], interface: str | None) -> Finding:
+    reachable = [own for own in owned if interface or not own.ip.is_loopback]
+    if not reachable:
+        return Finding(Verdict.FAULT, "Network", mdns.NO_NETWORK)
+    words = f"this machine is at {listed([f'{own.ip} ({own.adapter})' for own in reachable])}."
+    if all(own.is_virtual for own in reachable):
+        words += " That seems to be only a VPN or a virtual network, which others may not be on."
+        return Finding(Verdict.NOTE, "Network", words)
+    return Finding(Verdict.OK, "Network", words)
+
+
+async def _as_a_host(
+    owned: list[OwnAddress], interface: str | None, wait: float
+) -> AsyncIterator[Finding]:
+    """Listen and announce as a player does, then look for ourselves and for tables."""
+    identity = Identity()
+    listener = Listener(
+        identity, describe=lambda: None, admit=_admit_nobody, on_link=lambda _: None
+    )
+    announcer = Announcer(interface)
+    try:
+        port = await listener.start(interface, 0)
+        yield await _listening([(own.scoped, port) for own in owned[:1]])
+        await announcer.announce(port, identity.key, None)
+        async with Browser(interface) as browser:
+            if browser.problem not in (None, mdns.NO_NETWORK):
+                yield Finding(Verdict.FAULT, "mDNS", str(browser.problem))
+                return
+            await asyncio.sleep(wait)
+            yield _multicast(heard_ourselves=bool(browser.addresses_of(identity.key)))
+            for finding in await _tables(browser, interface):
+                yield finding
+    finally:
+        await announcer.close()
+        await listener.close()
+
+
+def _admit_nobody(key: bytes) -> Admission:
+    raise Refused("This is `p2pspite doctor`, and not a table.")
+
+
+async def _listening(addresses: list[Address]) -> Finding:
+    try:
+        await probe(addresses, wait=_PROBE_TIME)
+    except Unreachable:
+        words = "this machine cannot connect to itself. Its firewall is the likely cause."
+        return Finding(Verdict.FAULT, "Listening", words)
+    except Refused:
+        pass  # It answered that it has no table, which is true.
+    return Finding(Verdict.OK, "Listening", "a TCP port opens, and answers this machine.")
+
+
+def _multicast(heard_ourselves: bool) -> Finding:
+    if heard_ourselves:
+        words = f"UDP port {mdns.PORT} is usable, and this machine hears its own announcement."
+        return Finding(Verdict.OK, "Multicast", words)
+    words = (
+        "this machine does not hear its own announcement. "
+        f"A firewall or a VPN is probably blocking UDP port {mdns.PORT}."
+    )
+    return Finding(Verdict.FAULT, "Multicast", words)
+
+
+async def _tables(browser: Browser, interface: str | None) -> list[Finding]:
+    findings = [_answer(each.address, each.info) for each in browser.tables()]
+    findings += await asyncio.gather(
+        *(
+            _reach(f"Advertised table {each.table!r}", each.addresses, each.fingerprint, interface)
+            for each in browser.unanswered()[:_MAX_TABLES_TRIED]
+        )
+    )
+    nothing = "none is advertised. If one is open, its multicast does not get here."
+    return findings or [Finding(Verdict.NOTE, "Tables", nothing)]
+
+
+async def _reach(
+    subject: str, addresses: Sequence[Address], fingerprint: str | None, interface: str | None
+) -> Finding:
+    try:
+        address, _, info = await probe(
+            addresses, fingerprint=fingerprint, interface=interface, wait=_PROBE_TIME
+        )
+    except Unreachable as error:
+        cause = "The table has closed or crashed, or the host's firewall or the Wi-Fi blocks it."
+        return Finding(Verdict.FAULT, subject, f"{error.tried} {cause}")
+    except LinkError as error:
+        return Finding(Verdict.NOTE, subject, f"p2pspite answers. {error}")
+    return _answer(address, info)
+
+
+def _answer(address: Address, info: TableInfo) -> Finding:
+    subject = f"Table {info.table!r}"
+    words = f"answers at {format_address(address)}, with {info.taken} of {info.seats} seats taken."
+    if advice := version_advice(info.version):
+        return Finding(Verdict.FAULT, subject, f"{words} {advice}")
+    if info.taken == info.seats:
+        return Finding(Verdict.NOTE, subject, f"{words} It is full.")
+    return Finding(Verdict.OK, subject, words)
