@@ -1,0 +1,62 @@
+"""What can go wrong with a bot, and the log that tells its author about it."""
+
+import re
+import traceback
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+
+from p2pspite import home
+from p2pspite.errors import SpiteError
+from p2pspite.text import clean
+
+MAX_LOG_SIZE = 1024 * 1024
+MAX_DETAIL = 8000
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class FaultKind(StrEnum):
+    EXCEPTION = "exception"
+    ILLEGAL = "illegal move"
+    TIMEOUT = "timeout"
+    EXIT = "exit"
+
+
+class Fault(Exception):
+    """`summary` is one line that follows the bot's name, such as "raised KeyError: 3"."""
+
+    def __init__(self, kind: FaultKind, summary: str, detail: str = "") -> None:
+        super().__init__(kind, summary, detail)
+        self.kind = kind
+        self.summary = clean(summary, 300)
+        self.detail = detail[-MAX_DETAIL:]
+
+    @property
+    def fatal(self) -> bool:
+        """Whether the bot's process was lost."""
+        return self.kind in (FaultKind.TIMEOUT, FaultKind.EXIT)
+
+    @classmethod
+    def raised(cls, error: BaseException) -> "Fault":
+        report = traceback.TracebackException.from_exception(error)
+        summary = next(line for line in report.format_exception_only() if line[0] != " ")
+        return cls(FaultKind.EXCEPTION, f"raised {summary}", "".join(report.format()))
+
+
+def log_path(name: str) -> Path:
+    safe = re.sub(r"[^\w-]", "_", name)[:60]
+    return home.home() / "logs" / f"bot-{safe}.log"
+
+
+def write_log(name: str, text: str) -> None:
+    """Add to a bot's log. A full one is set aside, and one that cannot be written stops no game."""
+    path = log_path(name)
+    with suppress(OSError, SpiteError):
+        home.folder("logs")
+        with path.open("ab") as file:
+            file.write(_CONTROL.sub("", text).encode(errors="replace"))
+            full = file.tell() > MAX_LOG_SIZE
+        if full:
+            path.replace(path.with_suffix(".old"))
+            path.touch()

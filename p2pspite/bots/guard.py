@@ -1,0 +1,96 @@
+"""One bot in one game: whatever it does, the game gets a legal move."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from p2pspite.bots.faults import Fault, write_log
+from p2pspite.bots.hook import bot_classes
+from p2pspite.bots.registry import BotEntry
+from p2pspite.bots.runner import DirectRunner, Runner
+from p2pspite.rules import Event, Move, View
+
+TIME_LIMIT = 5.0
+
+
+def runner_for(entry: BotEntry, time_limit: float, in_process: bool = False) -> Runner:
+    if entry.builtin or in_process:
+        return DirectRunner(bot_classes(entry.plugin)[entry.name])
+    from p2pspite.bots.process import ChildRunner
+
+    return ChildRunner(entry.plugin, entry.name, time_limit)
+
+
+class GuardedBot:
+    """A fault gets the first legal move in its place.
+
+    A bot that cannot be made, or whose process is lost, uses up one of its `lives`. It is made
+    again and hears the game from the start; with no life left it sits the game out.
+    """
+
+    def __init__(
+        self,
+        entry: BotEntry,
+        runner: Runner,
+        seed: int,
+        lives: int,
+        where: str,
+        report: Callable[[Fault], None],
+    ) -> None:
+        self.lives = lives
+        self.faults = 0
+        self.moves = 0  # those that the bot made itself, which are the ones that are timed
+        self.seconds = 0.0
+        self._entry, self._runner, self._seed = entry, runner, seed
+        self._where, self._report = where, report
+        self._events: list[Event] = []
+        self._told = 0
+        self._made = False
+        self._logged: set[str] = set()
+
+    def observe(self, events: Sequence[Event]) -> None:
+        """Keep the events for the next `choose` or `catch_up`."""
+        if self._entry.listens:
+            self._events += events
+
+    def catch_up(self) -> None:
+        """Make the bot if need be, and tell it what it has not heard."""
+        try:
+            if self.lives and (events := self._news()):
+                self._runner.tell(events)
+        except Fault as fault:
+            self._blame(fault)
+
+    def choose(self, view: View) -> Move:
+        fallback = view.legal[0]
+        if not self.lives:
+            self.faults += 1
+            return fallback
+        try:
+            move = self._runner.ask(self._news(), view)
+        except Fault as fault:
+            self._blame(fault, view)
+            return fallback
+        self.moves += 1
+        self.seconds += self._runner.seconds
+        return move
+
+    def _news(self) -> Sequence[Event]:
+        if not self._made:
+            self._runner.start(self._seed)
+            self._made, self._told = True, 0
+        news, self._told = self._events[self._told :], len(self._events)
+        return news
+
+    def _blame(self, fault: Fault, view: View | None = None) -> None:
+        self.faults += 1
+        if fault.fatal or not self._made:
+            self._made = False
+            self.lives = max(0, self.lives - 1)
+        entry = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {self._where}"
+        entry += f", turn {view.turn}" if view else ""
+        entry += f": {self._entry.name} {fault.summary}\n"
+        if fault.summary not in self._logged:
+            self._logged.add(fault.summary)
+            entry += fault.detail + (f"view: {view.to_dict()}\n\n" if view else "\n")
+        write_log(self._entry.name, entry)
+        self._report(fault)

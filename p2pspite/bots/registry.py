@@ -1,0 +1,107 @@
+"""Which bots there are. Other people's plugins are imported only in child processes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from p2pspite.bots.faults import Fault, FaultKind, log_path, write_log
+from p2pspite.bots.hook import BOT_NAME, listeners
+from p2pspite.bots.plugins import BUILTIN, Plugin, installed_plugins, plugins_at
+from p2pspite.errors import UsageError
+from p2pspite.home import home
+from p2pspite.text import clean
+
+_MAX_WARNING = 1000
+
+
+@dataclass(frozen=True)
+class BotEntry:
+    name: str
+    plugin: Plugin
+    listens: bool  # whether it defines `observe`
+
+    @property
+    def source(self) -> str:
+        return clean(self.plugin.source, _MAX_WARNING)
+
+    @property
+    def builtin(self) -> bool:
+        return self.plugin == BUILTIN
+
+
+@dataclass
+class Registry:
+    entries: dict[str, BotEntry] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def get(self, name: str) -> BotEntry:
+        if entry := self._find(name):
+            return entry
+        import difflib
+
+        shown = clean(name, 60)
+        close = difflib.get_close_matches(shown.lower(), self.entries, n=1)
+        guess = f" Did you mean `{close[0]}`?" if close else ""
+        raise UsageError(
+            f"There is no bot called `{shown}`.{guess} Choose from {', '.join(self.entries)}, "
+            "or load yours with --plugins PATH."
+        )
+
+    def _find(self, name: str) -> BotEntry | None:
+        wanted = name.strip().casefold()
+        return next((bot for bot in self.entries.values() if bot.name.casefold() == wanted), None)
+
+    def _add(self, plugin: Plugin, offers: dict[str, bool]) -> None:
+        for name, listens in offers.items():
+            if holder := self._find(name):
+                self.warnings.append(
+                    f"Bot `{name}` of plugin {plugin.source} is skipped: "
+                    f"the name is taken ({holder.source}). Give it another."
+                )
+            else:
+                self.entries[name] = BotEntry(name, plugin, listens)
+
+
+def load_bots(plugin_paths: Sequence[Path] = ()) -> Registry:
+    """Built-in bots, then those of the paths, the data folder and installed packages."""
+    registry = Registry()
+    registry._add(BUILTIN, listeners(BUILTIN))
+    warnings = registry.warnings
+    plugins: list[Plugin] = []
+    for path in plugin_paths:
+        plugins += (found := plugins_at(path, warnings))
+        if not found:
+            warnings.append(f"There is no plugin in {path}.")
+    if os.path.isdir(dropped := home() / "plugins"):  # noqa: PTH112 - this one never raises
+        try:
+            plugins += plugins_at(dropped, warnings)
+        except UsageError as error:
+            warnings.append(str(error))
+    if plugins := list(dict.fromkeys(plugins + installed_plugins(warnings))):
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as pool:
+            for plugin, offers in zip(plugins, pool.map(_offers, plugins), strict=True):
+                if isinstance(offers, str):
+                    warnings.append(f"Plugin {plugin.source} is skipped: {offers}")
+                else:
+                    registry._add(plugin, offers)
+    registry.warnings = [clean(warning, _MAX_WARNING) for warning in warnings]
+    return registry
+
+
+def _offers(plugin: Plugin) -> dict[str, bool] | str:
+    """The plugin's bots and whether each listens, or else why it has none."""
+    from p2pspite.bots.process import ask_once
+
+    try:
+        offers = ask_once(plugin, "offers")
+    except Fault as fault:
+        if fault.kind is FaultKind.ILLEGAL:
+            return fault.summary
+        write_log("plugins", f"{plugin.source} {fault.summary}\n{fault.detail}\n")
+        return f"while loading, it {fault.summary}. See {log_path('plugins')}"
+    if type(offers) is not dict or not all(map(BOT_NAME.fullmatch, offers)):
+        return "it did not list its bots."
+    return {name: bool(listens) for name, listens in offers.items()}

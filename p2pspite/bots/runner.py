@@ -1,0 +1,73 @@
+"""Calling a bot's own code, in this process."""
+
+import random
+import reprlib
+import time
+from collections.abc import Sequence
+from typing import Protocol
+
+from p2pspite.bots.api import Bot
+from p2pspite.bots.faults import Fault, FaultKind
+from p2pspite.rules import Event, Move, View
+
+
+class Runner(Protocol):
+    """Holds one bot at a time. Whatever the bot does wrong comes out as a Fault."""
+
+    seconds: float  # how long the bot took over its last move
+
+    def start(self, seed: int) -> None:
+        """Make the bot anew."""
+
+    def tell(self, events: Sequence[Event]) -> None: ...
+
+    def ask(self, events: Sequence[Event], view: View) -> Move:
+        """Tell it the events, then get a legal move."""
+
+    def close(self) -> None:
+        """Let go of the bot. Any thread may call this, even during `ask`."""
+
+
+class DirectRunner:
+    _bot: Bot
+
+    def __init__(self, bot_class: type[Bot]) -> None:
+        self._bot_class = bot_class
+        self.seconds = 0.0
+
+    def start(self, seed: int) -> None:
+        try:
+            self._bot = self._bot_class(random.Random(seed))
+        except (Exception, SystemExit) as error:
+            raise Fault.raised(error) from None
+
+    def tell(self, events: Sequence[Event]) -> None:
+        fault = None
+        for event in events:
+            try:
+                self._bot.observe(event)
+            except (Exception, SystemExit) as error:
+                fault = fault or Fault.raised(error)
+        if fault:
+            raise fault
+
+    def ask(self, events: Sequence[Event], view: View) -> Move:
+        legal, began = view.legal, time.perf_counter()
+        if events:
+            self.tell(events)
+        try:
+            move: object = self._bot.choose(view)
+        except (Exception, SystemExit) as error:
+            raise Fault.raised(error) from None
+        self.seconds = time.perf_counter() - began
+        if type(move) is Move and move in legal:
+            return move
+        shown = f"`{move}`" if type(move) is Move else reprlib.repr(move)
+        raise Fault(
+            FaultKind.ILLEGAL,
+            f"returned {shown}, which is not one of view.legal",
+            f"view.legal: {', '.join(map(str, legal))}\n",
+        )
+
+    def close(self) -> None:
+        """There is nothing to end."""

@@ -1,0 +1,64 @@
+"""Flags that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from p2pspite.bots.registry import Registry
+
+_Number = TypeVar("_Number", int, float)
+
+
+def add_plugins(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugins",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="PATH",
+        help="load bots from this file or folder (may repeat)",
+    )
+
+
+def add_rules(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules", metavar="R", help="boxed (the default), classic, twelves, or a TOML file"
+    )
+
+
+def registry_from(args: argparse.Namespace) -> "Registry":
+    """Load the bots, and print a warning for each plugin that is skipped."""
+    from p2pspite.bots.registry import load_bots
+
+    registry = load_bots(args.plugins)
+    for warning in registry.warnings:
+        print(f"p2pspite: warning: {warning}", file=sys.stderr)
+    return registry
+
+
+def whole(low: int, high: int) -> Callable[[str], int]:
+    """An argparse type for a whole number in a range."""
+    return bounded(int, low, high, "a whole number")
+
+
+def seconds(low: float, high: float) -> Callable[[str], float]:
+    """An argparse type for a time in a range."""
+    return bounded(float, low, high, "a number of seconds")
+
+
+def bounded(
+    kind: Callable[[str], _Number], low: _Number, high: _Number, what: str
+) -> Callable[[str], _Number]:
+    def read(text: str) -> _Number:
+        try:
+            if low <= (number := kind(text)) <= high:
+                return number
+        except ValueError:
+            pass
+        span = " to ".join(str(end).removesuffix(".0") for end in (low, high))
+        raise argparse.ArgumentTypeError(f"must be {what} from {span}, not {text[:40]!r}")
+
+    return read
