@@ -28,11 +28,20 @@ _PLAY, _WILD, _STORE, _SPITE, _SHOW = Kind.PLAY, Kind.WILD, Kind.STORE, Kind.SPI
 class Game(State):
     """A game with every card known. The same rules, seats and seed give the same deal."""
 
-    def __init__(self, rules: Rules | str = "boxed", seats: int = 2, seed: int | None = None):
+    def __init__(
+        self,
+        rules: Rules | str = "boxed",
+        seats: int = 2,
+        seed: int | None = None,
+        *,
+        notes: list[Note] | None = None,
+    ) -> None:
+        """Given a list for `notes`, it writes events there, from the deal on."""
         rules = rules if isinstance(rules, Rules) else load_rules(rules)
         rules.check_seats(seats)
         super().__init__(rules, seats)
         self.seed = random.SystemRandom().getrandbits(64) if seed is None else seed
+        self.notes = notes
         self.deal()
         self.begin()
 

@@ -62,6 +62,22 @@ def position(text: str, rules: Rules | str = "boxed") -> Game:
     return game
 
 
+def diagram(game: State) -> str:
+    """The game in the words that `position` reads. Hands are sorted; empty piles are left out."""
+    state = game.to_dict()
+    asked = f" p{game.to_act + 1}" if game.phase is Phase.REACT else ""
+    piles = {}
+    for number, seat in enumerate(state["seats"], 1):
+        piles[f"p{number} hand"] = sorted(seat["hand"], key=lambda name: BY_NAME.get(name, 0))
+        piles[f"p{number} stack"] = seat["stack"]
+        piles |= {f"p{number} s{n}": pile for n, pile in enumerate(seat["stores"], 1) if pile}
+    piles |= {f"b{n}": pile for n, pile in enumerate(state["builds"], 1) if pile}
+    piles |= {"draw": state["draw"], "discard": state["discard"]}
+    lines = [f"turn: p{game.active + 1}", f"phase: {game.phase}{asked}"]
+    lines += [" ".join([f"{key}:", *(name or "?" for name in pile)]) for key, pile in piles.items()]
+    return "\n".join(lines)
+
+
 def _lines(text: str) -> dict[str, str]:
     if len(text) > MAX_LENGTH:
         raise BadPosition(f"A position has at most {MAX_LENGTH} characters.")
