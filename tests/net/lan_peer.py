@@ -1,0 +1,147 @@
+"""A process on the test LAN that hosts, browses and dials when told to, one JSON line at a time."""
+
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import asdict, replace
+
+from p2pspite.crypto.identity import Identity
+from p2pspite.net.addresses import local_hosts
+from p2pspite.net.dial import dial
+from p2pspite.net.discovery import Announcer, Browser, find_table
+from p2pspite.net.link import LinkError
+from p2pspite.net.listener import Admission, Listener
+from p2pspite.net.mdns import PORT, SERVICE
+from p2pspite.net.table_info import TableInfo
+
+
+class Peer:
+    """The test's end: `peer.host(table="Den")` runs `Commands.host` in the other process."""
+
+    def __init__(self, lan, host):
+        self.process = lan.popen(
+            host,
+            [sys.executable, __file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def __getattr__(self, command):
+        def call(**arguments):
+            print(json.dumps([command, arguments]), file=self.process.stdin, flush=True)
+            return json.loads(self.process.stdout.readline())
+
+        return call
+
+    def sees(self, condition):
+        """What the browser shows, once it meets `condition`."""
+        deadline = time.monotonic() + 60
+        while not condition(view := self.view()):
+            assert time.monotonic() < deadline, view
+            time.sleep(0.05)
+        return view
+
+    def sees_tables(self, *names):
+        view = self.sees(lambda view: [t["info"]["table"] for t in view["tables"]] == list(names))
+        return view["tables"]
+
+
+class Commands:
+    def __init__(self):
+        self.identity = Identity()
+        self.links = []
+        self.sought = b""
+        self.changes = 0
+
+    async def host(self, table, interface=None, port=0, **details):
+        self.info = replace(TableInfo(table, 4, 1, "boxed"), **details)
+        self.listener = Listener(
+            self.identity,
+            describe=lambda: self.info,
+            admit=lambda key: Admission.GUEST,
+            on_link=self.links.append,
+        )
+        self.port = await self.listener.start(interface, port)
+        self.announcer = Announcer(interface)
+        await self.announcer.announce(self.port, self.identity.key, self.info)
+        return {
+            "port": self.port,
+            "key": self.identity.key.hex(),
+            "hosts": local_hosts(interface),
+            "problem": self.announcer.problem,
+        }
+
+    async def seat(self, taken):
+        """Change how many seats are taken. None starts the game."""
+        self.info = taken and replace(self.info, taken=taken)
+        await self.announcer.announce(self.port, self.identity.key, self.info)
+
+    async def withdraw(self):
+        await self.announcer.close()
+
+    async def browse(self, interface=None, sought=""):
+        self.sought = bytes.fromhex(sought)
+        self.browser = await Browser(interface).__aenter__()
+        self.browser.on_change = lambda: setattr(self, "changes", self.changes + 1)
+
+    async def view(self):
+        return {
+            "tables": [asdict(table) for table in self.browser.tables()],
+            "unanswered": [[each.table, each.addresses] for each in self.browser.unanswered()],
+            "addresses": self.browser.addresses_of(self.sought),
+            "problem": self.browser.problem,
+            "changes": self.changes,
+        }
+
+    async def find(self, name, wait=60):
+        return [asdict(table) for table in await find_table(name, None, wait)]
+
+    async def join(self, addresses, count=1):
+        """The listener's key, or the error, for each of `count` diallers."""
+
+        async def one():
+            try:
+                self.links.append(link := await dial(Identity(), [*map(tuple, addresses)]))
+            except LinkError as error:
+                return str(error)
+            return link.key.hex()
+
+        return await asyncio.gather(*(one() for _ in range(count)))
+
+    async def hold_mdns_port(self):
+        self.held = socket.socket(type=socket.SOCK_DGRAM)
+        self.held.bind(("", PORT))
+
+    async def free_mdns_port(self):
+        self.held.close()
+
+    async def advertise(self, count, hosts, text):
+        """Advertisements with no table behind them."""
+        from zeroconf import ServiceInfo
+        from zeroconf.asyncio import AsyncZeroconf
+
+        self.zeroconf = AsyncZeroconf()
+        for _ in range(count):
+            name = f"{Identity().key.hex()[:12]}.{SERVICE}"
+            service = ServiceInfo(SERVICE, name, port=9, properties=text, parsed_addresses=hosts)
+            await self.zeroconf.async_register_service(service, cooperating_responders=True)
+
+
+async def serve():
+    loop = asyncio.get_running_loop()
+    stray = []
+    loop.set_exception_handler(lambda _, found: stray.append(found))
+    commands = Commands()
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        command, arguments = json.loads(line)
+        answer = await getattr(commands, command)(**arguments)
+        assert not stray
+        print(json.dumps(answer), flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(serve())
