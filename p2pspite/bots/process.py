@@ -130,8 +130,14 @@ class ChildRunner:
         self._child: Child | None = None
         self.seconds = 0.0
 
+    def load(self) -> None:
+        """Start the process and import the plugin, if that is not done yet."""
+        if not self._child:
+            self._child = Child(self._name)
+            self._call(LOAD_LIMIT, "offers", self._plugin)
+
     def start(self, seed: int) -> None:
-        self._child = self._child or Child(self._name)
+        self.load()
         self._call(max(LOAD_LIMIT, self._time_limit), "start", self._plugin, self._name, seed)
 
     def tell(self, events: Sequence[Event]) -> None:

@@ -29,6 +29,16 @@ def add_rules(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_time_limit(parser: argparse.ArgumentParser, default: float) -> None:
+    parser.add_argument(
+        "--time-limit",
+        type=seconds(0.01, 3600),
+        default=default,
+        metavar="SECONDS",
+        help=f"the most that a plugin's bot may take over a move (default {default:g})",
+    )
+
+
 def registry_from(args: argparse.Namespace) -> "Registry":
     """Load the bots, and print a warning for each plugin that is skipped."""
     from p2pspite.bots.registry import load_bots

@@ -1,0 +1,70 @@
+"""An unfinished run's progress, kept in the data folder under a name made from its command."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from p2pspite import home
+from p2pspite.arena.tally import Tally
+from p2pspite.errors import SpiteError
+
+VERSION = 1
+MAX_SIZE = 4 * 1024 * 1024
+
+
+@dataclass
+class Progress:
+    seed: int
+    code: str  # a digest of the code that played the games
+    tally: Tally
+    trace_size: int = 0
+
+
+def write_progress(path: Path, progress: Progress) -> None:
+    content = vars(progress) | {"tally": progress.tally.to_dict()}
+    saved = {"version": VERSION, "checksum": digest(content), "progress": content}
+    home.write_whole(path, json.dumps(saved).encode())
+
+
+def read_progress(path: Path) -> Progress | None:
+    """None if the file is missing or damaged: the games can always be played again."""
+    with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+        with path.open("rb") as file:
+            saved = json.loads(file.read(MAX_SIZE))
+        if saved["version"] > VERSION:
+            raise SpiteError(
+                f"A newer p2pspite began this run ({path}). "
+                "Upgrade p2pspite to go on with it, or add --fresh to start again."
+            )
+        if saved["checksum"] == digest(content := saved["progress"]):
+            return Progress(**content | {"tally": Tally.from_dict(content["tally"])})
+    return None
+
+
+@contextmanager
+def claim(command: object) -> Iterator[Path | None]:
+    """The file for this command's progress. None if it cannot be kept, or a twin run has it."""
+    from filelock import FileLock
+
+    try:
+        path = home.folder("arena") / f"{digest(command)[:24]}.json"
+        lock = FileLock(path.with_suffix(".lock"), timeout=0)
+        lock.acquire()
+    except (OSError, SpiteError):
+        lock = None
+    if lock is None:
+        yield None
+        return
+    try:
+        yield path
+    finally:
+        lock.release()
+        with suppress(OSError):
+            path.with_suffix(".lock").unlink()
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,46 @@
+"""A win rate's 95% interval, when games come in groups that share a deal."""
+
+import math
+from typing import NamedTuple
+
+from p2pspite.arena.tally import Scores
+
+Z95 = 1.959964
+
+
+class Rate(NamedTuple):
+    wins: int
+    games: int
+    rate: float
+    low: float
+    high: float
+
+
+def totals(scores: Scores) -> tuple[float, int]:
+    """The score and the games, over all deals."""
+    return (
+        sum(score * count for (score, _), count in scores.items()),
+        sum(games * count for (_, games), count in scores.items()),
+    )
+
+
+def scatter(scores: Scores, rate: float) -> float:
+    """The variance of the total score, with each deal as one independent sample."""
+    deals = scores.total()
+    squares = sum(count * (score - rate * games) ** 2 for (score, games), count in scores.items())
+    return squares * deals / max(1, deals - 1)
+
+
+def win_rate(scores: Scores) -> Rate:
+    """Wilson's interval, for the number of independent games that would scatter as much."""
+    wins, games = totals(scores)
+    if not games:
+        return Rate(0, 0, 0.0, 0.0, 1.0)
+    rate = wins / games
+    # The ones keep a few deals that happen to agree from looking like certainty.
+    worth = games * (games * rate * (1 - rate) + 1) / (scatter(scores, rate) + 1)
+    pull = Z95**2 / worth
+    middle = (rate + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    low, high = max(0.0, middle - reach), min(1.0, middle + reach)
+    return Rate(int(wins), games, rate, min(low, rate), max(high, rate))

@@ -1,0 +1,101 @@
+"""Sharing out a match's games. However they are shared, the outcomes come back in order."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+from typing import NamedTuple, Protocol
+
+from p2pspite.arena.games import Outcome, Players
+from p2pspite.arena.match import Match
+from p2pspite.errors import SpiteError
+
+Outcomes = Generator[Outcome, None, None]
+
+_BATCH_SECONDS = 0.2
+_BATCHES_PER_WORKER = 4  # queued at once: enough that one slow game leaves no worker idle
+_MOST_GAMES_IN_A_BATCH = 1000
+
+
+class Batch(NamedTuple):
+    outcomes: list[Outcome]
+    seconds: float
+
+
+class Pending(Protocol):
+    def result(self) -> Batch: ...
+
+
+def play_batch(players: Players, games: range) -> Batch:
+    began = time.monotonic()
+    return Batch([players.play(number) for number in games], time.monotonic() - began)
+
+
+def in_order(
+    submit: Callable[[range], Pending], games: range, workers: Callable[[], int], seconds: float
+) -> Outcomes:
+    """Keep the workers busy with batches of about `seconds`, and hold only a few at a time."""
+    pending: deque[Pending] = deque()
+    size = 1
+    while games or pending:
+        queue_length = workers() * _BATCHES_PER_WORKER
+        while games and len(pending) < queue_length:
+            # Batches shrink towards the end, so that the workers finish together.
+            count = max(1, min(size, len(games) // queue_length))
+            pending.append(submit(games[:count]))
+            games = games[count:]
+        batch = pending.popleft().result()
+        fitting = len(batch.outcomes) * seconds / max(batch.seconds, 1e-6)
+        size = min(int(fitting) + 1, 4 * len(batch.outcomes), _MOST_GAMES_IN_A_BATCH)
+        yield from batch.outcomes
+
+
+def play_here(match: Match, games: range) -> Outcomes:
+    with closing(Players(match)) as players:
+        yield from map(players.play, games)
+
+
+def play_in_processes(match: Match, games: range, jobs: int) -> Outcomes:
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (match,))
+    try:
+        yield from in_order(lambda b: pool.submit(_work, b), games, lambda: jobs, _BATCH_SECONDS)
+    except BrokenProcessPool:
+        raise SpiteError(
+            "A worker process died. Run the same command to go on, "
+            "with fewer --jobs if memory is short."
+        ) from None
+    finally:
+        workers = set(multiprocessing.active_children()) - others
+        pool.shutdown(wait=False, cancel_futures=True)
+        # Games that are still being played are no longer wanted.
+        for worker in workers:
+            worker.terminate()
+
+
+_players: Players
+
+
+def _begin(match: Match) -> None:
+    global _players
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _players = Players(match)
+
+
+def _end_with_parent() -> None:
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _work(games: range) -> Batch:
+    return play_batch(_players, games)

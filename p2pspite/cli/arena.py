@@ -1,0 +1,182 @@
+"""`p2pspite arena`: measure bots against each other."""
+
+import argparse
+import json
+import secrets
+import sys
+from collections.abc import Callable
+from contextlib import closing, redirect_stdout
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from p2pspite import home
+from p2pspite.arena import report
+from p2pspite.arena.games import Bout, Players
+from p2pspite.arena.match import Match
+from p2pspite.arena.run import Run
+from p2pspite.arena.sprt import Sprt
+from p2pspite.arena.tally import BotTotals, Tally
+from p2pspite.arena.workers import Outcomes, play_here, play_in_processes
+from p2pspite.bots.faults import Fault
+from p2pspite.bots.guard import TIME_LIMIT
+from p2pspite.bots.hook import bot_classes
+from p2pspite.cli import options
+from p2pspite.errors import SpiteError, UsageError
+from p2pspite.rules import load_rules
+from p2pspite.session.local_record import SUFFIX
+
+GAMES = 200
+SPRT_GAMES = 100_000
+MAX_GAMES = 10**9
+MAX_BOTS = 32
+MAX_JOBS = 60 if sys.platform == "win32" else 1024
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("bots", nargs="+", metavar="BOT", help="one for each seat; a name may repeat")
+    add(
+        "--games",
+        type=options.whole(1, MAX_GAMES),
+        metavar="N",
+        help=f"games in all (default {GAMES}; with --sprt, at most {SPRT_GAMES})",
+    )
+    add(
+        "--seed",
+        type=options.whole(-(2**63), 2**64 - 1),
+        metavar="N",
+        help="the same seed gives the same games (default: a new one)",
+    )
+    options.add_rules(parser)
+    options.add_plugins(parser)
+    add("--round-robin", action="store_true", help="play every pair, and rate the bots in Elo")
+    add("--sprt", action="store_true", help="stop once it is known if the first bot is better")
+    add(
+        "--elo",
+        nargs=2,
+        type=options.bounded(float, -400.0, 400.0, "a lead in Elo"),
+        metavar=("LOW", "HIGH"),
+        help=f"the leads that --sprt tells apart (default {Sprt().low:g} {Sprt().high:g})",
+    )
+    add("--jobs", type=options.whole(1, MAX_JOBS), default=1, metavar="N", help="games at a time")
+    add("--scheduler", metavar="ADDRESS", help="play on the Dask cluster at this address")
+    options.add_time_limit(parser, TIME_LIMIT)
+    add(
+        "--in-process",
+        action="store_true",
+        help="call plugins directly: quicker, and debuggers work, but a hang or exit is fatal",
+    )
+    add("--fresh", action="store_true", help="start again, even if this run was interrupted")
+    add("--trace", type=Path, metavar="FILE", help="write every decision as JSON Lines")
+    add(
+        "--save",
+        type=options.whole(0, MAX_GAMES),
+        metavar="GAME",
+        help="play only this game of the --seed (the first is 0), and save it for `replay`",
+    )
+    add("--record", type=Path, metavar="FILE", help="where --save writes")
+    add("--json", action="store_true", help="print the results as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    _check_flags(args)
+    match = _match(args)
+    sprt = Sprt(*args.elo or ()) if args.sprt else None
+    # A plugin that runs in this process may print, and standard output is for the results.
+    with redirect_stdout(sys.stderr):
+        if match.in_process:
+            _import_plugins(match)
+        if args.save is None:
+            whole = Run(match, sprt, args.trace, any_seed=args.seed is None)
+            whole.play(_player(args), args.fresh)
+            match, tally = whole.match, whole.tally
+        else:
+            tally = _save_game(match, args.save, args.record, args.trace)
+    if args.json:
+        print(json.dumps(report.results(match, tally, sprt)))
+    else:
+        print(report.summary(match, tally, sprt), flush=True)
+    print(report.fault_notes(match, tally, args.rules, args.plugins), end="", file=sys.stderr)
+    return 0
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    saving = args.save is not None
+    mistakes = {
+        "Name at least two bots, as in `p2pspite arena greedy random`.": len(args.bots) < 2,
+        f"Name at most {MAX_BOTS} bots.": len(args.bots) > MAX_BOTS,
+        "--sprt compares exactly two bots.": args.sprt and len(args.bots) != 2,
+        "--elo sets the bounds of --sprt. Add --sprt.": args.elo and not args.sprt,
+        "--elo takes the lower bound first, then a higher one.": (
+            args.elo and args.elo[0] >= args.elo[1]
+        ),
+        "--save needs the --seed of the run, which its results show.": saving and args.seed is None,
+        "--record says where --save writes. Add --save GAME.": args.record and not saving,
+        "A cluster's workers are shared, so --scheduler cannot go with --in-process.": (
+            args.scheduler and args.in_process
+        ),
+        "--scheduler needs an address, such as tcp://127.0.0.1:8786.": args.scheduler == "",
+    }
+    for advice, made in mistakes.items():
+        if made:
+            raise UsageError(advice)
+
+
+def _match(args: argparse.Namespace) -> Match:
+    rules = load_rules(args.rules or "boxed")
+    if not args.round_robin and len(args.bots) > rules.max_players:
+        raise UsageError(
+            f"The {rules.name} rules seat at most {rules.max_players}. "
+            "Name fewer bots, or add --round-robin."
+        )
+    registry = options.registry_from(args)
+    match = Match(
+        tuple(map(registry.get, args.bots)),
+        rules,
+        args.games or (SPRT_GAMES if args.sprt else GAMES),
+        secrets.randbits(48) if args.seed is None else args.seed,
+        args.round_robin,
+        args.time_limit,
+        args.in_process,
+    )
+    rules.check_seats(match.seats)
+    return match
+
+
+def _import_plugins(match: Match) -> None:
+    for bot in match.bots:
+        try:
+            bot_classes(bot.plugin)
+        except (Exception, SystemExit) as error:
+            raise SpiteError(
+                f"Plugin {bot.source} {Fault.raised(error).summary} in this process. "
+                "Run it without --in-process."
+            ) from None
+
+
+def _player(args: argparse.Namespace) -> Callable[[Match, range], Outcomes]:
+    if args.scheduler:
+        from p2pspite.arena.cluster import play_on_cluster
+
+        return partial(play_on_cluster, address=args.scheduler)
+    return play_here if args.jobs == 1 else partial(play_in_processes, jobs=args.jobs)
+
+
+def _save_game(match: Match, number: int, path: Path | None, trace: Path | None) -> Tally:
+    with closing(Players(replace(match, traced=trace is not None))) as players:
+        bout = Bout(players, number)
+        outcome = bout.finish()
+    if not path:
+        names = "-".join(match.names(number))[:100]
+        name = f"arena-{names}-{match.rules.extends}-{match.seed}-{number}{SUFFIX}"
+        path = home.folder("records") / name
+    bout.record().write(path)
+    if trace:
+        with home.writing(trace):
+            trace.write_bytes(outcome.trace)
+    print(f"Saved. Watch it with: {report.typed(['p2pspite', 'replay', str(path)])}")
+    tally = Tally([BotTotals() for _ in match.bots])
+    tally.add_deal([outcome])
+    tally.seconds = sum(effort.seconds for effort in outcome.efforts)
+    return tally
