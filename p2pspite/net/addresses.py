@@ -95,6 +95,9 @@ def own_addresses(interface: str | None = None) -> list[OwnAddress]:
         for entry in adapter.ips
         if (ip := parse_ip(entry.ip if isinstance(entry.ip, str) else entry.ip[0]))
     ]
+    # macOS gives its loopback adapter a link-local address too, which no other machine can reach.
+    inward = {own.adapter for own in found if own.ip.is_loopback}
+    found = [own for own in found if not (own.ip.is_link_local and own.adapter in inward)]
     usable = sorted(filter(_can_bind, found), key=_rank)
     return usable if interface is None else [_chosen(interface, usable)]
 

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from p2pspite.crypto.identity import fingerprint
@@ -19,7 +20,7 @@ from p2pspite.net.table_info import TableInfo
 from p2pspite.text import MAX_TABLE_NAME, clean
 
 if TYPE_CHECKING:
-    from zeroconf import ServiceInfo, ServiceStateChange, Zeroconf
+    from zeroconf import ServiceInfo, Zeroconf
 
 __all__ = ["Announcer", "Browser", "FoundTable", "find_table"]
 
@@ -30,7 +31,6 @@ _MAX_FIRST_PROBES = 12
 _FIRST_PROBE_TIME = 1.5
 _PROBE_EVERY = 2.0
 _LONGEST_REST = 16.0
-_ASK_EVERY = 2.0
 _RESOLVE_MILLISECONDS = 3000
 # An mDNS responder that has just spoken holds its next answer back for up to 1.2 seconds.
 _ALL_HAVE_ANSWERED = 1.4
@@ -109,46 +109,16 @@ class Browser(MdnsService):
             self.on_change()
 
     async def _serve(self, zeroconf: "Zeroconf") -> None:
-        from zeroconf import DNSQuestionType
-        from zeroconf.asyncio import AsyncServiceBrowser
+        from p2pspite.net.querier import Querier
 
-        # Unicast answers would reach only one of the programs that share port 5353.
-        browser = AsyncServiceBrowser(
-            zeroconf, SERVICE, handlers=[self._hear], question_type=DNSQuestionType.QM
-        )
         try:
-            while True:
-                await asyncio.sleep(_ASK_EVERY)
-                self._ask(zeroconf)
+            await Querier(zeroconf, self._heard, partial(self._hear, zeroconf), self._forget).run()
         finally:
-            await browser.async_cancel()
             for name in list(self._heard):
                 self._forget(name)
 
-    def _ask(self, zeroconf: "Zeroconf") -> None:
-        """zeroconf soon stops asking, and would miss whoever spoke while packets were lost."""
-        from zeroconf import (  # type: ignore[attr-defined]
-            DNSOutgoing,
-            DNSPointer,
-            DNSQuestion,
-            const,
-            current_time_millis,
-        )
-
-        query = DNSOutgoing(const._FLAGS_QR_QUERY)
-        query.add_question(DNSQuestion(SERVICE, const._TYPE_PTR, const._CLASS_IN))
-        now = current_time_millis()
-        for record in zeroconf.cache.entries_with_name(SERVICE):
-            if isinstance(record, DNSPointer) and record.alias in self._heard:
-                query.add_answer_at_time(record, now)
-        zeroconf.async_send(query)
-
-    def _hear(
-        self, zeroconf: "Zeroconf", service_type: str, name: str, state_change: "ServiceStateChange"
-    ) -> None:
-        if state_change.name == "Removed":
-            self._forget(name)
-        elif name in self._heard:
+    def _hear(self, zeroconf: "Zeroconf", name: str) -> None:
+        if name in self._heard:
             self._heard[name].changed.set()
         elif self._make_room():
             self._heard[name] = Advertisement()
@@ -166,18 +136,16 @@ class Browser(MdnsService):
                 self._tell()
 
     async def _watch(self, zeroconf: "Zeroconf", name: str) -> None:
-        from zeroconf import BadTypeInNameException, DNSQuestionType, ServiceInfo
+        from zeroconf import DNSQuestionType, NamePartTooLongException, ServiceInfo
 
         heard = self._heard[name]
         rest = _PROBE_EVERY / 2
         while True:
             heard.changed.clear()
-            try:
-                service = ServiceInfo(SERVICE, name)
-            except BadTypeInNameException:
-                return
-            if await service.async_request(zeroconf, _RESOLVE_MILLISECONDS, DNSQuestionType.QM):
-                self._read(service, heard)
+            service = ServiceInfo(SERVICE, name)
+            with suppress(NamePartTooLongException):
+                if await service.async_request(zeroconf, _RESOLVE_MILLISECONDS, DNSQuestionType.QM):
+                    self._read(service, heard)
             await self._check(heard)
             rest = _PROBE_EVERY if heard.found else min(rest * 1.5, _LONGEST_REST)
             # However often an advertisement changes, it is not probed without a pause.

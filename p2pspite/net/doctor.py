@@ -73,8 +73,9 @@ async def examine(
     owned = own_addresses(interface)
     yield _data_folder()
     yield _network(owned, interface)
-    async for finding in _as_a_host(owned, interface, max(wait, _SHORTEST_LISTEN)):
-        yield finding
+    if owned:
+        async for finding in _as_a_host(owned[0], interface, max(wait, _SHORTEST_LISTEN)):
+            yield finding
     if target is not None:
         yield await _reach(format_address(target), [target], None, interface)
 
@@ -102,9 +103,7 @@ def _network(owned: list[OwnAddress], interface: str | None) -> Finding:
     return Finding(Verdict.OK, "Network", words)
 
 
-async def _as_a_host(
-    owned: list[OwnAddress], interface: str | None, wait: float
-) -> AsyncIterator[Finding]:
+async def _as_a_host(own: OwnAddress, interface: str | None, wait: float) -> AsyncIterator[Finding]:
     """Listen and announce as a player does, then look for ourselves and for tables."""
     identity = Identity()
     listener = Listener(
@@ -113,7 +112,7 @@ async def _as_a_host(
     announcer = Announcer(interface)
     try:
         port = await listener.start(interface, 0)
-        yield await _listening([(own.scoped, port) for own in owned[:1]])
+        yield await _listening((own.scoped, port))
         await announcer.announce(port, identity.key, None)
         async with Browser(interface) as browser:
             if browser.problem not in (None, mdns.NO_NETWORK):
@@ -132,9 +131,9 @@ def _admit_nobody(key: bytes) -> Admission:
     raise Refused("This is `p2pspite doctor`, and not a table.")
 
 
-async def _listening(addresses: list[Address]) -> Finding:
+async def _listening(address: Address) -> Finding:
     try:
-        await probe(addresses, wait=_PROBE_TIME)
+        await probe([address], wait=_PROBE_TIME)
     except Unreachable:
         words = "this machine cannot connect to itself. Its firewall is the likely cause."
         return Finding(Verdict.FAULT, "Listening", words)

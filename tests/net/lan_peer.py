@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+import struct
 import subprocess
 import sys
 import time
@@ -130,6 +131,28 @@ class Commands:
             service = ServiceInfo(SERVICE, name, port=9, properties=text, parsed_addresses=hosts)
             await self.zeroconf.async_register_service(service, cooperating_responders=True)
 
+    async def advertise_unspeakable_names(self, source):
+        """Names that grow too long for DNS once their bad UTF-8 has been replaced."""
+
+        def name(*labels):
+            return b"".join(bytes([len(label)]) + label for label in labels) + b"\0"
+
+        def record(owner, kind, data):
+            return owner + struct.pack("!HHIH", kind, 1, 4500, len(data)) + data
+
+        service = SERVICE.encode().split(b".")[:-1]
+        bad, good = b"\xff" * 60, name(b"p2pspite-1", *service)
+        packets = [
+            [record(name(*service), 12, name(bad, *service))],
+            [record(name(*service), 12, name(b"a.b", b"\x1b", *service))],
+            [record(name(*service), 12, good), record(good, 33, bytes(6) + name(bad, b"local"))],
+        ]
+        with socket.socket(type=socket.SOCK_DGRAM) as sender:
+            sender.bind((source, PORT))
+            for records in packets:
+                header = struct.pack("!6H", 0, 0x8400, 0, len(records), 0, 0)
+                sender.sendto(header + b"".join(records), ("224.0.0.251", PORT))
+
 
 async def serve():
     loop = asyncio.get_running_loop()
@@ -139,7 +162,7 @@ async def serve():
     while line := await asyncio.to_thread(sys.stdin.readline):
         command, arguments = json.loads(line)
         answer = await getattr(commands, command)(**arguments)
-        assert not stray
+        assert not stray, stray
         print(json.dumps(answer), flush=True)
 
 

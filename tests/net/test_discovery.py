@@ -140,6 +140,17 @@ def test_a_flood_of_false_advertisements_is_bounded_and_hides_no_table(make_lan)
     assert all(claim == ["False", [[lan.address(1), 9]]] for claim in false)
 
 
+def test_names_too_long_to_repeat_do_not_stop_the_search(make_lan):
+    lan = make_lan(2)
+    stranger, seeker = Peer(lan, 0), Peer(lan, 1)
+    seeker.browse()
+    stranger.advertise_unspeakable_names(source=lan.address(0))
+    # A search of its own takes long enough for the browser to ask again.
+    assert seeker.find(name=None, wait=1.2) == []
+    stranger.host(table="Den")
+    seeker.sees_tables("Den")
+
+
 def test_a_table_announced_during_a_partition_is_found_and_joined_through_packet_loss(make_lan):
     lan = make_lan(3)
     lan.partition([[0, 2], [1]])

@@ -69,9 +69,10 @@ def test_the_doctor_names_each_fault(make_lan, start, tmp_path):
     lan.run(3, ["nft", "-f", "-"], FIREWALL.format(rule="udp dport 5353"))
     lan.run(4, ["ip", "link", "delete", "eth0"])
     (tmp_path / "file").touch()
+    tables = start(lan, 2, "tables", "--wait", "0")
     runs = [
         (
-            start(lan, 5, "doctor"),
+            start(lan, 5, "doctor", "--wait", "2"),
             ["FAULT Advertised table 'Walled'", "(no answer)", "You must upgrade", "hotspot"],
         ),
         (start(lan, 2, "doctor"), ["FAULT mDNS: Another program keeps UDP port 5353"]),
@@ -85,7 +86,7 @@ def test_the_doctor_names_each_fault(make_lan, start, tmp_path):
         status, output = finish()
         assert status == 1
         assert [phrase for phrase in phrases if phrase not in output] == [], output
-    status, output = start(lan, 2, "tables", "--wait", "0")()
+    status, output = tables()
     assert "5353" in output
     assert "No open tables" in output
 
