@@ -11,29 +11,37 @@ if TYPE_CHECKING:
     from p2pspite.rules import (
         Card,
         Event,
+        EventKind,
         Game,
         IllegalMove,
         Kind,
         MalformedMove,
         Move,
+        Phase,
+        Player,
         View,
         Zone,
         load_rules,
     )
+    from p2pspite.rules.position import position
 
 __all__ = [
     "Bot",
     "Card",
     "Event",
+    "EventKind",
     "Game",
     "IllegalMove",
     "Kind",
     "MalformedMove",
     "Move",
+    "Phase",
+    "Player",
     "View",
     "Zone",
     "hookimpl",
     "load_rules",
+    "position",
 ]
 
 if not TYPE_CHECKING:
@@ -43,5 +51,8 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'p2pspite' has no attribute {name!r}")
         from importlib import import_module
 
-        home = "bots.api" if name in ("Bot", "hookimpl") else "rules"
-        return getattr(import_module(f"p2pspite.{home}"), name)
+        homes = {"Bot": "bots.api", "hookimpl": "bots.api", "position": "rules.position"}
+        return getattr(import_module(f"p2pspite.{homes.get(name, 'rules')}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, *globals()]

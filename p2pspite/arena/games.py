@@ -1,12 +1,13 @@
 """Playing a match's games in this process."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from p2pspite.arena.match import Match
 from p2pspite.bots.faults import Fault
 from p2pspite.bots.guard import GuardedBot, runner_for
+from p2pspite.bots.runner import Runner
 from p2pspite.rules import Game, Move
 from p2pspite.rules.events import narrate
 from p2pspite.session.local_record import LocalRecord
@@ -41,7 +42,7 @@ class Players:
         self.runners = [runner_for(bot, match.time_limit, match.in_process) for bot in match.bots]
 
     def play(self, number: int) -> Outcome:
-        return Bout(self, number).finish()
+        return Bout(self.match, self.runners, number).finish()
 
     def close(self) -> None:
         for runner in self.runners:
@@ -51,8 +52,8 @@ class Players:
 class Bout:
     """One game of a match."""
 
-    def __init__(self, players: Players, number: int) -> None:
-        self._match = match = players.match
+    def __init__(self, match: Match, runners: Sequence[Runner], number: int) -> None:
+        self._match = match
         self._number = number
         self.seating = match.seating(number)
         self.game = Game(match.rules, match.seats, match.deal_seed(number))
@@ -61,7 +62,7 @@ class Bout:
         self.bots = [
             GuardedBot(
                 match.bots[bot],
-                players.runners[bot],
+                runners[bot],
                 match.bot_seed(number, seat),
                 _LIVES,
                 f"arena seed {match.seed}, game {number}",

@@ -57,6 +57,8 @@ def standing(match: Match, tally: Tally, sprt: Sprt | None) -> str:
     words = f"{match.bots[0].name} {win_rate(tally.wins_of(0)).rate:.1%}"
     if sprt:
         words += f", LLR {sprt.log_ratio(tally.pairs()[0, 1]):+.2f} (stops at ±{BOUND:.2f})"
+    if faults := sum(bot.faults for bot in tally.bots):
+        words += f", {faults} faults"
     return words
 
 

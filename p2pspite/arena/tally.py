@@ -75,4 +75,5 @@ class Tally:
     def from_dict(cls, data: dict[str, Any]) -> "Tally":
         bots = [BotTotals(**bot) for bot in data["bots"]]
         deals = {DealResult(tuple(b), tuple(w), games): n for b, w, games, n in data["deals"]}
-        return cls(**data | {"bots": bots, "deals": Counter(deals)})
+        fields: dict[str, Any] = data | {"bots": bots, "deals": Counter(deals)}
+        return cls(**fields)

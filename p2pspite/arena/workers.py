@@ -71,6 +71,8 @@ def play_in_processes(match: Match, games: range, jobs: int) -> Outcomes:
             "A worker process died. Run the same command to go on, "
             "with fewer --jobs if memory is short."
         ) from None
+    except OSError as error:
+        raise SpiteError(f"Cannot start {jobs} workers: {error}. Use fewer --jobs.") from None
     finally:
         workers = set(multiprocessing.active_children()) - others
         pool.shutdown(wait=False, cancel_futures=True)

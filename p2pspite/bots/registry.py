@@ -36,7 +36,7 @@ class Registry:
     warnings: list[str] = field(default_factory=list)
 
     def get(self, name: str) -> BotEntry:
-        if entry := self._find(name):
+        if entry := self.find(name):
             return entry
         import difflib
 
@@ -48,13 +48,13 @@ class Registry:
             "or load yours with --plugins PATH."
         )
 
-    def _find(self, name: str) -> BotEntry | None:
+    def find(self, name: str) -> BotEntry | None:
         wanted = name.strip().casefold()
         return next((bot for bot in self.entries.values() if bot.name.casefold() == wanted), None)
 
     def _add(self, plugin: Plugin, offers: dict[str, bool]) -> None:
         for name, listens in offers.items():
-            if holder := self._find(name):
+            if holder := self.find(name):
                 self.warnings.append(
                     f"Bot `{name}` of plugin {plugin.source} is skipped: "
                     f"the name is taken ({holder.source}). Give it another."

@@ -164,8 +164,8 @@ def _player(args: argparse.Namespace) -> Callable[[Match, range], Outcomes]:
 
 
 def _save_game(match: Match, number: int, path: Path | None, trace: Path | None) -> Tally:
-    with closing(Players(replace(match, traced=trace is not None))) as players:
-        bout = Bout(players, number)
+    with closing(Players(match)) as players:
+        bout = Bout(replace(match, traced=trace is not None), players.runners, number)
         outcome = bout.finish()
     if not path:
         names = "-".join(match.names(number))[:100]

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 _Number = TypeVar("_Number", int, float)
 
 
-def add_plugins(parser: argparse.ArgumentParser) -> None:
+def add_plugins(parser: argparse.ArgumentParser, dest: str = "plugins") -> None:
     parser.add_argument(
         "--plugins",
+        dest=dest,
         action="append",
         type=Path,
         default=[],
