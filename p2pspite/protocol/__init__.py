@@ -1,0 +1,1 @@
+"""The table's protocol: messages in, messages and events out, with no I/O and no clock."""

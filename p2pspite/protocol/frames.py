@@ -1,0 +1,55 @@
+"""The layout of records and journals: a header line, then checksummed msgpack frames.
+
+A frame's length has a checksum of its own. So a changed byte is always told apart from a file
+that was cut off, and neither is ever mistaken for something that a player signed.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+from p2pspite.errors import SpiteError
+from p2pspite.packing import Malformed, pack, typed, unpack
+
+_WORD = struct.Struct(">I")
+_HEAD = struct.Struct(">II")
+
+
+class Damaged(SpiteError):
+    """A file is not what was written."""
+
+
+def header(kind: str, version: int) -> bytes:
+    return f"p2pspite {kind} {version}\n".encode()
+
+
+def frame(value: object) -> bytes:
+    body = pack(value)
+    head = _HEAD.pack(len(body), zlib.crc32(_WORD.pack(len(body))))
+    return head + body + _WORD.pack(zlib.crc32(body))
+
+
+def read_frames(data: bytes, kind: str, version: int) -> Iterator[tuple[list[Any], int]]:
+    """Each whole frame, and the offset at which it ends."""
+    offset = len(expected := header(kind, version))
+    if not data.startswith(expected):
+        if data.startswith(f"p2pspite {kind} ".encode()):
+            raise Damaged(f"this {kind} is damaged or in a newer format: try a newer p2pspite")
+        raise Damaged(f"this is not a p2pspite {kind}")
+    while offset + _HEAD.size <= len(data):
+        size, check = _HEAD.unpack_from(data, offset)
+        if check != zlib.crc32(_WORD.pack(size)):
+            raise Damaged(f"the file is damaged at byte {offset}")
+        start, end = offset + _HEAD.size, offset + _HEAD.size + size + _WORD.size
+        if end > len(data):
+            return
+        body = data[start : start + size]
+        try:
+            if _WORD.unpack_from(data, start + size)[0] != zlib.crc32(body):
+                raise Malformed
+            value = typed(unpack(body), list)
+        except Malformed:
+            raise Damaged(f"the file is damaged between bytes {offset} and {end}") from None
+        yield value, end
+        offset = end

@@ -1,0 +1,67 @@
+"""The steps that start a game or an epoch: agree, commit, reveal."""
+
+from collections.abc import Mapping
+
+from p2pspite.crypto.group import SIZE, Point, digest, public_key
+from p2pspite.crypto.keys import check_key, prove_key
+from p2pspite.packing import blob, fields, typed
+from p2pspite.protocol.statements import HASH_SIZE, Say, Statement
+from p2pspite.protocol.step import Chore, Refusal, Secret, Slot
+
+SEED_SIZE = 32
+
+
+class Agree(Chore):
+    """The signature is the whole statement, since it covers the game's id."""
+
+    kind = Say.AGREE
+    subject = "an agreement to the table"
+
+    def payload(self, peer: int, secret: Secret) -> None:
+        return None
+
+    def meaning(self, slot: Slot, statement: Statement, trusted: bool) -> None:
+        typed(statement.payload, type(None))
+
+    def apply(self, meanings: Mapping[Slot, None]) -> None:
+        self.table.agreed = True
+
+
+class Commit(Chore):
+    kind = Say.COMMIT
+    subject = "a commitment"
+
+    def payload(self, peer: int, secret: Secret) -> bytes:
+        return commitment(self, peer, public_key(secret.x), secret.seed)
+
+    def meaning(self, slot: Slot, statement: Statement, trusted: bool) -> bytes:
+        return blob(statement.payload, HASH_SIZE)
+
+    def apply(self, meanings: Mapping[Slot, bytes]) -> None:
+        self.table.commitments = {slot.peer: hashed for slot, hashed in meanings.items()}
+
+
+class Reveal(Chore):
+    kind = Say.REVEAL
+    subject = "a game key"
+
+    def payload(self, peer: int, secret: Secret) -> list[bytes]:
+        return [public_key(secret.x), secret.seed, prove_key(self.context(Slot(peer)), secret.x)]
+
+    def meaning(self, slot: Slot, statement: Statement, trusted: bool) -> tuple[Point, bytes]:
+        key, seed, proof = fields(statement.payload, 3)
+        opened = commitment(self, slot.peer, blob(key, SIZE), blob(seed, SEED_SIZE))
+        if opened != self.table.commitments[slot.peer]:
+            raise Refusal("revealed a key or seed that differs from their commitment")
+        if not trusted:
+            check_key(self.context(slot), key, typed(proof, bytes))
+        return key, seed
+
+    def apply(self, meanings: Mapping[Slot, tuple[Point, bytes]]) -> None:
+        keys = {slot.peer: key for slot, (key, _) in meanings.items()}
+        self.table.start_epoch(keys, [seed for _, seed in meanings.values()])
+
+
+def commitment(step: Chore, peer: int, key: Point, seed: bytes) -> bytes:
+    opening, epoch = step.table.opening, bytes([step.position.epoch])
+    return digest("commitment", opening.game_id, epoch, opening.members[peer].key, key, seed)

@@ -1,0 +1,208 @@
+"""An honest peer: what it signs, and when."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from p2pspite.crypto.group import decode_scalar, encode_scalar, random_scalar
+from p2pspite.crypto.identity import Identity
+from p2pspite.protocol.acting import Act
+from p2pspite.protocol.ballots import Ballot, voters_without
+from p2pspite.protocol.dealer import Dealer
+from p2pspite.protocol.keying import SEED_SIZE
+from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.replica import HOLDS_PER_TURN, Replica
+from p2pspite.protocol.statements import Position, Say, read, sign, unsigned
+from p2pspite.protocol.step import Chore, Secret, Slot
+from p2pspite.rules import IllegalMove, Kind, Move, View
+from p2pspite.rules.cards import is_open, serial
+from p2pspite.rules.refusals import why_refused
+
+
+class Peer(Replica):
+    def __init__(self, opening: Opening, identity: Identity) -> None:
+        super().__init__(opening, [member.key for member in opening.members].index(identity.key))
+        self.identity = identity
+        self.wanted_out: tuple[int, ...] = ()  # whom this peer's player would go on without
+        self.has_left = False
+        self._secrets: dict[int, Secret] = {}  # by epoch
+        self._own_faces: dict[int, int] = {}
+        self._peeked_with: Dealer | None = None
+
+    def restore(self, records: Sequence[list[Any]]) -> None:
+        for kind, *values in records:
+            if kind == "secret":
+                epoch, x, seed = values
+                self._secrets[epoch] = Secret(decode_scalar(x), seed)
+            self.has_left |= kind == "left"
+        super().restore(records)
+
+    @property
+    def secret(self) -> Secret:
+        epoch = self.ledger.position.epoch
+        if epoch not in self._secrets:
+            self._secrets[epoch] = made = self.new_secret()
+            self.journal.append(["secret", epoch, encode_scalar(made.x), made.seed])
+        return self._secrets[epoch]
+
+    def new_secret(self) -> Secret:
+        return Secret(random_scalar(), secrets.token_bytes(SEED_SIZE))
+
+    @property
+    def seated(self) -> bool:
+        return self.me in self.ledger.table.members and not self.has_left
+
+    @property
+    def may_play(self) -> bool:
+        return self.seated and not self.suspects and not self.frozen
+
+    @property
+    def wish(self) -> tuple[int, ...]:
+        """Whom this peer would vote off now. A vote that it has cast cannot be taken back."""
+        voted_off = [peer for ballot in self.box.binding(self.ledger) for peer in ballot.removed]
+        unwanted = {*self.wanted_out, *self.suspects, *voted_off}
+        return tuple(peer for peer in self.ledger.table.members if peer in unwanted)
+
+    @property
+    def deadlocked(self) -> bool:
+        """Whether there is a proven cheat whom the rest cannot vote off."""
+        table = self.ledger.table
+        removable = table.agreed and voters_without(table.members, self.suspects)
+        return bool(self.suspects) and not removable and self.ledger.step is not None
+
+    def work(self) -> bool:
+        """Sign one thing that is owed and needs no decision. False if there is none."""
+        if not self.seated:
+            return False
+        for kind, ballot in self.box.answers(self.ledger, self.wish):
+            self._cast(kind, ballot)
+            return True
+        step = self.ledger.step
+        if step is None:
+            return self._close()
+        slot = Slot(self.me)
+        if not (self.may_play and isinstance(step, Chore) and slot in step.slots):
+            return False
+        if slot in self.pool.current:
+            return False
+        if not self._repeat(step.kind, 0):
+            self.say(step.kind, step.payload(self.me, self.secret))
+        return True
+
+    def propose(self) -> None:
+        """Open a ballot for `wish`. It freezes this peer, so wait until all share the wish."""
+        if self.seated and (ballot := self.box.fresh_ballot(self.ledger, self.wish)):
+            self._cast(Say.VOTE, ballot)
+
+    def asked(self) -> int | None:
+        """The seat of this peer whose pass or move the table waits for."""
+        step = self.ledger.step
+        if not isinstance(step, Act) or not self.may_play:
+            return None
+        rank = len(self.pool.filled(self.ledger))
+        return step.seats[rank] if step.slots[rank].peer == self.me else None
+
+    @property
+    def window_ready(self) -> bool:
+        """Whether the active player has chosen, so that the other seats may answer."""
+        step = self.ledger.step
+        return isinstance(step, Act) and (
+            any(self.pool.of_kind(Say.READY)) or step.slots[-1].peer in self.pool.leaves
+        )
+
+    def ready(self) -> None:
+        """Say that the active seat, which is this peer's, has chosen. It tells nothing else."""
+        if self.may_play and not self.window_ready:
+            self.say(Say.READY, None, journalled=False)
+
+    def act(self, move: Move) -> None:
+        """Pass or move for the seat that is `asked`."""
+        step, passes = self.ledger.step, self.pool.filled(self.ledger)
+        if not isinstance(step, Act) or (seat := self.asked()) is None:
+            raise IllegalMove("It is not your move.")
+        if move not in (view := self.view(seat)).legal:
+            raise IllegalMove(why_refused(view.known, move))
+        rank = len(passes)
+        if self._repeat(Say.ACT, rank):
+            return
+        if move.kind is Kind.PASS:
+            self.say(Say.ACT, None, rank)
+        else:
+            self.say(Say.ACT, step.payload(rank, move, passes, self.secret, self.own_faces()), rank)
+
+    @property
+    def holds_left(self) -> int:
+        return HOLDS_PER_TURN - self.holds[self.me, self.ledger.table.game.turn]
+
+    def hold(self) -> None:
+        if self.seated and self.holds_left:
+            self.say(Say.HOLD, HOLDS_PER_TURN - self.holds_left + 1, journalled=False)
+
+    def chat(self, count: int, text: str) -> None:
+        """`count` must be higher each time, across restarts too."""
+        self.say(Say.CHAT, [count, text], journalled=False)
+
+    def leave(self) -> None:
+        """Give up the seat. With a game key to hand over, the rest go on without a vote."""
+        if self.may_play and self.ledger.step and self.ledger.table.dealer:
+            epoch, height, parent = self.ledger.position
+            height, rank = max((height, 0), self.pool.first_unsigned(self.me, epoch))
+            position = Position(epoch, height, parent)
+            self.say(Say.LEAVE, encode_scalar(self.secret.x), rank, position)
+        self.has_left = True
+        self.journal.append(["left", None])
+
+    def view(self, seat: int) -> View:
+        """What one of this peer's seats knows, as if the decision were with it."""
+        step, game = self.ledger.step, self.ledger.table.game
+        if isinstance(step, Act):
+            game = step.floor(step.seats.index(seat) if seat in step.seats else -1)
+        return View(game, seat, self.own_faces())
+
+    def own_faces(self) -> dict[int, int]:
+        """The faces, by serial, of the cards that have been dealt to this peer's hands."""
+        table = self.ledger.table
+        if table.dealer is not self._peeked_with:
+            # A rewound log can give the same serials to other cards.
+            self._peeked_with, self._own_faces = table.dealer, {}
+        if table.dealer and self.me in table.members:
+            hands = (table.game.hands[seat] for seat in table.seats_of(self.me))
+            hidden = {serial(card) for hand in hands for card in hand if not is_open(card)}
+            for card in hidden.difference(self._own_faces):
+                if face := table.dealer.peek(card, {self.me: self.secret.x}):
+                    self._own_faces[card] = face
+        return self._own_faces
+
+    def say(
+        self,
+        kind: Say,
+        payload: object,
+        rank: int = 0,
+        position: Position | None = None,
+        *,
+        journalled: bool = True,
+    ) -> None:
+        text = unsigned(self.me, kind, position or self.ledger.position, rank, payload)
+        data = sign(self.opening, self.identity, text)
+        if journalled:
+            self.journal.append(["signed", data])
+        self.hear(read(self.opening, data, trusted=True), trusted=True)
+
+    def _repeat(self, kind: Say, rank: int) -> bool:
+        """If this slot was signed before, say the same bytes again."""
+        if earlier := self.pool.said(self.me, self.ledger.position, kind, rank):
+            self.hear(earlier, trusted=True)
+        return earlier is not None
+
+    def _cast(self, kind: Say, ballot: Ballot) -> None:
+        self.say(kind, [ballot.removed, ballot.attempt], position=ballot.position)
+
+    def _close(self) -> bool:
+        """Countersign the result; and only once it is final, give up the game key."""
+        if (Say.RESULT, self.me) not in self.pool.asides and not self.frozen:
+            self.say(Say.RESULT, None)
+        elif (Say.KEY, self.me) not in self.pool.asides and self.final:
+            self.say(Say.KEY, encode_scalar(self.secret.x))
+        else:
+            return False
+        return True

@@ -1,0 +1,106 @@
+"""Statements: what one peer says, signed over its exact bytes."""
+
+import hashlib
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from p2pspite.crypto.identity import SIGNATURE_SIZE, Identity, is_signed
+from p2pspite.packing import Malformed, blob, fields, number, pack, typed, unpack
+from p2pspite.protocol.opening import Opening
+from p2pspite.rules.ruleset import MAX_SEATS
+
+MAX_SIZE = 128 * 1024
+MAX_HEIGHT = 2**32
+HASH_SIZE = 32
+
+_PURPOSE = "statement"
+
+
+class Say(StrEnum):
+    AGREE = "agree"
+    COMMIT = "commit"
+    REVEAL = "reveal"
+    SHUFFLE = "shuffle"
+    SHARES = "shares"
+    ACT = "act"  # a move or a pass
+    LEAVE = "leave"
+    VOTE = "vote"
+    VETO = "veto"
+    RESULT = "result"
+    KEY = "key"
+    READY = "ready"
+    HOLD = "hold"
+    CHAT = "chat"
+
+
+# The kinds that fill a slot of the log. A peer never signs two different ones for one slot.
+IN_TURN = frozenset({Say.AGREE, Say.COMMIT, Say.REVEAL, Say.SHUFFLE, Say.SHARES, Say.ACT})
+
+
+class Position(NamedTuple):
+    """A point in the log: `height` entries lie before it, and `parent` is their hash."""
+
+    epoch: int
+    height: int
+    parent: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """`data` is the author's number in one byte, the msgpack body, then the signature."""
+
+    data: bytes = field(compare=False, repr=False)
+    id: bytes  # leaves the signature out, as a signer can make many for one body
+    author: int
+    kind: Say
+    position: Position
+    rank: int  # the author's place in the Spite window; otherwise 0
+    payload: Any = field(compare=False, repr=False)
+
+    @property
+    def signature(self) -> bytes:
+        return self.data[-SIGNATURE_SIZE:]
+
+
+class Cheat(Exception):
+    """A peer signed what no honest peer would. `proof` is the signed bytes that show it."""
+
+    def __init__(self, culprit: int, deed: str, *proof: bytes) -> None:
+        super().__init__(deed)
+        self.culprit = culprit
+        self.deed = deed
+        self.proof = proof
+
+
+def unsigned(author: int, kind: Say, position: Position, rank: int, payload: object) -> bytes:
+    return bytes([author]) + pack([kind.value, *position, rank, payload])
+
+
+def sign(opening: Opening, identity: Identity, text: bytes) -> bytes:
+    return text + identity.sign(_PURPOSE, opening.game_id + text)
+
+
+def id_of(data: bytes) -> bytes:
+    return hashlib.sha256(data[:-SIGNATURE_SIZE]).digest()
+
+
+def read(opening: Opening, data: bytes, *, trusted: bool = False) -> Statement:
+    """Malformed if it is not signed by its author, which blames nobody; Cheat if it is nonsense."""
+    if not SIGNATURE_SIZE < len(data) <= MAX_SIZE or data[0] >= len(opening.members):
+        raise Malformed("a statement by nobody at this table")
+    author, text, signature = data[0], data[:-SIGNATURE_SIZE], data[-SIGNATURE_SIZE:]
+    key = opening.members[author].key
+    if not trusted and not is_signed(key, _PURPOSE, opening.game_id + text, signature):
+        raise Malformed("a statement whose signature does not hold")
+    try:
+        kind, epoch, height, parent, rank, payload = fields(unpack(text[1:]), 6)
+        position = Position(
+            number(epoch, 0, MAX_SEATS), number(height, 0, MAX_HEIGHT), blob(parent, HASH_SIZE)
+        )
+        said = Say(typed(kind, str))
+        return Statement(
+            data, id_of(data), author, said, position, number(rank, 0, MAX_SEATS), payload
+        )
+    except (Malformed, ValueError):
+        raise Cheat(author, "signed a statement that cannot be read", data) from None
