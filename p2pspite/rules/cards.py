@@ -6,6 +6,7 @@ face is 0 where it is not known.
 """
 
 from enum import IntEnum
+from typing import Final
 
 
 class Card(IntEnum):
@@ -50,13 +51,13 @@ class Card(IntEnum):
         return f"Card.{self.name}"
 
 
-HIGHEST = 13
-WILD = 14
-FACE_COUNT = len(Card) + 1
+HIGHEST: Final = 13
+WILD: Final = 14
+FACE_COUNT: Final = len(Card) + 1
 
-FACE = 31
-SEEN = 32
-SERIAL_SHIFT = 6
+FACE: Final = 31
+SEEN: Final = 32
+SERIAL_SHIFT: Final = 6
 
 BY_NAME = {str(card): card for card in Card}
 BY_FACE: tuple[Card | None, ...] = (None, *Card)

@@ -1,31 +1,41 @@
-"""The game: the deal, and what each move does."""
+"""The game: whose turn it is, and what each move does."""
 
 import random
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from p2pspite.rules import moves
-from p2pspite.rules.batches import after_shuffle
-from p2pspite.rules.cards import FACE, HIGHEST, SEEN, SERIAL_SHIFT, WILD, Pile, spread
+from p2pspite.rules.cards import FACE, HIGHEST, SEEN, SERIAL_SHIFT, WILD, Pile
+from p2pspite.rules.dealing import Dealing
 from p2pspite.rules.errors import IllegalMove
 from p2pspite.rules.events import EventKind, Note
 from p2pspite.rules.legal import spite_moves, turn_moves
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, PASS, Kind, Move
+from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.refusals import why_refused
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.spites import SPITES
-from p2pspite.rules.state import Phase, Result, State
+from p2pspite.rules.state import Phase
 
 if TYPE_CHECKING:
     from p2pspite.rules.view import View
 
 # Looking a member up on its enum is slow, and these are needed at every move.
-_PLAYING, _REACTING, _MALICE = Phase.PLAY, Phase.REACT, Phase.MALICE
-_PLAY, _WILD, _STORE, _SPITE, _SHOW = Kind.PLAY, Kind.WILD, Kind.STORE, Kind.SPITE, Kind.SHOW
+_PLAYING: Final = Phase.PLAY
+_REACTING: Final = Phase.REACT
+_MALICE: Final = Phase.MALICE
+_PLAY: Final = Kind.PLAY
+_WILD: Final = Kind.WILD
+_STORE: Final = Kind.STORE
+_SPITE: Final = Kind.SPITE
+_SHOW: Final = Kind.SHOW
+
+_LONGEST_BACKLOG: Final = 100
 
 
-class Game(State):
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Game(Dealing):
     """A game with every card known. The same rules, seats and seed give the same deal."""
 
     def __init__(
@@ -51,7 +61,7 @@ class Game(State):
             if self.result:
                 self._legal = ()
             elif self.phase is _PLAYING:
-                self._legal = tuple(turn_moves(self))
+                self._legal = turn_moves(self)
             elif self.phase is _REACTING:
                 self._legal = (PASS, *spite_moves(self, self.to_act))
             else:
@@ -64,9 +74,14 @@ class Game(State):
             raise IllegalMove(why_refused(self, move))
         self._legal = None
         seat, kind = self.to_act, move.kind
-        if self.phase is _PLAYING and self.rules.forced and (hand := self.hands[seat]):
-            for value in self.values_denied_by(move):
-                self.ruled_out[seat, value] = max(hand) >> SERIAL_SHIFT
+        if self.phase is _PLAYING and (denied := self.values_denied_by(move)):
+            newest = 0
+            for card in self.hands[seat]:
+                if card > newest:
+                    newest = card
+            if newest:
+                for value in denied:
+                    self.ruled_out[seat, value] = newest >> SERIAL_SHIFT
         if kind is _STORE:
             self._store(seat, move)
         elif kind is _PLAY or kind is _WILD:
@@ -104,16 +119,6 @@ class Game(State):
             return self.stacks[seat][0] & FACE
         return self.stores[seat][origin - FROM_STORE][-1] & FACE
 
-    def deal(self) -> None:
-        for deck in self.rules.decks(self.seats):
-            self.draw += self.shuffle([face | SEEN for face in spread(deck)])
-        size = self.rules.stack_for(self.seats)
-        for seat in self.playing:
-            self.stacks[seat], self.draw = self.draw[:size], self.draw[size:]
-            self.turn_up(seat)
-        for seat in self.playing:
-            self._draw_to(seat, self.rules.opening_hand)
-
     def begin(self) -> None:
         """Start the first turn. The UP cards must be known by now."""
         starter = 0
@@ -123,6 +128,9 @@ class Game(State):
 
     def leave(self, seats: Sequence[int]) -> None:
         """Take seats out of the game. Their cards must be known, as they are discarded."""
+        seats = [seat for seat in dict.fromkeys(seats) if seat in self.playing]
+        if self.result or not seats:
+            return
         self._legal = None
         for seat in seats:
             cards = tuple(card | SEEN for card in self.cards_of(seat))
@@ -131,31 +139,12 @@ class Game(State):
             self.stores[seat] = [()] * self.rules.store_piles
             self._note(EventKind.LEAVE, seat, cards=cards)
         self.playing = tuple(seat for seat in self.playing if seat not in seats)
-        if len(self.playing) == 1:
-            self._finish(self.playing[0], "forfeit")
+        if len(self.playing) <= 1:
+            self._finish(self.playing[0] if self.playing else None, "forfeit")
         elif self.active in seats:
             self._end_turn()
         elif self.phase is not _MALICE:
             self.open_window()
-
-    def shuffle(self, cards: Sequence[int]) -> Pile:
-        """Shuffle cards that have been taken off the table into a new batch."""
-        serials = range(self.next_serial, self.next_serial + len(cards))
-        self.next_serial = serials.stop
-        self.batches = after_shuffle(self.batches, cards, self.cards(), serials)
-        faces = self._shuffled_faces(cards, serials)
-        return tuple(s << SERIAL_SHIFT | face for s, face in zip(serials, faces, strict=True))
-
-    def _shuffled_faces(self, cards: Sequence[int], serials: range) -> list[int]:
-        # Seeding afresh for each shuffle spares `copy` a generator's large state.
-        faces = [card & FACE for card in cards]
-        random.Random(f"{self.seed}/{serials.start}").shuffle(faces)
-        return faces
-
-    def turn_up(self, seat: int) -> None:
-        stack = self.stacks[seat]
-        self.stacks[seat] = (stack[0] | SEEN, *stack[1:])
-        self._note(EventKind.UP, seat, cards=stack[:1])
 
     def open_window(self, after: int | None = None) -> None:
         """Give the decision to the next seat that can play a Spite, else to the active player."""
@@ -164,8 +153,8 @@ class Game(State):
             seat = active if after is None else after
             while (seat := (seat + 1) % len(hands)) != active:
                 for card in hands[seat]:
-                    if card & FACE > WILD and SPITES[card & FACE].targets(self, seat):
-                        self.to_act, self.phase = seat, _REACTING
+                    if card & FACE > WILD and (spites := spite_moves(self, seat)):
+                        self.to_act, self.phase, self._legal = seat, _REACTING, (PASS, *spites)
                         return
         self.to_act, self.phase = active, _PLAYING
 
@@ -180,7 +169,7 @@ class Game(State):
     def _build(self, seat: int, move: Move) -> None:
         rules = self.rules
         cards: Pile = (self._take(seat, move.origin),)
-        if move.cover:
+        if move.kind is _WILD:
             cards += (self._take(seat, move.cover_origin),)
         pile = self.builds[move.pile] + cards
         self.shows = 0
@@ -243,12 +232,13 @@ class Game(State):
     def _take(self, seat: int, origin: int) -> int:
         """Lift a card. Of equal hand cards, one that all have seen goes first."""
         if origin < FROM_UP:
-            hand, found = self.hands[seat], -1
-            for index, card in enumerate(hand):
-                if card & FACE == origin and (found < 0 or card & SEEN > hand[found] & SEEN):
-                    found = index
-            self.hands[seat] = hand[:found] + hand[found + 1 :]
-            return hand[found] | SEEN
+            hand, found = [*self.hands[seat]], 0
+            for card in hand:
+                if card & FACE == origin and (not found or card & SEEN > found & SEEN):
+                    found = card
+            hand.remove(found)
+            self.hands[seat] = tuple(hand)
+            return found | SEEN
         if origin == FROM_UP:
             stack = self.stacks[seat]
             self.stacks[seat] = stack[1:]
@@ -276,6 +266,8 @@ class Game(State):
                 break
         else:
             seat = self.playing[0]
+        if len(self._backlog) > _LONGEST_BACKLOG:
+            self.count_backlog()
         self._start_turn(seat)
 
     def _start_turn(self, seat: int) -> None:
@@ -288,43 +280,7 @@ class Game(State):
         if not self.result:
             self.open_window()
 
-    def _draw_to(self, seat: int, size: int) -> None:
-        if (missing := size - len(self.hands[seat])) > 0:
-            cards = self._take_from_draw(missing)
-            self.hands[seat] += cards
-            if self.notes is not None and cards and not self.result:
-                self._note(EventKind.DRAW, seat, cards=cards)
-
-    def _take_from_draw(self, count: int) -> Pile:
-        cards, self.draw = self.draw[:count], self.draw[count:]
-        if len(cards) < count:
-            if self.rules.empty_draw == "end":
-                self._finish(None, "exhausted")
-            elif self.discard:
-                # The cards in mid-air go back for the shuffle, so that their batch is kept.
-                returned, self.discard, self.draw = self.discard, (), cards
-                self._note(EventKind.SHUFFLE, cards=returned)
-                self.draw += self.shuffle(returned)
-                cards, self.draw = self.draw[:count], self.draw[count:]
-        return cards
-
-    def _refill_draw(self, returned: Pile) -> None:
-        self._note(EventKind.SHUFFLE, cards=returned)
-        cards, self.draw = self.draw + returned, ()
-        self.draw = self.shuffle(cards)
-
     def _finish_on_stacks(self, reason: str) -> None:
         fewest = min(len(self.stacks[seat]) for seat in self.playing)
         leaders = [seat for seat in self.playing if len(self.stacks[seat]) == fewest]
         self._finish(leaders[0] if len(leaders) == 1 else None, reason)
-
-    def _finish(self, winner: int | None, reason: str) -> None:
-        self.result = Result(winner, reason)
-        self.to_act, self.phase = self.active, _PLAYING
-        self._note(EventKind.END, winner)
-
-    def _note(
-        self, kind: EventKind, seat: int | None = None, move: Move | None = None, cards: Pile = ()
-    ) -> None:
-        if self.notes is not None:
-            self.notes.append(Note(kind, seat, move, cards))

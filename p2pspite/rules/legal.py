@@ -1,24 +1,30 @@
-"""Listing the legal moves. A card whose face is unknown gives no move."""
+"""Listing the legal moves. A card whose face is unknown gives no move.
 
-from typing import TYPE_CHECKING
+Searching bots spend most of their time here, hence the tables and the plain loops.
+"""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Final
 
 from p2pspite.rules.cards import FACE, FACE_COUNT, WILD, Pile
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, Move, play, spite, store, wild
-from p2pspite.rules.ruleset import MAX_STORE_PILES
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, Move, play, store, wild
+from p2pspite.rules.ruleset import MAX_BUILD_PILES, MAX_STORE_PILES
 from p2pspite.rules.spites import SPITES
 
 if TYPE_CHECKING:
     from p2pspite.rules.game import Game
 
 Slots = list[tuple[int, ...]]
+Faces = tuple[int, ...]
 
-_NO_SLOTS: Slots = [()] * FACE_COUNT
-_STORE_MOVES = [
-    [
-        tuple(store(face, pile) for pile in range(piles)) if face else ()
-        for face in range(FACE_COUNT)
-    ]
-    for piles in range(MAX_STORE_PILES + 1)
+_NO_SLOTS: Final[Slots] = [()] * FACE_COUNT
+_BIT: Final = [1 << face for face in range(FACE_COUNT)]
+_PLAYS: Final = {
+    origin: [play(origin, slot) for slot in range(MAX_BUILD_PILES)]
+    for origin in (*range(1, FACE_COUNT), *range(FROM_UP, FROM_STORE + MAX_STORE_PILES))
+}
+_STORE_MOVES: Final = [
+    [store(face, pile) for pile in range(MAX_STORE_PILES) if face] for face in range(FACE_COUNT)
 ]
 
 
@@ -28,63 +34,61 @@ def slots_by_value(builds: list[Pile]) -> Slots:
     for slot, pile in enumerate(builds):
         if pile:
             slots[len(pile) + 1] += (slot,)
-        elif not slots[1]:
-            slots[1] = (slot,)
+    if () in builds:
+        slots[1] = (builds.index(()),)
     return slots
 
 
-def turn_moves(game: "Game") -> list[Move]:
+def turn_moves(game: "Game") -> tuple[Move, ...]:
     """The active player's moves: plays, then Wilds and Spites, then ways to end the turn."""
     rules, seat, slots = game.rules, game.active, game.slots
-    faces = sorted({card & FACE for card in game.hands[seat]})
+    held = 0
+    for card in game.hands[seat]:
+        held |= _BIT[card & FACE]
+    faces, wilds, endings = _sort_hand(held, rules.red_bits, rules.store_piles)
     up = game.stacks[seat][0] & FACE
     for value in rules.forced:
         if slots[value] and (value == up or value in faces):
-            return [
-                play(origin, slot)
-                for origin, face in in_reach(game, seat)
-                if face == value
-                for slot in slots[value]
-            ]
+            return _forced_moves(game, faces, value)
 
     found: list[Move] = []
-    highest = up
     for face in faces:
-        for slot in slots[face]:
-            found.append(play(face, slot))
-        if face > highest:
-            highest = face
-    for slot in slots[up]:
-        found.append(play(FROM_UP, slot))
+        if slots[face]:
+            for slot in slots[face]:
+                found.append(_PLAYS[face][slot])
+    if slots[up]:
+        for slot in slots[up]:
+            found.append(_PLAYS[FROM_UP][slot])
+    elif up >= WILD:
+        wilds += (FROM_UP,)
     origin = FROM_STORE
     for pile in game.stores[seat]:
         if pile:
             face = pile[-1] & FACE
-            for slot in slots[face]:
-                found.append(play(origin, slot))
-            if face > highest:
-                highest = face
+            if slots[face]:
+                for slot in slots[face]:
+                    found.append(_PLAYS[origin][slot])
+            elif face >= WILD:
+                wilds += (origin,)
         origin += 1
-    if highest >= WILD:
-        found += _wild_moves(game, seat)
-        found += spite_moves(game, seat)
-
-    before_stores = len(found)
-    storable, store_moves = rules.storable, _STORE_MOVES[rules.store_piles]
-    for face in faces:
-        if storable[face]:
-            found += store_moves[face]
-    if len(found) == before_stores and 0 not in faces:
-        found.append(SHOW)
-    return found
+    if wilds:
+        found += _wild_moves(game, faces, wilds)
+        for face in wilds:
+            if face in SPITES:
+                found += SPITES[face].moves(game, seat)
+    return tuple(found) + endings if found else endings
 
 
 def spite_moves(game: "Game", seat: int) -> list[Move]:
-    return [
-        spite(face, *target)
-        for face in sorted({card & FACE for card in game.hands[seat] if card & FACE > WILD})
-        for target in SPITES[face].targets(game, seat)
-    ]
+    faces = []
+    for card in game.hands[seat]:
+        if card & FACE > WILD and card & FACE not in faces:
+            faces.append(card & FACE)
+    faces.sort()
+    found: list[Move] = []
+    for face in faces:
+        found += SPITES[face].moves(game, seat)
+    return found
 
 
 def in_reach(game: "Game", seat: int) -> list[tuple[int, int]]:
@@ -97,19 +101,53 @@ def in_reach(game: "Game", seat: int) -> list[tuple[int, int]]:
     return cards
 
 
-def _wild_moves(game: "Game", seat: int) -> list[Move]:
-    rules, slots = game.rules, game.slots
-    cards = in_reach(game, seat)
-    wilds = [origin for origin, face in cards if face >= WILD]
-    if rules.wild_needs_cover:
-        return [
-            wild(origin, cover, slot)
-            for origin in wilds
-            for cover, face in cards
-            if 2 < face < WILD and face - 1 not in rules.wild_never
-            for slot in slots[face - 1]
-        ]
-    open_slots = sorted(
-        slot for value in range(1, WILD) if value not in rules.wild_never for slot in slots[value]
-    )
-    return [play(origin, slot) for origin in wilds for slot in open_slots]
+@lru_cache(maxsize=1 << 14)
+def _sort_hand(held: int, red: int, store_piles: int) -> tuple[Faces, Faces, tuple[Move, ...]]:
+    """From sets of faces as bits: a hand's faces, its wilds, and its ways to end the turn."""
+    faces = tuple([face for face, bit in enumerate(_BIT) if held & bit])
+    stores: list[Move] = []
+    for face in faces:
+        if not red & _BIT[face]:
+            stores += _STORE_MOVES[face][:store_piles]
+    endings = tuple(stores) if stores or 0 in faces else (SHOW,)
+    return faces, tuple([face for face in faces if face >= WILD]), endings
+
+
+def _forced_moves(game: "Game", faces: Faces, value: int) -> tuple[Move, ...]:
+    origins = [value] if value in faces else []
+    if game.stacks[game.active][0] & FACE == value:
+        origins.append(FROM_UP)
+    if game.rules.storable[value]:
+        for origin, pile in enumerate(game.stores[game.active], FROM_STORE):
+            if pile and pile[-1] & FACE == value:
+                origins.append(origin)
+    return tuple([_PLAYS[origin][slot] for origin in origins for slot in game.slots[value]])
+
+
+def _wild_moves(game: "Game", faces: Faces, wilds: Faces) -> list[Move]:
+    rules, seat, slots = game.rules, game.active, game.slots
+    found: list[Move] = []
+    if not rules.wild_needs_cover:
+        for origin in wilds:
+            for slot, pile in enumerate(game.builds):
+                if slot in slots[len(pile) + 1] and len(pile) + 1 not in rules.wild_never:
+                    found.append(_PLAYS[origin][slot])
+        return found
+    covered = rules.covered
+    covers = []
+    for face in faces:
+        if slots[covered[face]]:
+            covers.append((face, face))
+    if slots[covered[up := game.stacks[seat][0] & FACE]]:
+        covers.append((FROM_UP, up))
+    origin = FROM_STORE
+    for pile in game.stores[seat]:
+        if pile and slots[covered[pile[-1] & FACE]]:
+            covers.append((origin, pile[-1] & FACE))
+        origin += 1
+    if covers:
+        for origin in wilds:
+            for cover, face in covers:
+                for slot in slots[face - 1]:
+                    found.append(wild(origin, cover, slot))
+    return found

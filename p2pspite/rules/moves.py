@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from p2pspite.rules.cards import Card
 
@@ -44,9 +44,9 @@ class Place(NamedTuple):
 
 
 # An origin is a source as one integer: a hand card's face, FROM_UP, or FROM_STORE + pile.
-FROM_UP = 32
-FROM_STORE = 33
-NOWHERE = -1
+FROM_UP: Final = 32
+FROM_STORE: Final = 33
+NOWHERE: Final = -1
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -123,5 +123,5 @@ def spite(face: int, seat: int | None = None, pile: int | None = None) -> Move:
     return _move(Kind.SPITE, int(face), target, NOWHERE)
 
 
-SHOW = _move(Kind.SHOW, NOWHERE, None, NOWHERE)
-PASS = _move(Kind.PASS, NOWHERE, None, NOWHERE)
+SHOW: Final = _move(Kind.SHOW, NOWHERE, None, NOWHERE)
+PASS: Final = _move(Kind.PASS, NOWHERE, None, NOWHERE)

@@ -46,7 +46,7 @@ def position(text: str, rules: Rules | str = "boxed") -> Game:
     chosen = lines.get("rules", rules)
     rules = chosen if isinstance(chosen, Rules) else load_rules(chosen)
     lines = {key: value.lower() for key, value in lines.items()}
-    game = object.__new__(Game)
+    game = Game.__new__(Game)
     State.__init__(game, rules, _seat_count(lines, rules))
     game.seed = _number(lines, "seed", 0)
     words = lines.get("discard", "").split()
@@ -186,11 +186,12 @@ def _fill(game: Game, discard_rest: bool) -> None:
     def dealt(pile: Pile, mark: int = 0) -> Pile:
         return tuple(next(serials) << SERIAL_SHIFT | mark | (f or next(unnamed)) for f in pile)
 
-    game.replace_hidden(dealt)
     game.stores = [[dealt(pile, SEEN) for pile in piles] for piles in game.stores]
     game.discard = dealt(game.discard, SEEN)
     for slot, pile in enumerate(game.builds):
         game.set_build(slot, dealt(pile, SEEN))
+    # As in a real game, a card that can be stolen has a lower serial than any still to be drawn.
+    game.replace_hidden(dealt)
     for seat in game.playing:
         game.turn_up(seat)
     game.next_serial = next(serials)

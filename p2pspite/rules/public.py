@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from p2pspite.rules.batches import Batch, without_open
+from p2pspite.rules.batches import hiding, without_open
 from p2pspite.rules.cards import FACE, SEEN, SERIAL_SHIFT, Pile, is_open, serial, spread
 from p2pspite.rules.events import EventKind
 from p2pspite.rules.game import Game
@@ -69,21 +69,19 @@ class PublicGame(Game):
     def redeal(self) -> None:
         """Shuffle each batch's unopened cards afresh, and put them back in the same places."""
         cards = self.cards()
-        if all(batch.exact for batch in self.batches):
-            groups = [(batch.among(cards), batch.counts) for batch in self.batches]
+        live = hiding(self.batches, cards)
+        if all(batch.exact for batch in live):
+            groups = [(batch.among(cards), batch.counts) for batch in live]
         else:
             groups = [(cards, self.rules.totals(self.seats))]
         self.shuffles, self.ruled_out = (), {}
         fresh: dict[int, int] = {}
-        batches: list[Batch] = []
+        self.batches = ()
         for members, counts in groups:
             if faces := spread(without_open(counts, members)):
-                self.batches = ()
                 dealt = self.shuffle([face | SEEN for face in faces])
-                batches += self.batches
                 places = [card for card in members if not is_open(card)]
                 fresh |= {old: new | old & SEEN for old, new in zip(places, dealt, strict=True)}
-        self.batches = tuple(batches)
         self.replace_hidden(lambda pile: tuple(fresh.get(card, card) for card in pile))
         self._note(EventKind.REDEAL)
 

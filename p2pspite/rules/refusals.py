@@ -38,7 +38,7 @@ def _wrong_time(game: "Game", move: Move) -> str | None:
             played = dict(in_reach(game, game.active)).get(move.origin)
             if move.kind is Kind.PLAY and played == value:
                 break
-            return f"You must play your {value} first: a {value} that fits is a forced move."
+            return f"You must play your {value} first: {_a(value)} that fits is a forced move."
     return None
 
 
@@ -62,7 +62,7 @@ def _broken_rule(game: "Game", move: Move) -> str:
     if move.kind is Kind.STORE:
         if move.pile >= game.rules.store_piles:
             return f"You have only {game.rules.store_piles} store piles."
-        return f"A {Card(move.origin)} is a red card, and red cards cannot be stored."
+        return f"Red cards cannot be stored, and {_a(move.origin)} is one."
     face, needed = game.face_at(game.active, move.origin), len(game.builds[move.pile]) + 1
     if move.kind is Kind.WILD:
         return _covered_wild(game, move, face, needed)
@@ -72,21 +72,25 @@ def _broken_rule(game: "Game", move: Move) -> str:
         return _never(game)
     if needed == 1 and (face == 1 or face >= WILD):
         return f"A pile starts in the lowest free slot, which is b{game.slots[1][0] + 1}."
-    return f"b{move.pile + 1} needs a {needed}, not a {face}: piles go up one at a time from 1."
+    return f"b{move.pile + 1} needs {_a(needed)}, not {_a(face)}: piles go up one at a time from 1."
 
 
 def _covered_wild(game: "Game", move: Move, face: int, needed: int) -> str:
     if not game.rules.wild_needs_cover:
         return "In these rules a wild needs no cover: play it as in `play wild b1`."
     if face < WILD:
-        return f"A {face} is not a Wild."
+        return f"That card is {_a(face)}, not a Wild."
     if needed == 1:
         return "A Wild cannot start a pile."
     if needed in game.rules.wild_never:
         return _never(game)
     if needed == game.rules.complete_at:
         return "A Wild cannot complete a pile, as it must be covered."
-    return f"On b{move.pile + 1} the Wild is a {needed}, so a natural {needed + 1} must cover it."
+    return f"On b{move.pile + 1} the Wild is {_a(needed)}, so a natural {needed + 1} must cover it."
+
+
+def _a(face: int) -> str:
+    return f"{'an' if face in (8, 11) else 'a'} {Card(face)}"
 
 
 def _never(game: "Game") -> str:

@@ -47,7 +47,7 @@ class Rules:
         """The count of each face in each deck, top deck first."""
         copies = seats if self.deck_per_player else 1
         decks = (self.deck, self.second_deck)
-        return [tuple(count * copies for count in deck) for deck in decks if any(deck)]
+        return [tuple([count * copies for count in deck]) for deck in decks if any(deck)]
 
     def totals(self, seats: int) -> tuple[int, ...]:
         """The count of each face in the whole game."""
@@ -69,6 +69,18 @@ class Rules:
     def storable(self) -> tuple[bool, ...]:
         """By face; an unknown face is not storable."""
         return tuple(face > 0 and face not in self.red for face in range(FACE_COUNT))
+
+    @cached_property
+    def red_bits(self) -> int:
+        return sum(1 << face for face in self.red)
+
+    @cached_property
+    def covered(self) -> tuple[int, ...]:
+        """By face, the value of the Wild that it may cover, or 0."""
+        return tuple(
+            face - 1 if 2 < face < WILD and face - 1 not in self.wild_never else 0
+            for face in range(FACE_COUNT)
+        )
 
     @cached_property
     def most_seats(self) -> int:

@@ -1,5 +1,6 @@
 """Checking a rule set's keys, whether they come from a file or from a host."""
 
+import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -23,7 +24,7 @@ Check = Callable[[str, Any], Any]
 
 
 def _shown(value: object) -> str:
-    return clean(repr(value), 40)
+    return str(value).lower() if type(value) is bool else clean(reprlib.repr(value), 40)
 
 
 def _whole(low: int, high: int) -> Check:
@@ -72,13 +73,13 @@ def _values(key: str, value: Any) -> tuple[int, ...]:
 def _cards(key: str, value: Any) -> tuple[Card, ...]:
     cards: set[Card] = set()
     for item in _list(key, value):
-        name = str(item).lower()
+        name = item.lower() if type(item) is str else _shown(item)
         if name == "wilds":
             cards.update(card for card in Card if card.is_wild)
         elif name in BY_NAME:
             cards.add(BY_NAME[name])
         else:
-            raise unknown(f"card in `{key}`", name, [*BY_NAME, "wilds"])
+            raise _unknown(f"card in `{key}`", name, [*BY_NAME, "wilds"])
     return tuple(sorted(cards))
 
 
@@ -86,8 +87,10 @@ def _deck(key: str, value: Any) -> dict[str, int]:
     if type(value) is not dict:
         raise BadRules(f"`{key}` must be a table such as {{ numbers = 4, wild = 2 }}.")
     for name, count in value.items():
+        if name in CHECKS:
+            raise BadRules(f"`{name}` is inside the `{key}` table. Move it above `[{key}]`.")
         if name != "numbers" and name not in BY_NAME:
-            raise unknown(f"card in `{key}`", name, ["numbers", *BY_NAME])
+            raise _unknown(f"card in `{key}`", name, ["numbers", *BY_NAME])
         _whole(0, MAX_CARDS)(f"{key}.{name}", count)
     return value
 
@@ -107,40 +110,50 @@ def _stack_size(key: str, value: Any) -> tuple[int, ...]:
     return tuple(sizes)
 
 
+RANGES = {
+    "max_players": (MIN_SEATS, MAX_SEATS),
+    "opening_hand": (0, MAX_HAND),
+    "hand_size": (1, MAX_HAND),
+    "store_piles": (1, MAX_STORE_PILES),
+    "build_piles": (1, MAX_BUILD_PILES),
+    "complete_at": (2, HIGHEST),
+    "moves_per_turn": (1, 1000),
+    "stalemate_rounds": (1, 100),
+    "turn_limit": (1, 10_000),
+}
+CHOICES = {
+    "extends": PRESETS,
+    "starter": ("highest", "first"),
+    "completed_piles": ("discard", "draw"),
+    "empty_draw": ("reshuffle", "end"),
+}
 CHECKS: dict[str, Check] = {
     "name": _name,
-    "extends": _one_of(*PRESETS),
-    "max_players": _whole(MIN_SEATS, MAX_SEATS),
     "deck": _deck,
     "second_deck": _deck,
     "deck_per_player": _switch,
     "stack_size": _stack_size,
-    "opening_hand": _whole(0, MAX_HAND),
-    "hand_size": _whole(1, MAX_HAND),
-    "store_piles": _whole(1, MAX_STORE_PILES),
-    "build_piles": _whole(1, MAX_BUILD_PILES),
-    "complete_at": _whole(2, HIGHEST),
-    "starter": _one_of("highest", "first"),
     "forced": _values,
     "red": _cards,
     "wild_needs_cover": _switch,
     "wild_never": _values,
     "malice": _switch,
-    "completed_piles": _one_of("discard", "draw"),
-    "empty_draw": _one_of("reshuffle", "end"),
-    "moves_per_turn": _whole(1, 1000),
-    "stalemate_rounds": _whole(1, 100),
-    "turn_limit": _whole(1, 10_000),
+    **{key: _whole(*limits) for key, limits in RANGES.items()},
+    **{key: _one_of(*choices) for key, choices in CHOICES.items()},
 }
 
 
-def unknown(what: str, name: object, known: Iterable[str]) -> BadRules:
+def suggestion(word: str, known: Iterable[str]) -> str:
     import difflib
 
-    shown, choices = clean(str(name), 40), list(known)
-    close = difflib.get_close_matches(shown, choices, n=1)
-    fix = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(choices)}."
-    return BadRules(f"Unknown {what}: `{shown}`. {fix}")
+    choices = list(known)
+    close = difflib.get_close_matches(word, choices, n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(choices)}."
+
+
+def _unknown(what: str, name: object, known: Iterable[str]) -> BadRules:
+    shown = clean(name, 40) if type(name) is str else _shown(name)
+    return BadRules(f"Unknown {what}: `{shown}`. {suggestion(shown, known)}")
 
 
 def rules_from_dict(data: object) -> Rules:
@@ -149,7 +162,7 @@ def rules_from_dict(data: object) -> Rules:
         raise BadRules("A rule set must be a table of keys and values.")
     for key in data:
         if key not in CHECKS:
-            raise unknown("key", key, CHECKS)
+            raise _unknown("key", key, CHECKS)
     if missing := [f"`{key}`" for key in CHECKS if key not in data]:
         raise BadRules(f"The rule set lacks {listed(missing)}.")
     values = {key: check(key, data[key]) for key, check in CHECKS.items()}

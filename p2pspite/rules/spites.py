@@ -1,54 +1,47 @@
 """The Spite cards. A new one is a face in `cards.Card` and an entry in SPITES."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from p2pspite.rules.cards import Card, Pile
-from p2pspite.rules.moves import Move
+from p2pspite.rules.moves import Move, spite
 
 if TYPE_CHECKING:
     from p2pspite.rules.game import Game
 
-Target = tuple[int | None, int | None]  # a seat and a pile
+# Looking a member up on its enum is slow.
+_STOP: Final = Card.STOP.value
+_STEAL: Final = Card.STEAL.value
+_SWAP: Final = Card.SWAP.value
+_BURY: Final = Card.BURY.value
+_SWEEP: Final = Card.SWEEP.value
 
 
 class Spite(NamedTuple):
     does: str
     needs: str
     aim: str  # an example of its target in notation
-    targets: Callable[["Game", int], list[Target]]
+    moves: Callable[["Game", int], Sequence[Move]]  # the ways in which a seat could play it now
     effect: Callable[["Game", int, Move], Pile]  # gives the cards that it moved
     ends_turn: bool = False
 
 
-def _on_anothers_turn(game: "Game", seat: int) -> list[Target]:
-    return [] if seat == game.active else [(None, None)]
+def _stop_moves(game: "Game", seat: int) -> Sequence[Move]:
+    return () if seat == game.active else (spite(_STOP),)
 
 
-def _opponents(game: "Game", seat: int) -> list[Target]:
-    return [(other, None) for other in game.playing if other != seat]
+def _stop(game: "Game", seat: int, move: Move) -> Pile:
+    return ()
 
 
-def _deep_stacks(game: "Game", seat: int) -> list[Target]:
-    return [(o, None) for o in game.playing if o != seat and len(game.stacks[o]) > 1]
-
-
-def _opponents_stores(game: "Game", seat: int) -> list[Target]:
+def _steal_moves(game: "Game", seat: int) -> Sequence[Move]:
     return [
-        (other, pile)
+        spite(_STEAL, other, pile)
         for other in game.playing
         if other != seat
         for pile, cards in enumerate(game.stores[other])
         if cards
     ]
-
-
-def _started_builds(game: "Game", seat: int) -> list[Target]:
-    return [(None, pile) for pile, cards in enumerate(game.builds) if cards]
-
-
-def _nothing(game: "Game", seat: int, move: Move) -> Pile:
-    return ()
 
 
 def _steal(game: "Game", seat: int, move: Move) -> Pile:
@@ -58,11 +51,19 @@ def _steal(game: "Game", seat: int, move: Move) -> Pile:
     return pile[-1:]
 
 
+def _swap_moves(game: "Game", seat: int) -> Sequence[Move]:
+    return [spite(_SWAP, other) for other in game.playing if other != seat]
+
+
 def _swap(game: "Game", seat: int, move: Move) -> Pile:
     mine, theirs = game.stacks[seat], game.stacks[move.seat]
     game.stacks[seat] = theirs[:1] + mine[1:]
     game.stacks[move.seat] = mine[:1] + theirs[1:]
     return mine[0], theirs[0]
+
+
+def _bury_moves(game: "Game", seat: int) -> Sequence[Move]:
+    return [spite(_BURY, o) for o in game.playing if o != seat and len(game.stacks[o]) > 1]
 
 
 def _bury(game: "Game", seat: int, move: Move) -> Pile:
@@ -72,6 +73,10 @@ def _bury(game: "Game", seat: int, move: Move) -> Pile:
     return stack[:1]
 
 
+def _sweep_moves(game: "Game", seat: int) -> Sequence[Move]:
+    return [spite(_SWEEP, None, pile) for pile, cards in enumerate(game.builds) if cards]
+
+
 def _sweep(game: "Game", seat: int, move: Move) -> Pile:
     pile = game.builds[move.pile]
     game.discard += pile
@@ -79,41 +84,41 @@ def _sweep(game: "Game", seat: int, move: Move) -> Pile:
     return pile
 
 
-SPITES: dict[int, Spite] = {
+SPITES: Final[dict[int, Spite]] = {
     Card.STOP: Spite(
         "end an opponent's turn at once",
         "it is played only on an opponent's turn",
         "",
-        _on_anothers_turn,
-        _nothing,
+        _stop_moves,
+        _stop,
         ends_turn=True,
     ),
     Card.STEAL: Spite(
         "take the top card of an opponent's store pile",
         "it needs an opponent's store pile with a card on it",
         "p2 s1",
-        _opponents_stores,
+        _steal_moves,
         _steal,
     ),
     Card.SWAP: Spite(
         "exchange UP cards with an opponent",
         "it needs an opponent who is still playing",
         "p2",
-        _opponents,
+        _swap_moves,
         _swap,
     ),
     Card.BURY: Spite(
         "put an opponent's UP card under their stack",
         "it needs an opponent with a stack of 2 or more",
         "p2",
-        _deep_stacks,
+        _bury_moves,
         _bury,
     ),
     Card.SWEEP: Spite(
         "send a build pile to the discard pile",
         "it needs a build pile with a card on it",
         "b1",
-        _started_builds,
+        _sweep_moves,
         _sweep,
     ),
 }

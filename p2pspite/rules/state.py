@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from enum import StrEnum
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
-from p2pspite.rules.batches import Batch
+from p2pspite.rules.batches import Backlog, Batch, after_backlog
 from p2pspite.rules.cards import BY_FACE, FACE, Pile
 from p2pspite.rules.events import Note
 from p2pspite.rules.legal import Slots, slots_by_value
 from p2pspite.rules.moves import Move
+from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.ruleset import Rules
+
+_Twin = TypeVar("_Twin", bound="State")
 
 
 class Phase(StrEnum):
@@ -24,6 +27,7 @@ class Result(NamedTuple):
     reason: str
 
 
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class State:
     """Stacks and the draw pile list their top card first; all other piles list it last."""
 
@@ -44,7 +48,8 @@ class State:
         self.result: Result | None = None
         self.moves_this_turn = 0
         self.shows = 0
-        self.batches: tuple[Batch, ...] = ()
+        self._batches: tuple[Batch, ...] = ()
+        self._backlog: Backlog = ()
         self.next_serial = 1
         # By (seat, value): the hidden hand cards up to this serial are known not to be that value.
         self.ruled_out: dict[tuple[int, int], int] = {}
@@ -56,9 +61,26 @@ class State:
     def seats(self) -> int:
         return len(self.hands)
 
+    @property
+    def batches(self) -> tuple[Batch, ...]:
+        """Worked out only when asked for, as a game played out in a search never asks."""
+        if self._backlog:
+            self.count_backlog()
+        return self._batches
+
+    @batches.setter
+    def batches(self, batches: tuple[Batch, ...]) -> None:
+        self._batches, self._backlog = batches, ()
+
+    def count_backlog(self) -> None:
+        self.batches = after_backlog(self._batches, self._backlog, self.cards())
+
     def copy(self) -> Self:
         """An independent game that would go on exactly as this one."""
-        twin = object.__new__(type(self))
+        return self.copy_as(type(self))
+
+    def copy_as(self, kind: type[_Twin]) -> _Twin:
+        twin = kind.__new__(kind)
         twin.rules = self.rules
         twin.playing = self.playing
         twin.stacks = self.stacks.copy()
@@ -75,7 +97,8 @@ class State:
         twin.result = self.result
         twin.moves_this_turn = self.moves_this_turn
         twin.shows = self.shows
-        twin.batches = self.batches
+        twin._batches = self._batches
+        twin._backlog = self._backlog
         twin.next_serial = self.next_serial
         twin.ruled_out = self.ruled_out.copy()
         twin.notes = None
@@ -84,8 +107,15 @@ class State:
         return twin
 
     def set_build(self, slot: int, pile: Pile) -> None:
-        self.builds[slot] = pile
-        self.slots = slots_by_value(self.builds)
+        builds = self.builds
+        was, now = len(builds[slot]) + 1, len(pile) + 1
+        builds[slot] = pile
+        if was > 1 and now > 1 and len(self.slots[was]) == 1 and not self.slots[now]:
+            # The usual case: no other pile is at either height. Copies share `slots`.
+            slots = self.slots = self.slots.copy()
+            slots[was], slots[now] = (), slots[was]
+        else:
+            self.slots = slots_by_value(builds)
 
     def cards(self) -> list[int]:
         """Every card, those that can be hidden first: hands, stacks, then the draw pile."""

@@ -38,8 +38,7 @@ class View:
 
     def __init__(self, game: Game, seat: int, faces: Mapping[int, int] | None = None) -> None:
         """`faces` gives the seat's own hand, by serial, where `game` does not know it."""
-        known = game.copy()
-        known.__class__ = Game
+        known = game.copy_as(Game)
         known.seed = None
         known.replace_hidden(_hidden)
         known.hands[seat] = with_faces(game.hands[seat], faces) if faces else game.hands[seat]

@@ -1,0 +1,99 @@
+"""Shuffling, dealing and drawing."""
+
+import random
+from collections.abc import Sequence
+from functools import lru_cache
+
+from p2pspite.rules.batches import after_mixing
+from p2pspite.rules.cards import FACE, SEEN, SERIAL_SHIFT, Pile, spread
+from p2pspite.rules.events import EventKind, Note
+from p2pspite.rules.moves import Move
+from p2pspite.rules.native import mypyc_attr
+from p2pspite.rules.state import Phase, Result, State
+
+
+@lru_cache(maxsize=16)
+def _laid_out(deck: tuple[int, ...]) -> Pile:
+    return tuple([face | SEEN for face in spread(deck)])
+
+
+@mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
+class Dealing(State):
+    """The part of a game that no player decides."""
+
+    def deal(self) -> None:
+        for deck in self.rules.decks(self.seats):
+            self.draw += self.shuffle(_laid_out(deck))
+        size = self.rules.stack_for(self.seats)
+        for seat in self.playing:
+            self.stacks[seat], self.draw = self.draw[:size], self.draw[size:]
+            self.turn_up(seat)
+        for seat in self.playing:
+            self._draw_to(seat, self.rules.opening_hand)
+
+    def shuffle(self, cards: Sequence[int]) -> Pile:
+        """Shuffle open cards that have been taken off the table into a new batch."""
+        first = self.next_serial
+        self.next_serial += len(cards)
+        serials = range(first, self.next_serial)
+        self._backlog += ((cards, serials),)
+        faces = self._shuffled_faces(cards, serials)
+        return tuple([(first + place) << SERIAL_SHIFT | face for place, face in enumerate(faces)])
+
+    def _shuffled_faces(self, cards: Sequence[int], serials: range) -> list[int]:
+        # Seeding afresh for each shuffle spares `copy` a generator's large state.
+        faces = [card & FACE for card in cards]
+        if len(faces) > 1:
+            # Written out because `random.shuffle` is slower, and may change between Pythons.
+            bits = random.Random(f"{self.seed}/{serials.start}").getrandbits
+            for last in range(len(faces) - 1, 0, -1):
+                width = (last + 1).bit_length()
+                while (other := bits(width)) > last:
+                    pass
+                faces[last], faces[other] = faces[other], faces[last]
+        return faces
+
+    def turn_up(self, seat: int) -> None:
+        stack = self.stacks[seat]
+        self.stacks[seat] = (stack[0] | SEEN, *stack[1:])
+        self._note(EventKind.UP, seat, cards=stack[:1])
+
+    def _draw_to(self, seat: int, size: int) -> None:
+        if (missing := size - len(self.hands[seat])) > 0:
+            cards = self._take_from_draw(missing)
+            self.hands[seat] += cards
+            if self.notes is not None and cards and not self.result:
+                self._note(EventKind.DRAW, seat, cards=cards)
+
+    def _take_from_draw(self, count: int) -> Pile:
+        cards, self.draw = self.draw[:count], self.draw[count:]
+        if len(cards) < count:
+            if self.rules.empty_draw == "end":
+                self._finish(None, "exhausted")
+            elif self.discard:
+                self._note(EventKind.SHUFFLE, cards=self.discard)
+                cards += self.shuffle(self.discard)
+                cards, self.draw, self.discard = cards[:count], cards[count:], ()
+        return cards
+
+    def _refill_draw(self, returned: Pile) -> None:
+        self._note(EventKind.SHUFFLE, cards=returned)
+        if self.draw:
+            # Hidden cards are mixed in, which the backlog cannot express.
+            batches, cards, self.draw = self.batches, self.draw + returned, ()
+            serials = range(self.next_serial, self.next_serial + len(cards))
+            batches = after_mixing(batches, cards, self.cards(), serials)
+            self.draw, self.batches = self.shuffle(cards), batches
+        else:
+            self.draw = self.shuffle(returned)
+
+    def _finish(self, winner: int | None, reason: str) -> None:
+        self.result = Result(winner, reason)
+        self.to_act, self.phase = self.active, Phase.PLAY
+        self._note(EventKind.END, winner)
+
+    def _note(
+        self, kind: EventKind, seat: int | None = None, move: Move | None = None, cards: Pile = ()
+    ) -> None:
+        if self.notes is not None:
+            self.notes.append(Note(kind, seat, move, cards))
