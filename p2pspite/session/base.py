@@ -16,6 +16,7 @@ from p2pspite.rules import Event, Move, Rules, View
 
 DEFAULT_PACE = 1.0
 MAX_PACE = 30.0
+DEFAULT_PATIENCE = 120.0
 HOLD_SECONDS = 5.0
 HOLDS_PER_TURN = 2
 
@@ -78,6 +79,7 @@ class TableState:
     votes: tuple[tuple[int, tuple[int, ...]], ...] = ()  # (a seat, the seats it wants removed)
     autoplay: str | None = None  # the bot that is playing this player's seat
     can_undo: bool = False
+    coach: str = ""  # in the tutorial, what to do next and why
     ending: Ending | None = None
 
 

@@ -1,0 +1,42 @@
+"""`p2pspite play`: a game against bots."""
+
+import argparse
+
+from p2pspite.cli.options import add_plugins, add_rules, registry_from, seconds, whole
+from p2pspite.console.run import require_terminal, run_session
+from p2pspite.rules import load_rules
+from p2pspite.session.base import MAX_PACE
+from p2pspite.session.local import LocalSession, new_game
+from p2pspite.session.saved_game import saved_game
+from p2pspite.session.settings import bot_for, load_settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "With none of --bot, --rules, --seed and --new, an unfinished game goes on."
+    parser.add_argument(
+        "--bot",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="an opponent: easy, normal, hard, or any bot's name (may repeat)",
+    )
+    add_rules(parser)
+    parser.add_argument("--seed", type=whole(0, 2**63 - 1), metavar="N", help="repeat a deal")
+    parser.add_argument("--new", action="store_true", help="deal afresh instead of resuming")
+    parser.add_argument(
+        "--pace", type=seconds(0, MAX_PACE), metavar="SECONDS", help="the time between bots' moves"
+    )
+    parser.add_argument("--plain", action="store_true", help="play line by line")
+    add_plugins(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    settings, registry = load_settings(), registry_from(args)
+    is_new = args.new or args.bot or args.rules or args.seed is not None
+    if is_new or not (game := saved_game()):
+        bots = [registry.get(bot_for(name)).name for name in args.bot or [settings.level]]
+        game = new_game(load_rules(args.rules or "boxed"), settings.nickname, bots, args.seed)
+    require_terminal(args.plain)
+    session = LocalSession(game, registry, settings.pace if args.pace is None else args.pace)
+    run_session(session, plain=args.plain, registry=registry)
+    return 0

@@ -1,0 +1,286 @@
+"""The person's side of a session: what they are told and asked, and the moves made for them.
+
+The full screen and the plain mode are two views of one controller.
+"""
+
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from p2pspite.console import arming, matching
+from p2pspite.console.log import Line, Log, style_of, touched
+from p2pspite.console.offers import Offer, offer_moves
+from p2pspite.console.screen import nothing
+from p2pspite.console.words import Narrator
+from p2pspite.errors import SpiteError
+from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View, Zone
+from p2pspite.session.base import Chat, News, Notice, Session, Stage, TableState
+from p2pspite.session.decisions import only_move
+from p2pspite.session.settings import Settings
+from p2pspite.text import clean
+
+if TYPE_CHECKING:
+    from p2pspite.bots.registry import Registry
+
+FORCED_SECONDS = 0.5
+
+_MAX_REPLY = 400
+_MAX_TYPED_AHEAD = 8
+
+
+class Question(NamedTuple):
+    text: str
+    yes: Callable[[], None]
+    about_a_move: bool = False
+
+
+class Page(NamedTuple):
+    title: str
+    paragraphs: Callable[[], list[str]]
+
+
+class Controller:
+    def __init__(self, session: Session, registry: "Registry", settings: Settings) -> None:
+        self.session, self.registry, self.settings = session, registry, settings
+        self.log = Log()
+        self.reply: Line | None = None
+        self.question: Question | None = None
+        self.offer: Offer | None = None
+        self.page: Page | None = None
+        self.armed: set[Card] = set()
+        self.queued: Move | None = None  # a Spite that waits for the window to close
+        self.changed: set[Place] = set()
+        self.moment = 0  # goes up whenever the position changes
+        self.on_change: Callable[[], None] = nothing
+        self.on_my_turn: Callable[[], None] = nothing
+        self._typed_ahead: list[str] = []
+        self._forced_timer: asyncio.TimerHandle | None = None
+        self._forced: Move | None = None
+        self._before = session.state
+        session.listen(self._hear)
+
+    @property
+    def state(self) -> TableState:
+        return self.session.state
+
+    @property
+    def names(self) -> list[str]:
+        return [chair.name for chair in self.state.chairs]
+
+    @property
+    def narrator(self) -> Narrator:
+        return Narrator(self.names, self.state.view.seat if self.state.view else None)
+
+    @property
+    def playing(self) -> View | None:
+        """The view, while this person plays the seat."""
+        state = self.state
+        return state.view if state.stage is Stage.PLAYING and not state.autoplay else None
+
+    def playable_view(self) -> View:
+        if self.state.autoplay:
+            raise SpiteError(f"{self.state.autoplay} is playing for you. Type `back` to take over.")
+        if self.playing is None:
+            over = self.state.stage is Stage.OVER
+            raise SpiteError("The game is over." if over else "The cards are not dealt yet.")
+        return self.playing
+
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        """Around whatever the person does: a refusal becomes the reply."""
+        self.reply = None
+        try:
+            yield
+        except SpiteError as error:
+            self.tell(str(error), "warning")
+        self.on_change()
+
+    def tell(self, text: str, style: str = "strong") -> None:
+        self.reply = Line(clean(text, _MAX_REPLY), style)
+
+    def answer(self, yes: bool) -> None:
+        question, self.question = self.question, None
+        if question and yes:
+            question.yes()
+
+    def ask_to_quit(self) -> None:
+        """Asking twice is a yes."""
+        state, close = self.state, self.session.close
+        if state.stage is Stage.OVER or (self.question and self.question.yes == close):
+            close()
+        elif state.coach or state.stage in (Stage.CONNECTING, Stage.LOBBY):
+            self.question = Question("Quit?", close)
+        elif state.networked:
+            text = "Quit? The others wait for your `p2pspite resume`. To let them go on, `leave`."
+            self.question = Question(text, close)
+        else:
+            self.question = Question("Quit? The game is saved: `p2pspite play` resumes it.", close)
+
+    def type_move(self, text: str) -> None:
+        view = self.playable_view()
+        if not view.legal and self._between_decisions(view, text):
+            self._typed_ahead = [*self._typed_ahead, text][:_MAX_TYPED_AHEAD]
+            return
+        moves, sure = matching.meaning(text, view, self.names)
+        if sure:
+            self.make(moves[0])
+        elif moves:
+            self.offer = self.offer_of("Which move?", moves)
+        elif text.strip().lower() != "pass" or view.active == view.seat:
+            raise matching.refusal(text, view, self.names[view.active])
+
+    def _between_decisions(self, view: View, text: str) -> bool:
+        """Whether the table is only catching up, so that the move can wait a moment."""
+        if view.active == view.seat:
+            return True
+        held = {str(card) for card in view.hand if card.is_spite}
+        return self.state.window_closes is None and bool(held & set(matching.words_of(text)))
+
+    def pick(self, source: Place) -> None:
+        """Offer what can be done with one of this player's cards."""
+        self.offer = None
+        view = self.playable_view()
+        moves = [move for move in view.legal if source in (move.source, move.cover)]
+        offer = self.offer_of("", moves)
+        offer.source = source
+        if (card := source.card) and card.is_spite:
+            verb = "disarm it" if card in self.armed else f"arm it for when {arming.trigger(card)}"
+            offer.add(verb, partial(self.arm, card, card not in self.armed))
+        if offer.choices:
+            self.offer = offer
+        elif view.active != view.seat:
+            raise matching.refusal("", view, self.names[view.active])
+        elif view.legal:
+            raise IllegalMove(matching.why_stuck(view, matching.origin_of(source)))
+
+    def offer_of(self, title: str, moves: Sequence[Move]) -> Offer:
+        return offer_moves(title, moves, self.playable_view(), self.narrator, self.make)
+
+    def arm(self, card: Card, armed: bool = True) -> None:
+        if armed:
+            self.armed.add(card)
+            self.tell(f"Your {card} is armed: it plays itself when {arming.trigger(card)}.")
+            self._fire_armed()
+        else:
+            self.armed.discard(card)
+            self.tell(f"Your {card} is no longer armed.")
+
+    def make(self, move: Move) -> None:
+        view = self.playable_view()
+        if move not in view.legal:
+            self.type_move(str(move))
+        elif move.kind is Kind.STORE and _can_play_up(view) and not self.state.coach:
+            text = f"Your UP card ({view.up}) can be played. Store anyway, and end your turn?"
+            self.question = Question(text, partial(self._choose, move), about_a_move=True)
+        else:
+            self._choose(move)
+
+    def _choose(self, move: Move) -> None:
+        self.offer, view = None, self.playable_view()
+        self.queued = move if move.kind is Kind.SPITE and view.active != view.seat else None
+        try:
+            self.session.choose(move)
+        except SpiteError:
+            self.queued = None
+            raise
+
+    def _hear(self, news: list[News]) -> None:
+        before, state = self._before, self.state
+        self._before = state
+        events = [item for item in news if isinstance(item, Event)]
+        for item in news:
+            self._record(item, dealing=before.view is None or before.stage is Stage.OVER)
+        if state.ending and not before.ending:
+            self.log.add(self.narrator.ending(state.ending), "strong")
+        if events or state.stage is not before.stage or _position(state) != _position(before):
+            self._move_on(events, before)
+        if (view := self.playing) and any(_starts_turn(e, view.seat) for e in events):
+            self.on_my_turn()
+        self._act_unasked()
+        self.on_change()
+
+    def _record(self, item: News, dealing: bool) -> None:
+        if isinstance(item, Chat):
+            self.log.add(f"<{clean(item.name)}> {clean(item.text)}", "changed")
+        elif isinstance(item, Notice):
+            self.log.add(clean(item.text, _MAX_REPLY), "faint")
+        elif isinstance(item, Event) and not (dealing and item.kind is EventKind.UP):
+            if (text := self.narrator.event(item)) is None:
+                return
+            if item.move and item.move is self._forced:
+                text, self._forced = f"Forced: {text}", None
+            self.log.add(text, style_of(item))
+
+    def _move_on(self, events: list[Event], before: TableState) -> None:
+        """Drop what was about the old position."""
+        self.moment += 1
+        self.queued = None
+        self.changed = touched(events) if any(event.move for event in events) else set()
+        view, old = self.state.view, before.view
+        same_turn = view and old and view.turn == old.turn and self.state.stage is before.stage
+        if not same_turn:
+            self._typed_ahead.clear()
+        if not (same_turn and view and view.active != view.seat):
+            self.offer = self.reply = None
+        if self.question and self.question.about_a_move:
+            self.question = None
+        self.armed &= set(view.hand if view and not view.result else ())
+
+    def _act_unasked(self) -> None:
+        if self._forced_timer:
+            self._forced_timer.cancel()
+        if not (view := self.playing) or not view.legal:
+            return
+        loop = asyncio.get_running_loop()
+        if self._typed_ahead:
+            self._forced_timer = loop.call_later(0, self._catch_up)
+        elif self.plays_itself(view):
+            self._forced_timer = loop.call_later(min(self.state.pace, FORCED_SECONDS), self._force)
+        else:
+            with self._quietly():
+                self._fire_armed()
+
+    def plays_itself(self, view: View) -> Move | None:
+        return only_move(view) if self.settings.auto_forced and not self.state.coach else None
+
+    def _catch_up(self) -> None:
+        with self.acting():
+            text, *rest = self._typed_ahead or [""]
+            self._typed_ahead = []
+            self.type_move(text)
+            self._typed_ahead = rest
+        self._act_unasked()
+
+    def _force(self) -> None:
+        if (view := self.playing) and (move := self.plays_itself(view)):
+            self._forced = move
+            with self.acting():
+                self._choose(move)
+
+    def _fire_armed(self) -> None:
+        if (view := self.playing) and not self.queued and (move := arming.due(view, self.armed)):
+            self._choose(move)
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        """Inside the session's own call, a refusal must not travel back into it."""
+        try:
+            yield
+        except SpiteError as error:
+            self.tell(str(error), "warning")
+
+
+def _can_play_up(view: View) -> bool:
+    return any(Place(Zone.UP) in (move.source, move.cover) for move in view.legal)
+
+
+def _starts_turn(event: Event, seat: int) -> bool:
+    return event.kind is EventKind.TURN and event.seat == seat
+
+
+def _position(state: TableState) -> object:
+    """Enough to notice an undo, which comes with no event."""
+    game = state.view.known if state.view else None
+    return game and (game.turn, game.builds, game.stores, len(game.discard))

@@ -1,0 +1,99 @@
+"""Longer texts: how to play, and the table in words."""
+
+from collections.abc import Sequence
+
+from p2pspite.console.words import count, faces
+from p2pspite.rules import Player, Rules, View
+from p2pspite.rules.spites import SPITES
+from p2pspite.session.base import TableState
+
+HOW_TO_WIN = (
+    "Empty your stack to win. Its top card is your UP card. Build piles go up from 1; play on "
+    "them from UP, your hand or your store piles. Storing a hand card ends your turn."
+)
+
+KEYS = [
+    "Keys     A card's letter, then Enter, plays it. Its letter, then a pile's",
+    "         number, stores it. Or: arrows to a card, Enter, and Enter again.",
+    "Mouse    Click a card, then where it goes. Click a player to see their piles.",
+    "Typing   5, up, s2, store 9 s2, wild stop 9 b1, swap p2. Tab completes.",
+    "Also     Esc goes back. Space holds the Spite window. PgUp shows the log.",
+    "Marks    ♦ red (cannot be stored)  ★ Wild  ! Malice  • just changed",
+]
+
+TYPING = [
+    "Type a move, such as: 5, up, s2, store 9 s2, wild stop 9 b1, swap p2.",
+    "Where several moves fit, they are listed: type the number of one.",
+]
+
+
+def builds_in_words(view: View) -> str:
+    needs = [f"b{n} needs {len(pile) + 1}" for n, pile in enumerate(view.builds, 1) if pile]
+    free = ["a 1 starts a new pile"] if not all(view.builds) else []
+    return f"Build piles: {', '.join(needs + free)}."
+
+
+def player_in_words(player: Player, name: str, whole: bool) -> str:
+    """With `whole`, every card of the store piles, from the top down."""
+    who = f"p{player.seat + 1} {name}"
+    if not player.playing:
+        return f"{who} has left."
+    stores = [
+        f"s{number} {faces(pile[::-1] if whole else pile[-1:])}"
+        for number, pile in enumerate(player.stores, 1)
+        if pile
+    ]
+    known = sorted(card for card in player.hand if card)
+    hand = f"hand {faces(known)}"
+    if len(known) < len(player.hand) or not known:
+        hand = f"{count(len(player.hand), 'card')} in hand"
+        hand += f" (known: {faces(known)})" if known else ""
+    return (
+        f"{who}: UP {player.up or 'none'}, stack of {len(player.stack)}, {hand}. "
+        f"Stores: {', '.join(stores) or 'empty'}."
+    )
+
+
+def table_in_words(view: View, names: Sequence[str], whole: bool = False) -> list[str]:
+    me = view.players[view.seat]
+    return [
+        *(player_in_words(player, names[player.seat], whole) for player in view.opponents),
+        builds_in_words(view),
+        player_in_words(me, "You", whole),
+        *(f"Your {c} can {SPITES[c].does}." for c in sorted(set(view.hand)) if c.is_spite),
+    ]
+
+
+def every_pile(
+    players: Sequence[Player], names: Sequence[str], view: View, first: int = 0
+) -> list[str]:
+    """Every public card, starting with the seat `first`."""
+    lines = []
+    for player in (*players[first:], *players[:first]):
+        if player.playing:
+            summary = player_in_words(player, names[player.seat], whole=False)
+            lines.append(summary.rpartition(" Stores: ")[0])
+            lines += [
+                f"  s{n}: {faces(pile[::-1])}" for n, pile in enumerate(player.stores, 1) if pile
+            ]
+    lines += [f"b{n}: {faces(pile[::-1])}" for n, pile in enumerate(view.builds, 1) if pile]
+    lines.append(f"Draw pile: {count(view.draw_size, 'card')}.")
+    return [*lines, f"Discard pile: {faces(sorted(view.discard)) or 'empty'}."]
+
+
+def rules_in_words(rules: Rules) -> list[str]:
+    from p2pspite.rules.describe import describe
+
+    return [line for paragraph in house_rules(rules) + describe(rules) for line in (paragraph, "")]
+
+
+def house_rules(rules: Rules) -> list[str]:
+    from p2pspite.rules.describe import differences
+
+    changes = differences(rules)
+    return [f"Changed from {rules.extends}: {'; '.join(changes)}"] if changes else []
+
+
+def table_settings(state: TableState) -> str:
+    hints = "on" if state.hints else "off"
+    return f"Rules: {state.rules.name}. Pace: {state.pace:g} s a move. Hints: {hints}."

@@ -1,0 +1,84 @@
+"""The sentence that says what the table is waiting for, and what the person can do."""
+
+from p2pspite.console.controller import Controller
+from p2pspite.console.log import Line
+from p2pspite.console.words import count
+from p2pspite.rules import Kind, Phase, View
+from p2pspite.rules.ruleset import MIN_SEATS
+from p2pspite.session.base import Presence, Stage, TableState
+from p2pspite.session.decisions import is_forced
+from p2pspite.text import listed
+
+ABSENCES = {
+    Presence.HERE: "idle",
+    Presence.DROPPED: "dropped",
+    Presence.QUIT: "quit",
+    Presence.GONE: "left",
+}
+
+
+def status(controller: Controller) -> Line:
+    state = controller.state
+    if state.stage is Stage.CONNECTING:
+        return Line("Connecting...")
+    if state.stage is Stage.LOBBY:
+        return Line(_in_lobby(state))
+    if state.ending:
+        return Line(controller.narrator.ending(state.ending), "strong")
+    if state.awaited:
+        return Line(_awaiting(state), "warning")
+    if state.progress or not state.view:
+        return Line("Shuffling: every player shuffles, and checks the others' proofs.")
+    if state.autoplay:
+        return Line(f"{state.autoplay} is playing for you. Type `back` to take over.")
+    if state.view.active == state.view.seat:
+        return Line(_on_my_turn(controller, state.view), "strong")
+    turn = f"{controller.narrator.whose(state.view.active)} turn."
+    if controller.queued:
+        return Line(f"{turn} Your {controller.queued.source} is played as the window closes.")
+    return Line(turn)
+
+
+def _in_lobby(state: TableState) -> str:
+    if state.capacity:
+        missing = count(max(state.capacity - len(state.chairs), 0), "more player")
+        return f"Waiting for {missing}: a full table deals by itself."
+    if not state.hosting:
+        return "Waiting for the host to deal."
+    if len(state.chairs) < MIN_SEATS:
+        return "Waiting for players. You can add a bot."
+    return "Deal when everyone is here."
+
+
+def _awaiting(state: TableState) -> str:
+    chairs = state.chairs
+    who = [f"{chairs[seat].name} ({ABSENCES[chairs[seat].presence]})" for seat in state.awaited]
+    waiting = f"Waiting for {listed(who)}."
+    voters = [seat for seat, _ in state.votes]
+    if any(chairs[seat].you for seat in voters):
+        return f"{waiting} You voted to go on without them; `unvote` takes that back."
+    if voters:
+        names = listed([chairs[seat].name for seat in voters])
+        return f"{waiting} {names} voted to go on without them: `vote` agrees."
+    return f"{waiting} Type `vote` to go on without them."
+
+
+def _on_my_turn(controller: Controller, view: View) -> str:
+    kinds = {move.kind for move in view.legal}
+    if not kinds:
+        return "One moment..."
+    if move := controller.plays_itself(view):
+        return f"Forced: {controller.narrator.option(view, move)}."
+    if view.phase is Phase.MALICE:
+        return "Your turn: malice! Who gets a card under their stack?"
+    if is_forced(view):
+        return f"Your turn: you must play a {view.card(view.legal[0])}."
+    if Kind.STORE not in kinds:
+        return "Your turn: you have no card to store, so type `show` to end it."
+    if kinds & {Kind.PLAY, Kind.WILD}:
+        return "Your turn: play a card in a double frame, or store one to end the turn."
+    return "Your turn: nothing fits a build pile. Store a hand card to end the turn."
+
+
+def score(state: TableState) -> str:
+    return "Score: " + ", ".join(f"{chair.name} {chair.wins}" for chair in state.chairs) + "."

@@ -1,0 +1,297 @@
+"""A person, in the first seat, against bots on this machine."""
+
+import asyncio
+import random
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from p2pspite.bots.registry import Registry
+from p2pspite.bots.seat import SeatedBot
+from p2pspite.errors import SpiteError
+from p2pspite.rules import Event, EventKind, Game, IllegalMove, Move, Phase, Rules, View, Zone
+from p2pspite.rules.events import Note, narrate
+from p2pspite.rules.legal import spite_moves
+from p2pspite.rules.moves import PASS
+from p2pspite.rules.refusals import why_refused
+from p2pspite.session.base import (
+    HOLD_SECONDS,
+    HOLDS_PER_TURN,
+    Chair,
+    Ending,
+    News,
+    Notice,
+    Session,
+    Stage,
+    TableState,
+)
+from p2pspite.session.decisions import only_move, piles_for
+from p2pspite.session.local_record import LocalRecord
+from p2pspite.session.saved_game import SavedGame, Saver, new_file_name
+
+ME = 0
+
+# The window is this many times longer when a Spite could stop an UP card.
+_TENSE = 3
+
+
+def new_game(rules: Rules, nickname: str, bots: Sequence[str], seed: int | None) -> SavedGame:
+    rules.check_seats(len(bots) + 1)
+    names = [nickname]
+    for bot in bots:
+        numbered = (f"{bot} {n}" if n > 1 else bot for n in range(1, len(names) + 2))
+        names.append(next(name for name in numbered if name not in names))
+    seed = random.SystemRandom().getrandbits(63) if seed is None else seed
+    record = LocalRecord(rules, tuple(names), seed, ())
+    return SavedGame(record, tuple(bots), (0,) * len(names), new_file_name())
+
+
+class LocalSession(Session):
+    """It shows the person what a LAN table would: never which bot is being asked for a Spite."""
+
+    def __init__(self, saved: SavedGame, registry: Registry, pace: float) -> None:
+        super().__init__(TableState(Stage.DEALING, saved.record.rules, pace=pace))
+        self._saved, self._registry = saved, registry
+        self._entries = [registry.get(name) for name in saved.bots]
+        self._bots: dict[int, SeatedBot] = {}
+        self._moves = list(saved.record.moves)
+        self._undo_points: list[int] = []
+        self._chosen: Move | None = None
+        self._moved_at = self._held_until = 0.0
+        self._holds = HOLDS_PER_TURN
+        self._woken = asyncio.Event()
+        self._saver = Saver(lambda problem: self.publish(Notice(problem)))
+        self._closed = asyncio.Event()
+        self._turns: asyncio.Task[None] | None = None
+        self._tasks = asyncio.TaskGroup()
+        self._game, self._notes = self._rebuild()
+
+    async def run(self) -> None:
+        try:
+            async with self._tasks:
+                self._start(*self._greeting())
+                await self._closed.wait()
+                self._stop()
+        except ExceptionGroup as faults:
+            raise faults.exceptions[0] from None
+        finally:
+            self._stop()
+            await self._saver.finish()
+
+    def close(self) -> None:
+        self._stop()
+        self._closed.set()
+
+    def leave(self) -> None:
+        self._save(over=True)
+        self.close()
+
+    def choose(self, move: Move) -> None:
+        if not self.state.view or move not in self.state.view.legal:
+            raise IllegalMove(why_refused(self._offered().known, move))
+        if self._game.to_act == ME == self._game.active:
+            self._apply(move)
+            self._restart_turns()
+            return
+        # Bots that are ahead in the window have their say first.
+        self._chosen = move
+        self._woken.set()
+        self._show()
+
+    def hold(self) -> None:
+        if self.state.window_closes is None:
+            raise SpiteError("The Spite window is open only while another player is to move.")
+        if not self._holds:
+            raise SpiteError(f"You can hold the table only {HOLDS_PER_TURN} times a turn.")
+        self._holds -= 1
+        self._held_until = max(self._deadline(), time.monotonic()) + HOLD_SECONDS
+        self._show()
+
+    def autoplay(self, bot: str | None) -> None:
+        entry = self._registry.get(bot) if bot else None
+        if mine := self._bots.pop(ME, None):
+            mine.close()
+        self.state = replace(self.state, autoplay=entry.name if entry else None)
+        self._seat_bots()
+        self._chosen = None
+        self._undo_points.clear()
+        self._restart_turns()
+        self._show()
+
+    def configure(
+        self, rules: Rules | None = None, pace: float | None = None, hints: bool | None = None
+    ) -> None:
+        if pace is None:
+            raise SpiteError("For other rules, start a game with `p2pspite play --rules NAME`.")
+        self.state = replace(self.state, pace=pace)
+        self._woken.set()
+        self._show()
+
+    def undo(self) -> None:
+        if not self._undo_points:
+            raise SpiteError("There is no move to take back: undo stops at the last revealed card.")
+        point = self._undo_points.pop()
+        taken_back = self._moves[point]
+        del self._moves[point:]
+        self._game, self._notes = self._rebuild()
+        self._start(Notice(f"You take back `{taken_back}`."))
+
+    def rematch(self) -> None:
+        if not self._game.result:
+            raise SpiteError("This game is not over yet. To give it up, type `leave`.")
+        record = self._saved.record
+        record = replace(record, seed=random.Random(record.seed).getrandbits(63))
+        self._saved = replace(self._saved, record=record, file_name=new_file_name())
+        self._moves = []
+        self._game, self._notes = self._rebuild()
+        self._start(Notice("A new deal."), *narrate(self._notes, ME))
+
+    def _first_position(self) -> Game:
+        record = self._saved.record
+        return Game(record.rules, len(record.names), record.seed)
+
+    def _rebuild(self) -> tuple[Game, list[Note]]:
+        game = self._first_position()
+        notes = game.notes = [Note(EventKind.TURN, game.active)]
+        for move in self._moves:
+            game.apply(move)
+        return game, notes
+
+    def _greeting(self) -> list[News]:
+        warnings = [Notice(warning) for warning in self._registry.warnings]
+        if self._moves:
+            return [*warnings, Notice("Your game goes on. For a new one: `p2pspite play --new`.")]
+        return [*warnings, *narrate(self._notes, ME)]
+
+    def _start(self, *news: News) -> None:
+        """Play on from `_game` with fresh bots, who hear only what led to it."""
+        self._stop()
+        self._seat_bots()
+        self._chosen, self._moved_at, self._held_until = None, time.monotonic(), 0.0
+        self._save()
+        self._restart_turns()
+        self._show(*news)
+
+    def _stop(self) -> None:
+        if self._turns:
+            self._turns.cancel()
+        while self._bots:
+            self._bots.popitem()[1].close()
+
+    def _seat_bots(self) -> None:
+        mine = self._registry.get(self.state.autoplay) if self.state.autoplay else None
+        for seat, entry in enumerate([mine, *self._entries]):
+            if entry and seat not in self._bots:
+                seed = random.Random(f"bot {self._saved.record.seed}/{seat}").getrandbits(63)
+                self._bots[seat] = SeatedBot(entry, seed)
+                self._bots[seat].observe(narrate(self._notes, seat))
+
+    def _restart_turns(self) -> None:
+        if self._turns:
+            self._turns.cancel()
+        if not self._closed.is_set():
+            self._turns = self._tasks.create_task(self._play_on())
+
+    async def _play_on(self) -> None:
+        """Make every move up to the person's next one on their own turn."""
+        game = self._game
+        while not game.result:
+            if game.to_act in self._bots:
+                move = await self._ask_bot(game.to_act)
+                if move is not PASS:
+                    await self._window()
+            elif game.active != ME:
+                await self._window()
+                move = self._chosen or PASS
+            elif self._chosen:
+                move = self._chosen
+            else:
+                return
+            self._apply(move)
+            await asyncio.sleep(0)
+
+    async def _ask_bot(self, seat: int) -> Move:
+        bot = self._bots[seat]
+        move = await bot.choose(self._game.view(seat))
+        if warnings := bot.take_warnings():
+            self.publish(*map(Notice, warnings))
+        return move
+
+    async def _window(self) -> None:
+        """Wait for the table's pace. Nobody else is watching, so a choice cuts it short."""
+        while not self._chosen and (left := self._deadline() - time.monotonic()) > 0:
+            self._woken.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(left):
+                    await self._woken.wait()
+
+    def _deadline(self) -> float:
+        view = self._offered()
+        tense = view.legal and piles_for(view, view.players[view.active].up) and view.active != ME
+        return max(self._held_until, self._moved_at + self.state.pace * (_TENSE if tense else 1))
+
+    def _apply(self, move: Move) -> None:
+        game, seat, heard = self._game, self._game.to_act, len(self._notes)
+        decided = seat == ME == game.active and not only_move(game.view(ME))
+        game.apply(move)
+        self._moves.append(move)
+        if move is PASS:
+            return
+        notes = self._notes[heard:]
+        for other, bot in self._bots.items():
+            bot.observe(narrate(notes, other))
+        events = narrate(notes, ME)
+        if game.result or ME in self._bots or any(map(_reveals, events)):
+            self._undo_points.clear()
+        elif decided:
+            self._undo_points.append(len(self._moves) - 1)
+        if any(event.kind is EventKind.TURN for event in events):
+            self._holds = HOLDS_PER_TURN
+        if game.result and game.result.winner is not None:
+            wins = [n + (s == game.result.winner) for s, n in enumerate(self._saved.wins)]
+            self._saved = replace(self._saved, wins=tuple(wins))
+        self._chosen, self._moved_at, self._held_until = None, time.monotonic(), 0.0
+        self._save()
+        self._show(*events)
+
+    def _offered(self) -> View:
+        """The position as if the person were first in the Spite window."""
+        game = self._game.copy()
+        if game.phase is not Phase.MALICE and not game.result:
+            reacts = game.active != ME and bool(spite_moves(game, ME))
+            game.to_act, game.phase = (ME, Phase.REACT) if reacts else (game.active, Phase.PLAY)
+            game._legal = None
+        view = game.view(ME)
+        if self._chosen or self.state.autoplay:
+            view.legal = ()
+        return view
+
+    def _show(self, *news: News) -> None:
+        game, saved = self._game, self._saved
+        has_window = game.rules.has_spites and game.active != ME and game.phase is not Phase.MALICE
+        self.publish(
+            *news,
+            stage=Stage.OVER if game.result else Stage.PLAYING,
+            chairs=tuple(
+                Chair(name, bot=seat != ME, you=seat == ME, wins=saved.wins[seat])
+                for seat, name in enumerate(saved.record.names)
+            ),
+            view=self._offered(),
+            window_closes=self._deadline() if has_window and not game.result else None,
+            holds_left=self._holds,
+            can_undo=bool(self._undo_points),
+            ending=game.result and Ending(*game.result, record=saved.path),
+        )
+
+    def _save(self, over: bool = False) -> None:
+        record = replace(self._saved.record, moves=tuple(self._moves))
+        self._saver.save(replace(self._saved, record=record), over or bool(self._game.result))
+
+
+def _reveals(event: Event) -> bool:
+    """Whether the person learns a card from it."""
+    if event.kind is EventKind.MOVE and event.move and event.seat != ME:
+        sources = (event.move.source, event.move.cover or event.move.source)
+        return not all(source and source.zone is Zone.STORE for source in sources)
+    return event.kind is EventKind.UP or (event.kind is EventKind.DRAW and event.seat == ME)

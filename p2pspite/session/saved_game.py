@@ -1,0 +1,112 @@
+"""The unfinished game against bots: a record, and a note of who sat where."""
+
+import asyncio
+import json
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from p2pspite.errors import SpiteError
+from p2pspite.home import folder, home, write_whole, writing
+from p2pspite.session.local_record import SUFFIX, LocalRecord, read_local_record
+
+VERSION = 1
+_MAX_SIZE = 4096
+
+
+@dataclass(frozen=True)
+class SavedGame:
+    """The person sits in the first seat."""
+
+    record: LocalRecord
+    bots: tuple[str, ...]
+    wins: tuple[int, ...]
+    file_name: str
+
+    @property
+    def path(self) -> Path:
+        return home() / "records" / self.file_name
+
+    def write(self, finished: bool) -> None:
+        folder("records")
+        self.record.write(self.path)
+        if finished:
+            _forget(self.file_name)
+            return
+        note = {"version": VERSION, "record": self.file_name, "bots": self.bots, "wins": self.wins}
+        write_whole(_note_path(), json.dumps(note).encode())
+
+
+class Saver:
+    """Writes off the event loop, so that a slow disk never holds up a key."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn: Callable[[str], None] | None = warn
+        self._waiting: dict[str, tuple[SavedGame, bool]] = {}
+        self._writer: asyncio.Task[None] | None = None
+
+    def save(self, game: SavedGame, finished: bool) -> None:
+        self._waiting[game.file_name] = game, finished
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write())
+
+    async def finish(self) -> None:
+        if self._writer:
+            await self._writer
+
+    async def _write(self) -> None:
+        while self._waiting:
+            game, finished = self._waiting.pop(next(iter(self._waiting)))
+            try:
+                await asyncio.to_thread(game.write, finished)
+            except SpiteError as error:
+                if self._warn:
+                    self._warn(f"This game is not being saved. {error}")
+                self._warn = None
+
+
+def new_file_name() -> str:
+    return f"{time.strftime('%Y-%m-%d-%H%M%S')}-bots-{secrets.token_hex(2)}{SUFFIX}"
+
+
+def saved_game() -> SavedGame | None:
+    """The game to resume, if there is one."""
+    match _note():
+        case None:
+            return None
+        case {"version": int(version)} if version > VERSION:
+            problem = "a newer p2pspite wrote it. Upgrade p2pspite"
+        case {"record": str(name), "bots": [*bots], "wins": [*wins]} if name == Path(name).name:
+            if not (path := home() / "records" / name).is_file():
+                return None
+            record = read_local_record(path)
+            seats = len(record.names)
+            if [*map(type, bots + wins)] == [str] * (seats - 1) + [int] * seats:
+                return SavedGame(record, tuple(bots), tuple(wins), name)
+            problem = "it does not fit its record. Delete it"
+        case _:
+            problem = "it is damaged. Delete it"
+    raise SpiteError(f"Cannot resume from {_note_path()}: {problem}, or use `p2pspite play --new`.")
+
+
+def _forget(file_name: str) -> None:
+    """Stop offering this game. Its record stays."""
+    if isinstance(note := _note(), dict) and note.get("record") == file_name:
+        with writing(_note_path()):
+            _note_path().unlink(missing_ok=True)
+
+
+def _note_path() -> Path:
+    return home() / "local-game.json"
+
+
+def _note() -> object:
+    try:
+        with _note_path().open("rb") as file:
+            return json.loads(file.read(_MAX_SIZE))
+    except OSError:
+        return None
+    except (ValueError, RecursionError):
+        return "damaged"
