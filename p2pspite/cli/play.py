@@ -2,12 +2,13 @@
 
 import argparse
 
+from p2pspite.bots.registry import Registry
 from p2pspite.cli.options import add_plugins, add_rules, registry_from, seconds, whole
 from p2pspite.console.run import require_terminal, run_session
 from p2pspite.rules import load_rules
 from p2pspite.session.base import MAX_PACE
 from p2pspite.session.local import LocalSession, new_game
-from p2pspite.session.saved_game import saved_game
+from p2pspite.session.saved_game import SavedGame, saved_game
 from p2pspite.session.settings import bot_for, load_settings
 
 
@@ -36,7 +37,11 @@ def run(args: argparse.Namespace) -> int:
     if is_new or not (game := saved_game()):
         bots = [registry.get(bot_for(name)).name for name in args.bot or [settings.level]]
         game = new_game(load_rules(args.rules or "boxed"), settings.nickname, bots, args.seed)
-    require_terminal(args.plain)
-    session = LocalSession(game, registry, settings.pace if args.pace is None else args.pace)
-    run_session(session, plain=args.plain, registry=registry)
+    start(game, registry, args.plain, args.pace)
     return 0
+
+
+def start(game: SavedGame, registry: Registry, plain: bool, pace: float | None = None) -> None:
+    require_terminal(plain)
+    session = LocalSession(game, registry, load_settings().pace if pace is None else pace)
+    run_session(session, plain=plain, registry=registry)

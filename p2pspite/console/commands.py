@@ -97,7 +97,7 @@ def show_piles(controller: Controller, first: int) -> None:
         view = controller.state.view or opened
         return pages.every_pile(view.players, controller.names, view, first)
 
-    controller.page = Page("Every pile, from the top down", piles)
+    controller.page = Page(pages.EVERY_PILE, piles)
 
 
 def _piles(controller: Controller, who: str) -> None:

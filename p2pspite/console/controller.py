@@ -59,6 +59,8 @@ class Controller:
         self._forced_timer: asyncio.TimerHandle | None = None
         self._forced: Move | None = None
         self._before = session.state
+        self._verdict = ""
+        self._since_my_move: set[Place] = set()
         session.listen(self._hear)
 
     @property
@@ -190,10 +192,12 @@ class Controller:
         before, state = self._before, self.state
         self._before = state
         events = [item for item in news if isinstance(item, Event)]
+        if before.ending and not state.ending:
+            self.log.add(f"Last game: {self._verdict}", "faint")
+        if state.ending:
+            self._verdict = self.narrator.ending(state.ending)
         for item in news:
             self._record(item, dealing=before.view is None or before.stage is Stage.OVER)
-        if state.ending and not before.ending:
-            self.log.add(self.narrator.ending(state.ending), "strong")
         if events or state.stage is not before.stage or _position(state) != _position(before):
             self._move_on(events, before)
         if (view := self.playing) and any(_starts_turn(e, view.seat) for e in events):
@@ -217,8 +221,8 @@ class Controller:
         """Drop what was about the old position."""
         self.moment += 1
         self.queued = None
-        self.changed = touched(events) if any(event.move for event in events) else set()
         view, old = self.state.view, before.view
+        self._mark_changes(events, view.seat if view else 0)
         same_turn = view and old and view.turn == old.turn and self.state.stage is before.stage
         if not same_turn:
             self._typed_ahead.clear()
@@ -227,6 +231,17 @@ class Controller:
         if self.question and self.question.about_a_move:
             self.question = None
         self.armed &= set(view.hand if view and not view.result else ())
+
+    def _mark_changes(self, events: list[Event], me: int) -> None:
+        """Mark the last move; as this player's turn starts, all since their own last move."""
+        movers = {event.seat for event in events if event.move}
+        if movers:
+            self.changed = touched(events)
+            self._since_my_move = set() if me in movers else self._since_my_move | self.changed
+        elif not events or self.state.view is None or self.state.view.turn <= 1:
+            self.changed, self._since_my_move = set(), set()
+        if any(_starts_turn(event, me) for event in events):
+            self.changed = self._since_my_move
 
     def _act_unasked(self) -> None:
         if self._forced_timer:

@@ -168,9 +168,9 @@ class GameScreen(Screen):
             with controller.acting():
                 controller.answer(False)
         elif (offer := self.offer) and (not text.strip() or (place and controller.offer)):
-            if place and not offer.is_plain:
-                return
-            self.take(offer.current)
+            # A letter and Enter only plays: ending the turn takes a key of its own.
+            if not place or offer.is_plain or offer.stepped:
+                self.take(offer.current)
         else:
             with controller.acting():
                 self._enter_afresh(text, place)
@@ -223,7 +223,7 @@ class GameScreen(Screen):
         if self.controller.question:
             return "y yes · n no"
         if self.pager:
-            return "Up, Down, PgUp, PgDn scroll · Esc closes"
+            return Pager.KEYS
         if self.offer:
             back = "Esc goes back" if self.controller.offer else "? help"
             return f"a number, or arrows and Enter, or click · {back}{chat}"

@@ -29,6 +29,7 @@ class Menu(Generic[_Value]):
     items: Callable[[], Sequence[Item[_Value]]] = tuple
     note: Callable[[], str] = str
     typed: Callable[[str], _Value] | None = None  # makes a value of a typed answer
+    start: _Value | None = None  # the item that is highlighted at first
     banner: Callable[[Canvas], int] | None = None  # draws, and gives the row after it
     on_change: Callable[[], None] = nothing  # set while it is shown; call it when the items change
 
@@ -63,7 +64,8 @@ class _Chooser(Screen, Generic[_Value]):
     def __init__(self, menu: Menu[_Value]) -> None:
         self._menu = menu
         self._shown = list(menu.items())
-        self._index = 0
+        values = [item.value for item in self._shown]
+        self._index = values.index(menu.start) if menu.start in values else 0
         self._recited: list[str] = []
         self.value: _Value | None = None
         self.done = asyncio.Event()
@@ -98,12 +100,12 @@ class _Chooser(Screen, Generic[_Value]):
                 canvas.put(2, y, row, "strong")
                 continue
             current = row is self._shown[self._index]
-            canvas.put(2, y, "►" if current else " ", "key")
-            canvas.put(4, y, f"{row.key:>2}", "key")
+            canvas.put(3, y, "►" if current else " ", "key")
+            canvas.put(5, y, row.key if len(row.key) == 1 else "", "key")
             canvas.put(7, y, f" {row.label} ", "cursor strong" if current else "")
             canvas.button(Area(0, y, canvas.width, 1), partial(self._take, row.value))
         for y, text in enumerate(note, top + len(rows) + 1):
-            canvas.put(2, y, text, "faint" if rows else "")
+            canvas.put(2, y, text, "")
 
     def press(self, key: str) -> bool:
         if key == "escape":

@@ -26,6 +26,7 @@ class Offer:
     moves: Sequence[Move] = field(default_factory=tuple)  # with the equal piles that are not listed
     source: Place | None = None
     index: int = 0
+    stepped: bool = False  # whether the person has moved the highlight
 
     @property
     def current(self) -> Choice:
@@ -37,6 +38,7 @@ class Offer:
         return not self.current.key and self.index == 0
 
     def step(self, by: int) -> None:
+        self.stepped = True
         self.index = (self.index + by) % len(self.choices)
 
     def keyed(self, key: str) -> Choice | None:

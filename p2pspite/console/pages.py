@@ -7,6 +7,8 @@ from p2pspite.rules import Player, Rules, View
 from p2pspite.rules.spites import SPITES
 from p2pspite.session.base import TableState
 
+EVERY_PILE = "Every pile, from the top down"
+
 HOW_TO_WIN = (
     "Empty your stack to win. Its top card is your UP card. Build piles go up from 1; play on "
     "them from UP, your hand or your store piles. Storing a hand card ends your turn."
@@ -33,16 +35,14 @@ def builds_in_words(view: View) -> str:
     return f"Build piles: {', '.join(needs + free)}."
 
 
-def player_in_words(player: Player, name: str, whole: bool) -> str:
-    """With `whole`, every card of the store piles, from the top down."""
+def player_in_words(
+    player: Player,
+    name: str,
+) -> str:
     who = f"p{player.seat + 1} {name}"
     if not player.playing:
         return f"{who} has left."
-    stores = [
-        f"s{number} {faces(pile[::-1] if whole else pile[-1:])}"
-        for number, pile in enumerate(player.stores, 1)
-        if pile
-    ]
+    stores = [f"s{number} {pile[-1]}" for number, pile in enumerate(player.stores, 1) if pile]
     known = sorted(card for card in player.hand if card)
     hand = f"hand {faces(known)}"
     if len(known) < len(player.hand) or not known:
@@ -54,12 +54,12 @@ def player_in_words(player: Player, name: str, whole: bool) -> str:
     )
 
 
-def table_in_words(view: View, names: Sequence[str], whole: bool = False) -> list[str]:
+def table_in_words(view: View, names: Sequence[str]) -> list[str]:
     me = view.players[view.seat]
     return [
-        *(player_in_words(player, names[player.seat], whole) for player in view.opponents),
+        *(player_in_words(player, names[player.seat]) for player in view.opponents),
         builds_in_words(view),
-        player_in_words(me, "You", whole),
+        player_in_words(me, "You"),
         *(f"Your {c} can {SPITES[c].does}." for c in sorted(set(view.hand)) if c.is_spite),
     ]
 
@@ -71,7 +71,7 @@ def every_pile(
     lines = []
     for player in (*players[first:], *players[:first]):
         if player.playing:
-            summary = player_in_words(player, names[player.seat], whole=False)
+            summary = player_in_words(player, names[player.seat])
             lines.append(summary.rpartition(" Stores: ")[0])
             lines += [
                 f"  s{n}: {faces(pile[::-1])}" for n, pile in enumerate(player.stores, 1) if pile

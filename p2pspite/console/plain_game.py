@@ -74,7 +74,9 @@ class PlainGame:
     def _say_status(self) -> None:
         controller, state, view = self._controller, self._controller.state, self._controller.playing
         if state.stage is Stage.OVER:
-            self._once("status", [f"{score(state)} Type `rematch` or `quit`."])
+            self._once(
+                "status", [status(controller).text, f"{score(state)} Type `rematch` or `quit`."]
+            )
         elif not view or state.awaited or state.progress:
             self._once("status", [status(controller).text])
         elif view.active != view.seat:
@@ -93,7 +95,7 @@ class PlainGame:
         if self._said.get("turn") != view.turn:
             self._said["turn"] = view.turn
             names = self._controller.names
-            say(*(pages.player_in_words(p, names[p.seat], whole=False) for p in view.opponents))
+            say(*(pages.player_in_words(p, names[p.seat]) for p in view.opponents))
         return pages.table_in_words(view, self._controller.names)[len(view.opponents) :]
 
     def _prompt(self, view: View) -> str:

@@ -5,6 +5,8 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+_TERMINATED = 143
+
 
 @contextmanager
 def handling(action: Callable[[], None], *names: str) -> Iterator[None]:
@@ -24,5 +26,15 @@ def handling(action: Callable[[], None], *names: str) -> Iterator[None]:
 
 @contextmanager
 def stopping(close: Callable[[], None]) -> Iterator[None]:
-    with handling(close, "SIGTERM", "SIGHUP"):
+    """At a request to stop, close what is shown and then exit, whatever would have come next."""
+    asked = False
+
+    def stop() -> None:
+        nonlocal asked
+        asked = True
+        close()
+
+    with handling(stop, "SIGTERM", "SIGHUP"):
         yield
+    if asked:
+        raise SystemExit(_TERMINATED)

@@ -24,7 +24,8 @@ def status(controller: Controller) -> Line:
     if state.stage is Stage.LOBBY:
         return Line(_in_lobby(state))
     if state.ending:
-        return Line(controller.narrator.ending(state.ending), "strong")
+        won = state.view and state.ending.winner == state.view.seat
+        return Line(controller.narrator.ending(state.ending), "turn" if won else "warning")
     if state.awaited:
         return Line(_awaiting(state), "warning")
     if state.progress or not state.view:

@@ -34,6 +34,7 @@ class Scene:
     targets: Mapping[Place, str] = field(default_factory=dict)  # the key that aims at each
     cursor: Place | None = None
     aim: Place | None = None
+    open_hands: bool = False  # in a replay, where a gap in a hand is a card that is not known
     click: Callable[[Place], None] = lambda place: None
 
 
@@ -48,7 +49,6 @@ class _Table:
         self.view, self.rules = scene.view, scene.view.rules
         seat = self.view.seat
         self.others = [*scene.players[seat + 1 :], *scene.players[:seat]]
-        self.open_hands = any(player.hand and all(player.hand) for player in self.others)
         narrowest_panel = (self.rules.store_piles + 1) * cards.WIDTH + 4
         self.abreast = max(1, min(len(self.others), area.width // narrowest_panel))
         self.bands = -(-len(self.others) // self.abreast)
@@ -128,12 +128,12 @@ class _Table:
             x += pitch
         return y + self.tall + 2
 
-    def _row(self, area: Area, player: Player, hand: Slots) -> None:
+    def _row(self, area: Area, player: Player, hand: Slots | None) -> None:
         """The UP card, the hand if any is given, and the store piles."""
         is_mine = player.seat == self.view.seat
         seat = None if is_mine else player.seat
         tall, rules = area.height - self.beneath, self.rules
-        slots = max(len(hand), rules.hand_size) if hand or is_mine else 0
+        slots = max(len(hand), rules.hand_size) if hand is not None else 0
         gaps = 2 if slots else 1
         pitch = min(cards.WIDTH + 1, (area.width - gaps - 2) // (1 + slots + rules.store_piles))
         size = max(cards.NARROWEST, min(cards.WIDTH, pitch))
@@ -145,14 +145,15 @@ class _Table:
         left = f"{'stack' if pitch > 5 else ''} {len(player.stack)}".strip()
         self.canvas.put(x, under, left, "strong")
         x += pitch + gap
-        for slot, card in enumerate(hand):
+        for slot, card in enumerate(hand or ()):
             box = Area(x + slot * pitch, area.y, size, tall)
             if is_mine and card:
                 self._card(box, card, Place(Zone.HAND, card, slot))
-            elif not is_mine:
+            elif not is_mine or self.scene.open_hands:
                 draw_card(self.canvas, box, card, rules, Look(face_down=not card))
         if slots:
-            self.canvas.centre(x, under, slots * pitch - (pitch - size), "hand", "faint")
+            label = f"hand {len(player.hand)}"
+            self.canvas.centre(x, under, slots * pitch - (pitch - size), label, "faint")
             x += slots * pitch + gap
         for index, pile in enumerate(player.stores):
             place = Place(Zone.STORE, pile=index, seat=seat)
@@ -182,7 +183,7 @@ class _Table:
         return [(label + name, "turn" if active else "strong"), (tag, "warning")]
 
     def _hand_in_words(self, player: Player) -> list[Span]:
-        if not (player.hand and all(player.hand)):
+        if not (self.scene.open_hands and player.hand and all(player.hand)):
             return [(f"hand {len(player.hand)}", "")]
         spans = [face(card, self.rules) for card in sorted(filter(None, player.hand))]
         return [(f"{text} ", style) for text, style in spans]
@@ -199,15 +200,14 @@ class _Table:
         canvas.write(area.x + 1, area.y, title, area.width - 2)
         canvas.button(area, partial(self.scene.click, Place(Zone.SEAT, seat=player.seat)))
         if player.playing:
-            hand = tuple(sorted(player.hand, key=lambda card: card or 0)) if draws_hand else ()
-            self._row(Area(area.x, area.y + 1, area.width, area.height - 1), player, hand)
-        if draws_hand and player.playing and not player.hand:
-            canvas.put(area.x + area.width - 12, area.y, "hand empty", "faint")
+            hand = tuple(sorted(player.hand, key=lambda card: card or 0))
+            row = Area(area.x, area.y + 1, area.width, area.height - 1)
+            self._row(row, player, hand if draws_hand else None)
 
     def _line(self, y: int, player: Player) -> None:
         canvas, width = self.canvas, self.area.width
         seat = Place(Zone.SEAT, seat=player.seat)
-        name_width = _NAME_WIDTH + min(12, (width - 80) // 3) - (6 if self.open_hands else 0)
+        name_width = _NAME_WIDTH + min(12, (width - 80) // 3) - (6 if self.scene.open_hands else 0)
         canvas.write(0, y, self._name(player, name_width))
         canvas.button(Area(0, y, width, 1), partial(self.scene.click, seat))
         if not player.playing:
@@ -216,7 +216,7 @@ class _Table:
         self._chip(x, y, player.up, seat)
         canvas.put(x + 8, y, f"stack {len(player.stack)}", "strong")
         stores = len(player.stores)
-        hand_width = min(24, width - x - 17 - stores * 5) if self.open_hands else 8
+        hand_width = min(24, width - x - 17 - stores * 5) if self.scene.open_hands else 8
         canvas.write(x + 17, y, self._hand_in_words(player), hand_width)
         x += 17 + hand_width
         pitch = min(20, (width - x) // stores)

@@ -37,6 +37,8 @@ def draw_log(canvas: Canvas, area: Area, lines: Reversible[Line]) -> None:
 class Pager:
     """A long text that scrolls. `from_end` starts at its last line, and stays there."""
 
+    KEYS = "Up, Down, PgUp, PgDn scroll · Esc closes"
+
     def __init__(self, title: str, lines: Callable[[], Sequence[Line]], from_end: bool = False):
         self._title, self._lines, self._from_end = title, lines, from_end
         self._top: int | None = None if from_end else 0

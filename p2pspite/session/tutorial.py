@@ -1,0 +1,176 @@
+"""A short scripted game that teaches each kind of move once."""
+
+import asyncio
+from dataclasses import replace
+from fnmatch import fnmatch
+from typing import NamedTuple
+
+from p2pspite.errors import SpiteError
+from p2pspite.rules import IllegalMove, Move
+from p2pspite.rules.events import Note, narrate
+from p2pspite.rules.position import position
+from p2pspite.session.base import Chair, Ending, Session, Stage, TableState
+
+_ME = 0
+_START = """
+    p1 stack: 4 9 13 1
+    p1 hand: 1 2 3 7 stop
+    p2 stack: 6 ? ?
+    p2 hand: 5 8 10 11 12
+    draw: 6 steal 10 11 12 3 5 8 8 9
+"""
+
+
+class Step(NamedTuple):
+    move: str  # a pattern; with nothing to say, the script makes this move itself
+    lesson: str = ""
+    typed: str = ""
+    keys: str = ""  # the same move on the full screen
+
+
+STEPS = (
+    Step(
+        "play 1 b1",
+        "You win by emptying your stack, whose top card is your UP card: a 4. Build piles count "
+        "up from 1, and a 1 must be played at once.",
+        "1",
+        "press its letter, c, then Enter",
+    ),
+    Step(
+        "play 2 b1",
+        "The pile now needs a 2. A 2 that fits must be played too. In a real game, such forced "
+        "moves play themselves.",
+        "2",
+        "the cursor is on it, so press Enter, then Enter again",
+    ),
+    Step(
+        "play 3 b1",
+        "All other moves are your choice, and you may make as many as you can. Play the 3, to "
+        "make way for your UP card.",
+        "3",
+        "click it and then the pile, or press e and Enter",
+    ),
+    Step(
+        "play up b1",
+        "Now your UP card fits. Only these plays bring you nearer to winning, so take them.",
+        "up",
+        "press u, then Enter",
+    ),
+    Step(
+        "store 7 s?",
+        "Nothing else fits. End your turn by putting a hand card on one of your four store "
+        "piles, where it waits for later. Store the 7.",
+        "store 7 s1",
+        "press f, then the pile's number, 1",
+    ),
+    Step("pass"),
+    Step("play 5 b1"),
+    Step(
+        "spite stop",
+        "Tutor's UP card, a 6, now fits! But you hold a Spite, and Spites can be played out of "
+        "turn. Yours, stop, ends their turn.",
+        "stop",
+        "press g, then Enter",
+    ),
+    Step(
+        "play 6 b1",
+        "Your turn, and you drew up to five cards. Play your own 6, so that Tutor cannot.",
+        "6",
+        "press c, then Enter",
+    ),
+    Step(
+        "play s? b1",
+        "The top card of each of your store piles can be played too. Play the 7 that you stored.",
+        "7",
+        "press Enter twice",
+    ),
+    Step(
+        "wild steal up b1",
+        "You have no 8, but every Spite is also a Wild. A Wild is covered at once by the next "
+        "card: here steal as the 8, and your UP card, the 9.",
+        "wild steal up b1",
+        "press u, then Enter",
+    ),
+    Step("play 10 b1", "Your UP card is now a 13. Build toward it: the 10.", "10", "Enter twice"),
+    Step("play 11 b1", "Then the 11.", "11", "Enter twice"),
+    Step("play 12 b1", "Play your last card, the 12, and you draw five more.", "12", "Enter twice"),
+    Step("play up b1", "A 13 completes the pile. Play yours.", "up", "press u, then Enter"),
+    Step(
+        "malice p2",
+        "Completing a pile earns malice: a card goes under the stack of anyone you name.",
+        "malice p2",
+        "press Tutor's number, 2",
+    ),
+    Step("play up b1", "Your last stack card is a 1. Play it and win.", "up", "u, then Enter"),
+)
+
+_FAREWELL = (
+    "That is the whole game. In a real one, `hint` suggests a move, `help` lists the keys and "
+    "`rules` has the details. Play again to meet an easy bot."
+)
+
+
+class TutorialSession(Session):
+    def __init__(self, nickname: str, pace: float, plain: bool) -> None:
+        self._game = position(_START)
+        chairs = (Chair(nickname, you=True), Chair("Tutor", bot=True))
+        state = TableState(Stage.PLAYING, self._game.rules, "Tutorial", chairs, pace=pace)
+        super().__init__(state)
+        self.wants_a_game = False
+        self._plain = plain
+        self._done = 0
+        self._closed = asyncio.Event()
+
+    async def run(self) -> None:
+        self._show([])
+        await self._closed.wait()
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def leave(self) -> None:
+        self.close()
+
+    def rematch(self) -> None:
+        if not self._game.result:
+            raise SpiteError("The tutorial is not over yet. To stop, type `quit`.")
+        self.wants_a_game = True
+        self.close()
+
+    def hold(self) -> None:
+        raise SpiteError("There is no hurry: the tutorial waits for you.")
+
+    def autoplay(self, bot: str | None) -> None:
+        raise SpiteError("The tutorial is yours to play. To stop, type `quit`.")
+
+    def choose(self, move: Move) -> None:
+        if not self.state.view or not self.state.view.legal:
+            raise IllegalMove("It is not your move.")
+        if not fnmatch(str(move), (step := STEPS[self._done]).move):
+            raise IllegalMove(f"Keep that for a real game. Here, type `{step.typed}`.")
+        self._apply(move)
+
+    def _apply(self, move: Move) -> None:
+        notes: list[Note] = []
+        self._game.notes = notes
+        self._game.apply(move)
+        self._done += 1
+        self._show(notes)
+
+    def _show(self, notes: list[Note]) -> None:
+        view, events = self._game.view(_ME), narrate(notes, _ME)
+        if result := self._game.result:
+            me, tutor = self.state.chairs
+            self.state = replace(self.state, chairs=(replace(me, wins=1), tutor))
+            self.publish(
+                *events, view=view, coach=_FAREWELL, stage=Stage.OVER, ending=Ending(*result)
+            )
+            return
+        step = STEPS[self._done]
+        how = f"Type `{step.typed}`" + ("." if self._plain else f", or: {step.keys}.")
+        coach = f"{step.lesson} {how}"
+        if not step.lesson:
+            view.legal, coach = (), "Now Tutor plays. Watch the build pile."
+            loop = asyncio.get_running_loop()
+            loop.call_later(self.state.pace, self._apply, Move.parse(step.move))
+        self.publish(*events, view=view, coach=coach)
