@@ -82,7 +82,7 @@ class Browser(MdnsService):
 
     def tables(self) -> list[FoundTable]:
         found = {each.fingerprint: each.found for each in self._heard.values() if each.found}
-        return sorted(found.values(), key=lambda table: (_folded(table.info.table), table.address))
+        return sorted(found.values(), key=lambda each: (_folded(each.info.table), each.fingerprint))
 
     def unanswered(self) -> list[Advertisement]:
         """Tables that are advertised, but have not answered."""

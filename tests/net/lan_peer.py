@@ -19,6 +19,20 @@ from p2pspite.net.mdns import PORT, SERVICE
 from p2pspite.net.table_info import TableInfo
 
 
+def firewall(lan, host, match):
+    """Make a host drop the incoming packets that an nftables expression matches."""
+    script = [
+        "add table inet wall",
+        "add chain inet wall in { type filter hook input priority 0; }",
+        f"add rule inet wall in {match} drop",
+    ]
+    lan.run(host, ["nft", "-f", "-"], "\n".join(script))
+
+
+def names_of(tables):
+    return sorted(table["info"]["table"] for table in tables)
+
+
 class Peer:
     """The test's end: `peer.host(table="Den")` runs `Commands.host` in the other process."""
 
@@ -47,8 +61,7 @@ class Peer:
         return view
 
     def sees_tables(self, *names):
-        view = self.sees(lambda view: [t["info"]["table"] for t in view["tables"]] == list(names))
-        return view["tables"]
+        return self.sees(lambda view: names_of(view["tables"]) == sorted(names))["tables"]
 
 
 class Commands:

@@ -1,5 +1,5 @@
 from p2pspite.net.discovery import MAX_ADVERTISEMENTS
-from tests.net.lan_peer import Peer
+from tests.net.lan_peer import Peer, firewall, names_of
 
 FALSE_TABLE = {"table": "False\x1b", "fingerprint": "aaaa-aaaa-aaaa"}
 
@@ -21,13 +21,15 @@ def test_two_tables_of_one_name_are_both_found_past_unreachable_addresses(make_l
     lan = make_lan(3)
     add_adapter(lan, 0, "docker0", "172.17.0.1/16")
     add_adapter(lan, 0, "eth1", "10.77.0.200/32")
+    firewall(lan, 0, "ip daddr 10.77.0.200")
     first, second, other, seeker = Peer(lan, 0), Peer(lan, 1), Peer(lan, 1), Peer(lan, 2)
     hosted = [first.host(table="Café"), second.host(table="CAFÉ"), other.host(table="Den")]
     assert hosted[0]["hosts"] == [lan.address(0), "10.77.0.200", "172.17.0.1"]
     seeker.browse()
     seeker.sees_tables("Café", "CAFÉ", "Den")
     found = seeker.find(name=" café")
-    assert [table["info"]["table"] for table in found] == ["Café", "CAFÉ"]
+    assert names_of(found) == ["CAFÉ", "Café"]
+    found.sort(key=lambda table: table["address"])
     assert len(found[0]["addresses"]) == 3
     for table, host in zip(found, hosted, strict=False):
         assert seeker.join(addresses=table["addresses"][::-1]) == [host["key"]]

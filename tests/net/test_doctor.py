@@ -9,13 +9,7 @@ import pytest
 
 from p2pspite.cli import main
 from p2pspite.net.doctor import general_advice
-from tests.net.lan_peer import Peer
-
-FIREWALL = """
-add table inet wall
-add chain inet wall in {{ type filter hook input priority 0; }}
-add rule inet wall in {rule} drop
-"""
+from tests.net.lan_peer import Peer, firewall
 
 
 @pytest.fixture
@@ -65,8 +59,8 @@ def test_the_doctor_names_each_fault(make_lan, start, tmp_path):
     port = walled.host(table="Walled")["port"]
     newer.host(table="Newer", version=2)
     holder.hold_mdns_port()
-    lan.run(0, ["nft", "-f", "-"], FIREWALL.format(rule=f"tcp dport {port}"))
-    lan.run(3, ["nft", "-f", "-"], FIREWALL.format(rule="udp dport 5353"))
+    firewall(lan, 0, f"tcp dport {port}")
+    firewall(lan, 3, "udp dport 5353")
     lan.run(4, ["ip", "link", "delete", "eth0"])
     (tmp_path / "file").touch()
     tables = start(lan, 2, "tables", "--wait", "0")

@@ -1,5 +1,6 @@
 import asyncio
 import random
+import ssl
 import tempfile
 from dataclasses import asdict, replace
 
@@ -61,6 +62,16 @@ async def test_tls_is_1_3_and_leaves_no_file(tmp_path, monkeypatch):
     async with Table() as table, raw(table.address) as peer:
         assert peer.writer.get_extra_info("ssl_object").version() == "TLSv1.3"
         assert list(tmp_path.iterdir()) == []
+
+
+@in_a_loop
+async def test_an_older_tls_is_refused():
+    old = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    old.check_hostname, old.verify_mode = False, ssl.CERT_NONE
+    old.maximum_version = ssl.TLSVersion.TLSv1_2
+    async with Table() as table:
+        with pytest.raises((ssl.SSLError, ConnectionResetError)):
+            await asyncio.open_connection(*table.address, ssl=old)
 
 
 @pytest.mark.parametrize("fault", ["another signer", "relayed", "replayed", "a weak key"])
@@ -193,6 +204,20 @@ async def test_a_bad_spake2_offer_ends_the_connection(offer):
         peer.send(["proof", identity.sign("link", transcript), offer])
         await peer.hung_up()
         assert table.links == []
+
+
+@pytest.mark.parametrize("trick", ["reflected", "of the wrong side"])
+@in_a_loop
+async def test_a_listeners_bad_spake2_offer_is_an_error_and_no_crash(trick):
+    async def behave(peer):
+        await peer.receive()
+        peer.send(["challenge", bytes(32)])
+        *_, offer = await peer.receive()
+        peer.send(["code", b"B" + offer[1:] if trick == "reflected" else b"A" + Identity().key])
+
+    async with false_listener(behave) as address:
+        with pytest.raises(Unreachable, match="not p2pspite"):
+            await dial(Identity(), [address], code="secret")
 
 
 @in_a_loop
