@@ -1,0 +1,133 @@
+"""Searching a turn for the lines of play that are worth comparing."""
+
+import heapq
+from collections.abc import Callable
+from itertools import chain
+from typing import NamedTuple
+
+from p2pspite.bots.builtin import steps
+from p2pspite.bots.builtin.position import Pause, Position, Side
+from p2pspite.bots.builtin.reach import reach_for
+from p2pspite.rules import Card, Move, Rules
+from p2pspite.rules.cards import HIGHEST, WILD
+from p2pspite.rules.moves import PASS, SHOW, spite
+
+Judge = Callable[[Position, Pause], float]
+Path = tuple[tuple[Position, Move], ...]  # each move, with the position that it is made in
+
+
+class Line(NamedTuple):
+    value: float
+    path: Path
+    end: Position
+    pause: Pause
+
+
+class Effort(NamedTuple):
+    positions: int  # how many positions of a turn are looked at
+    finalists: int  # at how many of them every way to store is weighed
+
+
+def turn_lines(
+    start: Position, rules: Rules, rival_seat: int, judge: Judge, effort: Effort
+) -> list[Line]:
+    """Lines that run until a new card is seen or the turn ends. There is always one."""
+    lines, stops = _explore(start, rules, rival_seat, judge, effort.positions)
+    if any(line.pause is Pause.NEW_UP and not _spent(start.me, line.end.me) for line in lines):
+        return lines
+
+    def ending(path: Path, position: Position, move: Move) -> Line:
+        end = steps.ended(position, rules, move)
+        return Line(judge(end, Pause.TURN_OVER), (*path, (position, move)), end, Pause.TURN_OVER)
+
+    if len(stops) > effort.finalists:
+        rough = [ending(path, at, _tidiest(at.me, rules)) for path, at in stops]
+        best = heapq.nlargest(effort.finalists, rough, key=lambda line: line.value)
+        stops = [(line.path[:-1], line.path[-1][0]) for line in best]
+    return lines + [
+        ending(path, at, move) for path, at in stops for move in steps.endings(at.me, rules)
+    ]
+
+
+def window_lines(start: Position, rules: Rules, rival_seat: int, judge: Judge) -> list[Line]:
+    """Passing, and the Spites. They wait until the active player is about to gain something."""
+    options = [(PASS, start, Pause.THEIR_MOVE)]
+    if _is_urgent(start, rules):
+        options += [(*step, Pause.THEIR_MOVE) for step in steps.spites(start, rival_seat)]
+        if Card.STOP in start.me.hand:
+            stopped = start._replace(me=steps.without(start.me, Card.STOP))
+            options.append((spite(Card.STOP), stopped, Pause.STOPPED))
+    return [Line(judge(end, pause), ((start, move),), end, pause) for move, end, pause in options]
+
+
+def _is_urgent(position: Position, rules: Rules) -> bool:
+    heights, _, rival = position
+    if rules.malice and rules.complete_at - 1 in heights:
+        return True
+    distance = reach_for(rules).distance(heights, rival.up)
+    bridged = rival.stack == 1 or any(pile[-1:] == (rival.up - 1,) for pile in rival.stores)
+    return distance == 0 or (distance == 1 and bridged)
+
+
+def _explore(
+    start: Position, rules: Rules, rival_seat: int, judge: Judge, limit: int
+) -> tuple[list[Line], list[tuple[Path, Position]]]:
+    """The lines that turn up new cards, and the positions at which the turn could end."""
+    distance = reach_for(rules).distance
+    lines: list[Line] = []
+    stops: list[tuple[Path, Position]] = []
+    seen = set()
+    queue: list[tuple[int, int, Path, Position]] = [(0, 0, (), start)]
+    while queue and (limit > 0 or not (lines or stops)):
+        limit -= 1
+        _, _, path, position = heapq.heappop(queue)
+        for move, after in _next_steps(position, rules, rival_seat, path, stops):
+            heights, me, rival = after
+            if (key := (tuple(sorted(heights)), me, rival)) in seen:
+                continue
+            seen.add(key)
+            longer = (*path, (position, move))
+            if not me.up or (position.me.hand and not me.hand):
+                pause = Pause.NEW_HAND if me.up else Pause.NEW_UP
+                lines.append(Line(judge(after, pause), longer, after, pause))
+            else:
+                # Nearer to the UP card or to an empty hand comes first, and wilds come last.
+                rank = 2 * distance(heights, me.up) + len(me.hand) + 3 * _spent(start.me, me)
+                heapq.heappush(queue, (rank, -len(seen), longer, after))
+    return lines, stops
+
+
+def _next_steps(
+    position: Position,
+    rules: Rules,
+    rival_seat: int,
+    path: Path,
+    stops: list[tuple[Path, Position]],
+) -> list[steps.Step]:
+    heights, me, _ = position
+    if forced := steps.forced_value(position, rules):
+        return [*steps.builds(position, rules, only=forced)]
+    if me.up < WILD and me.up - 1 in heights:
+        return [next(steps.builds(position, rules, only=me.up))]
+    stops.append((path, position))
+    if me.hand and me.hand[-1] > WILD:
+        return [*chain(steps.builds(position, rules), steps.spites(position, rival_seat))]
+    return [*steps.builds(position, rules)]
+
+
+def _spent(before: Side, after: Side) -> int:
+    """How many wilds have left the hand."""
+    return sum([face >= WILD for face in before.hand]) - sum([face >= WILD for face in after.hand])
+
+
+def _tidiest(me: Side, rules: Rules) -> Move:
+    """A quick guess at the best ending: a card on its like, or on one a little higher."""
+    best = None
+    for face in me.hand:
+        if rules.storable[face]:
+            for at, pile in enumerate(me.stores):
+                gap = pile[-1] - face if pile else 2
+                cost = (gap if gap >= 0 else HIGHEST - gap) + 2 * HIGHEST * (face >= WILD)
+                if best is None or cost <= best[0]:
+                    best = cost, face, at
+    return steps.stored(*best[1:]) if best else SHOW

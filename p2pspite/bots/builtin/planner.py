@@ -1,0 +1,68 @@
+"""The `planner` bot, and the frame that `search` shares with it."""
+
+import random
+
+from p2pspite.bots.api import Bot
+from p2pspite.bots.builtin.features import Glance
+from p2pspite.bots.builtin.lines import Effort, Judge, Line, turn_lines, window_lines
+from p2pspite.bots.builtin.network import Network, family, load_network
+from p2pspite.bots.builtin.position import Pause, Position, position_of, rival_seat
+from p2pspite.bots.builtin.standing import standing_for
+from p2pspite.rules import Move, Phase, View
+from p2pspite.rules.moves import malice
+
+WON = 1000.0
+
+
+class Planner(Bot):
+    """Plans its whole turn, and weighs the position that each plan leaves."""
+
+    weights = "planner"
+    reader = Glance
+    effort = Effort(positions=30, finalists=2)
+
+    def __init__(self, rng: random.Random) -> None:
+        super().__init__(rng)
+        self._turn = 0
+        self._first_heights: tuple[int, ...] = ()
+        self._plan: dict[Position, Move] = {}
+
+    def choose(self, view: View) -> Move:
+        if view.turn != self._turn:
+            self._turn, self._plan = view.turn, {}
+            self._first_heights = tuple(map(len, view.known.builds))
+        if len(view.legal) == 1:
+            return view.legal[0]
+        if view.phase is Phase.MALICE:
+            return malice(min(view.opponents, key=lambda player: len(player.stack)).seat)
+        position = position_of(view)
+        if self._plan.get(position) not in view.legal:
+            self._plan = dict(self.best_line(view).path)
+        return self._plan[position]
+
+    def best_line(self, view: View) -> Line:
+        return max(self.lines(view), key=lambda line: line.value)
+
+    def lines(self, view: View) -> list[Line]:
+        start, rival, judge = position_of(view), rival_seat(view), self.judge(view)
+        if view.phase is Phase.REACT:
+            return window_lines(start, view.rules, rival, judge)
+        return turn_lines(start, view.rules, rival, judge, self.effort)
+
+    def judge(self, view: View) -> Judge:
+        """Values a position: the standing now, and the change that is expected in it."""
+        read, value = self.reader_for(view).read, self.network(view).value
+        standing = standing_for(view)
+
+        def judge(position: Position, pause: Pause) -> float:
+            if not position.me.stack:
+                return WON
+            return standing(position) + value(read(position), pause)
+
+        return judge
+
+    def reader_for(self, view: View) -> Glance:
+        return self.reader(view, self._first_heights or position_of(view).heights)
+
+    def network(self, view: View) -> Network:
+        return load_network(self.weights, family(view.rules))
