@@ -53,3 +53,9 @@ def read_frames(data: bytes, kind: str, version: int) -> Iterator[tuple[list[Any
             raise Damaged(f"the file is damaged between bytes {offset} and {end}") from None
         yield value, end
         offset = end
+
+
+def has_frame(data: bytes, start: int) -> bool:
+    """Whether the head of a frame stands anywhere from `start` on."""
+    heads = (_HEAD.unpack_from(data, at) for at in range(start, len(data) - _HEAD.size + 1))
+    return any(check == zlib.crc32(_WORD.pack(size)) for size, check in heads)

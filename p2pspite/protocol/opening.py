@@ -1,5 +1,6 @@
 """The opening: who plays, by which rules. Everyone signs it, and its hash is the game's id."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -87,9 +88,6 @@ class Opening:
     def draw_up(terms: Terms, members: list[Member]) -> "Opening":
         return Opening(pack([VERSION, terms.to_wire(), members]))
 
-    def peer_with(self, key: bytes) -> int | None:
-        return next((peer for peer, member in enumerate(self.members) if member.key == key), None)
-
     def name_of(self, peer: int) -> str:
         return next(sitter.name for sitter in self.sitters if sitter.peer == peer)
 
@@ -113,7 +111,7 @@ def _read_member(value: object) -> Member:
     return Member(key, read_name(nickname), blob(nonce, NONCE_SIZE), names)
 
 
-def sitters_of(members: tuple[Member, ...] | list[Member]) -> tuple[Sitter, ...]:
+def sitters_of(members: Sequence[Member]) -> tuple[Sitter, ...]:
     """Every seat in joining order. A name that is taken gets a number, so that blame is clear."""
     sitters: list[Sitter] = []
     for peer, member in enumerate(members):

@@ -72,6 +72,9 @@ class Cheat(Exception):
         self.deed = deed
         self.proof = proof
 
+    def accusation(self, opening: Opening) -> str:
+        return f"{opening.name_of(self.culprit)} cheated: they {self.deed}."
+
 
 def unsigned(author: int, kind: Say, position: Position, rank: int, payload: object) -> bytes:
     return bytes([author]) + pack([kind.value, *position, rank, payload])

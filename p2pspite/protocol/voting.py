@@ -56,6 +56,9 @@ class BallotBox:
             and not self._is_dead(ballot, ledger)
         ]
 
+    def silent(self, ballot: Ballot, ledger: Ledger) -> list[int]:
+        return [voter for voter in _voters(ballot, ledger) if voter not in self._cast[ballot]]
+
     def fresh_ballot(self, ledger: Ledger, wish: tuple[int, ...]) -> Ballot | None:
         """The ballot that every peer with this wish and this head would draw up."""
         if self._me not in voters_without(ledger.table.members, wish):

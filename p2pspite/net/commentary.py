@@ -1,0 +1,92 @@
+"""Putting a game's snapshots into words and JSON events."""
+
+from p2pspite.net.allowance import Allowance
+from p2pspite.net.snapshot import Snapshot
+from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.statements import Say, Statement
+from p2pspite.rules import Event, EventKind
+from p2pspite.session.base import Chat, Milestone, News, Notice
+from p2pspite.text import clean, listed
+
+CHATS_A_SECOND = 1
+CHAT_BURST = 10
+
+
+class Commentary:
+    def __init__(self, opening: Opening, me: int) -> None:
+        self._opening = opening
+        self._me = me
+        self._dealt = False
+        self._epoch = 0
+        self._shuffled = False
+        self._named: set[int] = set()
+        self._away: set[int] = set()
+        self._moves_before: list[int] = [0]  # for each point of the history
+        self._chat = [Allowance(CHATS_A_SECOND, CHAT_BURST) for _ in opening.members]
+
+    def on(self, now: Snapshot) -> list[News]:
+        seat = now.own_seat(self._me)
+        news: list[News] = [*self._cheats(now)]
+        if now.position.epoch > self._epoch and self._me in now.members:
+            news.append(Notice("The vote is carried. Every hidden card is dealt afresh."))
+        self._epoch = now.position.epoch
+        self._shuffled |= now.shuffles_left > 0
+        if self._shuffled and now.window:
+            self._shuffled = False
+            news.append(Notice(_verified(len(now.members))))
+        if now.views and not self._dealt:
+            self._dealt = True
+            news.append(Milestone({"event": "dealt", "seat": seat}))
+        del self._moves_before[now.history_from + 1 :]
+        for event in now.events.get(seat, []):
+            news += [event, *self._milestones(now, event)]
+        for statement in now.heard:
+            news += self._aside(statement)
+        return news
+
+    def _milestones(self, now: Snapshot, event: Event) -> list[Milestone]:
+        count = self._moves_before[-1] + (event.kind is EventKind.MOVE)
+        self._moves_before.append(count)
+        if event.kind is EventKind.MOVE:
+            move = str(event.move)
+            return [Milestone({"event": "move", "n": count, "seat": event.seat, "move": move})]
+        if event.kind is EventKind.LEAVE and event.seat is not None:
+            peer = now.sitters[event.seat].peer
+            why = "cheat" if peer in now.cheats else now.gone[peer]
+            return [Milestone({"event": "left", "seat": event.seat, "why": why})]
+        return []
+
+    def _cheats(self, now: Snapshot) -> list[Notice]:
+        fresh = [cheat for peer, cheat in now.cheats.items() if peer not in self._named]
+        self._named.update(now.cheats)
+        return [
+            Notice(f"{cheat.accusation(self._opening)} The record has proof.") for cheat in fresh
+        ]
+
+    def on_absences(self, now: Snapshot, away: set[int], closed: set[int]) -> list[Notice]:
+        changes = {
+            "Lost the link to {}. The game waits for them.": away - self._away - closed,
+            "{} closed the game, and can resume it.": (away - self._away) & closed,
+            "{} came back.": (self._away - away) & set(now.members) - now.leaving,
+        }
+        self._away = away
+        return [
+            Notice(words.format(listed([self._opening.name_of(peer) for peer in sorted(peers)])))
+            for words, peers in changes.items()
+            if peers and not now.result
+        ]
+
+    def _aside(self, statement: Statement) -> list[News]:
+        name, allowance = self._opening.name_of(statement.author), self._chat[statement.author]
+        if statement.kind is Say.HOLD:
+            return [Notice(f"{name} holds the table.")]
+        if allowance.left() < 1:
+            return []
+        allowance.spend(1)
+        return [Chat(name, clean(statement.payload[1]))]
+
+
+def _verified(shufflers: int) -> str:
+    if shufflers == 1:
+        return "The cards are shuffled."
+    return f"Shuffle verified: all {shufflers} players shuffled, and every proof holds."

@@ -1,0 +1,157 @@
+"""The private journal of a game in progress: its log, the seat's secrets, and all it has signed."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from p2pspite import home
+from p2pspite.bots.plugins import Plugin
+from p2pspite.bots.registry import BotEntry
+from p2pspite.crypto.identity import fingerprint
+from p2pspite.errors import SpiteError
+from p2pspite.net.addresses import Address
+from p2pspite.packing import Malformed
+from p2pspite.protocol.frames import Damaged, frame, has_frame, header, read_frames
+from p2pspite.protocol.opening import Opening
+
+VERSION = 1
+SUFFIX = ".journal"
+
+_MUST_SURVIVE = ("signed", "secret", "left")
+_MAX_FIRST_FRAME = 64 * 1024
+
+Record = list[Any]
+
+
+@dataclass(frozen=True)
+class Cover:
+    """The journal's first frame: what is needed to sit down again."""
+
+    opening: bytes
+    key: bytes
+    started: int
+    port: int
+    interface: str | None
+    announce: bool
+    bots: list[list[Any]]  # each: name, whether it listens, and its plugin's source, target, root
+
+    def bot_entries(self) -> dict[str, BotEntry]:
+        return {
+            name: BotEntry(name, Plugin(source, target, root and Path(root)), listens)
+            for name, listens, source, target, root in self.bots
+        }
+
+    @property
+    def record_name(self) -> str:
+        day = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(self.started))
+        return f"{day}-{Opening(self.opening).game_id.hex()[:8]}.spite"
+
+
+def stored_bot(entry: BotEntry) -> list[Any]:
+    plugin = entry.plugin
+    return [
+        entry.name,
+        entry.listens,
+        plugin.source,
+        plugin.target,
+        plugin.root and str(plugin.root),
+    ]
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        """Open one that exists. Whoever holds its player's identity is its only writer."""
+        self.path = path
+        with _reading(path):
+            data = path.read_bytes()
+            items, end = _whole_frames(data)
+            self.cover = Cover(**items[0][1])
+        self.records = items[1:]
+        self.torn = end < len(data)
+        with home.writing(path):
+            os.truncate(path, end)
+            self._file = path.open("ab", buffering=0)
+
+    @classmethod
+    def create(cls, cover: Cover, book: dict[bytes, list[Address]]) -> Self:
+        name = f"{Opening(cover.opening).game_id.hex()[:16]}-{fingerprint(cover.key)}{SUFFIX}"
+        path = home.folder("journals") / name
+        items = [["cover", asdict(cover)], *(["addresses", *entry] for entry in book.items())]
+        home.write_whole(
+            path, header("journal", VERSION) + b"".join(map(frame, items)), private=True
+        )
+        return cls(path)
+
+    def book(self) -> dict[bytes, list[Address]]:
+        entries = (record[1:] for record in self.records if record[0] == "addresses")
+        return {key: [(host, port) for host, port in addresses] for key, addresses in entries}
+
+    def port(self) -> int:
+        """Where this player last listened, and so where the others will look first."""
+        ports = [self.cover.port, *(record[1] for record in self.records if record[0] == "port")]
+        return int(ports[-1])
+
+    def append(self, records: Sequence[Record]) -> None:
+        """Returns only once a signature or secret among the records is safely on the disk."""
+        if self._file.closed:
+            return  # discarded: the game is over, and nothing said now can be held against it
+        data = memoryview(b"".join(map(frame, records)))
+        with home.writing(self.path):
+            while data:
+                data = data[self._file.write(data) :]
+            if any(record[0] in _MUST_SURVIVE for record in records):
+                os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        self._file.close()
+
+    def discard(self) -> None:
+        self.close()
+        with suppress(OSError):
+            self.path.unlink()
+
+
+def journal_paths() -> list[Path]:
+    """Newest first."""
+    written = {}
+    for path in (home.home() / "journals").glob(f"*{SUFFIX}"):
+        with suppress(OSError):
+            written[path] = path.stat().st_mtime
+    return sorted(written, key=written.__getitem__, reverse=True)
+
+
+def read_cover(path: Path) -> Cover:
+    with _reading(path), path.open("rb") as file:
+        (_, cover), _ = next(read_frames(file.read(_MAX_FIRST_FRAME), "journal", VERSION))
+        return Cover(**cover)
+
+
+def _whole_frames(data: bytes) -> tuple[list[Record], int]:
+    items, end = [], 0
+    try:
+        for item, offset in read_frames(data, "journal", VERSION):
+            items.append(item)
+            end = offset
+    except Damaged:
+        # A crash can leave rubbish at the end. Rubbish further in may hide a signature.
+        if not items or has_frame(data, end + 1):
+            raise
+    return items, end
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SpiteError(f"Cannot read {path}: {error.strerror}.") from error
+    except (Damaged, Malformed, IndexError, StopIteration, TypeError, ValueError) as error:
+        why = error if isinstance(error, Damaged) else "the file is damaged"
+        raise SpiteError(
+            f"Cannot resume from {path}: {why}. Playing on from a damaged journal could look like "
+            "cheating, so delete it, and let the others vote to go on without you."
+        ) from error

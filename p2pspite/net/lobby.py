@@ -1,0 +1,209 @@
+"""Before the deal, on the host's side. What passes between the host and a guest:
+
+guest: ["sit", nickname, nonce, is it a rematch]   ["talk", text]
+host:  ["lobby", terms, members, capacity, announce, addresses]   ["talk", name, text]
+       ["start", opening, addresses]   ["out", why]
+"""
+
+import asyncio
+import secrets
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from p2pspite.errors import SpiteError
+from p2pspite.net.addresses import Address, format_address, local_hosts
+from p2pspite.net.allowance import Allowance
+from p2pspite.net.commentary import CHAT_BURST, CHATS_A_SECOND
+from p2pspite.net.link import Refused
+from p2pspite.net.listener import Admission
+from p2pspite.net.mesh import Message
+from p2pspite.net.table_info import TableInfo
+from p2pspite.net.venue import Venue
+from p2pspite.packing import blob
+from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_name, sitters_of
+from p2pspite.rules import Rules
+from p2pspite.session.base import MAX_PACE, Chat, Notice, Stage
+from p2pspite.text import clean
+
+MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
+_FULL = "The table is full. Ask its host for another game, or host your own."
+_REMOVED = "The host removed you from the table."
+
+
+class HostLobby:
+    def __init__(self, venue: Venue, terms: Terms, bots: Sequence[str], capacity: int | None):
+        self._venue = venue
+        self._terms = terms
+        self._capacity = capacity
+        nickname, nonce = read_name(venue.options.nickname), secrets.token_bytes(NONCE_SIZE)
+        self._members = [Member(venue.key, nickname, nonce, tuple(bots))]
+        self._standing = list(venue.mesh.linked)
+        self._welcome = set(venue.mesh.linked)  # those who need no code to come back
+        self._removed: set[bytes] = set()
+        self._chat: dict[bytes, Allowance] = {}
+        self._changed = asyncio.Event()
+        self._dealing = False
+
+    async def run(self) -> Opening:
+        problem = None
+        while not (self._dealing or self._taken == self._capacity):
+            self._changed.clear()
+            self._show()
+            if (found := await self._venue.announce(self.describe())) and found != problem:
+                problem = found
+                self._venue.session.publish(Notice(f"{found} Others can still join by address."))
+            await self._changed.wait()
+        self._dealing = True
+        self._show()
+        for key in self._standing:
+            self._send_away(key, _FULL)
+        return Opening.draw_up(self._terms, self._members)
+
+    def describe(self) -> TableInfo:
+        locked = bool(self._venue.options.code)
+        return TableInfo(self._terms.table, self._room, self._taken, self._terms.rules.name, locked)
+
+    def admit(self, key: bytes) -> Admission:
+        if key in self._removed or key == self._venue.key:
+            raise Refused(_REMOVED if key in self._removed else "You are this table's host.")
+        if key in self._welcome:
+            return Admission.MEMBER
+        if self._taken >= self._room:
+            raise Refused(_FULL)
+        return Admission.GUEST
+
+    def link_changed(self, key: bytes, up: bool) -> None:
+        """Either way the seat is freed: a guest asks again on each new link."""
+        self._unseat(key)
+        if up:
+            self._standing.append(key)
+            for oldest in self._standing[:-MAX_STANDING]:
+                self._venue.mesh.drop(oldest)
+        elif key not in self._welcome:
+            self._venue.mesh.forget(key)
+
+    async def receive(self, key: bytes, message: Message) -> None:
+        match message:
+            case ["sit", nickname, nonce, _] if key in self._standing and not self._dealing:
+                self._seat(Member(key, read_name(nickname), blob(nonce, NONCE_SIZE)))
+            case ["talk", str(text)] if key in self._chat and self._chat[key].left() >= 1:
+                self._chat[key].spend(1)
+                self._relay(key, text)
+
+    def say(self, text: str) -> None:
+        self._relay(self._venue.key, text)
+
+    def add_bot(self, name: str) -> None:
+        entry = self._venue.options.registry.get(name)
+        if self._taken >= self._room:
+            raise SpiteError("The table is full. Remove a player or a bot first.")
+        self._set_bots((*self._members[0].bots, entry.name))
+
+    def remove(self, chair: int) -> None:
+        bots = self._members[0].bots
+        if not 0 < chair < self._taken:
+            raise SpiteError("Choose another player's seat, or a bot's.")
+        if chair <= len(bots):
+            self._set_bots(bots[: chair - 1] + bots[chair:])
+        else:
+            key = self._members[chair - len(bots)].key
+            self._removed.add(key)
+            self._unseat(key)
+            self._send_away(key, _REMOVED)
+
+    def configure(self, rules: Rules | None, pace: float | None, hints: bool | None) -> None:
+        if rules:
+            rules.check_seats(max(2, self._capacity or self._taken))
+        if pace is not None and not 0 <= pace <= MAX_PACE:
+            raise SpiteError(f"The pace must be from 0 to {MAX_PACE:g} seconds.")
+        terms = self._terms
+        self._terms = replace(
+            terms,
+            rules=rules or terms.rules,
+            pace=terms.pace if pace is None else pace,
+            hints=terms.hints if hints is None else hints,
+        )
+        self._changed.set()
+
+    def deal(self) -> None:
+        if self._taken < 2:
+            raise SpiteError("A game needs two players. Wait for someone, or add a bot.")
+        self._dealing = True
+        self._changed.set()
+
+    @property
+    def _taken(self) -> int:
+        return sum(1 + len(member.bots) for member in self._members)
+
+    @property
+    def _room(self) -> int:
+        return self._capacity or self._terms.rules.most_seats
+
+    def _seat(self, member: Member) -> None:
+        if member.key in self._removed or self._taken >= self._room:
+            self._send_away(member.key, _REMOVED if member.key in self._removed else _FULL)
+            return
+        self._standing.remove(member.key)
+        self._members.append(member)
+        self._welcome.add(member.key)
+        self._chat[member.key] = Allowance(CHATS_A_SECOND, CHAT_BURST)
+        self._changed.set()
+
+    def _unseat(self, key: bytes) -> None:
+        self._standing = [other for other in self._standing if other != key]
+        if not self._dealing:
+            self._members = [member for member in self._members if member.key != key]
+            self._chat.pop(key, None)
+            self._changed.set()
+
+    def _send_away(self, key: bytes, why: str) -> None:
+        self._venue.mesh.send(key, ["out", why])
+        self._venue.mesh.drop(key)
+
+    def _set_bots(self, bots: tuple[str, ...]) -> None:
+        self._members[0] = self._members[0]._replace(bots=bots)
+        self._changed.set()
+
+    def _relay(self, key: bytes, text: str) -> None:
+        peer = [member.key for member in self._members].index(key)
+        name = next(sitter.name for sitter in sitters_of(self._members) if sitter.peer == peer)
+        if words := clean(text):
+            self._venue.session.publish(Chat(name, words))
+            for member in self._members:
+                self._venue.mesh.send(member.key, ["talk", name, words])
+
+    def _show(self) -> None:
+        venue, members = self._venue, self._members
+        details = [self._capacity, venue.may_announce, address_list(venue, members)]
+        for key in [*(member.key for member in members), *self._standing]:
+            venue.mesh.send(key, ["lobby", self._terms.to_wire(), members, *details])
+        show_lobby(venue, self._terms, members, self._capacity)
+        venue.session.publish(hosting=True, join_command=self._join_command())
+
+    def _join_command(self) -> str:
+        options = self._venue.options
+        address = format_address((local_hosts(options.interface)[0], self._venue.mesh.port))
+        # Double quotes are the ones that every system's shell takes.
+        words = [f'"{address}"' if "[" in address else address]
+        if options.code:
+            words += ["--code", shlex.quote(options.code)]
+        return f"p2pspite join {' '.join(words)}"
+
+
+def address_list(venue: Venue, members: Sequence[Member]) -> list[list[Address]]:
+    return [venue.mesh.book.get(member.key, []) for member in members]
+
+
+def show_lobby(venue: Venue, terms: Terms, members: Sequence[Member], capacity: int | None) -> None:
+    venue.session.publish(
+        stage=Stage.LOBBY,
+        table=terms.table,
+        rules=terms.rules,
+        pace=terms.pace,
+        hints=terms.hints,
+        capacity=capacity,
+        chairs=venue.chairs(members, sitters_of(members)),
+        view=None,
+        ending=None,
+    )

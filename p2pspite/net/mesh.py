@@ -1,0 +1,218 @@
+"""Links to every other player, kept up for as long as the table lasts.
+
+Either side dials when a link is missing, since either may have moved. The dialler opens with
+["here", run, port, hosts], and the listener answers alike. `run` is random for each start of the
+program, which tells a second copy of a player from that player coming back.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, Protocol
+
+from p2pspite.crypto.identity import Identity
+from p2pspite.errors import SpiteError
+from p2pspite.net.addresses import MAX_ADDRESSES, MAX_PORT, Address, local_hosts, parse_ip
+from p2pspite.net.dial import dial
+from p2pspite.net.link import SILENCE, Link, LinkError
+from p2pspite.packing import Malformed, fields, number, several, typed
+
+Message = list[Any]
+
+MAX_KEPT_ADDRESSES = 12
+MAX_GREETING = 16
+_FIRST_REDIAL, _LAST_REDIAL = 0.1, 1.0
+_HEAD_START = 0.3  # for the lower key, so that two players seldom dial each other at once
+_ROLL_CALL = 1.0
+
+
+class Handler(Protocol):
+    def link_changed(self, key: bytes, up: bool) -> None: ...
+
+    async def receive(self, key: bytes, message: Message) -> None:
+        """May raise Malformed, which cuts the link."""
+
+
+class Mesh:
+    def __init__(self, identity: Identity, interface: str | None, handler: Handler) -> None:
+        self.identity = identity
+        self.port = 0
+        self.book: dict[bytes, list[Address]] = {}
+        self.said_goodbye: set[bytes] = set()
+        self.called_twin: set[bytes] = set()  # who says that this player is already connected
+        self.search: Callable[[bytes], list[Address]] = lambda key: []
+        self._interface = interface
+        self._handler = handler
+        self._run = secrets.token_bytes(16)
+        self._links: dict[bytes, list[Link]] = {}  # at most two; the last is sent on
+        self._runs: dict[bytes, bytes] = {}
+        self._answers: dict[bytes, asyncio.Event] = {}
+        self._greeting: list[Link] = []
+        self._diallers: dict[bytes, asyncio.Task[None]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @property
+    def linked(self) -> set[bytes]:
+        return set(self._links)
+
+    def send(self, key: bytes, message: Message) -> None:
+        if key in self._links:
+            self._links[key][-1].send(message)
+
+    def learn(self, key: bytes, addresses: Iterable[Address]) -> None:
+        known = dict.fromkeys([*addresses, *self.book.get(key, [])])
+        self.book[key] = list(known)[:MAX_KEPT_ADDRESSES]
+
+    def keep_linked(self, keys: Iterable[bytes], *, eager: bool = False) -> None:
+        """From now on, dial exactly these players whenever there is no link to them."""
+        wanted = set(keys) - {self.identity.key}
+        for key in self._diallers.keys() - wanted:
+            self._diallers.pop(key).cancel()
+        for key in wanted - self._diallers.keys():
+            self._diallers[key] = asyncio.create_task(self._keep_dialling(key, eager))
+
+    def accept(self, link: Link) -> None:
+        """Take a link that the listener has let in."""
+        self._greeting.append(link)
+        for oldest in self._greeting[:-MAX_GREETING]:
+            oldest.abort()
+        self._spawn(link, dialled=False)
+
+    def adopt(self, link: Link) -> None:
+        """Take a link that this side has dialled."""
+        self._spawn(link, dialled=True)
+
+    def drop(self, key: bytes) -> None:
+        for link in self._links.get(key, []):
+            link.close()
+
+    def forget(self, key: bytes) -> None:
+        """So that strangers who come and go take up no memory."""
+        for table in (self.book, self._runs, self._answers):
+            table.pop(key, None)
+        self.said_goodbye.discard(key)
+
+    async def close(self) -> None:
+        links = [link for group in self._links.values() for link in group]
+        for link in links:
+            link.send(["bye"])
+            link.close()
+        tasks = [*self._diallers.values(), *self._tasks]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(
+            *tasks, *(link.wait_closed() for link in links), return_exceptions=True
+        )
+
+    async def _keep_dialling(self, key: bytes, eager: bool) -> None:
+        polite = 0.0 if self.identity.key < key else _HEAD_START
+        await asyncio.sleep(0.0 if eager else polite)
+        rest = _FIRST_REDIAL
+        attempts: dict[tuple[Address, ...], asyncio.Task[None]] = {}
+        try:
+            while True:
+                attempts = {tried: task for tried, task in attempts.items() if not task.done()}
+                addresses = tuple(dict.fromkeys([*self.search(key), *self.book.get(key, [])]))
+                if key in self._links:
+                    rest = _FIRST_REDIAL
+                    for task in attempts.values():
+                        task.cancel()
+                    await asyncio.sleep(_FIRST_REDIAL + polite)
+                    continue
+                # A new address is tried at once, while the old ones are still timing out.
+                if addresses and addresses not in attempts:
+                    attempts[addresses] = asyncio.create_task(self._dial(key, addresses))
+                await asyncio.sleep(rest := min(rest * 1.5, _LAST_REDIAL))
+        finally:
+            for task in attempts.values():
+                task.cancel()
+
+    async def _dial(self, key: bytes, addresses: tuple[Address, ...]) -> None:
+        with suppress(SpiteError):
+            self.adopt(await dial(self.identity, addresses, key=key, interface=self._interface))
+
+    def _spawn(self, link: Link, dialled: bool) -> None:
+        task = asyncio.create_task(self._serve(link, dialled))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _serve(self, link: Link, dialled: bool) -> None:
+        key = link.key
+        try:
+            try:
+                async with asyncio.timeout(3 * SILENCE):
+                    if not await self._greet(link, dialled):
+                        return
+            finally:
+                self._greeting = [other for other in self._greeting if other is not link]
+            group = self._links.setdefault(key, [])
+            group.append(link)
+            for surplus in group[:-2]:
+                surplus.close()
+            self.said_goodbye.discard(key)
+            self._handler.link_changed(key, up=True)
+            while True:
+                await self._pass_on(link, await link.receive())
+        except (LinkError, Malformed, TimeoutError):
+            pass
+        finally:
+            link.close()
+            if link in (group := self._links.get(key, [])):
+                group.remove(link)
+                if not group:
+                    del self._links[key]
+                    self._handler.link_changed(key, up=False)
+
+    async def _greet(self, link: Link, dialled: bool) -> bool:
+        here = ["here", self._run, self.port, self._own_hosts()]
+        if dialled:
+            link.send(here)
+        if (greeting := await link.receive()) == ["twin"]:
+            self.called_twin.add(link.key)
+            return False
+        _, run, port, hosts = fields(greeting, 4)
+        if link.key in self._links and typed(run, bytes) != self._runs[link.key]:
+            if await self._still_answers(link.key):
+                link.send(["twin"])
+                return False
+            self.drop(link.key)
+        if not dialled:
+            link.send(here)
+        self._runs[link.key] = typed(run, bytes)
+        self.learn(link.key, read_addresses([[h, port] for h in [link.host, *typed(hosts, list)]]))
+        return True
+
+    def _own_hosts(self) -> list[str]:
+        try:
+            return local_hosts(self._interface)
+        except SpiteError:
+            return []  # the chosen interface has gone, for now
+
+    async def _still_answers(self, key: bytes) -> bool:
+        answer = self._answers[key] = asyncio.Event()
+        self.send(key, ["ping"])
+        with suppress(TimeoutError):
+            await asyncio.wait_for(answer.wait(), _ROLL_CALL)
+        return answer.is_set()
+
+    async def _pass_on(self, link: Link, message: Message) -> None:
+        match message:
+            case ["ping"]:
+                link.send(["pong"])
+            case ["pong"]:
+                self._answers.get(link.key, asyncio.Event()).set()
+            case ["bye"]:
+                self.said_goodbye.add(link.key)
+            case _:
+                await self._handler.receive(link.key, message)
+
+
+def read_addresses(value: object) -> list[Address]:
+    """Addresses from another player. Only IP addresses count, so that nothing is looked up."""
+    pairs = [fields(pair, 2) for pair in several(value, MAX_KEPT_ADDRESSES + MAX_ADDRESSES)]
+    return [
+        (str(ip), number(port, 1, MAX_PORT))
+        for host, port in pairs
+        if (ip := parse_ip(typed(host, str))) and not (ip.is_multicast or ip.is_unspecified)
+    ]

@@ -1,0 +1,30 @@
+"""What a player asks for when opening, joining or resuming a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from p2pspite.bots.registry import Registry
+from p2pspite.rules import Rules, load_rules
+from p2pspite.session.base import DEFAULT_PACE, DEFAULT_PATIENCE
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    nickname: str
+    registry: Registry
+    code: str | None = None
+    interface: str | None = None
+    port: int = 0
+    autoplay: str | None = None
+    record: Path | None = None
+    unattended: bool = False  # nobody is watching: give up on a lost game, and exit at its end
+    # The rest are the host's to choose.
+    rules: Rules = field(default_factory=load_rules)
+    table: str | None = None
+    seats: int | None = None
+    bots: Sequence[str] = ()
+    pace: float = DEFAULT_PACE
+    patience: float = DEFAULT_PATIENCE
+    hints: bool = True
+    announce: bool = True

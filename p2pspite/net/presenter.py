@@ -1,0 +1,74 @@
+"""Turning a game's snapshots into the state that a front end draws."""
+
+import copy
+import time
+from typing import Any
+
+from p2pspite.net.absences import Absences
+from p2pspite.net.commentary import Commentary
+from p2pspite.net.snapshot import Snapshot
+from p2pspite.net.turns import Turns
+from p2pspite.net.venue import Venue
+from p2pspite.protocol.opening import Opening
+from p2pspite.rules import View
+from p2pspite.session.base import News, Notice, Presence, Stage
+
+
+class Presenter:
+    def __init__(
+        self, venue: Venue, opening: Opening, me: int, turns: Turns, absences: Absences
+    ) -> None:
+        self._venue = venue
+        self._opening = opening
+        self._me = me
+        self._turns = turns
+        self._absences = absences
+        self._commentary = Commentary(opening, me)
+        self._shuffles = 0
+        self._watching: View | None = None
+
+    def tell(self, now: Snapshot) -> None:
+        """Once for each snapshot, as it carries news."""
+        self.show(now, *self._commentary.on(now))
+
+    def show(self, now: Snapshot, *told: News) -> None:
+        venue, members, clock = self._venue, self._opening.members, time.monotonic()
+        lost = self._absences.lost(clock)
+        closed = {peer for peer in lost if members[peer].key in venue.mesh.said_goodbye}
+        presence = dict.fromkeys(lost, Presence.DROPPED) | dict.fromkeys(closed, Presence.QUIT)
+        presence |= dict.fromkeys([*now.gone, *now.leaving], Presence.GONE)
+        news = [*told, *self._commentary.on_absences(now, lost, closed)]
+        news += map(Notice, self._turns.warnings())
+        changes: dict[str, Any] = {"chairs": venue.chairs(members, now.sitters, presence)}
+        if venue.session.state.stage is not Stage.OVER:
+            changes |= self._table(now, clock, lost | self._absences.idle(clock))
+        state = venue.session.state
+        if news or any(getattr(state, name) != value for name, value in changes.items()):
+            venue.session.publish(*news, **changes)
+
+    def _table(self, now: Snapshot, clock: float, awaited: set[int]) -> dict[str, Any]:
+        steps = self._shuffles = now.shuffles_left and max(self._shuffles, now.shuffles_left)
+        counting = len(now.window) > 1 and self._turns.closes > clock
+        return {
+            "stage": Stage.PLAYING if now.views else Stage.DEALING,
+            "view": self._view(now),
+            "progress": (steps - now.shuffles_left, steps) if steps else None,
+            "window_closes": self._turns.closes if counting else None,
+            "holds_left": now.holds_left,
+            "awaited": tuple(sorted(map(now.own_seat, awaited))),
+            "votes": tuple(
+                (now.own_seat(peer), tuple(sorted(map(now.own_seat, wish))))
+                for peer, wish in sorted(now.wishes.items())
+                if wish and peer in now.members
+            ),
+        }
+
+    def _view(self, now: Snapshot) -> View | None:
+        seat = now.own_seat(self._me)
+        view = now.views.get(seat)
+        if view is None or self._turns.may_choose(seat):
+            return view
+        if self._watching is None or self._watching.known is not view.known:
+            self._watching = copy.copy(view)
+            self._watching.legal = ()
+        return self._watching

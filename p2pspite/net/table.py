@@ -1,0 +1,141 @@
+"""The three ways to a LAN table: host it, join it, or go back to it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from p2pspite.errors import SpiteError, UsageError
+from p2pspite.net.addresses import Address, format_address, own_addresses, parse_address
+from p2pspite.net.dial import dial
+from p2pspite.net.discovery import FoundTable, find_table
+from p2pspite.net.guest import GuestLobby
+from p2pspite.net.identities import IdentityUnavailable, claim_identity
+from p2pspite.net.journal import Cover, Journal, journal_paths, read_cover
+from p2pspite.net.listener import PortTaken
+from p2pspite.net.lobby import HostLobby
+from p2pspite.net.options import TableOptions
+from p2pspite.net.session import LanSession, sign_up
+from p2pspite.net.venue import Venue
+from p2pspite.protocol.opening import Opening, Terms, read_name
+from p2pspite.session.base import Milestone, Session
+from p2pspite.text import MAX_TABLE_NAME, clean, listed
+
+__all__ = ["TableOptions", "host_table", "join_table", "resume_table", "unfinished_games"]
+
+SEARCH_TIME = 15.0
+
+
+class SeveralTables(SpiteError):
+    def __init__(self, tables: list[FoundTable]) -> None:
+        lines = [f"  p2pspite join {format_address(t.address)}   {t.info.table}" for t in tables]
+        super().__init__("\n".join(["Several tables are open. Join one by its address:", *lines]))
+        self.tables = tables
+
+
+def host_table(options: TableOptions) -> Session:
+    bots = [options.registry.get(name).name for name in options.bots]
+    options.rules.check_seats(options.seats or max(2, 1 + len(bots)))
+    if options.seats and options.seats <= len(bots):
+        raise UsageError(f"You and your bots take {1 + len(bots)} seats. Raise --seats.")
+    name = clean(options.table or "", MAX_TABLE_NAME) or f"{read_name(options.nickname)}'s table"
+    terms = Terms(name, options.rules, options.pace, options.patience, options.hints)
+
+    async def arrive(venue: Venue) -> Journal:
+        lobby = venue.occasion = HostLobby(venue, terms, bots, options.seats)
+        await _listen(venue, options.port)
+        return sign_up(venue, await lobby.run())
+
+    return LanSession(options, arrive)
+
+
+def join_table(target: str | FoundTable | None, options: TableOptions) -> Session:
+    address = parse_address(target) if isinstance(target, str) else None
+
+    async def arrive(venue: Venue) -> Journal:
+        lobby = venue.occasion = GuestLobby(venue)
+        addresses, fingerprint = [address] if address else [], None
+        if not address:
+            table = target if isinstance(target, FoundTable) else await _find(target, options)
+            addresses, fingerprint = list(table.addresses), table.fingerprint
+        await _listen(venue, options.port)
+        link = await dial(
+            venue.mesh.identity,
+            addresses,
+            fingerprint=fingerprint,
+            code=options.code,
+            interface=options.interface,
+        )
+        venue.mesh.adopt(link)
+        venue.mesh.learn(link.key, addresses)
+        venue.mesh.keep_linked([link.key])
+        return sign_up(venue, await lobby.run(link.key))
+
+    return LanSession(options, arrive)
+
+
+def resume_table(options: TableOptions, hint: Address | None = None) -> Session:
+    """The newest unfinished game that nobody is playing. `hint` is where some player is now."""
+    path, cover = _game_to_resume()
+    options = replace(options, announce=options.announce and cover.announce)
+    if options.interface is None and cover.interface:
+        with suppress(UsageError):  # the machine has moved to another network
+            own_addresses(cover.interface)
+            options = replace(options, interface=cover.interface)
+
+    async def arrive(venue: Venue) -> Journal:
+        journal = Journal(path)
+        venue.occasion = GuestLobby(venue)  # lets nobody in until the game is back
+        for key, addresses in journal.book().items():
+            venue.mesh.learn(key, [hint, *addresses] if hint else addresses)
+        try:
+            await _listen(venue, options.port or journal.port())
+        except PortTaken:
+            if options.port:
+                raise
+            await _listen(venue, 0)
+        journal.append([["port", venue.mesh.port]])
+        return journal
+
+    return LanSession(options, arrive, cover.key)
+
+
+def unfinished_games() -> list[str]:
+    """A line for each game that can be resumed, newest first."""
+    lines = []
+    for path in journal_paths():
+        with suppress(SpiteError), claim_identity((cover := read_cover(path)).key):
+            opening = Opening(cover.opening)
+            lines.append(f"{opening.terms.table}: {listed([s.name for s in opening.sitters])}")
+    return lines
+
+
+def _game_to_resume() -> tuple[Path, Cover]:
+    refusal: SpiteError | None = None
+    for path in journal_paths():
+        try:
+            with claim_identity((cover := read_cover(path)).key):
+                return path, cover
+        except SpiteError as error:
+            refusal = refusal or error
+    if isinstance(refusal, IdentityUnavailable):
+        raise SpiteError(f"Your unfinished game cannot be resumed here. {refusal}")
+    raise refusal or SpiteError("You have no unfinished game. Run `p2pspite` to start one.")
+
+
+async def _listen(venue: Venue, port: int) -> None:
+    await venue.open(port)
+    venue.session.publish(Milestone({"event": "listening", "port": venue.mesh.port}))
+
+
+async def _find(name: str | None, options: TableOptions) -> FoundTable:
+    tables = await find_table(name, options.interface, SEARCH_TIME)
+    if not tables:
+        what = f"No table called `{clean(name, MAX_TABLE_NAME)}`" if name else "No open table"
+        raise SpiteError(
+            f"{what} was found. Join by the address on the host's screen, "
+            "or run `p2pspite doctor` to see what is in the way."
+        )
+    tables = [table for table in tables if table.info.taken < table.info.seats] or tables
+    if len(tables) > 1:
+        raise SeveralTables(tables)
+    return tables[0]

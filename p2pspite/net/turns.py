@@ -1,0 +1,162 @@
+"""Getting decisions from this peer's seats, and sending each at its proper time.
+
+A pass and a Spite leave at the same moment, when the window has run, whether or not the seat had
+anything to think about. So the timing says nothing of who holds a Spite.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from functools import partial
+
+from p2pspite.bots.registry import BotEntry
+from p2pspite.bots.seat import SeatedBot
+from p2pspite.net.driver import Driver
+from p2pspite.net.snapshot import Snapshot
+from p2pspite.protocol.gossip import Gossip
+from p2pspite.protocol.statements import Position
+from p2pspite.rules import IllegalMove, Move
+from p2pspite.rules.moves import PASS
+from p2pspite.rules.refusals import why_refused
+from p2pspite.session.base import HOLD_SECONDS
+
+
+class Turns:
+    def __init__(
+        self, driver: Driver, me: int, pace: float, bot_named: Callable[[str], BotEntry]
+    ) -> None:
+        self.closes = 0.0
+        self._driver = driver
+        self._me = me
+        self._pace = pace
+        self._bot_named = bot_named
+        self._autoplay: str | None = None
+        self._bots: dict[int, SeatedBot] = {}
+        self._now: Snapshot | None = None
+        self._choices: dict[int, Move] = {}
+        self._thinking: dict[int, asyncio.Task[None]] = {}
+        self._sent: set[int | None] = set()  # seats that have answered; None stands for `ready`
+        self._timer: asyncio.TimerHandle | None = None
+
+    def update(self, now: Snapshot) -> None:
+        before, self._now = self._now, now
+        if before is None or before.position != now.position:
+            self._stop_thinking()
+            self._choices = {}
+            self.closes = time.monotonic() + self._pace
+        if before is None or (before.position, before.may_play) != (now.position, now.may_play):
+            self._sent = set()
+        self._seat_bots(now)
+        for seat, bot in self._bots.items():
+            bot.observe(now.events.get(seat, []))
+        self._ask_bots(now)
+        self.send_soon()
+
+    def may_choose(self, seat: int) -> bool:
+        """Whether the person in that seat has a decision that is still open."""
+        now = self._now
+        if now is None or seat not in now.window[now.answered :] or seat in self._bots:
+            return False
+        decided = seat in self._sent or (seat == now.window[-1] and seat in self._choices)
+        return now.may_play and not decided and now.views[seat].legal != (PASS,)
+
+    def choose(self, seat: int, move: Move) -> None:
+        if self._now is None or not self.may_choose(seat):
+            raise IllegalMove("It is not your move.")
+        if move not in (view := self._now.views[seat]).legal:
+            raise IllegalMove(why_refused(view.known, move))
+        self._choices[seat] = move
+        self.send_soon()
+
+    def extend_window(self) -> None:
+        self.closes = max(self.closes, time.monotonic() + HOLD_SECONDS)
+
+    def hand_over(self, bot: str | None) -> None:
+        self._autoplay = bot
+        if now := self._now:
+            seat = now.own_seat(self._me)
+            if thinking := self._thinking.pop(seat, None):
+                thinking.cancel()
+            if now.views and (seated := self._bots.pop(seat, None)):
+                seated.close()
+                self._choices.pop(seat, None)
+            self._seat_bots(now)
+            self._ask_bots(now)
+            self.send_soon()
+
+    def warnings(self) -> list[str]:
+        return [line for bot in self._bots.values() for line in bot.take_warnings()]
+
+    def close(self) -> None:
+        self._now = None
+        self._stop_thinking()
+        for bot in self._bots.values():
+            bot.close()
+
+    def send_soon(self) -> None:
+        """Not at once: a listener that is about to hear of this position may have a Spite armed."""
+        if self._timer:
+            self._timer.cancel()
+        wait = max(0.0, self._not_before() - time.monotonic())
+        self._timer = asyncio.get_running_loop().call_later(wait, self._send)
+
+    def _not_before(self) -> float:
+        """With no window to wait for, only a bot is slowed to the pace."""
+        window = self._now.window if self._now else ()
+        return 0.0 if len(window) == 1 and window[0] not in self._bots else self.closes
+
+    def _seat_bots(self, now: Snapshot) -> None:
+        for seat in now.views.keys() - self._bots.keys():
+            if name := now.sitters[seat].bot or self._autoplay:
+                self._bots[seat] = SeatedBot(self._bot_named(name), secrets.randbits(64))
+
+    def _ask_bots(self, now: Snapshot) -> None:
+        for seat in self._bots.keys() & set(now.window) - self._thinking.keys():
+            if len(legal := now.views[seat].legal) == 1 and legal[0] is PASS:
+                self._choices[seat] = PASS
+            else:
+                self._thinking[seat] = asyncio.create_task(self._think(seat, now))
+
+    async def _think(self, seat: int, now: Snapshot) -> None:
+        self._choices[seat] = await self._bots[seat].choose(now.views[seat])
+        self.send_soon()
+
+    def _stop_thinking(self) -> None:
+        for task in self._thinking.values():
+            task.cancel()
+        self._thinking = {}
+
+    def _send(self) -> None:
+        now = self._now
+        if now is None or not now.window or not now.may_play or not self._driver.may_sign:
+            return
+        if time.monotonic() < self._not_before():
+            self.send_soon()
+            return
+        active, asked = now.window[-1], now.window[now.answered]
+        if asked != active and not now.window_ready:
+            if active in self._choices:
+                self._submit(None, partial(_ready, now.position))
+        elif asked in now.views and (move := self._answer(asked, active)):
+            self._submit(asked, partial(_act, now.position, asked, move))
+
+    def _answer(self, seat: int, active: int) -> Move | None:
+        """Silence in the window is a pass. Only at pace 0 is a bot waited for."""
+        must_wait = seat == active or (seat in self._bots and not self._pace)
+        return self._choices.get(seat, None if must_wait else PASS)
+
+    def _submit(self, seat: int | None, job: Callable[[Gossip], None]) -> None:
+        if seat not in self._sent:
+            self._sent.add(seat)
+            self._driver.submit(job)
+
+
+def _ready(position: Position, gossip: Gossip) -> None:
+    if gossip.peer.ledger.position == position:
+        gossip.peer.ready()
+
+
+def _act(position: Position, seat: int, move: Move, gossip: Gossip) -> None:
+    if gossip.peer.ledger.position == position and gossip.peer.asked() == seat:
+        gossip.peer.act(move)

@@ -1,0 +1,115 @@
+"""What lasts from the lobby through every rematch: the port, the links, and the screen's state."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Protocol
+
+from p2pspite.crypto.identity import Identity, fingerprint
+from p2pspite.errors import SpiteError
+from p2pspite.net.discovery import Announcer, Browser
+from p2pspite.net.identities import KnownPlayers
+from p2pspite.net.listener import Admission, Listener
+from p2pspite.net.mesh import Mesh, Message
+from p2pspite.net.options import TableOptions
+from p2pspite.net.table_info import TableInfo
+from p2pspite.protocol.opening import Member, Sitter
+from p2pspite.session.base import Chair, Notice, Presence, Session
+
+
+class Occasion(Protocol):
+    """What is going on at the venue: a lobby or a game."""
+
+    def describe(self) -> TableInfo | None: ...
+
+    def admit(self, key: bytes) -> Admission: ...
+
+    def link_changed(self, key: bytes, up: bool) -> None: ...
+
+    async def receive(self, key: bytes, message: Message) -> None: ...
+
+
+class Venue:
+    occasion: Occasion
+
+    def __init__(self, session: Session, identity: Identity, options: TableOptions) -> None:
+        self.session = session
+        self.options = options
+        self.key = identity.key
+        self.may_announce = options.announce
+        self.mesh = Mesh(identity, options.interface, self)
+        self.wins: Counter[tuple[bytes, str]] = Counter()
+        self._listener = Listener(
+            identity,
+            describe=lambda: self.occasion.describe(),
+            admit=lambda key: self.occasion.admit(key),
+            on_link=self.mesh.accept,
+            code=options.code,
+        )
+        self._announcer = Announcer(options.interface)
+        self._browser: Browser | None = None
+        self._warnings: dict[tuple[str, bytes], str] = {}
+
+    async def open(self, port: int) -> None:
+        self.mesh.port = await self._listener.start(self.options.interface, port)
+
+    async def close(self) -> None:
+        browsing = [self._browser.close()] if self._browser else []
+        await self._listener.close()
+        await asyncio.gather(self.mesh.close(), self._announcer.close(), *browsing)
+
+    def link_changed(self, key: bytes, up: bool) -> None:
+        self.occasion.link_changed(key, up)
+
+    async def receive(self, key: bytes, message: Message) -> None:
+        await self.occasion.receive(key, message)
+
+    async def announce(self, info: TableInfo | None) -> str | None:
+        """Gives the reason, if mDNS does not work."""
+        if self.may_announce:
+            await self._announcer.announce(self.mesh.port, self.key, info)
+        return self._announcer.problem
+
+    async def look_for_the_lost(self) -> None:
+        """Both sides of a lost link do this, so they meet again even if both have moved."""
+        if self.may_announce and self._browser is None:
+            self._browser = await Browser(self.options.interface).__aenter__()
+            self.mesh.search = self._browser.addresses_of
+            await self.announce(None)
+
+    def chairs(
+        self,
+        members: Sequence[Member],
+        sitters: Sequence[Sitter],
+        presence: Mapping[int, Presence] | None = None,
+    ) -> tuple[Chair, ...]:
+        return tuple(
+            Chair(
+                name,
+                bot=bot is not None,
+                you=bot is None and members[peer].key == self.key,
+                fingerprint="" if bot else fingerprint(members[peer].key),
+                warning="" if bot else self._warning(members[peer]),
+                presence=(presence or {}).get(peer, Presence.HERE),
+                wins=self.wins[members[peer].key, name],
+            )
+            for peer, name, bot in sitters
+        )
+
+    def remember(self, members: Sequence[Member]) -> None:
+        with suppress(SpiteError):  # `_warning` has already said that the file is unreadable
+            for member in members:
+                if member.key != self.key:
+                    KnownPlayers().remember(member.nickname, member.key)
+
+    def _warning(self, member: Member) -> str:
+        who = (member.nickname, member.key)
+        if who not in self._warnings and member.key != self.key:
+            try:
+                self._warnings[who] = KnownPlayers().warning(*who) or ""
+            except SpiteError as error:
+                self._warnings[who] = str(error)
+            if self._warnings[who]:
+                self.session.publish(Notice(self._warnings[who]))
+        return self._warnings.get(who, "")
