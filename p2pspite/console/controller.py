@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from p2pspite.console import arming, matching
 from p2pspite.console.log import Line, Log, style_of, touched
 from p2pspite.console.offers import Offer, offer_moves
+from p2pspite.console.pages import HOW_TO_WIN
 from p2pspite.console.screen import nothing
 from p2pspite.console.words import Narrator
 from p2pspite.errors import SpiteError
@@ -194,10 +195,11 @@ class Controller:
         events = [item for item in news if isinstance(item, Event)]
         if before.ending and not state.ending:
             self.log.add(f"Last game: {self._verdict}", "faint")
+        if state.view and not before.view and not state.coach:
+            self.log.add(HOW_TO_WIN, "faint")
         if state.ending:
             self._verdict = self.narrator.ending(state.ending)
-        for item in news:
-            self._record(item, dealing=before.view is None or before.stage is Stage.OVER)
+        self._record(news, events, dealing=before.view is None or before.stage is Stage.OVER)
         if events or state.stage is not before.stage or _position(state) != _position(before):
             self._move_on(events, before)
         if (view := self.playing) and any(_starts_turn(e, view.seat) for e in events):
@@ -205,17 +207,17 @@ class Controller:
         self._act_unasked()
         self.on_change()
 
-    def _record(self, item: News, dealing: bool) -> None:
-        if isinstance(item, Chat):
-            self.log.add(f"<{clean(item.name)}> {clean(item.text)}", "changed")
-        elif isinstance(item, Notice):
-            self.log.add(clean(item.text, _MAX_REPLY), "faint")
-        elif isinstance(item, Event) and not (dealing and item.kind is EventKind.UP):
-            if (text := self.narrator.event(item)) is None:
-                return
-            if item.move and item.move is self._forced:
+    def _record(self, news: list[News], events: list[Event], dealing: bool) -> None:
+        for item in news:
+            if isinstance(item, Chat):
+                self.log.add(f"<{clean(item.name)}> {clean(item.text)}", "changed")
+            elif isinstance(item, Notice):
+                self.log.add(clean(item.text, _MAX_REPLY), "strong")
+        worth_telling = [e for e in events if not (dealing and e.kind is EventKind.UP)]
+        for event, text in self.narrator.story(worth_telling):
+            if event.move and event.move is self._forced:
                 text, self._forced = f"Forced: {text}", None
-            self.log.add(text, style_of(item))
+            self.log.add(text, style_of(event))
 
     def _move_on(self, events: list[Event], before: TableState) -> None:
         """Drop what was about the old position."""

@@ -86,8 +86,8 @@ def _notes(screen: "GameScreen", width: int) -> list[Line]:
     under_cursor = screen.cursor.card if screen.cursor else None
     return [
         Line(
-            f"{WILD_MARK} {card}{' (armed)' * (card in controller.armed)}: {SPITES[card].does}, "
-            "or use as a Wild",
+            f"{WILD_MARK} {card}{' (armed)' * (card in controller.armed)}: {SPITES[card].does}. "
+            "Also a Wild.",
             "wild",
         )
         for card in sorted(held, key=lambda card: (card != under_cursor, card))

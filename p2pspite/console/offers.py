@@ -60,7 +60,7 @@ def offer_moves(
         numbered = []
     for move in numbered:
         key = str(max(move.pile, move.seat) + 1)
-        label = narrator.option(view, move)
+        label = f"store {move.target}" if move.source else narrator.option(view, move)
         offer.choices.append(Choice(key, label, partial(make, move), move.target))
     others = [move for move in shown if move not in numbered]
     for move in others:
@@ -70,6 +70,9 @@ def offer_moves(
     # What builds comes first, so that Enter takes it.
     offer.choices = offer.choices[len(numbered) :] + offer.choices[: len(numbered)]
     offer.index = _likeliest(view, others + numbered)
+    if numbered and (card := numbered[0].source):
+        first = "Enter plays it, or a pile's number" if offer.is_plain else "a store pile's number"
+        offer.title = f"Your {card}: {first} stores it and ends your turn."
     return offer
 
 

@@ -1,5 +1,7 @@
 """A session line by line, for screen readers and dumb terminals."""
 
+import asyncio
+
 from p2pspite.console import commands, pages
 from p2pspite.console.controller import Controller
 from p2pspite.console.lines import converse, say
@@ -26,7 +28,7 @@ class PlainGame:
     async def run(self) -> None:
         session = self._controller.session
         say("Spite & Malice. Type `help` for help, and `quit` to stop.")
-        self._changed()
+        asyncio.get_running_loop().call_later(0, self._changed)
         await converse(session.run(), self._enter, self._interrupt, session.close)
 
     def _enter(self, text: str) -> None:

@@ -68,7 +68,7 @@ class _Viewer(Screen):
         if not at:
             return [Line("The cards are dealt.", "faint")]
         events = self._replay.frames[at].events
-        return [Line(text, style_of(e)) for e in events if (text := self._narrator.event(e))]
+        return [Line(text, style_of(event)) for event, text in self._narrator.story(events)]
 
     def _where(self) -> str:
         place = f"Move {self._at} of {self.last}."

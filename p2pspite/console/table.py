@@ -223,6 +223,7 @@ class _Table:
         for index, pile in enumerate(player.stores):
             place = Place(Zone.STORE, pile=index, seat=player.seat)
             end = self._chip(x, y, pile[-1] if pile else None, place, pitch)
+            end += not self._is_changed(place)
             canvas.put(end, y, _some(pile[-2::-1], x + pitch - end - 1), "faint")
             canvas.button(Area(x, y, pitch, 1), partial(self.scene.click, place))
             x += pitch

@@ -42,6 +42,7 @@ async def show(screen: Screen, work: Awaitable[object], settings: Settings) -> N
     task = asyncio.ensure_future(work)
     with _stray_output_held_back(), stopping(screen.close):
         try:
+            await asyncio.sleep(0)  # the work's first step may leave more to draw
             await terminal.run_until(task)
         except EOFError:
             pass

@@ -50,7 +50,21 @@ class Narrator:
             return f"You {verb}"
         return f"{self._names[seat]} {'buries' if verb == 'bury' else verb + 's'}"
 
-    def event(self, event: Event) -> str | None:
+    def story(self, events: Iterable[Event]) -> list[tuple[Event, str]]:
+        """A sentence for each event worth one. What a move turns up or completes joins it."""
+        told: list[tuple[Event, str]] = []
+        for event in events:
+            if (text := self._sentence(event)) is None:
+                continue
+            follows = event.kind in (EventKind.UP, EventKind.COMPLETE)
+            if follows and told and told[-1][0].move and told[-1][0].seat == event.seat:
+                subject = len(self.name(event.seat or 0))
+                told[-1] = told[-1][0], f"{told[-1][1][:-1]}, and{text[subject:]}"
+            else:
+                told.append((event, text))
+        return told
+
+    def _sentence(self, event: Event) -> str | None:
         """One sentence, or None for what the table shows well enough."""
         seat, cards = event.seat, event.cards
         if event.kind is EventKind.SHUFFLE:

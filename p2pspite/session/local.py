@@ -40,8 +40,10 @@ def new_game(rules: Rules, nickname: str, bots: Sequence[str], seed: int | None)
     rules.check_seats(len(bots) + 1)
     names = [nickname]
     for bot in bots:
-        numbered = (f"{bot} {n}" if n > 1 else bot for n in range(1, len(names) + 2))
-        names.append(next(name for name in numbered if name not in names))
+        # Letters, since a number beside a name would read as a card.
+        lettered = (f"{bot} {letter}" for letter in "ABCDEFG")
+        is_alone = [nickname, *bots].count(bot) == 1
+        names.append(bot if is_alone else next(name for name in lettered if name not in names))
     seed = random.SystemRandom().getrandbits(63) if seed is None else seed
     record = LocalRecord(rules, tuple(names), seed, ())
     return SavedGame(record, tuple(bots), (0,) * len(names), new_file_name())

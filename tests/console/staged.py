@@ -1,0 +1,104 @@
+"""A local game that starts from a written position, with its screen drawn in memory."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from p2pspite.bots.registry import load_bots
+from p2pspite.console.canvas import Canvas
+from p2pspite.console.controller import Controller
+from p2pspite.console.game_screen import GameScreen
+from p2pspite.rules import Phase
+from p2pspite.rules.position import position
+from p2pspite.session.local import LocalSession, new_game
+from p2pspite.session.settings import Settings
+
+FOR_EVER = 3600  # a pace at which no bot ever moves
+
+
+class StagedSession(LocalSession):
+    def __init__(self, text, pace=FOR_EVER, rules="boxed"):
+        self._start_from = start = position(text, rules)
+        game = new_game(start.rules, "Ann", ["greedy"] * (start.seats - 1), seed=0)
+        super().__init__(game, load_bots(), pace)
+
+    def _first_position(self):
+        game = self._start_from.copy()
+        if game.phase is Phase.PLAY:
+            game.open_window()
+        return game
+
+    def _save(self, over=False):
+        """A record starts from a seed, and no seed deals this."""
+
+
+class Stage:
+    """Does to a screen what the terminal would."""
+
+    def __init__(self, session, **settings):
+        self.session = session
+        self.controller = Controller(session, load_bots(), replace(Settings(), **settings))
+        self.screen = GameScreen(self.controller)
+        self.canvas = None
+        self._changed = asyncio.Event()
+        self.screen.refresh = self._changed.set
+
+    def lines(self, width=80, height=24, ascii_only=False):
+        self.canvas = Canvas(width, height - 1, ascii_only)
+        self.screen.draw(self.canvas)
+        return ["".join(text for text, _ in self.canvas.spans(y)) for y in range(height - 1)]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines())
+
+    @property
+    def prose(self):
+        """The screen with its line breaks undone."""
+        return " ".join(self.text.split())
+
+    @property
+    def moves(self):
+        return [str(move) for move in self.session._moves if str(move) != "pass"]
+
+    def press(self, *keys):
+        for key in keys:
+            if key == "enter":
+                line, self.screen.line = self.screen.line, ""
+                self.screen.enter(line)
+            elif self.screen.press(key) or key == "escape":
+                self.screen.line = ""
+            elif len(key) == 1:
+                self.screen.line += key
+                self.screen.edited()
+
+    def type(self, line):
+        self.press(*line, "enter")
+
+    def click(self, text, last=False):
+        rows = [(line.find(text), y) for y, line in enumerate(self.lines()) if text in line]
+        self.canvas.action_at(*rows[-1 if last else 0])()
+
+    async def wait_for(self, text):
+        while text not in self.prose:
+            self._changed.clear()
+            try:
+                await asyncio.wait_for(self._changed.wait(), 6)
+            except TimeoutError:
+                raise AssertionError(f"Never saw {text!r}:\n{self.text}") from None
+
+
+@asynccontextmanager
+async def running(session, **settings):
+    stage = Stage(session, **settings)
+    task = asyncio.create_task(session.run())
+    await asyncio.sleep(0)
+    try:
+        yield stage
+    finally:
+        session.close()
+        await task
+
+
+def staged(text, pace=FOR_EVER, rules="boxed", **settings):
+    return running(StagedSession(text, pace, rules), **settings)

@@ -1,0 +1,134 @@
+"""What the table shows, and that it always fits."""
+
+import random
+import re
+from dataclasses import replace
+
+import pytest
+
+from p2pspite.bots.registry import load_bots
+from p2pspite.console.canvas import Canvas, cells, wrap
+from p2pspite.console.theme import STYLES
+from p2pspite.rules import Game
+from p2pspite.rules.events import narrate
+from p2pspite.rules.rulefile import extend
+from p2pspite.session.base import Chair, Chat, Presence
+from p2pspite.session.base import Stage as Phase
+from p2pspite.session.local import LocalSession, new_game
+from tests.console.staged import Stage, staged
+
+LARGEST = {"extends": "twelves", "hand_size": 10, "store_piles": 6, "build_piles": 12}
+TABLES = [({}, 2), ({}, 3), ({}, 5), ({"extends": "classic"}, 4), ({"extends": "twelves"}, 6)]
+TABLES += [(LARGEST | {"stack_size": 5}, 6), (LARGEST, 2)]
+
+
+@pytest.mark.parametrize(("changes", "seats"), TABLES)
+async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
+    rules, rng = extend(changes), random.Random(seats)
+    stage = Stage(LocalSession(new_game(rules, "Ann", ["greedy"] * (seats - 1), 0), load_bots(), 9))
+    stage.controller.settings = replace(stage.controller.settings, auto_forced=False)
+    chairs = tuple(Chair("名" * 20, you=not seat, wins=seat) for seat in range(seats))
+    game = Game(rules, seats, seed=1)
+    for step in range(150):
+        game.notes = []
+        game.apply(rng.choice(game.legal_moves()))
+        view = game.view(0)
+        stage.session.publish(
+            *narrate(game.notes, 0), stage=Phase.PLAYING, view=view, chairs=chairs
+        )
+        if game.result:
+            break
+        if step % 3:
+            continue
+        width, height = (80, 24) if step % 2 else (rng.randint(80, 240), rng.randint(24, 70))
+        lines = stage.lines(width, height, ascii_only=step % 4 == 0)
+        text = "\n".join(lines)
+        assert {cells(line) for line in lines} == {width}
+        assert text.isascii() or step % 4
+        for name in [f"p{seat + 1}" for seat in range(seats)] + [f"s{rules.store_piles}"]:
+            assert name in text
+        for slot, pile in enumerate(view.builds):
+            assert f"b{slot + 1}" in text
+            assert not pile or re.search(rf"(needs |→|>){len(pile) + 1}\b", text)
+        assert re.search("[Yy]our turn|'s turn|One moment", "".join(lines[-4:]))
+        stage.press(rng.choice("ucdefgwxyz"))
+        stage.lines(width, height)
+        stage.press("escape")
+
+
+async def test_colour_never_carries_meaning_alone():
+    async with staged("p1 hand: 2 5 9 13 swap; p1 up: 12; b1: 4") as stage:
+        assert "╭────♦╮╔═════╗╭─────╮╭────!╮╔════★╗" in stage.text
+        assert "♦ red  ★ Wild  ! Malice" in stage.text
+        assert "►p1 Ann: your turn" in stage.text
+        stage.type("5")
+        assert stage.text.count("•╯") == 1
+
+
+def test_every_colour_is_legible_on_black_and_on_white():
+    def linear(channel):
+        return ((channel / 255 + 0.055) / 1.055) ** 2.4 if channel else 0
+
+    for colour in set(re.findall("#(......)", " ".join(STYLES.values()))):
+        red, green, blue = map(linear, bytes.fromhex(colour))
+        light = 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+        assert min(light / 0.05, 1.05 / light) >= 3, colour
+
+
+async def test_a_big_window_gets_drawn_cards_for_everyone():
+    async with staged("seats: 5") as stage:
+        assert "\n".join(stage.lines(80, 24)).count("╭UP") == 1
+        assert "\n".join(stage.lines(160, 50)).count("╭UP") == 5
+
+
+async def test_a_whole_pile_is_one_click_away():
+    async with staged("seats: 5; p4 s2: 3 4 5 6 7 8 9 10 11") as stage:
+        assert "[11] +8" in stage.text
+        stage.click("p4")
+        assert "s2: 11 10 9 8 7 6 5 4 3" in stage.text
+
+
+async def test_all_that_changed_since_my_last_move_is_marked():
+    table = (
+        "p1 hand: 12; p1 up: 13; p2 hand: 5 12; p2 stack: 6 12; b1: 4; draw: 9 9 9 9 10 10 10 10"
+    )
+    async with staged(table, pace=0) as stage:
+        stage.type("store 12 s1")
+        await stage.wait_for("You draw")
+        assert stage.text.count("•╯") == 3
+
+
+async def test_the_log_scrolls_back():
+    async with staged("seats: 2") as stage:
+        stage.session.publish(*(Chat("Bo", f"line {n}.") for n in range(100)))
+        assert "line 99." in stage.text
+        stage.press("pageup")
+        stage.lines()
+        stage.press("pageup")
+        assert "line 70." in stage.text
+        assert "line 99." not in stage.text
+        stage.press("escape")
+        assert "Build piles" in stage.text
+
+
+async def test_the_screen_says_who_is_awaited_and_why():
+    async with staged("seats: 5") as stage:
+        chairs = list(stage.session.state.chairs)
+        chairs[1:3] = Chair("Bo", presence=Presence.QUIT), Chair("Cy", presence=Presence.DROPPED)
+        stage.session.publish(chairs=tuple(chairs), awaited=(1, 2), votes=((3, (1, 2)),))
+        assert "Waiting for Bo (quit) and Cy (dropped). greedy C voted" in stage.prose
+
+
+def test_overwriting_half_a_wide_character_keeps_the_row_whole():
+    canvas = Canvas(8, 1)
+    canvas.put(0, 0, "名名名名名")
+    canvas.put(1, 0, "ab")
+    canvas.put(6, 0, "e\u0301\u2764\ufe0f")
+    assert "".join(text for text, _ in canvas.spans(0)) == " ab 名e\u0301\u2764"
+
+
+@pytest.mark.parametrize("text", ["名" * 50, "a" * 99, "one two " * 20, " " * 30 + "x" * 40])
+def test_wrapping_loses_nothing_and_fits(text):
+    rows = wrap(text, 11, "  ")
+    assert max(map(cells, rows)) <= 11
+    assert "".join("".join(rows).split()) == "".join(text.split())

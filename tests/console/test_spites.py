@@ -1,0 +1,70 @@
+"""The Spite window: playing out of turn, holding and arming."""
+
+import pytest
+
+from p2pspite.session.base import HOLD_SECONDS
+from tests.console.staged import FOR_EVER, staged
+
+# The bot plays its 5, and then its UP card fits.
+THREAT = "turn: p2; p1 up: 13; p2 hand: 5 12 12; p2 stack: 6 12 12; b1: 4; draw: 9 9 9 9 10 10"
+
+
+async def test_a_spite_is_played_out_of_turn_with_two_keys():
+    async with staged(f"{THREAT}; p1 hand: stop") as stage:
+        assert "★ stop: end an opponent's turn at once" in stage.text
+        stage.press("c", "enter")
+        await stage.wait_for("Spite! You play stop, and the turn is over.")
+        assert stage.moves == ["spite stop"]
+
+
+async def test_enter_alone_never_spends_a_spite():
+    async with staged(f"{THREAT}; p1 hand: stop") as stage:
+        stage.press("enter", "enter", "enter")
+        assert stage.controller.queued is None
+
+
+@pytest.mark.parametrize("hand", ["stop", "9"])
+async def test_anyone_sees_the_countdown_and_may_hold_twice(hand):
+    async with staged(f"{THREAT}; p1 hand: {hand}") as stage:
+        assert "Spite window" in stage.text
+        closes = stage.session.state.window_closes
+        stage.press(" ", " ", " ")
+        assert stage.session.state.window_closes == pytest.approx(closes + 2 * HOLD_SECONDS)
+        assert "only 2 times a turn" in stage.text
+
+
+@pytest.mark.parametrize(
+    ("card", "move"),
+    [("stop", "stop"), ("swap", "swap p2"), ("bury", "bury p2"), ("sweep", "sweep b1")],
+)
+async def test_an_armed_spite_waits_for_the_up_card_even_at_pace_zero(card, move):
+    async with staged(f"{THREAT}; p1 hand: {card}; b2: 2") as stage:
+        stage.type(f"arm {card}")
+        assert f"{card} (armed)" in stage.text
+        stage.session.configure(pace=0)
+        await stage.wait_for("Your turn")
+        assert stage.moves[:2] == ["play 5 b1", f"spite {move}"]
+
+
+async def test_an_armed_steal_takes_the_card_that_fits():
+    async with staged(f"{THREAT}; p1 hand: steal; p2 s1: 11; p2 s3: 5") as stage:
+        stage.type("arm")
+        await stage.wait_for("Spite! You play steal on greedy's s3 (5).")
+
+
+async def test_a_disarmed_spite_stays_in_hand():
+    async with staged(f"{THREAT}; p1 hand: stop") as stage:
+        stage.press("c", "1")
+        assert "(armed)" in stage.text
+        stage.type("disarm")
+        stage.session.configure(pace=0)
+        await stage.wait_for("Your turn")
+        assert stage.moves[:2] == ["play 5 b1", "play up b1"]
+
+
+async def test_the_screen_is_the_same_whether_or_not_a_bot_holds_a_spite():
+    screens = []
+    for card in ("bury", "9"):
+        async with staged(f"p1 hand: 5 9; p1 up: 13; p2 up: 7; p2 hand: {card}", FOR_EVER) as stage:
+            screens.append(stage.text)
+    assert screens[0] == screens[1]

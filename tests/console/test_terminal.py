@@ -1,0 +1,320 @@
+"""The real program, through a pseudo-terminal."""
+
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from p2pspite.session.local_record import read_local_record
+from p2pspite.session.tutorial import STEPS
+from tests.console.terminal import (
+    CTRL_C,
+    DOWN,
+    END,
+    ENTER,
+    ESCAPE,
+    HOME,
+    LEFT,
+    RIGHT,
+    TAB,
+    Terminal,
+)
+
+# A forced 1, and then 4 5 7 10 are left, with nothing to play.
+GAME = ("play", "--bot", "easy", "--seed", "3")
+SETTLED = "nothing fits"
+
+
+def recorded(home):
+    (path,) = (home / "records").iterdir()
+    return read_local_record(path)
+
+
+def quit_game(terminal):
+    terminal.press(CTRL_C)
+    terminal.wait_for("Quit?")
+    terminal.press("y")
+    assert terminal.exit_status() == 0
+
+
+def play_by_typing(terminal):
+    """Type the first move that `moves` lists. Give False once the game is over."""
+    if terminal.match("Your turn[:.]|Score:")[0] == "Score:":
+        return False
+    terminal.type("moves")
+    terminal.wait_for("Your moves")
+    move = terminal.lines[1].split(",")[0].strip()
+    terminal.press("x", "\x7f")
+    terminal.wait_while("Your moves")
+    before = terminal.lines[1:16]
+    terminal.type(move if not move.startswith("None") else "help")
+    terminal.until(lambda: terminal.lines[1:16] != before, f"{move} made")
+    if "Help" in terminal.lines[0]:
+        terminal.press(ENTER)
+        terminal.wait_while("Esc closes")
+    return True
+
+
+def test_a_whole_game_by_typing_then_a_rematch_and_its_replay(home, short_rules):
+    (home / "settings.toml").write_text("auto_forced = false\npace = 0\n")
+    with Terminal(home, *GAME, "--rules", short_rules) as terminal:
+        while play_by_typing(terminal):
+            pass
+        terminal.wait_for("the whole stack is played")
+        score = terminal.match(r"Score: Ann (\d), greedy (\d)")
+        assert b"\x07" in terminal.output
+        terminal.wait_for("Enter plays again")
+        record = recorded(home)
+        assert score[record.game().result.winner + 1] == "1"
+        terminal.press(ENTER)
+        terminal.wait_for("Your turn")
+        assert "1 win" in terminal.text
+        quit_game(terminal)
+
+    last = len(record.replay().frames) - 1
+    with Terminal(home, "replay") as terminal:
+        terminal.wait_for(" won: Ann and greedy")
+        terminal.click(*terminal.find(" won: Ann and greedy"))
+        terminal.wait_for(f"Move 0 of {last}")
+        assert "░" not in terminal.text
+        deal = terminal.text
+        terminal.press(RIGHT, RIGHT, RIGHT, LEFT)
+        terminal.wait_for("Move 2 of")
+        terminal.press(END)
+        terminal.wait_for("the whole stack is played")
+        terminal.type("5")
+        terminal.wait_for("Move 5 of")
+        terminal.press(HOME, DOWN)
+        terminal.wait_for("turn 2")
+        terminal.press(HOME)
+        terminal.until(lambda: terminal.text == deal)
+
+
+def by_letters(terminal):
+    terminal.press("f", "2")
+
+
+def by_arrows(terminal):
+    terminal.press(LEFT, ENTER, DOWN, ENTER)
+
+
+def by_mouse(terminal):
+    terminal.click(*terminal.find(" 7 ", last=True))
+    terminal.wait_for("Your 7:")
+    terminal.click(*terminal.find("╭s2", last=True))
+
+
+def by_completion(terminal):
+    terminal.press("store 7", TAB, TAB)
+    terminal.wait_for("> store 7 s2")
+    terminal.press(ENTER)
+
+
+@pytest.mark.parametrize("move", [by_letters, by_arrows, by_mouse, by_completion])
+def test_each_way_to_move(home, move):
+    with Terminal(home, *GAME, "--pace", "30") as terminal:
+        terminal.wait_for(SETTLED)
+        move(terminal)
+        terminal.wait_for("You store 7 on s2")
+        terminal.wait_for("Spite window")
+
+
+def test_a_game_survives_quitting(home):
+    with Terminal(home, *GAME, "--pace", "0") as terminal:
+        terminal.wait_for(SETTLED)
+        terminal.type("store 10 s3")
+        terminal.match(r"(?s)turn 3.*Your turn")
+        table = [line.replace("•", "─") for line in terminal.lines[:12]]
+        quit_game(terminal)
+    with Terminal(home, "play") as terminal:
+        terminal.wait_for("Your game goes on")
+        assert terminal.lines[:12] == table
+
+
+def test_it_survives_any_resize(home):
+    with Terminal(home, *GAME, *["--bot", "easy"] * 3) as terminal:
+        terminal.wait_for(SETTLED)
+        usual = terminal.text
+        for size in [(79, 24), (80, 23), (1, 1), (3, 2), (40, 10)]:
+            terminal.resize(*size)
+            if size[0] > 30:
+                terminal.wait_for(f"too small: {size[0]}x{size[1]}")
+        terminal.resize(180, 50)
+        terminal.until(lambda: terminal.text.count("╭UP") == 5)
+        terminal.resize(80, 24)
+        terminal.until(lambda: terminal.text == usual)
+
+
+def test_no_colour_and_no_unicode(home):
+    (home / "settings.toml").write_text('nickname = "Zoë 名"', encoding="utf-8")
+    with Terminal(home, *GAME, env={"NO_COLOR": "1", "LC_ALL": "C"}) as terminal:
+        terminal.wait_for(SETTLED)
+        assert "+UP---+" in terminal.text
+        terminal.press("?")
+        terminal.wait_for("% red")
+        assert terminal.output.isascii()
+        cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
+        assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
+
+
+def test_ctrl_c_asks_and_the_terminal_is_restored(home):
+    with Terminal(home, *GAME) as terminal:
+        terminal.wait_for(SETTLED)
+        assert not terminal.is_restored
+        terminal.press(CTRL_C)
+        terminal.wait_for("Quit?")
+        terminal.press(ESCAPE)
+        terminal.wait_while("Quit?")
+        terminal.press(CTRL_C, CTRL_C)
+        assert terminal.exit_status() == 0
+        assert terminal.is_restored
+
+
+def test_a_signal_restores_the_terminal_and_keeps_the_game(home):
+    with Terminal(home, *GAME) as terminal:
+        terminal.wait_for(SETTLED)
+        terminal.process.send_signal(signal.SIGTERM)
+        assert terminal.exit_status() == 128 + signal.SIGTERM
+        assert terminal.is_restored
+    assert [str(move) for move in recorded(home).moves] == ["play 1 b1"]
+
+
+def test_a_sessions_error_comes_out_after_the_terminal_is_restored(home):
+    with Terminal(home, program=[sys.executable, "-c", FAILING]) as terminal:
+        terminal.wait_for("Connecting")
+        terminal.type("hold")
+        assert terminal.exit_status() == 0
+        assert terminal.is_restored
+        assert terminal.transcript.endswith("a stray print\ncaught: The link broke.\n")
+
+
+FAILING = """
+import asyncio
+from p2pspite.bots.registry import load_bots
+from p2pspite.console.run import run_session
+from p2pspite.errors import SpiteError
+from p2pspite.rules import load_rules
+from p2pspite.session.base import Session, Stage, TableState
+
+class Failing(Session):
+    choose = autoplay = leave = rematch = close = None
+    held = asyncio.Event()
+    def hold(self):
+        self.held.set()
+    async def run(self):
+        await self.held.wait()
+        print("a stray print")
+        raise SpiteError("The link broke.")
+
+try:
+    session = Failing(TableState(Stage.CONNECTING, load_rules()))
+    run_session(session, plain=False, registry=load_bots())
+except SpiteError as error:
+    print("caught:", error)
+"""
+
+
+def test_a_long_paste_with_escape_codes_stays_one_short_line(home):
+    with Terminal(home, *GAME) as terminal:
+        terminal.wait_for(SETTLED)
+        terminal.press("\x1b[200~zork\x1b[2J\nstore 7 s1\n" + "x" * 900 + "\x1b[201~", ENTER)
+        terminal.wait_for("is not a move or a command")
+        assert SETTLED not in terminal.text
+        assert "Build piles" in terminal.text
+
+
+@pytest.mark.parametrize("command", [["play"], ["tutorial"], []])
+def test_with_no_terminal_it_says_so(command):
+    result = subprocess.run(
+        [sys.executable, "-m", "p2pspite", *command], input="", capture_output=True, text=True
+    )
+    assert result.returncode == 2
+    assert "There is no terminal" in result.stderr
+    assert "--plain" in result.stderr
+
+
+def test_the_tutorial_can_be_finished_with_the_keys_that_it_names(home):
+    (home / "settings.toml").write_text("pace = 0")
+    keys = [
+        "c\r",
+        "\r\r",
+        "e\r",
+        "u\r",
+        "f1",
+        "g\r",
+        "c\r",
+        "\r\r",
+        "u\r",
+        "\r\r",
+        "\r\r",
+        "\r\r",
+        "u\r",
+        "2",
+        "u\r",
+    ]
+    with Terminal(home, "tutorial") as terminal:
+        for step, pressed in zip([s for s in STEPS if s.lesson], keys, strict=True):
+            terminal.until(lambda: step.lesson in " ".join(terminal.text.split()))  # noqa: B023
+            if step.move == "play 3 b1":
+                terminal.type("store 7 s1")
+                terminal.wait_for("Here, type `3`")
+            terminal.press(pressed)
+        terminal.wait_for("You win")
+        terminal.wait_for("Enter plays again")
+        terminal.press(ENTER)
+        terminal.wait_for("p2 greedy")
+
+
+def test_the_tutorial_on_a_dumb_terminal(home):
+    (home / "settings.toml").write_text("pace = 0")
+    with Terminal(home, "tutorial", env={"TERM": "dumb"}) as terminal:
+        at = 0
+        for step in [step for step in STEPS if step.lesson]:
+            at = terminal.wait_for_line(f"{step.lesson} Type `{step.typed}`.", at)
+            terminal.type(step.typed)
+        terminal.wait_for_line("You win", at)
+        terminal.type("quit")
+        assert terminal.exit_status() == 0
+        assert b"\x1b" not in terminal.output
+
+
+def test_a_whole_game_in_plain_mode(home, short_rules):
+    prompt = re.compile(r"Moves: (.*?)[,.]|as in `(store.*?)`|^(1): you|(Score:)", re.MULTILINE)
+    with Terminal(home, *GAME, "--plain", "--pace", "0", "--rules", short_rules) as terminal:
+        at = 0
+        while not (found := terminal.until(lambda: prompt.search(terminal.transcript, at)))[4]:  # noqa: B023
+            at = terminal.wait_for_line("\n", found.end())
+            terminal.type(found[found.lastindex])
+        terminal.type("quit")
+        assert terminal.exit_status() == 0
+        assert "the whole stack is played" in terminal.transcript
+        assert "Build piles: b1 needs 2" in terminal.transcript
+        assert b"\x1b" not in terminal.output
+        assert terminal.output.isascii()
+    assert recorded(home).game().result
+
+    (path,) = (home / "records").iterdir()
+    result = subprocess.run(
+        [sys.executable, "-m", "p2pspite", "replay", "--plain", path],
+        input="next\nend\nback\ntable\n",
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0
+    assert re.search(r"(?s)Move 1 of.*the whole stack is played.*p2 greedy: UP", result.stdout)
+
+
+def test_ctrl_c_asks_in_plain_mode_too(home):
+    with Terminal(home, *GAME, "--plain") as terminal:
+        at = terminal.wait_for_line("Your turn.")
+        terminal.press(CTRL_C)
+        at = terminal.wait_for_line("Type y or n", at)
+        terminal.type("n")
+        terminal.type("7")
+        terminal.wait_for_line("4: store s4", at)
+        terminal.type("4")
+        terminal.wait_for_line("You store 7 on s4", at)
+        terminal.press("\x04")
+        assert terminal.exit_status() == 0
