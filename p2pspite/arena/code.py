@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from p2pspite.bots.faults import Fault
@@ -23,15 +24,17 @@ def plugin_files(plugin: Plugin) -> dict[str, Path]:
     return {
         file.relative_to(place.parent).as_posix(): file
         for place in places
-        for file in (sorted(place.rglob("*")) if place.is_dir() else [place])
-        if file.is_file() and not any(map(_is_clutter, file.relative_to(place).parts))
+        for file in _files_in(place)
     }
 
 
+@cache
 def own_digest() -> str:
     """Equal on two machines only if p2pspite would play the same games on both."""
-    files = sorted(file for part in _DECIDE_GAMES for file in (_PACKAGE / part).rglob("*.py"))
-    return _digest(sorted(file.read_text(encoding="utf-8") for file in files))
+    files = [file for part in _DECIDE_GAMES for file in _files_in(_PACKAGE / part)]
+    # Compiled modules and line endings differ between machines, and change no game.
+    sources = [file.read_bytes() for file in files if file.suffix not in (".so", ".pyd")]
+    return _digest(sorted(hashlib.sha256(data.replace(b"\r", b"")).hexdigest() for data in sources))
 
 
 def code_digest(plugins: Iterable[Plugin]) -> str:
@@ -42,6 +45,14 @@ def code_digest(plugins: Iterable[Plugin]) -> str:
             status = file.stat()
             marks.append(f"{name} {status.st_size} {status.st_mtime_ns}")
     return _digest(marks)
+
+
+def _files_in(place: Path) -> list[Path]:
+    return [
+        file
+        for file in (sorted(place.rglob("*")) if place.is_dir() else [place])
+        if file.is_file() and not any(map(_is_clutter, file.relative_to(place).parts))
+    ]
 
 
 def _is_clutter(name: str) -> bool:

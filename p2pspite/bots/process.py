@@ -22,10 +22,11 @@ LOAD_LIMIT = 10.0  # seconds to import a plugin, and to make a bot
 
 _GRACE = 5.0  # the child enforces its own limits; after this much longer it is killed
 _LOOK_EVERY = 0.25
+# The child runs this very copy of p2pspite, and its path is otherwise the usual one.
 _PROGRAM = (
-    "import sys; sys.path.append(sys.argv.pop()); from p2pspite.bots.child import serve; serve()"
+    "import sys; sys.path.insert(0, sys.argv.pop()); import p2pspite; del sys.path[0];"
+    "from p2pspite.bots.child import serve; serve()"
 )
-_NONSENSE = "broke the link to its process"
 
 
 class Child:
@@ -80,7 +81,7 @@ class Child:
                 case {"fault": [str(kind), str(summary), str(detail)]}:
                     raise Fault(FaultKind(kind), summary, detail)
         self.close()
-        raise Fault(FaultKind.EXIT, _NONSENSE)
+        raise Fault(FaultKind.EXIT, "broke the link to its process")
 
     def close(self) -> None:
         with self._closing:

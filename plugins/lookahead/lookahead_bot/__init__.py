@@ -1,6 +1,6 @@
 """A searching bot: it guesses the hidden cards, and tries each move on every guess."""
 
-from p2pspite import Bot, Game, Kind, Move, View, hookimpl
+from p2pspite import Bot, Game, Kind, Move, View, Zone, hookimpl
 
 GUESSES = 3
 
@@ -13,16 +13,21 @@ class Lookahead(Bot):
         return max(view.legal, key=lambda move: sum(self.worth(g, move) for g in guesses))
 
     def worth(self, guess: Game, move: Move) -> float:
-        """Make the move, play the turn out, and see how the stacks stand."""
+        """Make the move, play on to the end of the next turn, and compare the stacks."""
         game, me = guess.copy(), guess.to_act
         game.apply(move)
-        while not game.result and game.turn == guess.turn:
-            plays = [m for m in game.legal_moves() if m.kind is Kind.PLAY]
-            game.apply(self.rng.choice(plays) if plays else game.legal_moves()[0])
+        while not game.result and game.turn <= guess.turn + 1:
+            game.apply(max(game.legal_moves(), key=eagerness))
         view = game.view(me)
         lead = min(len(other.stack) for other in view.opponents) - view.stack_size
-        # Between equal leads, keep few cards stored: a covered card is out of reach.
-        return lead - sum(len(pile) ** 2 for pile in view.stores) / 1000
+        # Between equal leads, prefer room to draw, and few covered cards.
+        return lead - len(view.hand) / 20 - sum(len(pile) ** 2 for pile in view.stores) / 500
+
+
+def eagerness(move: Move) -> tuple[bool, bool]:
+    """The UP card first, then any other card that builds."""
+    from_stack = any(place and place.zone is Zone.UP for place in (move.source, move.cover))
+    return from_stack, move.kind is Kind.PLAY
 
 
 @hookimpl

@@ -1,0 +1,91 @@
+import json
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from p2pspite.arena import cluster
+from tests.bots.workshop import arena, home, plugin, run, untimed, wait_for  # noqa: F401
+
+pytest.importorskip("distributed")
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A scheduler's address, and its two workers."""
+    folder = tmp_path_factory.mktemp("cluster")
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("P2PSPITE_HOME", str(folder))
+        patch.setenv("DASK_TEMPORARY_DIRECTORY", str(folder))
+        patch.setenv("TMPDIR", str(folder))
+
+        def start(role, *flags):
+            module = f"distributed.cli.dask_{role}"
+            command = [sys.executable, "-m", module, *LOOPBACK, "--scheduler-file", "at", *flags]
+            started = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+            stack.enter_context(started)
+            stack.callback(started.kill)
+            return started
+
+        start("scheduler", "--port", "0")
+        wait_for(lambda: (folder / "at").exists() and (folder / "at").read_text().endswith("}"))
+        workers = [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
+        yield json.loads((folder / "at").read_text())["address"], workers
+
+
+def test_a_cluster_gets_the_plugin_survives_a_lost_worker_and_agrees(dask, capsys):
+    address, workers = dask
+    choose = f"""
+        here = pathlib.Path({str(Path.cwd())!r})
+        if not pathlib.Path(__file__).is_relative_to(here):
+            while not (here / "go").exists():
+                (here / f"busy-{{os.getppid()}}").touch()
+                time.sleep(0.02)
+        return view.legal[-_helper.STEP] if self.rng.random() < 0.1 else view.legal[0]
+    """
+    plugin("sent", choose, top="import _helper")
+    Path("_helper.py").write_text("STEP = 1")
+    flags = "sent greedy --plugins sent.py --seed 3 --games 7 --time-limit 100"
+    local = arena(capsys, f"{flags} --trace local")
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(arena, capsys, f"{flags} --trace remote --scheduler {address}")
+        wait_for(lambda: running.done() or list(Path().glob("busy-*")))
+        busy = [worker for worker in workers if Path(f"busy-{worker.pid}").exists()]
+        (busy or workers)[0].kill()
+        Path("go").touch()
+        assert untimed(running.result()) == untimed(local)
+    assert list(Path().glob("busy-*"))
+    assert Path("remote").read_bytes() == Path("local").read_bytes()
+
+
+def test_a_library_that_workers_lack_stops_the_run(dask, tmp_path, monkeypatch, capsys):
+    (tmp_path / "only_here.py").write_text("")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    plugin("needy", top="import only_here")
+    command = f"arena needy random --plugins needy.py --games 1 --scheduler {dask[0]}"
+    assert "No module named 'only_here'" in run(capsys, command, 1).err
+
+
+def test_a_worker_with_other_code_is_refused(dask, monkeypatch, capsys):
+    monkeypatch.setattr(cluster, "own_digest", lambda: "another")
+    command = f"arena random random --games 1 --scheduler {dask[0]}"
+    assert "different p2pspite" in run(capsys, command, 1).err
+
+
+def test_no_scheduler_is_a_clear_error(monkeypatch, capsys):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        command = f"arena random random --scheduler 127.0.0.1:{unused.getsockname()[1]}"
+        assert "No Dask scheduler answers" in run(capsys, command, 1).err
+
+
+def test_no_dask_is_a_clear_error(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "`dask` extra" in run(capsys, "arena random random --scheduler 127.0.0.1:0", 1).err

@@ -1,0 +1,161 @@
+import json
+import subprocess
+import sys
+import tracemalloc
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from p2pspite.arena.checkpoint import claim, read_progress
+from p2pspite.arena.games import Effort, Outcome
+from p2pspite.arena.match import Match
+from p2pspite.arena.report import results
+from p2pspite.arena.run import Run
+from p2pspite.arena.workers import Batch, in_order, play_here
+from p2pspite.bots.registry import load_bots
+from p2pspite.errors import SpiteError
+from p2pspite.rules import load_rules
+from tests.bots.workshop import SAMPLES, arena, home, plugin, run, untimed, wait_for  # noqa: F401
+
+
+def match(seed=1, games=12, name="greedy", plugins=()):
+    registry = load_bots(plugins)
+    return Match(
+        (registry.get(name), registry.get("random")), load_rules("quick.toml"), games, seed
+    )
+
+
+def interrupted(whole):
+    def five_games(match, games):
+        yield from play_here(match, games[:5])
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        whole.play(five_games)
+
+
+def finish(whole, **flags):
+    """The results, and the games that had to be played for them."""
+    asked = []
+    whole.play(lambda match, games: asked.append(games) or play_here(match, games), **flags)
+    return untimed(results(whole.match, whole.tally, None)), asked[0]
+
+
+def test_seeds_are_shared_by_a_deal_and_by_nothing_else():
+    games = match()
+    assert games.deal_seed(0) == games.deal_seed(1) != games.deal_seed(2)
+    seeds = [games.bot_seed(game, seat) for game in range(4) for seat in range(2)]
+    seeds += [games.deal_seed(0), games.deal_seed(2), match(seed=2).deal_seed(0), games.seed]
+    assert min(abs(a - b) for i, a in enumerate(seeds) for b in seeds[:i]) > 2**32
+
+
+def test_an_interrupted_run_goes_on_to_the_same_result_and_trace(home):  # noqa: F811
+    whole, _ = finish(Run(match(), trace=Path("whole")))
+    interrupted(Run(match(), trace=Path("parts")))
+    with Path("parts").open("a") as trace:
+        trace.write('{"half a row')
+    assert finish(Run(match(), trace=Path("parts"))) == (whole, range(4, 12))
+    assert Path("parts").read_bytes() == Path("whole").read_bytes()
+    assert not list((home / "arena").iterdir())
+
+
+def test_a_run_with_no_seed_of_its_own_resumes_with_the_old_one():
+    interrupted(Run(match(seed=5), any_seed=True))
+    assert finish(Run(match(seed=6)))[1] == range(12)
+    found, played = finish(Run(match(seed=6), any_seed=True))
+    assert (found["seed"], played) == (5, range(4, 12))
+
+
+def test_fresh_starts_again():
+    interrupted(Run(match()))
+    assert finish(Run(match()), fresh=True)[1] == range(12)
+
+
+def test_an_edit_to_a_helper_of_the_bot_starts_again(capsys):
+    Path("_helper.py").write_text("")
+    games = match(name="mine", plugins=[plugin("mine", top="import _helper")], games=6)
+    interrupted(Run(games))
+    Path("_helper.py").write_text("DEPTH = 2")
+    assert finish(Run(games))[1] == range(6)
+    assert "code has changed" in capsys.readouterr().err
+
+
+def test_a_lost_trace_or_damaged_progress_starts_again(home):  # noqa: F811
+    interrupted(Run(match(), trace=Path("trace")))
+    Path("trace").unlink()
+    assert finish(Run(match(), trace=Path("trace")))[1] == range(12)
+    interrupted(Run(match()))
+    (saved,) = (home / "arena").glob("*.json")
+    saved.write_text(saved.read_text().replace('"games": 4', '"games": 6'))
+    assert finish(Run(match()))[1] == range(12)
+
+
+def test_twin_runs_do_not_share_progress():
+    with claim("command") as first, claim("command") as second:
+        assert first and second is None
+
+
+def test_the_sample_opens_and_a_newer_version_is_refused():
+    progress = read_progress(SAMPLES / "arena-progress-v1.json")
+    assert (progress.seed, progress.tally.games, progress.tally.deals.total()) == (1, 4, 2)
+    Path("newer").write_text('{"version": 2}')
+    with pytest.raises(SpiteError, match="Upgrade"):
+        read_progress(Path("newer"))
+
+
+def test_a_killed_run_resumes(home, capsys):  # noqa: F811
+    choose = """
+        if os.path.exists("slow") and self.first:
+            self.first = False
+            time.sleep([0, 1.1, 20][next(GAMES)])
+        return view.legal[0]
+    """
+    plugin("waits", choose, top="import itertools; GAMES = itertools.count()", methods="first = 1")
+    flags = "waits random --plugins waits.py --seed 1 --games 6 --time-limit 100"
+    whole = arena(capsys, flags)
+    Path("slow").touch()
+    command = [sys.executable, "-m", "p2pspite", "arena", *flags.split(), "--rules", "quick.toml"]
+    with subprocess.Popen(command) as running:
+        try:
+            wait_for(lambda: list((home / "arena").glob("*.json")))
+        finally:
+            running.kill()
+    Path("slow").unlink()
+    (saved,) = (home / "arena").glob("*.json")
+    assert json.loads(saved.read_text())["progress"]["tally"]["games"] == 2
+    resumed = run(capsys, [*command[3:], "--json"])
+    assert "Resuming after 2 games" in resumed.err
+    assert untimed(json.loads(resumed.out)) == untimed(whole)
+
+
+def made_up(number):
+    efforts = tuple(Effort(bot, 1, "raised", 9, 0.1) for bot in range(2))
+    return Outcome(number, (0, 1, None, 0, 0)[number % 5], 18, efforts, b"")
+
+
+def test_memory_is_flat_at_ten_times_the_games():
+    def peak(games):
+        whole = Run(match(games=games))
+        tracemalloc.start()
+        whole.play(lambda match, numbers: (made_up(number) for number in numbers))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert whole.tally.games == games
+        return most
+
+    peak(10)
+    assert peak(10_000) < peak(1000) + 30_000
+
+
+def test_only_a_few_batches_are_ever_queued():
+    queued = []
+
+    class Done:
+        def __init__(self, games):
+            queued.append(games)
+            self.result = lambda: Batch([*map(made_up, games)], 0.01 * len(games))
+
+    outcomes = in_order(Done, range(10**9), lambda: 2, 0.2)
+    assert [outcome.number for outcome in islice(outcomes, 1000)] == list(range(1000))
+    assert queued[-1].stop < 1300

@@ -1,0 +1,79 @@
+"""What the tests of plugins and the arena share."""
+
+import json
+import textwrap
+import time
+from pathlib import Path
+
+import pytest
+
+from p2pspite.arena.code import own_digest
+from p2pspite.cli import main
+
+ROOT = Path(__file__).parents[2]
+FIRST = ROOT / "plugins" / "first.py"
+SAMPLES = ROOT / "tests" / "samples"
+
+_PLUGIN = """\
+import os, pathlib, random, sys, time
+from p2pspite import *
+{top}
+
+class Tested(Bot):
+{body}
+
+@hookimpl
+def p2pspite_bots():
+    return {{{name!r}: Tested}}
+"""
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty data folder, and an empty current folder that holds the rule set `quick.toml`."""
+    monkeypatch.setenv("P2PSPITE_HOME", str(tmp_path / "home"))
+    own_digest.cache_clear()
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    Path("quick.toml").write_text("stack_size = 2\nturn_limit = 30\n")
+    return tmp_path / "home"
+
+
+def plugin(name, choose="return view.legal[0]", *, top="", methods="", folder="."):
+    """Write a plugin with one bot, given the body of its `choose`."""
+    body = f"def choose(self, view):\n{_indented(choose)}\n{textwrap.dedent(methods)}"
+    path = Path(folder, f"{name}.py").absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(_PLUGIN.format(top=textwrap.dedent(top), body=_indented(body), name=name))
+    return path
+
+
+def _indented(code):
+    return textwrap.indent(textwrap.dedent(code), "    ")
+
+
+def run(capture, command, status=0):
+    """Run a command, and give what it printed. Words in a string must not need quotes."""
+    try:
+        ended = main(command.split() if isinstance(command, str) else [*map(str, command)])
+    except SystemExit as stop:
+        ended = stop.code
+    printed = capture.readouterr()
+    assert ended == status, printed
+    return printed
+
+
+def arena(capture, flags):
+    return json.loads(run(capture, f"arena {flags} --rules quick.toml --json").out)
+
+
+def untimed(results):
+    bots = [bot | {"seconds_per_move": 0} for bot in results["bots"]]
+    return results | {"seconds": 0, "bots": bots}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
