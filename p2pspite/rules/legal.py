@@ -114,14 +114,15 @@ def _sort_hand(held: int, red: int, store_piles: int) -> tuple[Faces, Faces, tup
 
 
 def _forced_moves(game: "Game", faces: Faces, value: int) -> tuple[Move, ...]:
-    origins = [value] if value in faces else []
+    cards = [(value, value)] if value in faces else []
     if game.stacks[game.active][0] & FACE == value:
-        origins.append(FROM_UP)
-    if game.rules.storable[value]:
-        for origin, pile in enumerate(game.stores[game.active], FROM_STORE):
-            if pile and pile[-1] & FACE == value:
-                origins.append(origin)
-    return tuple([_PLAYS[origin][slot] for origin in origins for slot in game.slots[value]])
+        cards.append((FROM_UP, value))
+    # House rules may let a forced value be stored. A lower one may then go first as well: were
+    # that to depend on holding another, nobody who cannot see the hand could check the move.
+    for origin, pile in enumerate(game.stores[game.active], FROM_STORE):
+        if pile and (face := pile[-1] & FACE) <= value and face in game.rules.forced:
+            cards.append((origin, face))
+    return tuple([_PLAYS[origin][slot] for origin, face in cards for slot in game.slots[face]])
 
 
 def _wild_moves(game: "Game", faces: Faces, wilds: Faces) -> list[Move]:

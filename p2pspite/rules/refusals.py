@@ -33,11 +33,11 @@ def _wrong_time(game: "Game", move: Move) -> str | None:
     if move.kind is Kind.PASS:
         return "You cannot pass on your own turn: end it by storing a card."
     held = {card & FACE for card in game.hands[game.active] + game.stacks[game.active][:1]}
+    played = dict(in_reach(game, game.active)).get(move.origin)
     for value in game.rules.forced:
+        if move.kind is Kind.PLAY and played == value:
+            break
         if value in held and game.slots[value]:
-            played = dict(in_reach(game, game.active)).get(move.origin)
-            if move.kind is Kind.PLAY and played == value:
-                break
             return f"You must play your {value} first: {_a(value)} that fits is a forced move."
     return None
 
