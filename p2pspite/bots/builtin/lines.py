@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Callable
-from itertools import chain
 from typing import NamedTuple
 
 from p2pspite.bots.builtin import steps
@@ -15,6 +14,8 @@ from p2pspite.rules.moves import PASS, SHOW, spite
 Judge = Callable[[Position, Pause], float]
 Path = tuple[tuple[Position, Move], ...]  # each move, with the position that it is made in
 
+_LISTING_COST = 1 / 8  # the work of listing a position, against that of judging it
+
 
 class Line(NamedTuple):
     value: float
@@ -24,7 +25,7 @@ class Line(NamedTuple):
 
 
 class Effort(NamedTuple):
-    positions: int  # how many positions of a turn are looked at
+    positions: int  # the most work to spend on finding lines, in positions judged
     finalists: int  # at how many of them every way to store is weighed
 
 
@@ -78,10 +79,16 @@ def _explore(
     stops: list[tuple[Path, Position]] = []
     seen = set()
     queue: list[tuple[int, int, Path, Position]] = [(0, 0, (), start)]
-    while queue and (limit > 0 or not (lines or stops)):
-        limit -= 1
+    while queue:
+        found = len(lines) + len(stops)
+        if found and found + len(seen) * _LISTING_COST >= limit:
+            break
         _, _, path, position = heapq.heappop(queue)
-        for move, after in _next_steps(position, rules, rival_seat, path, stops):
+        moves = _pressing(position, rules)
+        if not moves:
+            stops.append((path, position))
+            moves = [*steps.builds(position, rules), *steps.spites(position, rival_seat)]
+        for move, after in moves:
             heights, me, rival = after
             if (key := (tuple(sorted(heights)), me, rival)) in seen:
                 continue
@@ -97,22 +104,14 @@ def _explore(
     return lines, stops
 
 
-def _next_steps(
-    position: Position,
-    rules: Rules,
-    rival_seat: int,
-    path: Path,
-    stops: list[tuple[Path, Position]],
-) -> list[steps.Step]:
+def _pressing(position: Position, rules: Rules) -> list[steps.Step]:
+    """The forced moves, or else the play of an UP card that fits: neither is ever put off."""
     heights, me, _ = position
     if forced := steps.forced_value(position, rules):
         return [*steps.builds(position, rules, only=forced)]
     if me.up < WILD and me.up - 1 in heights:
         return [next(steps.builds(position, rules, only=me.up))]
-    stops.append((path, position))
-    if me.hand and me.hand[-1] > WILD:
-        return [*chain(steps.builds(position, rules), steps.spites(position, rival_seat))]
-    return [*steps.builds(position, rules)]
+    return []
 
 
 def _spent(before: Side, after: Side) -> int:

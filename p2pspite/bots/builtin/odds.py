@@ -12,7 +12,7 @@ class Odds:
 
     def __init__(self, view: View) -> None:
         game = view.known
-        counts = [*map(sum, zip(*view.rules.decks(game.seats), strict=True))]
+        counts = list(view.rules.totals(game.seats))
         cards = game.cards()
         for batch in game.batches:
             if game.draw and batch.exact and serial(game.draw[0]) in batch.serials:

@@ -19,7 +19,7 @@ class Planner(Bot):
 
     weights = "planner"
     reader = Glance
-    effort = Effort(positions=30, finalists=2)
+    effort = Effort(positions=40, finalists=2)
 
     def __init__(self, rng: random.Random) -> None:
         super().__init__(rng)
@@ -55,8 +55,11 @@ class Planner(Bot):
         standing = standing_for(view)
 
         def judge(position: Position, pause: Pause) -> float:
-            if not position.me.stack:
+            heights, me, rival = position
+            if not me.stack:
                 return WON
+            if pause is Pause.THEIR_MOVE and rival.stack == 1 and rival.up - 1 in heights:
+                return -WON
             return standing(position) + value(read(position), pause)
 
         return judge
