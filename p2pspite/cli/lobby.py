@@ -15,8 +15,9 @@ from p2pspite.console.run import console_settings, require_terminal, run_session
 from p2pspite.console.words import table_listing
 from p2pspite.errors import SpiteError
 from p2pspite.home import StorageError
-from p2pspite.net import table as lan
+from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
+from p2pspite.net.table import TableOptions, host_table, join_table, resume_table, unfinished_games
 from p2pspite.rules import load_rules
 from p2pspite.rules.describe import summary
 from p2pspite.rules.schema import PRESETS
@@ -92,7 +93,7 @@ class _Lobby:
         items: list[Item[_Action]] = []
         group = "Unfinished"
         try:
-            if games := lan.unfinished_games():
+            if games := unfinished_games():
                 items.append(Item(f"Resume: {games[0]}", self._resume, "r", group))
             if game := saved_game():
                 label = f"Continue your game against {listed(list(game.record.names[1:]))}"
@@ -115,9 +116,9 @@ class _Lobby:
     def _ask(self, title: str, note: str) -> str | None:
         return asyncio.run(choose(Menu(title, note=lambda: note, typed=str), self._settings))
 
-    def _options(self, code: str | None = None) -> lan.TableOptions:
+    def _options(self, code: str | None = None) -> TableOptions:
         settings, interface = self._settings, self._args.interface
-        return lan.TableOptions(
+        return TableOptions(
             settings.nickname, self._registry, code=code, pace=settings.pace, interface=interface
         )
 
@@ -126,24 +127,25 @@ class _Lobby:
         return _Next.EXIT
 
     def _host(self) -> _Next:
-        return self._sit(lan.host_table(self._options()))
+        return self._sit(host_table(self._options()))
 
     def _resume(self) -> _Next:
-        return self._sit(lan.resume_table(self._options()))
+        return self._sit(resume_table(self._options()))
 
     def _join(self, target: str | FoundTable, locked: bool) -> _Next:
         code = self._ask("Table code", "This table has a code. Ask its host.") if locked else None
         if locked and not code:
             return _Next.STAY
-        return self._sit(lan.join_table(target, self._options(code)))
+        return self._sit(join_table(target, self._options(code)))
 
     def _join_by_address(self) -> _Next:
         note = "Type HOST:PORT, or the whole join command that the host's screen shows."
         if not (answer := self._ask("Join by address", note)):
             return _Next.STAY
         address, _, code = answer.rpartition("join ")[2].partition("--code")
-        options = self._options(code.strip(" ='\"") or None)
-        return self._sit(lan.join_table(address.strip(" '\""), options))
+        if not parse_address(address := address.strip(" '\"")):
+            raise SpiteError(f"`{address}` is not an address. One looks like 192.168.1.20:40123.")
+        return self._sit(join_table(address, self._options(code.strip(" ='\"") or None)))
 
     def _continue(self) -> _Next:
         if game := saved_game():

@@ -5,7 +5,7 @@ The full screen and the plain mode are two views of one controller.
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +17,8 @@ from p2pspite.console.screen import nothing
 from p2pspite.console.words import Narrator
 from p2pspite.errors import SpiteError
 from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View, Zone
+from p2pspite.rules.legal import spite_moves
+from p2pspite.rules.spites import SPITES
 from p2pspite.session.base import Chat, News, Notice, Session, Stage, TableState
 from p2pspite.session.decisions import only_move
 from p2pspite.session.settings import Settings
@@ -57,7 +59,7 @@ class Controller:
         self.on_change: Callable[[], None] = nothing
         self.on_my_turn: Callable[[], None] = nothing
         self._typed_ahead: list[str] = []
-        self._forced_timer: asyncio.TimerHandle | None = None
+        self._timer: asyncio.TimerHandle | None = None
         self._forced: Move | None = None
         self._before = session.state
         self._verdict = ""
@@ -125,6 +127,7 @@ class Controller:
         view = self.playable_view()
         if not view.legal and self._between_decisions(view, text):
             self._typed_ahead = [*self._typed_ahead, text][:_MAX_TYPED_AHEAD]
+            self.tell(f"Next: {', '.join(self._typed_ahead)}", "faint")
             return
         moves, sure = matching.meaning(text, view, self.names)
         if sure:
@@ -136,20 +139,20 @@ class Controller:
 
     def _between_decisions(self, view: View, text: str) -> bool:
         """Whether the table is only catching up, so that the move can wait a moment."""
-        if view.active == view.seat:
-            return True
-        held = {str(card) for card in view.hand if card.is_spite}
-        return self.state.window_closes is None and bool(held & set(matching.words_of(text)))
+        spites = {str(move.source) for move in _spites_out_of_turn(view)}
+        return view.active == view.seat or bool(spites & set(matching.words_of(text)))
 
     def pick(self, source: Place) -> None:
         """Offer what can be done with one of this player's cards."""
         self.offer = None
         view = self.playable_view()
-        moves = [move for move in view.legal if source in (move.source, move.cover)]
+        possible = view.legal or _spites_out_of_turn(view)
+        moves = [move for move in possible if source in (move.source, move.cover)]
         offer = self.offer_of("", moves)
         offer.source = source
         if (card := source.card) and card.is_spite:
             verb = "disarm it" if card in self.armed else f"arm it for when {arming.trigger(card)}"
+            offer.title = offer.title or f"{card}: {SPITES[card].does}."
             offer.add(verb, partial(self.arm, card, card not in self.armed))
         if offer.choices:
             self.offer = offer
@@ -195,13 +198,15 @@ class Controller:
         events = [item for item in news if isinstance(item, Event)]
         if before.ending and not state.ending:
             self.log.add(f"Last game: {self._verdict}", "faint")
-        if state.view and not before.view and not state.coach:
+        if state.view and not before.view and not (state.coach or self._verdict):
             self.log.add(HOW_TO_WIN, "faint")
         if state.ending:
             self._verdict = self.narrator.ending(state.ending)
         self._record(news, events, dealing=before.view is None or before.stage is Stage.OVER)
         if events or state.stage is not before.stage or _position(state) != _position(before):
             self._move_on(events, before)
+        if state.awaited != before.awaited:
+            self.reply = None
         if (view := self.playing) and any(_starts_turn(e, view.seat) for e in events):
             self.on_my_turn()
         self._act_unasked()
@@ -226,7 +231,8 @@ class Controller:
         view, old = self.state.view, before.view
         self._mark_changes(events, view.seat if view else 0)
         same_turn = view and old and view.turn == old.turn and self.state.stage is before.stage
-        if not same_turn:
+        is_spited = view and any(e.move and view.active == view.seat != e.seat for e in events)
+        if is_spited or not same_turn:
             self._typed_ahead.clear()
         if not (same_turn and view and view.active != view.seat):
             self.offer = self.reply = None
@@ -246,17 +252,18 @@ class Controller:
             self.changed = self._since_my_move
 
     def _act_unasked(self) -> None:
-        if self._forced_timer:
-            self._forced_timer.cancel()
+        if self._timer:
+            self._timer.cancel()
         if not (view := self.playing) or not view.legal:
             return
         loop = asyncio.get_running_loop()
-        if self._typed_ahead:
-            self._forced_timer = loop.call_later(0, self._catch_up)
-        elif self.plays_itself(view):
-            self._forced_timer = loop.call_later(min(self.state.pace, FORCED_SECONDS), self._force)
+        if self.plays_itself(view):
+            self._timer = loop.call_later(min(self.state.pace, FORCED_SECONDS), self._force)
+        elif self._typed_ahead:
+            self._timer = loop.call_later(0, self._catch_up)
         else:
-            with self._quietly():
+            # This is inside the session's own call, and a refusal must not travel back into it.
+            with suppress(SpiteError):
                 self._fire_armed()
 
     def plays_itself(self, view: View) -> Move | None:
@@ -264,10 +271,11 @@ class Controller:
 
     def _catch_up(self) -> None:
         with self.acting():
-            text, *rest = self._typed_ahead or [""]
-            self._typed_ahead = []
+            # A refusal drops the moves that were typed after it.
+            (text, *rest), self._typed_ahead = self._typed_ahead, []
             self.type_move(text)
-            self._typed_ahead = rest
+            if (view := self.playing) and view.active == view.seat and not self.offer:
+                self._typed_ahead = rest
         self._act_unasked()
 
     def _force(self) -> None:
@@ -280,13 +288,10 @@ class Controller:
         if (view := self.playing) and not self.queued and (move := arming.due(view, self.armed)):
             self._choose(move)
 
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        """Inside the session's own call, a refusal must not travel back into it."""
-        try:
-            yield
-        except SpiteError as error:
-            self.tell(str(error), "warning")
+
+def _spites_out_of_turn(view: View) -> list[Move]:
+    """They are not in `view.legal` for a moment between one window and the next."""
+    return spite_moves(view.known, view.seat) if view.active != view.seat else []
 
 
 def _can_play_up(view: View) -> bool:

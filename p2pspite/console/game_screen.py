@@ -1,6 +1,7 @@
 """The full screen of a session: what each key and click does. `game_drawing` shows the result."""
 
 import time
+from contextlib import suppress
 from functools import partial
 
 from p2pspite.console import commands, hand
@@ -12,6 +13,7 @@ from p2pspite.console.offers import Choice, Offer
 from p2pspite.console.screen import Screen
 from p2pspite.console.standing import standing_offer
 from p2pspite.console.widgets import Pager
+from p2pspite.errors import SpiteError
 from p2pspite.rules import Kind, Place, Zone
 from p2pspite.session.base import Stage
 
@@ -45,6 +47,12 @@ class GameScreen(Screen):
     def rematch_is_offered(self) -> bool:
         return self._over_since is not None and time.monotonic() > self._over_since + _REMATCH_AFTER
 
+    @property
+    def _is_catching_up(self) -> bool:
+        """Whether this player's last move is still on its way round the table."""
+        view = self.controller.playing
+        return view is not None and view.active == view.seat and not view.legal
+
     def draw(self, canvas: Canvas) -> None:
         draw_game(canvas, self)
 
@@ -67,6 +75,9 @@ class GameScreen(Screen):
         if self._seen != (seen := (controller.moment, bool(legal))):
             self._seen = seen
             self._place_cursor()
+            if legal and (place := self._lettered(self.line)) and not controller.offer:
+                with suppress(SpiteError):
+                    self._pick(place)
         before, self._standing = self._standing, standing_offer(controller)
         if before and self._standing and before.index < len(self._standing.choices):
             self._standing.index = before.index
@@ -107,6 +118,9 @@ class GameScreen(Screen):
             offer.step(_STEPS[key])
         elif offer and (choice := offer.keyed(key)):
             self.take(choice)
+        elif key.isdecimal() and self._is_catching_up and (place := self._lettered(self.line)):
+            with controller.acting():
+                controller.type_move(f"store {hand.as_source(place)} s{key}")
         elif self.line:
             return False
         elif key in _SHORTCUTS:
@@ -156,7 +170,7 @@ class GameScreen(Screen):
         self.controller.pick(hand.as_source(place))
 
     def take(self, choice: Choice) -> None:
-        self.controller.offer = None
+        self.controller.offer, self.line = None, ""
         with self.controller.acting():
             choice.act()
 
@@ -180,6 +194,8 @@ class GameScreen(Screen):
             commands.submit(self.controller, text)
         elif self.rematch_is_offered:
             self.controller.session.rematch()
+        elif place and self._is_catching_up:
+            self.controller.type_move(f"play {hand.as_source(place)}")
         elif place := place or self.cursor:
             self._pick(place)
 

@@ -70,12 +70,18 @@ class _Chooser(Screen, Generic[_Value]):
         self.value: _Value | None = None
         self.done = asyncio.Event()
 
+    @property
+    def is_done(self) -> bool:
+        return self.done.is_set()
+
     def _update(self) -> None:
         """The highlight stays on its item when others come and go."""
-        values = [item.value for item in self._shown[self._index :]]
-        self._shown = list(self._menu.items())
-        now = [item.value for item in self._shown]
-        self._index = next((now.index(value) for value in values if value in now), 0)
+        before, self._shown = self._shown[self._index :], list(self._menu.items())
+        values, keys = [item.value for item in self._shown], [item.key for item in self._shown]
+        if before and before[0].value in values:
+            self._index = values.index(before[0].value)
+        else:
+            self._index = next((keys.index(item.key) for item in before if item.key in keys), 0)
 
     def _take(self, value: _Value) -> None:
         if not self.done.is_set():

@@ -10,8 +10,8 @@ from p2pspite.session.base import TableState
 EVERY_PILE = "Every pile, from the top down"
 
 HOW_TO_WIN = (
-    "Empty your stack to win. Its top card is your UP card. Build piles go up from 1; play on "
-    "them from UP, your hand or your store piles. Storing a hand card ends your turn."
+    "Empty your stack (its top card is UP) to win. Build piles go up from 1: play on them from "
+    "UP, hand or store piles. Storing a hand card ends your turn."
 )
 
 KEYS = [

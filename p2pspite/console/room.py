@@ -4,7 +4,7 @@ from p2pspite.console import pages
 from p2pspite.console.canvas import Area, Canvas, wrap
 from p2pspite.console.log import Line
 from p2pspite.console.words import count
-from p2pspite.session.base import Chair, TableState
+from p2pspite.session.base import Chair, Stage, TableState
 
 _BAR = 30
 
@@ -18,7 +18,7 @@ def chair_in_words(number: int, chair: Chair) -> str:
 
 def room_lines(state: TableState) -> list[Line]:
     lines = []
-    if state.join_command:
+    if state.join_command and state.stage is Stage.LOBBY:
         lines += [Line("To join, run this on another machine:"), Line(state.join_command, "key")]
         lines += [Line("")]
     for number, chair in enumerate(state.chairs, 1):

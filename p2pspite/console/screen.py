@@ -44,6 +44,11 @@ class Screen(ABC):
     def keys(self) -> str:
         """What the empty line says."""
 
+    @property
+    def is_done(self) -> bool:
+        """Whether keys that are still to be read belong to the next screen."""
+        return False
+
     def edited(self) -> None:  # noqa: B027 - few screens care
         """`line` has changed."""
 

@@ -20,7 +20,7 @@ ABSENCES = {
 def status(controller: Controller) -> Line:
     state = controller.state
     if state.stage is Stage.CONNECTING:
-        return Line("Connecting...")
+        return Line("Connecting... If no table answers, `p2pspite doctor` can say why.")
     if state.stage is Stage.LOBBY:
         return Line(_in_lobby(state))
     if state.ending:
@@ -55,6 +55,9 @@ def _awaiting(state: TableState) -> str:
     chairs = state.chairs
     who = [f"{chairs[seat].name} ({ABSENCES[chairs[seat].presence]})" for seat in state.awaited]
     waiting = f"Waiting for {listed(who)}."
+    people = [chair for chair in chairs if not chair.bot and chair.presence is not Presence.GONE]
+    if 2 * len(state.awaited) >= len(people):
+        return f"{waiting} Too few are here to vote: wait, `quit` for now, or `leave`."
     voters = [seat for seat, _ in state.votes]
     if any(chairs[seat].you for seat in voters):
         return f"{waiting} You voted to go on without them; `unvote` takes that back."
@@ -76,7 +79,7 @@ def _on_my_turn(controller: Controller, view: View) -> str:
         return f"Your turn: you must play a {view.card(view.legal[0])}."
     if Kind.STORE not in kinds:
         return "Your turn: you have no card to store, so type `show` to end it."
-    if kinds & {Kind.PLAY, Kind.WILD}:
+    if kinds != {Kind.STORE}:
         return "Your turn: play a card in a double frame, or store one to end the turn."
     return "Your turn: nothing fits a build pile. Store a hand card to end the turn."
 

@@ -16,6 +16,7 @@ from p2pspite.session.base import Chair, Presence
 
 _SHORT, _TALL = 3, 5
 _MOST_ROWS_BENEATH = 4
+_LOG_FIRST = 2  # rows that the log gains before the table grows
 _NAME_WIDTH = 19
 
 
@@ -59,7 +60,8 @@ class _Table:
 
         def rows(panels: bool, tall: int, beneath: int) -> int:
             above = self.bands * (_SHORT + 1 + beneath) if panels else len(self.others)
-            return above + (tall + 2) + (tall + 1 + beneath)
+            luxury = _LOG_FIRST if tall > _SHORT or beneath > 1 else 0
+            return above + (tall + 2) + (tall + 1 + beneath) + luxury
 
         sizes = [
             (panels, tall, beneath)

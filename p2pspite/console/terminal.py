@@ -168,6 +168,8 @@ class _Terminal(UIControl):
             def handle(event: KeyPressEvent) -> None:
                 with self._faults_end_the_app():
                     action(event)
+                if self._screen.is_done:
+                    self._exit()
 
             bindings.add(key, eager=eager)(handle)
 

@@ -90,6 +90,8 @@ class LocalSession(Session):
         self.close()
 
     def choose(self, move: Move) -> None:
+        if self._closed.is_set():
+            raise IllegalMove("The game is closed.")
         if not self.state.view or move not in self.state.view.legal:
             raise IllegalMove(why_refused(self._offered().known, move))
         if self._game.to_act == ME == self._game.active:

@@ -40,8 +40,8 @@ class Stage:
         self.controller = Controller(session, load_bots(), replace(Settings(), **settings))
         self.screen = GameScreen(self.controller)
         self.canvas = None
-        self._changed = asyncio.Event()
-        self.screen.refresh = self._changed.set
+        self.changed = asyncio.Event()
+        self.screen.refresh = self.changed.set
 
     def lines(self, width=80, height=24, ascii_only=False):
         self.canvas = Canvas(width, height - 1, ascii_only)
@@ -81,9 +81,9 @@ class Stage:
 
     async def wait_for(self, text):
         while text not in self.prose:
-            self._changed.clear()
+            self.changed.clear()
             try:
-                await asyncio.wait_for(self._changed.wait(), 6)
+                await asyncio.wait_for(self.changed.wait(), 6)
             except TimeoutError:
                 raise AssertionError(f"Never saw {text!r}:\n{self.text}") from None
 

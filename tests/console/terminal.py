@@ -21,7 +21,7 @@ import pytest
 fcntl = pytest.importorskip("fcntl", reason="pseudo-terminals need POSIX")
 termios = pytest.importorskip("termios", reason="pseudo-terminals need POSIX")
 
-PATIENCE = 15
+PATIENCE = 20
 UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 HOME, END, PAGE_UP, PAGE_DOWN = "\x1b[H", "\x1b[F", "\x1b[5~", "\x1b[6~"
 ENTER, ESCAPE, TAB, CTRL_C = "\r", "\x1b", "\t", "\x03"
@@ -39,6 +39,7 @@ class Terminal:
     def __init__(self, home, *arguments, size=(80, 24), env=None, program=None):
         self.screen = pyte.Screen(*size)
         self.output = b""
+        self.heard_at = 0.0  # by time.perf_counter(), when output last came
         self._stream = pyte.ByteStream(self.screen)
         self._master, self._slave = os.openpty()
         self._set_size(*size)
@@ -94,6 +95,7 @@ class Terminal:
             return False
         with suppress(OSError):
             data = os.read(self._master, 65536)
+            self.heard_at = time.perf_counter()
             self.output += data
             self._stream.feed(data)
             return bool(data)

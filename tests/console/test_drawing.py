@@ -113,7 +113,7 @@ async def test_the_log_scrolls_back():
 
 async def test_the_screen_says_who_is_awaited_and_why():
     async with staged("seats: 5") as stage:
-        chairs = list(stage.session.state.chairs)
+        chairs = [replace(chair, bot=False) for chair in stage.session.state.chairs]
         chairs[1:3] = Chair("Bo", presence=Presence.QUIT), Chair("Cy", presence=Presence.DROPPED)
         stage.session.publish(chairs=tuple(chairs), awaited=(1, 2), votes=((3, (1, 2)),))
         assert "Waiting for Bo (quit) and Cy (dropped). greedy C voted" in stage.prose

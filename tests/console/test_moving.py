@@ -72,7 +72,7 @@ async def test_a_vague_word_never_ends_the_turn_or_spends_a_wild(typed):
         (TABLE, "play 7 b1", "b1 needs a 4, not a 7"),
         (TABLE, "7 b1", "b1 needs a 4, not a 7"),
         (TABLE, "6", "There is no 6 in your hand"),
-        (TABLE, "store steal", "red cards cannot be stored"),
+        (TABLE, "store steal", "Red cards cannot be stored"),
         (TABLE, "store up", "Only a card from your hand"),
         (TABLE, "show", "only when it has no card to store"),
         (TABLE, "pass", "cannot pass on your own turn"),
@@ -101,6 +101,23 @@ async def test_two_keys_play_and_two_keys_store():
         assert stage.moves == ["play 5 b1", "play 6 b1"]
         stage.press("escape", "e", "1")
         assert stage.moves[-1] == "store 9 s1"
+
+
+async def test_a_move_by_letter_and_digit_picks_up_no_other_card():
+    async with staged("p1 hand: 9 steal sweep; p1 up: 13; p2 s1: 12; p2 s2: 11") as stage:
+        stage.press("d", "2")
+        assert stage.moves == ["spite steal p2 s2"]
+        assert stage.screen.offer is None
+
+
+async def test_moves_typed_while_the_table_catches_up_are_made_in_order():
+    # A bot with a Spite is asked before each move, so no move is made at once.
+    async with staged(f"{QUIET}; p2 hand: stop") as stage:
+        stage.type("5")
+        stage.press("d", "enter", "e", "2")
+        assert stage.moves == []
+        await stage.wait_for("You store 9 on s2")
+        assert stage.moves == ["play 5 b1", "play 6 b1", "store 9 s2"]
 
 
 async def test_a_command_that_starts_with_a_cards_letter_can_be_typed():

@@ -1,0 +1,106 @@
+"""Games against bots: undo, saving and resuming, and handing over the seat."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from p2pspite.bots.registry import load_bots
+from p2pspite.errors import SpiteError
+from p2pspite.rules import load_rules
+from p2pspite.session.local import LocalSession, new_game
+from p2pspite.session.local_record import read_local_record
+from p2pspite.session.saved_game import saved_game
+from tests.console.staged import running, staged
+
+SAMPLES = Path(__file__).parents[1] / "samples" / "console"
+RUN = "p1 hand: 5 6 8 12 12; p1 stack: 7 13 13; b1: 4; p2 up: 12; p2 hand: 11 11 11 11"
+
+
+def session(rules="boxed", bots=("greedy",), pace=0):
+    return LocalSession(new_game(load_rules(rules), "Ann", bots, seed=3), load_bots(), pace)
+
+
+async def test_undo_goes_back_as_far_as_the_last_revealed_card():
+    async with staged(RUN) as stage:
+        dealt = stage.session.state.view.to_dict()
+        for line in ("5", "6", "undo", "undo"):
+            stage.type(line)
+        assert stage.session.state.view.to_dict() == dealt
+        for line in ("5", "6", "up", "8", "undo", "undo"):
+            stage.type(line)
+        assert stage.moves == ["play 5 b1", "play 6 b1", "play up b1"]
+        assert "undo stops at the last revealed card" in stage.prose
+
+
+async def test_a_store_can_be_undone_until_a_bot_shows_a_card():
+    async with staged(RUN) as stage:
+        stage.type("store 12 s1")
+        stage.type("undo")
+        assert stage.moves == []
+        stage.type("store 12 s2")
+        stage.type("pace 0")
+        await stage.wait_for("You draw")
+        assert not stage.session.state.can_undo
+
+
+@pytest.mark.parametrize(("rules", "seats"), [("boxed", 5), ("classic", 2), ("twelves", 3)])
+async def test_a_bot_can_finish_the_game_and_the_record_is_kept(rules, seats):
+    async with running(session(rules, ["greedy"] * (seats - 1))) as stage:
+        stage.screen.refresh = lambda: stage.session.state.ending and stage.changed.set()
+        stage.type("autoplay easy")
+        assert "greedy is playing for you" in stage.prose
+        await stage.wait_for("Score:")
+        ending = stage.session.state.ending
+    assert read_local_record(ending.record).game().result == (ending.winner, ending.reason)
+    assert saved_game() is None
+
+
+async def test_the_seat_can_be_taken_back():
+    async with staged(RUN) as stage:
+        stage.type("autoplay")
+        stage.type("5")
+        assert "Type `back` to take over" in stage.prose
+        stage.type("back")
+        stage.type("5")
+        assert stage.moves == ["play 5 b1"]
+
+
+async def test_leaving_gives_the_game_up():
+    async with running(session()) as stage:
+        stage.type("leave")
+        stage.press("y")
+    assert saved_game() is None
+
+
+async def test_a_data_folder_that_cannot_be_written_does_not_stop_the_game(home):
+    (home / "records").write_text("in the way")
+    async with running(session()) as stage:
+        await stage.wait_for("This game is not being saved")
+        await stage.wait_for("nothing fits")
+
+
+async def test_the_sample_of_a_saved_game_resumes(home):
+    shutil.copytree(SAMPLES / "saved-game-v1", home, dirs_exist_ok=True)
+    async with running(LocalSession(saved_game(), load_bots(), pace=30)) as stage:
+        assert "p1 Ann" in stage.text
+        assert "2 wins" in stage.text
+        assert stage.moves == ["play 1 b1", "store 10 s3"]
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [
+        ({"version": 2}, "Upgrade p2pspite"),
+        ({"bots": []}, "does not fit its record"),
+        ({"wins": ["a", None]}, "does not fit its record"),
+        ({"record": "../game.spite"}, "damaged"),
+    ],
+)
+def test_a_bad_saved_game_says_what_to_do(home, change, advice):
+    shutil.copytree(SAMPLES / "saved-game-v1", home, dirs_exist_ok=True)
+    note = home / "local-game.json"
+    note.write_text(json.dumps(json.loads(note.read_text()) | change))
+    with pytest.raises(SpiteError, match=f"{advice}.*play --new"):
+        saved_game()

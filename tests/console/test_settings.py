@@ -1,0 +1,73 @@
+import shutil
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from p2pspite.session.settings import (
+    BadSettings,
+    Settings,
+    load_settings,
+    remember,
+    remember_nickname,
+    settings_path,
+)
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "console" / "settings-v1.toml"
+IN_SAMPLE = Settings("Zoë", pace=0.5, level="hard", bell=False)
+
+
+def test_the_default_nickname_is_the_cleaned_login_name(monkeypatch):
+    monkeypatch.setenv("LOGNAME", "ann\x1b\u202e")
+    assert load_settings().nickname == "ann"
+
+
+def test_the_sample_opens():
+    shutil.copy(SAMPLE, settings_path())
+    assert load_settings() == IN_SAMPLE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_another_way_reads_the_same(encoding):
+    text = SAMPLE.read_text(encoding="utf-8").replace("\n", "\r\n\r\n")
+    text = text.replace("bell = false", "BELL = False").replace('"hard"', '"Hard"')
+    settings_path().write_bytes(text.encode(encoding))
+    assert load_settings() == IN_SAMPLE
+    remember(bell=True)
+    assert load_settings().bell
+
+
+@pytest.mark.parametrize("name", ['a "b" \\1 #c', "名前 🂡", "x = true"])
+def test_any_nickname_is_remembered_in_a_commented_file(name):
+    remember_nickname("first")
+    remember_nickname(name)
+    assert load_settings() == Settings(name)
+    text = settings_path().read_text(encoding="utf-8")
+    assert all(f"{setting.name} = " in text for setting in fields(Settings))
+
+
+def test_remembering_keeps_the_owners_comments():
+    settings_path().write_text("# mine\npace = 2\n")
+    remember(level="easy", pace=3)
+    assert settings_path().read_text().startswith("# mine\npace = 3.0\n")
+    assert load_settings().level == "easy"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("pase = 1", "`pase` is not a setting"),
+        ("pace = 99", "`pace`.*0 to 30"),
+        ("pace = nan", "`pace`"),
+        ("bell = 1", "`bell`.*bell = true"),
+        ("nickname = ''", "`nickname`"),
+        ("version = 2", "Upgrade p2pspite"),
+        ("pace = ", "line 1"),
+        pytest.param("pace = " + "[" * 5000, "Mend the file", id="deep"),
+        pytest.param("#" * 20_000, "larger than 16 KB", id="large"),
+    ],
+)
+def test_a_bad_file_names_the_key_and_the_fix(text, message):
+    settings_path().write_text(text)
+    with pytest.raises(BadSettings, match=message):
+        load_settings()
