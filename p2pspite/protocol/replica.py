@@ -236,7 +236,7 @@ class Replica:
         ledger = self.ledger
         same_epoch = ledger.marks[height].position.epoch == ledger.position.epoch
         plain = all(entry and entry[0].kind is not Say.VOTE for entry in branch)
-        if not (self.suspects and same_epoch and plain) or ledger.step is None:
+        if not (self.cheats and same_epoch and plain) or ledger.step is None:
             return
         rival = ledger.rewound(height)
         with self._convicting():

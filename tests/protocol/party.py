@@ -26,7 +26,7 @@ def small_rules(**changes):
             "hand_size": 3,
             "store_piles": 2,
             "wild_never": [1, 2, 5],
-            "turn_limit": 12,
+            "turn_limit": 8,
             "deck": {"numbers": 3},
             "second_deck": {"numbers": 1, "stop": 1},
             **changes,
@@ -70,6 +70,7 @@ class Party:
             for n, identity in enumerate(self.identities)
         ]
         self.wire = []  # (sender, receiver, bytes), in flight
+        self.malformed = 0
         self.sent = []  # all that was ever sent
         self.tamper = lambda sender, receiver, message: message
         for a, b in combinations(range(size), 2):
@@ -102,7 +103,7 @@ class Party:
         self.isolate(index)
         node = self.nodes[index]
         node.gossip = Gossip(type(node.peer)(self.opening, self.identities[index]))
-        node.peer.restore(unpack(pack(node.disk)) if len(node.disk) < 500 else node.disk)
+        node.peer.restore([unpack(pack(record)) for record in node.disk])
 
     def flush(self, index):
         node = self.nodes[index]
@@ -119,7 +120,7 @@ class Party:
         try:
             self.nodes[receiver].gossip.receive(sender, unpack(data))
         except Malformed:
-            self.malformed = getattr(self, "malformed", 0) + 1
+            self.malformed += 1
 
     def nudge(self, index):
         """Let one peer do one thing. False if it has nothing to do."""

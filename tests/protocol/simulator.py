@@ -1,12 +1,10 @@
-"""One seeded schedule of faults: delays, reordering, duplicates, cuts, crashes, votes, leaves.
-
-The seed fixes the schedule. The cards differ from run to run, as keys come from `secrets`.
-"""
+"""One seeded schedule of faults: delays, reordering, duplicates, cuts, crashes, votes, leaves."""
 
 from collections import Counter
 
 from p2pspite.protocol.statements import Say
 from tests.protocol.party import Party, small_rules
+from tests.protocol.seeding import seeded_secrets
 
 PRESETS = [
     {},
@@ -18,11 +16,16 @@ PRESETS = [
 
 def simulate(seed):
     """Raises AssertionError if honest peers disagree, blame each other or fail to finish."""
+    with seeded_secrets(seed):
+        return _simulate(seed)
+
+
+def _simulate(seed):
     size = 2 + seed % 4
     bots = ["bot"] if size < 5 and seed % 5 == 0 else []
     changes = {"deck": {"numbers": size + 2}, "turn_limit": 6} | PRESETS[seed // 4 % len(PRESETS)]
     party = Party(size, small_rules(**changes), seed, bots)
-    rng, seen = party.rng, Counter()
+    rng, seen = party.rng, Counter(schedules=1)
     results = set()
     stormy = rng.choice([200, 600, 1500]) * size
     for _ in range(stormy):
@@ -36,7 +39,7 @@ def simulate(seed):
         (peer.ledger.position, peer.ledger.table.result) for peer in party.peers if peer.final
     }
     assert not any(peer.cheats for peer in party.peers), "an honest peer was blamed"
-    assert not hasattr(party, "malformed"), "an honest message was refused"
+    assert not party.malformed, "an honest message was refused"
     assert len(results) == 1, f"{len(results)} results"
     party.assert_one_result(stayed)
     assert party.audit(stayed[0]).finished

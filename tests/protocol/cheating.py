@@ -1,0 +1,130 @@
+"""A modified client, and what must follow when it is caught."""
+
+from p2pspite.protocol.acting import Act
+from p2pspite.protocol.peer import Peer
+from p2pspite.protocol.statements import id_of, sign, unsigned
+from p2pspite.protocol.step import Slot
+from p2pspite.rules import Kind
+from p2pspite.rules.cards import is_open, serial
+from p2pspite.rules.moves import PASS
+from tests.protocol.party import Party
+
+
+class Modified(Peer):
+    """Honest until the step it stalls at, where a test speaks for it."""
+
+    stalls_at = None
+
+    def work(self):
+        step = self.ledger.step
+        return not (step and step.kind is self.stalls_at) and super().work()
+
+
+def stalled_at(kind, size=3, cheats=(0,), **options):
+    """A party in which all but the cheats have said their part of the first such step."""
+    party = Party(size, kinds=dict.fromkeys(cheats, Modified), **options)
+    for cheat in cheats:
+        party.peers[cheat].stalls_at = kind
+    party.run(lambda: False)
+    assert all(peer.ledger.step.kind is kind for peer in party.peers)
+    return party
+
+
+def at_a_decision(wanted, size=3, **options):
+    """A party stopped before a move, and the first peer for which `wanted(view)` holds."""
+    for seed in range(40):
+        party = Party(size, seed=seed, **options)
+        party.run_to_move()
+        while isinstance(party.peers[0].ledger.step, Act):
+            for peer in party.peers:
+                if wanted(peer.view(seat_of(peer))):
+                    return party, peer
+            if not party.run_to_move(1):
+                break
+    raise AssertionError("no game reaches such a position")
+
+
+def is_active(view):
+    return view.seat == view.active and view.phase == "play"
+
+
+def seat_of(peer):
+    return peer.ledger.table.own_seat(peer.me)
+
+
+def rank_of(peer):
+    return peer.ledger.step.seats.index(seat_of(peer))
+
+
+def hidden_hand(peer):
+    """Faces by serial."""
+    hand = peer.ledger.table.game.hands[seat_of(peer)]
+    return {serial(card): peer.own_faces()[serial(card)] for card in hand if not is_open(card)}
+
+
+def forge(peer, kind, payload, rank=0, position=None):
+    text = unsigned(peer.me, kind, position or peer.ledger.position, rank, payload)
+    return sign(peer.opening, peer.identity, text)
+
+
+def context_of(peer, rank=0):
+    return peer.ledger.step.context(Slot(peer.me, rank))
+
+
+def passes_ahead_of(party, peer):
+    """Have the seats ahead pass, as they would, and give their statements."""
+    step = peer.ledger.step
+    for slot in step.slots[len(peer.pool.filled(peer.ledger)) : rank_of(peer)]:
+        party.peers[slot.peer].act(PASS)
+        party.flush(slot.peer)
+        settle(party)
+    return peer.pool.filled(peer.ledger)
+
+
+def honest_payload(party, peer, move):
+    passes = passes_ahead_of(party, peer)
+    return peer.ledger.step.payload(rank_of(peer), move, passes, peer.secret, peer.own_faces())
+
+
+def moves_of(view, kind=Kind.STORE):
+    return [move for move in view.legal if move.kind is kind]
+
+
+def tell(party, sender, data, receivers=None):
+    for receiver in receivers or [n for n in range(len(party.nodes)) if n != sender]:
+        party.nodes[receiver].gossip.receive(sender, ["say", data])
+
+
+def settle(party):
+    while party.wire:
+        party.deliver()
+
+
+def assert_refused(party, cheat, data, deed):
+    """The statement changes nothing; then all that `assert_caught` asks."""
+    honest = [peer for peer in party.peers if peer is not cheat]
+    before = [(peer.ledger.position, peer.ledger.table.game.to_dict()) for peer in honest]
+    tell(party, cheat.me, data, [honest[0].me])
+    assert deed in honest[0].cheats[cheat.me].deed
+    assert before == [(peer.ledger.position, peer.ledger.table.game.to_dict()) for peer in honest]
+    assert_caught(party, cheat, deed)
+    logged = [statement.id for entry in honest[0].ledger.entries for statement in entry]
+    assert id_of(data) not in logged
+
+
+def assert_caught(party, cheat, deed):
+    """Every honest peer names the cheat, its record proves it, and a majority plays on."""
+    party.nodes[cheat.me].policy = None
+    cheat.has_left = True
+    party.isolate(cheat.me)
+    party.run()
+    honest = [peer for peer in party.peers if peer is not cheat]
+    for peer in honest:
+        assert list(peer.cheats) == [cheat.me]
+        assert deed in peer.cheats[cheat.me].deed
+        found = party.audit(peer.me)
+        assert list(found.cheats) == [cheat.me]
+        assert found.finished == (len(honest) > 1)
+        assert bool(found.fatal) == peer.deadlocked == (len(honest) == 1)
+    if len(honest) > 1:
+        party.assert_one_result([peer.me for peer in honest])

@@ -1,0 +1,70 @@
+"""One honest peer is enough, when all the others fix their seeds and do not shuffle at all."""
+
+from collections import Counter
+from itertools import permutations
+
+import pytest
+
+from p2pspite.crypto.cards import pack_ciphers
+from p2pspite.crypto.shuffle import prove_shuffle, reencrypt
+from p2pspite.protocol.dealing import Shares, Shuffle
+from p2pspite.protocol.peer import Peer
+from p2pspite.protocol.statements import Say
+from p2pspite.protocol.step import Secret, Slot
+from tests.protocol.party import Party, small_rules
+
+DEALS = 90
+RULES = small_rules(
+    complete_at=6, deck={"numbers": 1}, second_deck={}, stack_size=1, opening_hand=1, hand_size=1
+)
+# The chi-square values that chance exceeds once in a thousand times, by degrees of freedom.
+CRITICAL = {5: 20.52, 25: 52.62}
+
+
+class Steering(Peer):
+    def new_secret(self):
+        return Secret(1 + self.me, bytes(32))
+
+    def work(self):
+        step, slot = self.ledger.step, Slot(self.me)
+        if not isinstance(step, Shuffle) or slot not in step.slots:
+            return super().work()
+        inputs, joint = step.batches[self.me][0].ciphers, step.dealer.joint
+        outputs, order = [reencrypt(joint, card, 1) for card in inputs], range(len(inputs))
+        proof = prove_shuffle(step.context(slot), joint, inputs, outputs, order, [1] * len(order))
+        self.say(Say.SHUFFLE, [[pack_ciphers(outputs), proof]])
+        return True
+
+
+def deal(honest):
+    party = Party(3, RULES, kinds={n: Steering for n in range(3) if n != honest})
+    party.run(lambda: isinstance(party.peers[0].ledger.step, Shares))
+    table = party.peers[0].ledger.table
+    keys = {peer.me: peer.secret.x for peer in party.peers}
+    cards = [table.dealer.peek(card, keys) for card in sorted(table.dealer.ciphers)]
+    return cards, tuple(sitter.peer for sitter in table.sitters)
+
+
+def chi_squares(deals):
+    places = Counter(place for cards, _ in deals for place in enumerate(cards))
+    orders = Counter(order for _, order in deals)
+
+    def statistic(counts, cells):
+        return sum((counts[cell] - len(deals) / 6) ** 2 / (len(deals) / 6) for cell in cells)
+
+    # Each deal fills every row and every column once, which inflates the sum by 6/5.
+    cells = [(place, face) for place in range(6) for face in range(1, 7)]
+    return statistic(places, cells) * 5 / 6, statistic(orders, permutations(range(3)))
+
+
+@pytest.mark.parametrize("honest", [0, 2])
+def test_card_positions_and_seat_order_are_uniform(honest):
+    cards, seats = chi_squares([deal(honest) for _ in range(DEALS)])
+    assert cards < CRITICAL[25]
+    assert seats < CRITICAL[5]
+
+
+def test_with_nobody_honest_the_same_test_fails():
+    cards, seats = chi_squares([deal(None) for _ in range(12)])
+    assert cards > CRITICAL[25]
+    assert seats > CRITICAL[5]
