@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -44,3 +47,12 @@ def test_seats_are_counted_from_the_viewer():
 def test_an_action_out_of_range_is_refused(action):
     with pytest.raises(IllegalMove, match="from 0 to 976"):
         Encoding(load_rules(), 2).move(action, 0)
+
+
+def test_the_manuals_examples_run(capsys):
+    manual = (Path(__file__).parents[1] / "docs" / "research.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(example, {})
+    ending, move = capsys.readouterr().out.splitlines()
+    assert ending.split()[1] in ("stack", "stalemate", "turn-limit")
+    assert Move.parse(move)

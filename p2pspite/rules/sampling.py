@@ -3,7 +3,7 @@
 import random
 from typing import NamedTuple
 
-from p2pspite.rules.cards import FACE, SERIAL_SHIFT, serial, spread
+from p2pspite.rules.cards import FACE, SERIAL_SHIFT, spread
 from p2pspite.rules.game import Game
 
 _ATTEMPTS = 100
@@ -15,6 +15,7 @@ class _Group(NamedTuple):
     counts: list[int]
     limited: list[tuple[int, set[int]]]  # cards, and the faces that forced moves rule out
     free: list[int]
+    slack: int  # by how many cards `counts` is only an upper bound
 
 
 class Sampler:
@@ -30,19 +31,24 @@ class Sampler:
                 if not card & FACE and card >> SERIAL_SHIFT <= newest:
                     barred.setdefault(card, set()).add(value)
         self._groups = []
-        for batch in sorted(known.batches, key=lambda batch: not batch.exact):
-            members = [card for card in cards if serial(card) in batch.serials]
+        for batch in known.batches:
+            members = batch.among(cards)
             limited = [(card, barred[card]) for card in members if card in barred]
             # The most limited card picks first, which makes every fitting deal equally likely.
             limited.sort(key=lambda pair: -len(pair[1]))
             free = [card for card in members if not card & FACE and card not in barred]
-            self._groups.append(_Group(_less_known(list(batch.counts), members), limited, free))
+            counts = _less_known(list(batch.counts), members)
+            if size := len(limited) + len(free):
+                self._groups.append(_Group(counts, limited, free, sum(counts) - size))
+        self._groups.sort(key=lambda group: group.slack)
 
     def sample(self, rng: random.Random) -> Game:
         # Mixed batches give only bounds, so an early guess can leave too little for a later one.
-        attempts = (self._faces(rng, strict=attempt > 0) for attempt in range(_ATTEMPTS, -1, -1))
-        faces = next(found for found in attempts if found is not None)
-        game = self._known.copy()
+        # If that keeps happening, the bounds give way.
+        attempts = 0
+        while (guess := self._faces(rng, strict=attempts < _ATTEMPTS)) is None:
+            attempts += 1
+        faces, game = guess, self._known.copy()
         game.replace_hidden(lambda pile: tuple([card | faces.get(card, 0) for card in pile]))
         game.seed = rng.getrandbits(64)
         return game
@@ -50,14 +56,14 @@ class Sampler:
     def _faces(self, rng: random.Random, strict: bool) -> dict[int, int] | None:
         left = self._unknown.copy()
         faces: dict[int, int] = {}
-        for counts, limited, free in self._groups:
-            pool = spread([*map(min, counts, left)] if strict else left)
+        for counts, limited, free, slack in self._groups:
+            pool = spread([*map(min, counts, left)] if strict or not slack else left)
             picked = []
             for card, barred in limited:
-                allowed = [face for face in pool if face not in barred or not strict]
-                if not allowed:
+                allowed = [face for face in pool if face not in barred]
+                if not allowed and strict:
                     return None
-                faces[card] = face = rng.choice(allowed)
+                faces[card] = face = rng.choice(allowed or pool)
                 picked.append(face)
                 pool.remove(face)
             if len(pool) < len(free):

@@ -59,7 +59,7 @@ def test_nobody_hears_who_was_asked_for_a_spite():
     assert heard("stop", "pass") == heard("8")
 
 
-@pytest.mark.parametrize("case", range(45))
+@pytest.mark.parametrize("case", [*range(45), 293, 444])  # the last two mix batches heavily
 def test_a_sample_is_a_whole_game_that_looks_the_same_to_the_seat(case):
     game, rng = seeded_game(case)
     deck = Counter(card & FACE for card in game.cards())
