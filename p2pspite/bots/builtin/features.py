@@ -1,7 +1,7 @@
-"""Describing a position as a list of features, each a number that picks a row of weights.
+"""Describing a position as a list of features, each a number that picks a weight.
 
 `Glance` sees what a practised player sees at once. `Study` adds card counting and finer detail.
-Any change here needs new weights from scripts/fit_bots.py.
+Any change here needs new weights from scripts/fit_bots.
 """
 
 from bisect import bisect

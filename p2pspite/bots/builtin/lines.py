@@ -77,7 +77,7 @@ def _explore(
     distance = reach_for(rules).distance
     lines: list[Line] = []
     stops: list[tuple[Path, Position]] = []
-    seen = set()
+    seen: set[object] = set()
     queue: list[tuple[int, int, Path, Position]] = [(0, 0, (), start)]
     while queue:
         found = len(lines) + len(stops)

@@ -4,14 +4,19 @@ import random
 
 from p2pspite.bots.api import Bot
 from p2pspite.bots.builtin.features import Glance
+from p2pspite.bots.builtin.fitted import SCALE, Weights, family, load_weights
 from p2pspite.bots.builtin.lines import Effort, Judge, Line, turn_lines, window_lines
-from p2pspite.bots.builtin.network import Network, family, load_network
 from p2pspite.bots.builtin.position import Pause, Position, position_of, rival_seat
 from p2pspite.bots.builtin.standing import standing_for
 from p2pspite.rules import Move, Phase, View
 from p2pspite.rules.moves import malice
 
 WON = 1000.0
+_PLAN_WORK = 4  # what it takes to set up a plan, in positions judged
+
+
+def malice_on_leader(view: View) -> Move:
+    return malice(min(view.opponents, key=lambda player: len(player.stack)).seat)
 
 
 class Planner(Bot):
@@ -23,6 +28,7 @@ class Planner(Bot):
 
     def __init__(self, rng: random.Random) -> None:
         super().__init__(rng)
+        self.work = 0  # in positions judged
         self._turn = 0
         self._first_heights: tuple[int, ...] = ()
         self._plan: dict[Position, Move] = {}
@@ -34,7 +40,7 @@ class Planner(Bot):
         if len(view.legal) == 1:
             return view.legal[0]
         if view.phase is Phase.MALICE:
-            return malice(min(view.opponents, key=lambda player: len(player.stack)).seat)
+            return malice_on_leader(view)
         position = position_of(view)
         if self._plan.get(position) not in view.legal:
             self._plan = dict(self.best_line(view).path)
@@ -44,6 +50,7 @@ class Planner(Bot):
         return max(self.lines(view), key=lambda line: line.value)
 
     def lines(self, view: View) -> list[Line]:
+        self.work += _PLAN_WORK
         start, rival, judge = position_of(view), rival_seat(view), self.judge(view)
         if view.phase is Phase.REACT:
             return window_lines(start, view.rules, rival, judge)
@@ -51,21 +58,22 @@ class Planner(Bot):
 
     def judge(self, view: View) -> Judge:
         """Values a position: the standing now, and the change that is expected in it."""
-        read, value = self.reader_for(view).read, self.network(view).value
+        read, weights = self.reader_for(view).read, self.weights_for(view)
         standing = standing_for(view)
 
         def judge(position: Position, pause: Pause) -> float:
+            self.work += 1
             heights, me, rival = position
             if not me.stack:
                 return WON
             if pause is Pause.THEIR_MOVE and rival.stack == 1 and rival.up - 1 in heights:
                 return -WON
-            return standing(position) + value(read(position), pause)
+            return standing(position) + sum(map(weights[pause].__getitem__, read(position))) / SCALE
 
         return judge
 
     def reader_for(self, view: View) -> Glance:
         return self.reader(view, self._first_heights or position_of(view).heights)
 
-    def network(self, view: View) -> Network:
-        return load_network(self.weights, family(view.rules))
+    def weights_for(self, view: View) -> Weights:
+        return load_weights(self.weights, family(view.rules))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import sqrt
 
 from p2pspite.bots.builtin.position import Position, rival_seat
-from p2pspite.rules import View
+from p2pspite.rules import Game, View
 
 WIN_BONUS = 3
 
@@ -22,3 +22,12 @@ def standing_for(view: View) -> Callable[[Position], float]:
         return lead + WIN_BONUS * lead / sqrt(lead * lead + 1.5 * (mine + theirs))
 
     return standing
+
+
+def final_score(game: Game, seat: int) -> float:
+    others = [len(game.stacks[other]) for other in game.playing if other != seat]
+    lead = sum(others) / len(others) - len(game.stacks[seat])
+    winner = game.result.winner if game.result else None
+    if winner is None:
+        return lead
+    return lead + (WIN_BONUS if winner == seat else -WIN_BONUS / len(others))

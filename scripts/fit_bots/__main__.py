@@ -1,0 +1,92 @@
+"""Fit the weights of `planner` and `search` by self-play.
+
+    python scripts/fit_bots covered-wilds
+    python scripts/fit_bots free-wilds
+
+Each round plays games with the weights so far, then learns by TD(lambda) how the standing changed
+from each position to the end of its game. `planner` is fitted to the same targets with its fewer
+features. Deals use seeds from 10**9 up, so other seeds give games that the fit never saw.
+"""
+
+import argparse
+import json
+import pickle
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from linear import Regression, linear_values
+from self_play import joined, self_play, targets
+
+from p2pspite.bots.builtin.features import GLANCE_SIZE, GROUPS, STUDY_SIZE
+from p2pspite.bots.builtin.fitted import FOLDER, SCALE
+from p2pspite.bots.builtin.position import Pause
+
+FIRST_SEED = 10**9
+TABLES = {
+    "covered-wilds": [("boxed", 2)] * 15 + [("boxed", 4)],
+    "free-wilds": [("twelves", 2)] * 13 + [("classic", 2)] * 2 + [("twelves", 4)],
+}
+TRACE = 0.3
+SWEEPS = 8
+
+
+def games_in(round_number):
+    """Early rounds are short, as poor play teaches little."""
+    return min(32 * round_number, 480)
+
+
+def whole(weights):
+    """Rounded, by Pause. A position has one hand size, so the constant is added to those."""
+    table = weights[:-1].copy()
+    table[GROUPS["hand size"].rows] += weights[-1]
+    return np.rint(table.T * SCALE).astype(int).tolist()
+
+
+def save(path, weights):
+    by_pause = whole(weights)
+    lines = [
+        f'"{name}": ' + json.dumps([part[rows.start : rows.stop] for part in by_pause])
+        for name, (rows, _) in GROUPS.items()
+        if rows.start < len(by_pause[0])
+    ]
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+def refit(weights, batches):
+    """The weights of `search` and of `planner`, from all but the oldest quarter of the rounds."""
+    notes = joined(batches[len(batches) // 4 :])
+    tried = notes.features[:, 0], notes.pauses[:, 0]
+    regression = Regression(*tried)
+    for _ in range(SWEEPS):
+        wanted = targets(notes, partial(linear_values, weights), TRACE)
+        weights = regression.fit(wanted)
+    return weights, Regression(*tried, GLANCE_SIZE).fit(wanted)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("family", choices=TABLES)
+    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--out", type=Path, default=FOLDER, help="the folder for the weights")
+    parser.add_argument("--checkpoint", type=Path, help="a file of your own, to go on from later")
+    args = parser.parse_args()
+    weights, batches = np.zeros((STUDY_SIZE + 1, len(Pause))), []
+    if args.checkpoint and args.checkpoint.exists():
+        weights, batches = pickle.loads(args.checkpoint.read_bytes())
+    for number in range(len(batches) + 1, args.rounds + 1):
+        played = sum(map(games_in, range(number)))
+        seeds = range(FIRST_SEED + played, FIRST_SEED + played + games_in(number))
+        batches.append(self_play(TABLES[args.family], whole(weights), seeds))
+        weights, fewer = refit(weights, batches)
+        save(args.out / f"search-{args.family}.json", weights)
+        save(args.out / f"planner-{args.family}.json", fewer)
+        if args.checkpoint:
+            args.checkpoint.write_bytes(pickle.dumps((weights, batches)))
+        games, seconds = played + len(seeds), time.process_time()
+        print(f"round {number}: {games} games in all, {seconds:.0f} s of CPU", flush=True)
+
+
+if __name__ == "__main__":
+    main()
