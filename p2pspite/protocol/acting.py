@@ -7,7 +7,8 @@ from typing import NamedTuple
 from p2pspite.crypto.cards import face_of, strip
 from p2pspite.crypto.denial import check_denial, deny
 from p2pspite.crypto.group import BadProof
-from p2pspite.packing import Malformed, fields, typed
+from p2pspite.crypto.identity import SIGNATURE_SIZE
+from p2pspite.packing import Malformed, blob, fields, typed
 from p2pspite.protocol.dealer import Dealer
 from p2pspite.protocol.dealing import proven_shares, read_shares
 from p2pspite.protocol.statements import Position, Say, Statement, id_of, read, unsigned
@@ -107,7 +108,7 @@ class Act(Step):
         """A move carries the passes' signatures, so that moving without them is provable."""
         try:
             passes = [
-                self._pass_text(slot) + typed(signature, bytes)
+                self._pass_text(slot) + blob(signature, SIGNATURE_SIZE)
                 for slot, signature in zip(self.slots, fields(signatures, rank), strict=False)
             ]
             return [

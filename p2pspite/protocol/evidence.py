@@ -61,8 +61,7 @@ def _same_ballot(vote: Statement, veto: Statement) -> bool:
 
 
 def _check_where_it_was_made(ledger: Ledger, statement: Statement) -> None:
-    positions = (mark.position for mark in reversed(ledger.marks))
-    found = next((p for p in positions if p.parent == statement.position.parent), None)
+    found = ledger.find(statement.position.parent)
     if found and statement.kind in IN_TURN:
         then = ledger if found == ledger.position else ledger.rewound(found.height)
         if then.step:

@@ -196,9 +196,9 @@ class Gossip:
         peer = self.peer
         if not proof or not proof[0] or proof[0][0] in peer.cheats or sender in self._distrusted:
             return
-        if len(proof) == 1 and not peer.ledger.members_at(read(peer.opening, proof[0]).position):
-            peer.hear(read(peer.opening, proof[0]))  # it can be judged once its position is reached
-        elif not peer.hear_proof(proof):
+        # A lone statement can be judged only once its parent is reached; it will be sent again.
+        can_judge = len(proof) > 1 or peer.ledger.find(read(peer.opening, proof[0]).position.parent)
+        if can_judge and not peer.hear_proof(proof):
             self._distrusted.add(sender)
 
     def _send_rival(self, other: int) -> None:

@@ -41,6 +41,10 @@ class Ledger:
         marks = self.marks[position.height : position.height + 1]
         return marks[0].members if marks and marks[0].position == position else None
 
+    def find(self, head: bytes) -> Position | None:
+        positions = (mark.position for mark in reversed(self.marks))
+        return next((position for position in positions if position.parent == head), None)
+
     def rewound(self, height: int) -> "Ledger":
         ledger = Ledger(self.opening)
         for entry in self.entries[:height]:

@@ -60,14 +60,13 @@ class Peer(Replica):
     def wish(self) -> tuple[int, ...]:
         """Whom this peer would vote off now. A vote that it has cast cannot be taken back."""
         voted_off = [peer for ballot in self.box.binding(self.ledger) for peer in ballot.removed]
-        unwanted = {*self.wanted_out, *self.suspects, *voted_off}
-        return tuple(peer for peer in self.ledger.table.members if peer in unwanted)
+        return self._must_go([*self.wanted_out, *self.suspects, *voted_off])
 
     @property
     def deadlocked(self) -> bool:
         """Whether there is a proven cheat whom the rest cannot vote off."""
         table = self.ledger.table
-        removable = table.agreed and voters_without(table.members, self.suspects)
+        removable = table.agreed and voters_without(table.members, self._must_go(self.suspects))
         return bool(self.suspects) and not removable and self.ledger.step is not None
 
     def work(self) -> bool:
@@ -99,8 +98,10 @@ class Peer(Replica):
         step = self.ledger.step
         if not isinstance(step, Act) or not self.may_play:
             return None
-        rank = len(self.pool.filled(self.ledger))
-        return step.seats[rank] if step.slots[rank].peer == self.me else None
+        passes = self.pool.filled(self.ledger)
+        if step.is_whole(passes) or step.slots[len(passes)].peer != self.me:
+            return None
+        return step.seats[len(passes)]
 
     @property
     def window_ready(self) -> bool:
@@ -144,13 +145,13 @@ class Peer(Replica):
 
     def leave(self) -> None:
         """Give up the seat. With a game key to hand over, the rest go on without a vote."""
+        self.journal.append(["left", None])  # first, so that no torn journal plays on after it
         if self.may_play and self.ledger.step and self.ledger.table.dealer:
             epoch, height, parent = self.ledger.position
             height, rank = max((height, 0), self.pool.first_unsigned(self.me, epoch))
             position = Position(epoch, height, parent)
             self.say(Say.LEAVE, encode_scalar(self.secret.x), rank, position)
         self.has_left = True
-        self.journal.append(["left", None])
 
     def view(self, seat: int) -> View:
         """What one of this peer's seats knows, as if the decision were with it."""
@@ -187,6 +188,13 @@ class Peer(Replica):
         if journalled:
             self.journal.append(["signed", data])
         self.hear(read(self.opening, data, trusted=True), trusted=True)
+
+    def _must_go(self, unwanted: Sequence[int]) -> tuple[int, ...]:
+        """A vote also names those whose leave still waits for a slot, as they will not sign."""
+        members = self.ledger.table.members
+        if not set(unwanted) & set(members):
+            return ()
+        return tuple(peer for peer in members if peer in unwanted or peer in self.pool.leaves)
 
     def _repeat(self, kind: Say, rank: int) -> bool:
         """If this slot was signed before, say the same bytes again."""

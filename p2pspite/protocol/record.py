@@ -37,7 +37,7 @@ def make_record(replica: Replica) -> bytes:
 class Audit:
     ledger: Ledger
     cheats: dict[int, Cheat] = field(default_factory=dict)
-    countersigners: list[int] = field(default_factory=list)
+    countersigners: set[int] = field(default_factory=set)
     secrets: dict[int, int] = field(default_factory=dict)
     checked: Counter[Say] = field(default_factory=Counter)
     whole: bool = False  # False for a record that is cut off
@@ -53,20 +53,20 @@ class Audit:
         return next((cheat for peer, cheat in self.cheats.items() if peer in members), None)
 
 
-def audit(
-    data: bytes, *, trusted: bool = False, after_entry: Callable[[Ledger], None] | None = None
-) -> Audit:
+def audit(data: bytes, *, after_entry: Callable[[Ledger], None] | None = None) -> Audit:
     """Run the whole log again. Raises Damaged for a fault that no signature pins on anyone."""
-    items = [item for item, _ in read_frames(data, "record", VERSION)]
+    for _ in read_frames(data, "record", VERSION):
+        pass  # damage anywhere is found before the slow part, with no frame kept in memory
+    items = (item for item, _ in read_frames(data, "record", VERSION))
     try:
-        match items:
-            case [["opening", bytes(opening)], *rest]:
+        match next(items, None):
+            case ["opening", bytes(opening)]:
                 found = Audit(Ledger(Opening(opening)))
             case _:
                 raise Malformed("no opening")
         try:
-            for item in rest:
-                _take(found, item, trusted)
+            for item in items:
+                _take(found, item)
                 if after_entry and item[0] == "entry":
                     after_entry(found.ledger)
         except Cheat as cheat:
@@ -78,17 +78,14 @@ def audit(
     return found
 
 
-def _take(found: Audit, item: list[Any], trusted: bool) -> None:
+def _take(found: Audit, item: list[Any]) -> None:
     ledger = found.ledger
     match item:
         case _ if found.whole:
             raise Malformed("bytes after its end")
         case ["entry", parts]:
-            entry = [
-                read(ledger.opening, typed(part, bytes), trusted=trusted)
-                for part in several(parts, MAX_SEATS)
-            ]
-            ledger.append(entry, trusted=trusted)
+            entry = [read(ledger.opening, typed(part, bytes)) for part in several(parts, MAX_SEATS)]
+            ledger.append(entry)
             found.checked.update(statement.kind for statement in entry)
         case ["proof", parts]:
             cheat = judge(ledger, [typed(part, bytes) for part in several(parts, MAX_PARTS)])
@@ -96,11 +93,12 @@ def _take(found: Audit, item: list[Any], trusted: bool) -> None:
                 raise Malformed("an accusation that proves nothing new")
             found.cheats[cheat.culprit] = cheat
         case ["closing", bytes(data)]:
-            statement = read(ledger.opening, data, trusted=trusted)
-            if ledger.step or not belongs_aside(ledger, statement):
+            statement = read(ledger.opening, data)
+            seen = found.countersigners if statement.kind is Say.RESULT else found.secrets
+            if ledger.step or statement.author in seen or not belongs_aside(ledger, statement):
                 raise Malformed("a countersignature or key that does not fit the game")
             if statement.kind is Say.RESULT:
-                found.countersigners.append(statement.author)
+                found.countersigners.add(statement.author)
             elif secret := ledger.surrendered_secret(statement):
                 found.secrets[statement.author] = secret
         case ["end", None]:

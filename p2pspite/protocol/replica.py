@@ -1,7 +1,7 @@
 """One peer's copy of the game: it hears statements, checks them, and grows the log."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from typing import Any
 
@@ -42,7 +42,7 @@ class Replica:
 
     @property
     def final(self) -> bool:
-        signers = [statement.author for statement in self.pool.of_kind(Say.RESULT)]
+        signers = {statement.author for statement in self.pool.of_kind(Say.RESULT)}
         return is_final(self.ledger, signers) and not self.frozen
 
     def hear(self, statement: Statement, *, trusted: bool = False) -> None:
@@ -61,23 +61,10 @@ class Replica:
 
     def follow(self, start: int, entries: Sequence[Entry], *, may_switch: bool) -> None:
         """Take entries from another peer's log. Malformed if they cannot be from an honest one."""
-        for height, entry in enumerate(entries, start):
-            if height > self.ledger.position.height:
-                return
-            if self.ledger.entries[height : height + 1] == [entry]:
-                continue
-            if entry and entry[0].kind is Say.VOTE:
-                for vote in entry:
-                    self.hear(vote)
-            elif height == self.ledger.position.height:
-                self._extend(entry)
-            else:
-                for statement in entry:
-                    self._sort(statement, trusted=False)
-                if may_switch:
-                    self._switch(height, entries[height - start :])
-            if self.ledger.entries[height : height + 1] != [entry]:
-                return
+        try:
+            self._follow(start, entries, may_switch)
+        finally:
+            self._advance()
 
     def loose(self) -> list[Statement]:
         """What this peer has heard that its log does not hold."""
@@ -123,7 +110,7 @@ class Replica:
         try:
             with self._convicting():
                 if kind in (Say.VOTE, Say.VETO):
-                    self._keep(statement, self.box.add(statement))
+                    self._hear_ballot(statement)
                 elif statement.author not in self.ledger.table.members:
                     return
                 elif kind is Say.LEAVE:
@@ -159,6 +146,12 @@ class Replica:
                 self._sort(passed, trusted)
         self.pool.current[slot] = statement
         self.fresh.append(statement)
+
+    def _hear_ballot(self, statement: Statement) -> None:
+        is_new = self.box.add(statement, self.ledger)
+        self._keep(statement, is_new)
+        if is_new:
+            self.box.check_consistent(statement)
 
     def _hear_leave(self, leave: Statement) -> None:
         if leave.position.epoch == self.ledger.position.epoch:
@@ -202,6 +195,25 @@ class Replica:
             else:
                 return
 
+    def _follow(self, start: int, entries: Sequence[Entry], may_switch: bool) -> None:
+        for height, entry in enumerate(entries, start):
+            if height > self.ledger.position.height:
+                return
+            if self.ledger.entries[height : height + 1] == [entry]:
+                continue
+            if entry and entry[0].kind is Say.VOTE:
+                for vote in entry:
+                    self.hear(vote)
+            elif height == self.ledger.position.height:
+                self._extend(entry)
+            else:
+                for statement in entry:
+                    self._sort(statement, trusted=False)
+                if may_switch:
+                    self._switch(height, entries[height - start :])
+            if self.ledger.entries[height : height + 1] != [entry]:
+                return
+
     def _extend(self, entry: Entry) -> None:
         with self._convicting():
             self._append(entry)
@@ -236,13 +248,13 @@ class Replica:
         ledger = self.ledger
         same_epoch = ledger.marks[height].position.epoch == ledger.position.epoch
         plain = all(entry and entry[0].kind is not Say.VOTE for entry in branch)
-        if not (self.cheats and same_epoch and plain) or ledger.step is None:
+        if not (self.cheats and same_epoch and plain) or self.final:
             return
         rival = ledger.rewound(height)
         with self._convicting():
             for entry in branch:
                 rival.append(entry)
-        if rival.step is None or rival.position > ledger.position:
+        if (rival.step is None, rival.position) > (ledger.step is None, ledger.position):
             self.ledger = rival
             self.journal.append(["rewind", height])
             self._file(rival.entries[height:])
@@ -260,7 +272,7 @@ def belongs_aside(ledger: Ledger, statement: Statement) -> bool:
     return step is None and kind is Say.RESULT
 
 
-def is_final(ledger: Ledger, countersigners: Sequence[int]) -> bool:
+def is_final(ledger: Ledger, countersigners: Set[int]) -> bool:
     """At two peers the winning move is enough, since neither can remove the other."""
     members = len(ledger.table.members)
-    return ledger.step is None and (members <= 2 or 2 * len(set(countersigners)) > members)
+    return ledger.step is None and (members <= 2 or 2 * len(countersigners) > members)

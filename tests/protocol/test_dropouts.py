@@ -204,7 +204,7 @@ def test_a_voter_cannot_veto_and_then_vote_to_turn_the_game_back():
     honest.wanted_out = (2,)
     honest.propose()
     honest.wanted_out = ()
-    party.run_to_move(3)
+    party.run_to_move(6)
     before = honest.ledger.position
     tell(party, 1, late_vote, [0])
     assert honest.ledger.position == before
@@ -271,3 +271,27 @@ def test_a_voter_who_alone_saw_the_first_vote_carried_learns_that_it_is_out():
     party.run()
     party.assert_one_result([0, 1, 2])
     assert not party.peers[3].seated
+
+
+def test_a_leave_that_waits_behind_a_lost_peer_does_not_block_the_vote():
+    party = playing(5)
+    lost, *_, leaver = (slot.peer for slot in party.peers[0].ledger.step.slots)
+    party.isolate(lost)
+    party.peers[leaver].leave()
+    party.flush(leaver)
+    settle(party)
+    party.isolate(leaver)
+    stay = [n for n in range(5) if n not in (lost, leaver)]
+    vote_off(party, stay, [lost])
+    party.run()
+    party.assert_one_result(stay)
+
+
+def test_a_leaver_whose_journal_is_torn_never_plays_on():
+    party = playing(3)
+    party.peers[0].leave()
+    party.flush(0)
+    disk = party.nodes[0].disk
+    del disk[max(n for n, record in enumerate(disk) if record[0] == "signed") + 1 :]
+    party.restart(0)
+    assert not party.peers[0].seated

@@ -140,7 +140,9 @@ def test_a_cut_off_record_is_valid_and_unfinished(record, verify, kept):
 def test_a_result_needs_a_majority_of_countersignatures_but_no_keys(record):
     *log, end = (item for item in items_of(record) if item[0] != "closing")
     signatures = [item for item in items_of(record) if item[0] == "closing"][:3]
-    assert not audit(record_of([*log, signatures[0], signatures[0], end])).finished
+    assert not audit(record_of([*log, signatures[0], end])).finished
+    with pytest.raises(Damaged):
+        audit(record_of([*log, signatures[0], signatures[0], end]))
     assert audit(record_of([*log, *signatures[:2], end])).finished
 
 
