@@ -19,10 +19,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from p2pspite.net.addresses import parse_address
-    from p2pspite.net.table import resume_table
+    from p2pspite.net.table import NothingToResume, resume_table
 
     hint = parse_address(args.address) if args.address else None
     if args.address and not hint:
         raise UsageError("Give the other player's address as HOST:PORT, or leave it out.")
     options = options_from(args, announce=not args.no_announce)
-    return play(resume_table(options, hint), options, args)
+    try:
+        session = resume_table(options, hint)
+    except NothingToResume:
+        from p2pspite.cli.play import start
+        from p2pspite.session.saved_game import saved_game
+
+        if args.json or not (game := saved_game()):
+            raise
+        start(game, options.registry, args.plain)
+        return 0
+    return play(session, options, args)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,7 @@ def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
 
 def options_from(args: argparse.Namespace, **chosen: Any) -> "TableOptions":
     from p2pspite.net.options import TableOptions
-    from p2pspite.session.settings import load_settings, remember_nickname
+    from p2pspite.session.settings import bot_for, load_settings, remember_nickname
 
     if args.json and not args.autoplay:
         raise UsageError("--json has no screen to play on. Add --autoplay BOT, such as greedy.")
@@ -52,7 +53,7 @@ def options_from(args: argparse.Namespace, **chosen: Any) -> "TableOptions":
         code=getattr(args, "code", None),
         interface=args.interface,
         port=args.port,
-        autoplay=args.autoplay,
+        autoplay=args.autoplay and bot_for(args.autoplay),
         record=args.record,
         unattended=args.json,
         **chosen,
@@ -75,5 +76,8 @@ def play(session: "Session", options: "TableOptions", args: argparse.Namespace) 
 
 def _check_writable(path: Path) -> None:
     """Better now than when the game is over."""
-    if path.is_dir() or not os.access(path.absolute().parent, os.W_OK):
-        raise UsageError(f"Cannot write a record to {path}. Name a file in a folder that exists.")
+    folder = path.absolute().parent
+    with suppress(OSError):
+        if folder.is_dir() and os.access(folder, os.W_OK) and not path.is_dir():
+            return
+    raise UsageError(f"Cannot write a record to {path}. Name a file in a folder that exists.")

@@ -5,6 +5,7 @@ import asyncio
 import json
 import sys
 
+from p2pspite.cli.options import seconds
 from p2pspite.net.addresses import format_address, own_addresses
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.net.table_info import version_advice
@@ -20,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def add_search_options(parser: argparse.ArgumentParser, wait: float) -> None:
     parser.add_argument(
         "--wait",
-        type=_seconds,
+        type=seconds(0, _LONGEST_WAIT),
         default=wait,
         metavar="SECONDS",
         help="how long to look (default: %(default)g)",
@@ -47,15 +48,6 @@ async def _look(interface: str | None, wait: float) -> tuple[list[FoundTable], s
     async with Browser(interface) as browser:
         await asyncio.sleep(wait)
         return browser.tables(), browser.problem
-
-
-def _seconds(text: str) -> float:
-    try:
-        if 0 <= (seconds := float(text)) <= _LONGEST_WAIT:
-            return seconds
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"give a number of seconds from 0 to {_LONGEST_WAIT}")
 
 
 def _as_json(table: FoundTable) -> dict[str, object]:

@@ -2,28 +2,42 @@
 
 import asyncio
 import json
+import os
 import signal
 import sys
 from contextlib import suppress
+from typing import TextIO
 
+from p2pspite.errors import SpiteError
 from p2pspite.session.base import Ending, Milestone, News, Notice, Session
 
 
 def run_unattended(session: Session) -> None:
     reported = False
+    failure: OSError | None = None
+
+    def write(line: str, stream: TextIO) -> None:
+        """If nobody reads any more, stop as for SIGTERM: the game can be resumed."""
+        nonlocal failure
+        try:
+            print(line, file=stream, flush=True)
+        except OSError as error:
+            failure = error
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            session.close()
 
     def report(news: list[News]) -> None:
         nonlocal reported
         for item in news:
             if isinstance(item, Milestone):
-                print(json.dumps(item.fields), flush=True)
+                write(json.dumps(item.fields), sys.stdout)
             elif isinstance(item, Notice):
-                print(item.text, file=sys.stderr, flush=True)
+                write(item.text, sys.stderr)
         if (ending := session.state.ending) and not reported:
             reported = True
-            print(json.dumps(_result(ending)), flush=True)
+            write(json.dumps(_result(ending)), sys.stdout)
             if ending.message:
-                print(ending.message, file=sys.stderr, flush=True)
+                write(ending.message, sys.stderr)
 
     async def main() -> None:
         with suppress(NotImplementedError):  # Windows
@@ -32,6 +46,10 @@ def run_unattended(session: Session) -> None:
 
     session.listen(report)
     asyncio.run(main())
+    if failure:
+        raise SpiteError(
+            f"Cannot print events: {failure.strerror}. Run `p2pspite resume` to go on."
+        )
 
 
 def _result(ending: Ending) -> dict[str, object]:

@@ -35,6 +35,7 @@ _RESOLVE_MILLISECONDS = 3000
 # An mDNS responder that has just spoken holds its next answer back for up to 1.2 seconds.
 _ALL_HAVE_ANSWERED = 1.4
 _STRAGGLERS = 0.3
+_WAIT_WITH_PROBLEM = 3.0  # with no network, a table on this machine can still answer
 _FINGERPRINT = re.compile(r"[a-z2-7]{4}(-[a-z2-7]{4}){2}")
 
 
@@ -207,7 +208,10 @@ class Browser(MdnsService):
 
 
 async def find_table(name: str | None, interface: str | None, wait: float) -> list[FoundTable]:
-    """Every table called `name`, or every table. Soon after the first is found it stops waiting."""
+    """Every table called `name`, or every table. Soon after the first is found it stops waiting.
+
+    Raises SpiteError if there is none and mDNS is not working.
+    """
     loop = asyncio.get_running_loop()
     changed = asyncio.Event()
     async with Browser(interface) as browser:
@@ -222,11 +226,13 @@ async def find_table(name: str | None, interface: str | None, wait: float) -> li
             ]
 
         with suppress(TimeoutError):
-            async with asyncio.timeout(wait):
+            async with asyncio.timeout(min(wait, _WAIT_WITH_PROBLEM) if browser.problem else wait):
                 while not matches():
                     await changed.wait()
                     changed.clear()
                 await asyncio.sleep(max(_STRAGGLERS, started + _ALL_HAVE_ANSWERED - loop.time()))
+        if browser.problem and not matches():
+            raise SpiteError(browser.problem)
         return matches()
 
 

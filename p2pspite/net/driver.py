@@ -1,19 +1,30 @@
-"""Runs the protocol on a thread of its own, so that cryptography never holds up the screen."""
+"""Runs the protocol. Whatever is slow goes to a thread, so that it never holds up the screen."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from p2pspite.net.journal import Journal
+from p2pspite.net.journal import Journal, must_sync
 from p2pspite.net.snapshot import Camera, Snapshot
 from p2pspite.packing import Malformed
+from p2pspite.protocol.acting import Act
+from p2pspite.protocol.dealing import Shares
 from p2pspite.protocol.gossip import Gossip, Message
 from p2pspite.protocol.peer import Peer
 from p2pspite.protocol.record import make_record
 
 Job = Callable[[Gossip], object]
 Outgoing = list[tuple[int, Message]]
+
+_Outcome = TypeVar("_Outcome")
+
+
+class _Queued(NamedTuple):
+    job: Job
+    slow: bool
+    done: asyncio.Future[bool]
 
 
 class Driver:
@@ -22,63 +33,83 @@ class Driver:
     def __init__(
         self, peer: Peer, journal: Journal, report: Callable[[Outgoing, Snapshot], None]
     ) -> None:
-        self.may_sign = True
+        self.may_sign = not journal.resumed
         self._gossip = Gossip(peer)
         self._camera = Camera(self._gossip)
         self._journal = journal
         self._report = report
-        self._jobs: list[tuple[Job, asyncio.Future[bool]]] = []
+        self._queue: list[_Queued] = []
         self._wake = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
+        self._all_journalled = False
 
-    def submit(self, job: Job) -> asyncio.Future[bool]:
+    def submit(self, job: Job, *, slow: bool = False) -> asyncio.Future[bool]:
         """The future says whether the job was free of malformed input."""
         done = asyncio.get_running_loop().create_future()
-        self._jobs.append((job, done))
+        self._queue.append(_Queued(job, slow, done))
         self._wake.set()
         return done
 
     async def run(self) -> None:
-        loop = asyncio.get_running_loop()
+        await self._call(partial(self._journal.replay, self._gossip.peer.restore), slow=True)
         while True:
-            await self._wake.wait()
             self._wake.clear()
-            batch, self._jobs = self._jobs, []
-            try:
-                sound, worked, outgoing, snapshot = await loop.run_in_executor(
-                    self._thread, self._crunch, [job for job, _ in batch]
-                )
-                self._report(outgoing, snapshot)
-            except BaseException:
-                self._jobs += batch
-                raise
-            for (_, done), verdict in zip(batch, sound, strict=True):
-                if not done.done():
-                    done.set_result(verdict)
-            if worked:
-                self._wake.set()
+            batch = self._queue.copy()
+            sound = await self._round(batch)
+            del self._queue[: len(batch)]
+            for queued, verdict in zip(batch, sound, strict=True):
+                if not queued.done.done():
+                    queued.done.set_result(verdict)
+            await self._wake.wait()
 
     async def record(self) -> bytes:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._thread, make_record, self._gossip.peer)
+        made: list[bytes] = []
+        await self.submit(lambda gossip: made.append(make_record(gossip.peer)), slow=True)
+        return made[0]
 
-    def close(self) -> None:
-        """Waits for the work in hand, so that the journal can be closed after it."""
+    def close(self) -> bytes | None:
+        """Gives the record, unless it could hold a signature that the journal does not."""
         self._thread.shutdown()
-        for _, done in self._jobs:
-            if not done.done():
-                done.set_result(True)
+        for queued in self._queue:
+            if not queued.done.done():
+                queued.done.set_result(True)
+        return make_record(self._gossip.peer) if self._all_journalled else None
 
-    def _crunch(self, jobs: list[Job]) -> tuple[list[bool], bool, Outgoing, Snapshot]:
+    async def _round(self, batch: list[_Queued]) -> list[bool]:
         gossip, peer = self._gossip, self._gossip.peer
-        sound = [False] * len(jobs)
-        for index, job in enumerate(jobs):
-            with suppress(Malformed):
-                job(gossip)
-                sound[index] = True
+        self._all_journalled = False
+        slow = any(queued.slow for queued in batch) or self._is_busy()
+        sound = await self._call(partial(self._do, batch), slow=slow)
         # One piece of work at a time, so that others can check it while the next is made.
-        worked = self.may_sign and peer.work()
+        if self.may_sign and await self._call(peer.work, slow=self._is_busy()):
+            self._wake.set()
         outgoing = gossip.outgoing()
-        records, peer.journal = peer.journal, []
-        self._journal.append(records)
-        return sound, worked, outgoing, self._camera.snapshot()
+        if records := peer.journal:
+            peer.journal = []
+            await self._call(partial(self._journal.append, records), slow=must_sync(records))
+        self._all_journalled = True
+        self._report(outgoing, self._camera.snapshot())
+        return sound
+
+    def _is_busy(self) -> bool:
+        """Whether any message may lead to a shuffle, or to a vote that rewinds the log."""
+        peer = self._gossip.peer
+        return not isinstance(peer.ledger.step, Act | Shares) or bool(
+            peer.wanted_out or peer.cheats
+        )
+
+    async def _call(self, work: Callable[[], _Outcome], *, slow: bool) -> _Outcome:
+        """A move takes less time to check than a thread takes to wake."""
+        if slow:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+        return work()
+
+    def _do(self, batch: list[_Queued]) -> list[bool]:
+        sound = []
+        for queued in batch:
+            try:
+                queued.job(self._gossip)
+                sound.append(True)
+            except Malformed:
+                sound.append(False)
+        return sound

@@ -4,6 +4,8 @@ import asyncio
 import secrets
 
 from p2pspite.errors import SpiteError
+from p2pspite.net.allowance import Allowance
+from p2pspite.net.commentary import CHAT_BURST, CHATS_A_SECOND
 from p2pspite.net.link import Refused
 from p2pspite.net.listener import Admission
 from p2pspite.net.lobby import show_lobby
@@ -17,6 +19,15 @@ from p2pspite.session.base import Chat, Notice, Stage
 from p2pspite.text import clean
 
 HOST_GONE_AFTER = 20.0
+_GONE = "The host closed the table, or its link was lost. Join again, or host your own."
+_TWIN = (
+    "A player with your identity is at that table already. If this data folder is a copy of "
+    "theirs, delete its `identities` folder to get an identity of your own."
+)
+
+
+class HostGone(SpiteError):
+    """The table closed before its deal."""
 
 
 class GuestLobby:
@@ -29,7 +40,9 @@ class GuestLobby:
         )
         self._host = b""
         self._terms: Terms | None = None
+        self._members: tuple[Member, ...] = ()
         self._others: set[bytes] = set()
+        self._chat = Allowance(CHATS_A_SECOND * MAX_SEATS, CHAT_BURST * MAX_SEATS)
         self._outcome: asyncio.Future[Opening] = asyncio.get_running_loop().create_future()
         self._give_up: asyncio.TimerHandle | None = None
 
@@ -58,10 +71,11 @@ class GuestLobby:
             self._give_up.cancel()
         if up:
             self._sit()
+        elif key in self._venue.mesh.called_twin:
+            self._fail(SpiteError(_TWIN))
         else:
             wait = 0 if key in self._venue.mesh.said_goodbye else HOST_GONE_AFTER
-            why = "The host closed the table, or its link was lost. Join again, or host your own."
-            self._give_up = asyncio.get_running_loop().call_later(wait, self._fail, why)
+            self._give_up = asyncio.get_running_loop().call_later(wait, self._fail, HostGone(_GONE))
 
     async def receive(self, key: bytes, message: Message) -> None:
         if key != self._host or self._outcome.done():
@@ -73,12 +87,14 @@ class GuestLobby:
                     self._update(Terms.from_wire(terms), read_members(members), capacity, addresses)
                 case ["start", bytes(data), addresses]:
                     self._start(Opening(data), addresses)
-                case ["talk", name, str(text)]:
+                case ["talk", name, str(text)] if self._chat.left() >= 1:
+                    self._chat.spend(1)
                     self._venue.session.publish(Chat(read_name(name), clean(text)))
                 case ["out", str(why)]:
-                    self._fail(clean(why))
+                    self._fail(SpiteError(clean(why) or "The host sent you away."))
         except Malformed as fault:
-            self._fail(f"The host sent {fault}, so you did not sit down. Nothing was signed.")
+            why = f"The host sent {fault}, so you did not sit down. Nothing was signed."
+            self._fail(SpiteError(why))
 
     def say(self, text: str) -> None:
         self._venue.mesh.send(self._host, ["talk", clean(text)])
@@ -96,9 +112,10 @@ class GuestLobby:
         seats = None if capacity is None else number(capacity, 2, MAX_SEATS)
         show_lobby(self._venue, terms, members, seats)
         if self._terms is None or terms.rules != self._terms.rules:
-            changes = differences(terms.rules)
-            self._venue.session.publish(*(Notice(f"House rule: {line}") for line in changes))
-        self._terms = terms
+            lines = [f"The rules are now {terms.rules.name}."] if self._terms else []
+            lines += [f"House rule: {line}" for line in differences(terms.rules)]
+            self._venue.session.publish(*map(Notice, lines))
+        self._terms, self._members = terms, members
 
     def _meet(self, members: tuple[Member, ...], addresses: object) -> None:
         """Link up while the lobby fills, so that the deal can start at once."""
@@ -117,9 +134,11 @@ class GuestLobby:
             raise Malformed("a table on which you are not as you asked to be")
         if opening.terms != self._terms:
             raise Malformed("other rules than those it showed in the lobby")
+        if opening.members != self._members:
+            raise Malformed("other players than those it showed in the lobby")
         self._meet(opening.members, addresses)
         self._outcome.set_result(opening)
 
-    def _fail(self, why: str) -> None:
+    def _fail(self, error: SpiteError) -> None:
         if not self._outcome.done():
-            self._outcome.set_exception(SpiteError(why))
+            self._outcome.set_exception(error)

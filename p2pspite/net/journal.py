@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,18 +11,30 @@ from typing import Any, Self
 from p2pspite import home
 from p2pspite.bots.plugins import Plugin
 from p2pspite.bots.registry import BotEntry
+from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import Address
 from p2pspite.packing import Malformed
 from p2pspite.protocol.frames import Damaged, frame, has_frame, header, read_frames
 from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.statements import Cheat
 
 VERSION = 1
 SUFFIX = ".journal"
 
 _MUST_SURVIVE = ("signed", "secret", "left")
 _MAX_FIRST_FRAME = 64 * 1024
+_UNREADABLE = (
+    Damaged,
+    Malformed,
+    BadProof,
+    Cheat,
+    IndexError,
+    StopIteration,
+    TypeError,
+    ValueError,
+)
 
 Record = list[Any]
 
@@ -37,6 +49,7 @@ class Cover:
     port: int
     interface: str | None
     announce: bool
+    code: str | None
     bots: list[list[Any]]  # each: name, whether it listens, and its plugin's source, target, root
 
     def bot_entries(self) -> dict[str, BotEntry]:
@@ -63,15 +76,15 @@ def stored_bot(entry: BotEntry) -> list[Any]:
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, resumed: bool = True) -> None:
         """Open one that exists. Whoever holds its player's identity is its only writer."""
         self.path = path
+        self.resumed = resumed
         with _reading(path):
             data = path.read_bytes()
             items, end = _whole_frames(data)
             self.cover = Cover(**items[0][1])
-        self.records = items[1:]
-        self.torn = end < len(data)
+        self._records = items[1:]
         with home.writing(path):
             os.truncate(path, end)
             self._file = path.open("ab", buffering=0)
@@ -84,15 +97,21 @@ class Journal:
         home.write_whole(
             path, header("journal", VERSION) + b"".join(map(frame, items)), private=True
         )
-        return cls(path)
+        return cls(path, resumed=False)
+
+    def replay(self, restore: Callable[[list[Record]], None]) -> None:
+        """Hand over the records that were in the file, and keep them no longer."""
+        records, self._records = self._records, []
+        with _reading(self.path):
+            restore(records)
 
     def book(self) -> dict[bytes, list[Address]]:
-        entries = (record[1:] for record in self.records if record[0] == "addresses")
+        entries = (record[1:] for record in self._records if record[0] == "addresses")
         return {key: [(host, port) for host, port in addresses] for key, addresses in entries}
 
     def port(self) -> int:
         """Where this player last listened, and so where the others will look first."""
-        ports = [self.cover.port, *(record[1] for record in self.records if record[0] == "port")]
+        ports = [self.cover.port, *(record[1] for record in self._records if record[0] == "port")]
         return int(ports[-1])
 
     def append(self, records: Sequence[Record]) -> None:
@@ -103,7 +122,7 @@ class Journal:
         with home.writing(self.path):
             while data:
                 data = data[self._file.write(data) :]
-            if any(record[0] in _MUST_SURVIVE for record in records):
+            if must_sync(records):
                 os.fsync(self._file.fileno())
 
     def close(self) -> None:
@@ -113,6 +132,10 @@ class Journal:
         self.close()
         with suppress(OSError):
             self.path.unlink()
+
+
+def must_sync(records: Sequence[Record]) -> bool:
+    return any(record[0] in _MUST_SURVIVE for record in records)
 
 
 def journal_paths() -> list[Path]:
@@ -149,9 +172,9 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise SpiteError(f"Cannot read {path}: {error.strerror}.") from error
-    except (Damaged, Malformed, IndexError, StopIteration, TypeError, ValueError) as error:
+    except _UNREADABLE as error:
         why = error if isinstance(error, Damaged) else "the file is damaged"
         raise SpiteError(
             f"Cannot resume from {path}: {why}. Playing on from a damaged journal could look like "
-            "cheating, so delete it, and let the others vote to go on without you."
+            "cheating. If it is damaged, delete it, and let the others vote to go on without you."
         ) from error

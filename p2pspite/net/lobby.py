@@ -8,16 +8,18 @@ host:  ["lobby", terms, members, capacity, announce, addresses]   ["talk", name,
 import asyncio
 import secrets
 import shlex
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
 from p2pspite.errors import SpiteError
-from p2pspite.net.addresses import Address, format_address, local_hosts
+from p2pspite.net.addresses import Address
 from p2pspite.net.allowance import Allowance
 from p2pspite.net.commentary import CHAT_BURST, CHATS_A_SECOND
 from p2pspite.net.link import Refused
 from p2pspite.net.listener import Admission
 from p2pspite.net.mesh import Message
+from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import TableInfo
 from p2pspite.net.venue import Venue
 from p2pspite.packing import blob
@@ -26,6 +28,7 @@ from p2pspite.rules import Rules
 from p2pspite.session.base import MAX_PACE, Chat, Notice, Stage
 from p2pspite.text import clean
 
+MAX_WELCOME = 32  # how many who have sat down can come back without the code
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
 _FULL = "The table is full. Ask its host for another game, or host your own."
 _REMOVED = "The host removed you from the table."
@@ -39,15 +42,20 @@ class HostLobby:
         nickname, nonce = read_name(venue.options.nickname), secrets.token_bytes(NONCE_SIZE)
         self._members = [Member(venue.key, nickname, nonce, tuple(bots))]
         self._standing = list(venue.mesh.linked)
-        self._welcome = set(venue.mesh.linked)  # those who need no code to come back
+        self._welcome = deque(venue.mesh.linked, MAX_WELCOME)
+        self._expected: set[bytes] | None = None
         self._removed: set[bytes] = set()
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
         self._dealing = False
 
+    def deal_when_back(self, keys: set[bytes]) -> None:
+        """For a rematch: keep seats for these, and deal once each has sat down or gone."""
+        self._expected = keys
+
     async def run(self) -> Opening:
         problem = None
-        while not (self._dealing or self._taken == self._capacity):
+        while not (self._dealing or self._is_complete):
             self._changed.clear()
             self._show()
             if (found := await self._venue.announce(self.describe())) and found != problem:
@@ -61,7 +69,7 @@ class HostLobby:
         return Opening.draw_up(self._terms, self._members)
 
     def describe(self) -> TableInfo:
-        locked = bool(self._venue.options.code)
+        locked = plain_code(self._venue.options.code) is not None
         return TableInfo(self._terms.table, self._room, self._taken, self._terms.rules.name, locked)
 
     def admit(self, key: bytes) -> Admission:
@@ -69,7 +77,7 @@ class HostLobby:
             raise Refused(_REMOVED if key in self._removed else "You are this table's host.")
         if key in self._welcome:
             return Admission.MEMBER
-        if self._taken >= self._room:
+        if not self._has_room_for(key):
             raise Refused(_FULL)
         return Admission.GUEST
 
@@ -80,7 +88,10 @@ class HostLobby:
             self._standing.append(key)
             for oldest in self._standing[:-MAX_STANDING]:
                 self._venue.mesh.drop(oldest)
-        elif key not in self._welcome:
+            return
+        if self._expected:
+            self._expected.discard(key)
+        if key not in self._welcome:
             self._venue.mesh.forget(key)
 
     async def receive(self, key: bytes, message: Message) -> None:
@@ -96,7 +107,7 @@ class HostLobby:
 
     def add_bot(self, name: str) -> None:
         entry = self._venue.options.registry.get(name)
-        if self._taken >= self._room:
+        if not self._has_room_for(self._venue.key):
             raise SpiteError("The table is full. Remove a player or a bot first.")
         self._set_bots((*self._members[0].bots, entry.name))
 
@@ -114,7 +125,7 @@ class HostLobby:
 
     def configure(self, rules: Rules | None, pace: float | None, hints: bool | None) -> None:
         if rules:
-            rules.check_seats(max(2, self._capacity or self._taken))
+            rules.check_seats(max(2, self._capacity or self._taken + len(self._awaited)))
         if pace is not None and not 0 <= pace <= MAX_PACE:
             raise SpiteError(f"The pace must be from 0 to {MAX_PACE:g} seconds.")
         terms = self._terms
@@ -140,13 +151,27 @@ class HostLobby:
     def _room(self) -> int:
         return self._capacity or self._terms.rules.most_seats
 
+    @property
+    def _awaited(self) -> set[bytes]:
+        return (self._expected or set()) - {member.key for member in self._members}
+
+    @property
+    def _is_complete(self) -> bool:
+        if self._expected is None:
+            return self._taken == self._capacity
+        return self._taken > 1 and not self._awaited
+
+    def _has_room_for(self, key: bytes) -> bool:
+        return self._taken + len(self._awaited - {key}) < self._room
+
     def _seat(self, member: Member) -> None:
-        if member.key in self._removed or self._taken >= self._room:
+        if member.key in self._removed or not self._has_room_for(member.key):
             self._send_away(member.key, _REMOVED if member.key in self._removed else _FULL)
             return
         self._standing.remove(member.key)
         self._members.append(member)
-        self._welcome.add(member.key)
+        if member.key not in self._welcome:
+            self._welcome.append(member.key)
         self._chat[member.key] = Allowance(CHATS_A_SECOND, CHAT_BURST)
         self._changed.set()
 
@@ -182,13 +207,9 @@ class HostLobby:
         venue.session.publish(hosting=True, join_command=self._join_command())
 
     def _join_command(self) -> str:
-        options = self._venue.options
-        address = format_address((local_hosts(options.interface)[0], self._venue.mesh.port))
-        # Double quotes are the ones that every system's shell takes.
-        words = [f'"{address}"' if "[" in address else address]
-        if options.code:
-            words += ["--code", shlex.quote(options.code)]
-        return f"p2pspite join {' '.join(words)}"
+        code = self._venue.options.code
+        command = f"p2pspite join {self._venue.address_to_type()}"
+        return f"{command} --code {shlex.quote(code)}" if plain_code(code) and code else command
 
 
 def address_list(venue: Venue, members: Sequence[Member]) -> list[list[Address]]:

@@ -2,16 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from p2pspite import home
-from p2pspite.bots.registry import BotEntry
 from p2pspite.errors import SpiteError
 from p2pspite.net.absences import Absences
 from p2pspite.net.driver import Driver, Outgoing
-from p2pspite.net.endings import ending_of
+from p2pspite.net.endings import ending_of, time_to_linger
 from p2pspite.net.journal import Journal, Record
 from p2pspite.net.link import Refused
 from p2pspite.net.listener import Admission
@@ -32,14 +31,9 @@ from p2pspite.session.base import Ending, Notice
 from p2pspite.text import clean
 
 HEARTBEAT = 0.5
-# How long to stay after the end, for others to hear of it and to hand over their keys.
-LINGER = 20.0
-LINGER_FOR_LOST = 8.0
-LINGER_WITH_PROOF = 1.5
 
-# A journal that was torn may have lost a statement that others have; they get time to return it.
-_LISTEN_AFTER_TEAR = 1.0
-_CALLED_TWIN_FOR = 2.0
+_SLOW_MESSAGES = ("log", "proof", "rival")
+_CALLED_TWIN_FOR = 1.0  # time for another player to take the link, if this one lies
 # A minority waits longer than the majority, so that it hears of the vote against it.
 _MINORITY_PATIENCES = 3
 
@@ -54,16 +48,12 @@ class Match:
         self._venue = venue
         self._journal = journal
         self._driver = Driver(Peer(opening, venue.mesh.identity), journal, self._report)
-        self._turns = Turns(self._driver, self.me, opening.terms.pace, self._bot_named)
+        self._turns = Turns(self._driver, self.me, opening.terms.pace, venue.options.registry)
         self._absences = Absences(self.me, opening.terms.patience)
         self._presenter = Presenter(venue, opening, self.me, self._turns, self._absences)
         self._voted_off: set[int] = set()
         self._want_rematch: set[int] = set()
-        self._first_link: float | None = None
         self._changed = asyncio.Event()
-        records, journal.records = journal.records, []
-        self._driver.may_sign = not journal.torn or len(self.keys) == 1
-        self._driver.submit(lambda gossip: gossip.peer.restore(records))
         self._turns.hand_over(venue.session.state.autoplay)
         for key in venue.mesh.linked:
             self.link_changed(key, up=True)
@@ -74,33 +64,38 @@ class Match:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._driver.run())
                 tasks.create_task(self._beat())
+                if not self._driver.may_sign:
+                    tasks.create_task(self._catch_up())
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         finally:
             self._turns.close()
 
-    async def wait_for(self, done: Callable[[], object]) -> None:
-        while not done():
-            self._changed.clear()
-            await self._changed.wait()
+    async def changed(self) -> None:
+        """Wait for the next snapshot. One comes at least with each heartbeat."""
+        self._changed.clear()
+        await self._changed.wait()
 
     async def linger(self) -> None:
-        start = time.monotonic()
-        await self.wait_for(lambda: time.monotonic() - start >= self._time_to_linger())
+        start, goodbyes = time.monotonic(), self._venue.mesh.said_goodbye
+        while self.now and time.monotonic() - start < time_to_linger(
+            self.now, {peer for peer, key in enumerate(self.keys) if key in goodbyes}
+        ):
+            await self.changed()
 
     async def save_record(self) -> Path:
-        data = await self._driver.record()
-        path = home.folder("records") / self._journal.cover.record_name
-        for target in filter(None, (path, self._venue.options.record)):
-            home.write_whole(target, data)
-        return path
+        return self._write_record(await self._driver.record())
 
     async def discard_journal(self) -> None:
         await self._driver.submit(lambda _: self._journal.discard())
 
     def close(self) -> None:
-        self._driver.close()
+        record = self._driver.close()
         self._journal.close()
+        # A second copy, which never got to sign, must not replace the first one's record.
+        if record and self._driver.may_sign:
+            with suppress(SpiteError):  # the journal holds it all anyway
+                self._write_record(record)
 
     def describe(self) -> None:
         return None
@@ -114,7 +109,6 @@ class Match:
         if key not in self.keys:
             self._venue.mesh.drop(key)
         elif up:
-            self._first_link = self._first_link or time.monotonic()
             note = ["addresses", key, self._venue.mesh.book.get(key, [])]
             self._driver.submit(partial(_link_up, self.keys.index(key), note))
         else:
@@ -128,10 +122,14 @@ class Match:
         match message:
             case ["sit", _, nonce, rematch]:
                 self._answer_late_guest(sender, nonce, rematch)
+            case ["lobby", *_] if self.ending:
+                self._note_rematch(sender)
             case ["lobby" | "start" | "talk" | "out", *_]:
                 pass
             case _:
-                if not await self._driver.submit(lambda gossip: gossip.receive(sender, message)):
+                job = partial(Gossip.receive, sender=sender, message=message)
+                slow = bool(message) and message[0] in _SLOW_MESSAGES
+                if not await self._driver.submit(job, slow=slow):
                     raise Malformed("a message that no honest peer sends")
 
     def send_start(self, key: bytes) -> None:
@@ -179,8 +177,11 @@ class Match:
         if self.now:
             self._presenter.show(self.now)
 
-    def _bot_named(self, name: str) -> BotEntry:
-        return self._journal.cover.bot_entries().get(name) or self._venue.options.registry.get(name)
+    def _write_record(self, data: bytes) -> Path:
+        path = home.folder("records") / self._journal.cover.record_name
+        for target in filter(None, (path, self._venue.options.record)):
+            home.write_whole(target, data)
+        return path
 
     def _answer_late_guest(self, peer: int, nonce: object, rematch: object) -> None:
         if nonce == self.opening.members[peer].nonce:
@@ -188,7 +189,11 @@ class Match:
         elif not rematch:
             why = "You already have a seat in this game. Run `p2pspite resume` to go back to it."
             self._venue.mesh.send(self.keys[peer], ["out", why])
-        elif peer not in self._want_rematch:
+        else:
+            self._note_rematch(peer)
+
+    def _note_rematch(self, peer: int) -> None:
+        if peer not in self._want_rematch:
             self._want_rematch.add(peer)
             self._venue.session.publish(Notice(f"{self.opening.name_of(peer)} wants a rematch."))
 
@@ -209,16 +214,35 @@ class Match:
         self.ending = self.ending or ending_of(self.opening, self.me, now, despaired_of)
         self._changed.set()
 
+    async def _catch_up(self) -> None:
+        """A journal can lose its end, and with it a statement that the others have.
+
+        So a resumed seat signs nothing until another player has handed back all that it lacks.
+        """
+        while not await self._is_caught_up():
+            await self.changed()
+        self._driver.may_sign = True
+        self._driver.submit(Gossip.beat)
+
+    async def _is_caught_up(self) -> bool:
+        if (now := self.now) is None:
+            return False
+        if now.ended or set(now.members) - now.leaving <= {self.me}:
+            return True
+        if not now.in_step:
+            return False
+        await self._driver.submit(Gossip.beat)
+        return await self._venue.mesh.answers(self.keys[min(now.in_step)])
+
     async def _beat(self) -> None:
-        started = time.monotonic()
+        mesh, last_position = self._venue.mesh, None
+        twin_since: float | None = None
         while True:
             await asyncio.sleep(HEARTBEAT)
             clock, now = time.monotonic(), self.now
-            if self._first_link is None:
-                if self._venue.mesh.called_twin and clock - started > _CALLED_TWIN_FOR:
-                    raise SpiteError("Another copy of p2pspite is playing this seat. Use that one.")
-            elif clock - self._first_link > _LISTEN_AFTER_TEAR:
-                self._driver.may_sign = True
+            twin_since = (twin_since or clock) if mesh.called_twin and not mesh.linked else None
+            if twin_since and clock - twin_since > _CALLED_TWIN_FOR:
+                raise SpiteError("Another copy of p2pspite is playing this seat. Use that one.")
             if now is None:
                 continue
             # A vote lapses when the player it names is back.
@@ -226,17 +250,11 @@ class Match:
             unwanted = set(self._voted_off)
             if self._venue.session.state.autoplay:
                 unwanted |= self._absences.given_up_on(now, clock)
-            self._driver.submit(partial(_beat, tuple(unwanted)))
+            # While the log grows nothing is missing, so there is no need to compare logs.
+            self._driver.submit(partial(_beat, tuple(unwanted), now.position == last_position))
+            last_position = now.position
             if self._absences.lost(clock) and not self.ending:
                 await self._venue.look_for_the_lost()
-
-    def _time_to_linger(self) -> float:
-        now, gone_home = self.now, self._venue.mesh.said_goodbye
-        if now is None or now.has_left or not now.result:
-            return LINGER_WITH_PROOF if now and now.deadlocked else 0.0
-        owing = set(now.members) - now.keys_from - now.leaving
-        owing = {peer for peer in owing if self.keys[peer] not in gone_home}
-        return LINGER if owing & now.reachable else LINGER_FOR_LOST if owing else 0.0
 
 
 def _link_up(peer: int, addresses: Record, gossip: Gossip) -> None:
@@ -244,6 +262,7 @@ def _link_up(peer: int, addresses: Record, gossip: Gossip) -> None:
     gossip.link_up(peer)
 
 
-def _beat(unwanted: tuple[int, ...], gossip: Gossip) -> None:
+def _beat(unwanted: tuple[int, ...], stalled: bool, gossip: Gossip) -> None:
     gossip.peer.wanted_out = unwanted
-    gossip.beat()
+    if stalled:
+        gossip.beat()

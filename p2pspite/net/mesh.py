@@ -24,7 +24,6 @@ MAX_KEPT_ADDRESSES = 12
 MAX_GREETING = 16
 _FIRST_REDIAL, _LAST_REDIAL = 0.1, 1.0
 _HEAD_START = 0.3  # for the lower key, so that two players seldom dial each other at once
-_ROLL_CALL = 1.0
 
 
 class Handler(Protocol):
@@ -47,7 +46,8 @@ class Mesh:
         self._run = secrets.token_bytes(16)
         self._links: dict[bytes, list[Link]] = {}  # at most two; the last is sent on
         self._runs: dict[bytes, bytes] = {}
-        self._answers: dict[bytes, asyncio.Event] = {}
+        self._pings: dict[Link, list[asyncio.Future[bool]]] = {}
+        self._unlinked = asyncio.Event()
         self._greeting: list[Link] = []
         self._diallers: dict[bytes, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -74,14 +74,22 @@ class Mesh:
 
     def accept(self, link: Link) -> None:
         """Take a link that the listener has let in."""
-        self._greeting.append(link)
+        self._spawn(link, dialled=False)
         for oldest in self._greeting[:-MAX_GREETING]:
             oldest.abort()
-        self._spawn(link, dialled=False)
 
     def adopt(self, link: Link) -> None:
         """Take a link that this side has dialled."""
         self._spawn(link, dialled=True)
+
+    async def answers(self, key: bytes) -> bool:
+        """Whether that player is there. Once it has answered, it has dealt with all we sent."""
+        if key not in self._links:
+            return False
+        link, answer = self._links[key][-1], asyncio.get_running_loop().create_future()
+        self._pings.setdefault(link, []).append(answer)
+        link.send(["ping"])
+        return bool(await answer)
 
     def drop(self, key: bytes) -> None:
         for link in self._links.get(key, []):
@@ -89,9 +97,10 @@ class Mesh:
 
     def forget(self, key: bytes) -> None:
         """So that strangers who come and go take up no memory."""
-        for table in (self.book, self._runs, self._answers):
-            table.pop(key, None)
+        self.book.pop(key, None)
+        self._runs.pop(key, None)
         self.said_goodbye.discard(key)
+        self.called_twin.discard(key)
 
     async def close(self) -> None:
         links = [link for group in self._links.values() for link in group]
@@ -112,16 +121,20 @@ class Mesh:
         attempts: dict[tuple[Address, ...], asyncio.Task[None]] = {}
         try:
             while True:
-                attempts = {tried: task for tried, task in attempts.items() if not task.done()}
-                addresses = tuple(dict.fromkeys([*self.search(key), *self.book.get(key, [])]))
                 if key in self._links:
-                    rest = _FIRST_REDIAL
                     for task in attempts.values():
                         task.cancel()
-                    await asyncio.sleep(_FIRST_REDIAL + polite)
+                    while key in self._links:
+                        self._unlinked.clear()
+                        await self._unlinked.wait()
+                    rest = _FIRST_REDIAL
+                    await asyncio.sleep(polite)
                     continue
+                attempts = {tried: task for tried, task in attempts.items() if not task.done()}
+                addresses = tuple(dict.fromkeys([*self.search(key), *self.book.get(key, [])]))
+                greeting = any(link.key == key for link in self._greeting)
                 # A new address is tried at once, while the old ones are still timing out.
-                if addresses and addresses not in attempts:
+                if addresses and addresses not in attempts and not greeting:
                     attempts[addresses] = asyncio.create_task(self._dial(key, addresses))
                 await asyncio.sleep(rest := min(rest * 1.5, _LAST_REDIAL))
         finally:
@@ -133,6 +146,7 @@ class Mesh:
             self.adopt(await dial(self.identity, addresses, key=key, interface=self._interface))
 
     def _spawn(self, link: Link, dialled: bool) -> None:
+        self._greeting.append(link)
         task = asyncio.create_task(self._serve(link, dialled))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -151,6 +165,7 @@ class Mesh:
             for surplus in group[:-2]:
                 surplus.close()
             self.said_goodbye.discard(key)
+            self.called_twin.discard(key)
             self._handler.link_changed(key, up=True)
             while True:
                 await self._pass_on(link, await link.receive())
@@ -158,11 +173,14 @@ class Mesh:
             pass
         finally:
             link.close()
+            for answer in self._pings.pop(link, []):
+                _settle(answer, False)
             if link in (group := self._links.get(key, [])):
                 group.remove(link)
-                if not group:
-                    del self._links[key]
-                    self._handler.link_changed(key, up=False)
+            if not group:
+                self._links.pop(key, None)
+                self._unlinked.set()
+                self._handler.link_changed(key, up=False)
 
     async def _greet(self, link: Link, dialled: bool) -> bool:
         here = ["here", self._run, self.port, self._own_hosts()]
@@ -172,8 +190,8 @@ class Mesh:
             self.called_twin.add(link.key)
             return False
         _, run, port, hosts = fields(greeting, 4)
-        if link.key in self._links and typed(run, bytes) != self._runs[link.key]:
-            if await self._still_answers(link.key):
+        if link.key in self._links and typed(run, bytes) != self._runs.get(link.key):
+            if await self.answers(link.key):
                 link.send(["twin"])
                 return False
             self.drop(link.key)
@@ -189,23 +207,22 @@ class Mesh:
         except SpiteError:
             return []  # the chosen interface has gone, for now
 
-    async def _still_answers(self, key: bytes) -> bool:
-        answer = self._answers[key] = asyncio.Event()
-        self.send(key, ["ping"])
-        with suppress(TimeoutError):
-            await asyncio.wait_for(answer.wait(), _ROLL_CALL)
-        return answer.is_set()
-
     async def _pass_on(self, link: Link, message: Message) -> None:
         match message:
             case ["ping"]:
                 link.send(["pong"])
             case ["pong"]:
-                self._answers.get(link.key, asyncio.Event()).set()
+                if waiting := self._pings.get(link):
+                    _settle(waiting.pop(0), True)
             case ["bye"]:
                 self.said_goodbye.add(link.key)
             case _:
                 await self._handler.receive(link.key, message)
+
+
+def _settle(answer: asyncio.Future[bool], there: bool) -> None:
+    if not answer.done():
+        answer.set_result(there)
 
 
 def read_addresses(value: object) -> list[Address]:

@@ -26,6 +26,7 @@ class Presenter:
         self._commentary = Commentary(opening, me)
         self._shuffles = 0
         self._watching: View | None = None
+        self._seating: object = None
 
     def tell(self, now: Snapshot) -> None:
         """Once for each snapshot, as it carries news."""
@@ -39,7 +40,10 @@ class Presenter:
         presence |= dict.fromkeys([*now.gone, *now.leaving], Presence.GONE)
         news = [*told, *self._commentary.on_absences(now, lost, closed)]
         news += map(Notice, self._turns.warnings())
-        changes: dict[str, Any] = {"chairs": venue.chairs(members, now.sitters, presence)}
+        changes: dict[str, Any] = {}
+        if self._seating != (seating := (now.sitters, presence, venue.wins.total())):
+            self._seating = seating
+            changes["chairs"] = venue.chairs(members, now.sitters, presence)
         if venue.session.state.stage is not Stage.OVER:
             changes |= self._table(now, clock, lost | self._absences.idle(clock))
         state = venue.session.state

@@ -1,4 +1,4 @@
-"""What the event loop may know of a game that another thread is working on."""
+"""What the rest of the program may know of a game that the driver is working on."""
 
 from collections import ChainMap
 from dataclasses import dataclass
@@ -29,12 +29,14 @@ class Snapshot:
     waiting_on: frozenset[int]
     shuffles_left: int
     reachable: frozenset[int]
+    in_step: frozenset[int]  # linked peers whose last status named this very head
     wishes: dict[int, tuple[int, ...]]
     cheats: dict[int, Cheat]
     deadlocked: bool
     has_left: bool
     holds_left: int
     heard: list[Statement]
+    ended: bool
     result: Result | None  # set once it is final
     keys_from: frozenset[int]
 
@@ -85,12 +87,16 @@ class Camera:
             waiting_on=_waiting_on(peer),
             shuffles_left=sum(len(p.waiting) for p in table.dealer.passes) if table.dealer else 0,
             reachable=frozenset(gossip.reachable()),
+            in_step=frozenset(
+                who for who, said in gossip.reports.items() if said.head == ledger.position.parent
+            ),
             wishes=gossip.wishes(),
             cheats=dict(peer.cheats),
             deadlocked=peer.deadlocked,
             has_left=peer.has_left,
             holds_left=peer.holds_left,
             heard=heard,
+            ended=step is None,
             result=table.result if peer.final else None,
             keys_from=frozenset(statement.author for statement in peer.pool.of_kind(Say.KEY)),
         )
@@ -101,8 +107,9 @@ class Camera:
             self._ledger = peer.ledger
             pairs = enumerate(zip(self._told, table.history, strict=False))
             start = next((n for n, (a, b) in pairs if a != b), min(start, len(table.history)))
-        notes = table.history[start:]
-        self._told[start:] = notes
+        self._told[start:] = notes = table.history[start:]
+        if not notes:
+            return start, {}
         faces = ChainMap(table.faces, peer.own_faces())
         return start, {seat: narrate(notes, seat, faces) for seat in table.seats_of(peer.me)}
 

@@ -8,16 +8,18 @@ from p2pspite.errors import SpiteError, UsageError
 from p2pspite.net.addresses import Address, format_address, own_addresses, parse_address
 from p2pspite.net.dial import dial
 from p2pspite.net.discovery import FoundTable, find_table
+from p2pspite.net.evening import sign_up
 from p2pspite.net.guest import GuestLobby
-from p2pspite.net.identities import IdentityUnavailable, claim_identity
+from p2pspite.net.identities import IdentityUnavailable
 from p2pspite.net.journal import Cover, Journal, journal_paths, read_cover
 from p2pspite.net.listener import PortTaken
 from p2pspite.net.lobby import HostLobby
 from p2pspite.net.options import TableOptions
-from p2pspite.net.session import LanSession, sign_up
+from p2pspite.net.session import Claim, LanSession
 from p2pspite.net.venue import Venue
 from p2pspite.protocol.opening import Opening, Terms, read_name
 from p2pspite.session.base import Milestone, Session
+from p2pspite.session.settings import bot_for
 from p2pspite.text import MAX_TABLE_NAME, clean, listed
 
 __all__ = ["TableOptions", "host_table", "join_table", "resume_table", "unfinished_games"]
@@ -32,8 +34,14 @@ class SeveralTables(SpiteError):
         self.tables = tables
 
 
+class NothingToResume(SpiteError):
+    def __init__(self) -> None:
+        super().__init__("You have no unfinished game. Run `p2pspite` to start one.")
+
+
 def host_table(options: TableOptions) -> Session:
-    bots = [options.registry.get(name).name for name in options.bots]
+    own_addresses(options.interface)  # refuses a wrong one at once
+    bots = [options.registry.get(bot_for(name)).name for name in options.bots]
     options.rules.check_seats(options.seats or max(2, 1 + len(bots)))
     if options.seats and options.seats <= len(bots):
         raise UsageError(f"You and your bots take {1 + len(bots)} seats. Raise --seats.")
@@ -45,10 +53,11 @@ def host_table(options: TableOptions) -> Session:
         await _listen(venue, options.port)
         return sign_up(venue, await lobby.run())
 
-    return LanSession(options, arrive)
+    return LanSession(options, arrive, Claim.on())
 
 
 def join_table(target: str | FoundTable | None, options: TableOptions) -> Session:
+    own_addresses(options.interface)
     address = parse_address(target) if isinstance(target, str) else None
 
     async def arrive(venue: Venue) -> Journal:
@@ -70,17 +79,14 @@ def join_table(target: str | FoundTable | None, options: TableOptions) -> Sessio
         venue.mesh.keep_linked([link.key])
         return sign_up(venue, await lobby.run(link.key))
 
-    return LanSession(options, arrive)
+    return LanSession(options, arrive, Claim.on())
 
 
 def resume_table(options: TableOptions, hint: Address | None = None) -> Session:
     """The newest unfinished game that nobody is playing. `hint` is where some player is now."""
-    path, cover = _game_to_resume()
-    options = replace(options, announce=options.announce and cover.announce)
-    if options.interface is None and cover.interface:
-        with suppress(UsageError):  # the machine has moved to another network
-            own_addresses(cover.interface)
-            options = replace(options, interface=cover.interface)
+    own_addresses(options.interface)
+    path, cover, claim = _claim_game()
+    options = _as_before(options, cover)
 
     async def arrive(venue: Venue) -> Journal:
         journal = Journal(path)
@@ -96,30 +102,48 @@ def resume_table(options: TableOptions, hint: Address | None = None) -> Session:
         journal.append([["port", venue.mesh.port]])
         return journal
 
-    return LanSession(options, arrive, cover.key)
+    return LanSession(options, arrive, claim)
 
 
 def unfinished_games() -> list[str]:
     """A line for each game that can be resumed, newest first."""
     lines = []
     for path in journal_paths():
-        with suppress(SpiteError), claim_identity((cover := read_cover(path)).key):
+        with suppress(SpiteError), Claim.on((cover := read_cover(path)).key).held:
             opening = Opening(cover.opening)
             lines.append(f"{opening.terms.table}: {listed([s.name for s in opening.sitters])}")
     return lines
 
 
-def _game_to_resume() -> tuple[Path, Cover]:
+def _claim_game() -> tuple[Path, Cover, Claim]:
     refusal: SpiteError | None = None
     for path in journal_paths():
         try:
-            with claim_identity((cover := read_cover(path)).key):
-                return path, cover
+            cover = read_cover(path)
+            return path, cover, Claim.on(cover.key)
         except SpiteError as error:
             refusal = refusal or error
     if isinstance(refusal, IdentityUnavailable):
         raise SpiteError(f"Your unfinished game cannot be resumed here. {refusal}")
-    raise refusal or SpiteError("You have no unfinished game. Run `p2pspite` to start one.")
+    raise refusal or NothingToResume()
+
+
+def _as_before(options: TableOptions, cover: Cover) -> TableOptions:
+    """The choices that the game began with, where the player has not made new ones."""
+    interface = options.interface
+    if interface is None and cover.interface:
+        with suppress(UsageError):  # the machine has moved to another network
+            own_addresses(cover.interface)
+            interface = cover.interface
+    members = Opening(cover.opening).members
+    return replace(
+        options,
+        nickname=next(member.nickname for member in members if member.key == cover.key),
+        registry=replace(options.registry, entries=cover.bot_entries() | options.registry.entries),
+        code=cover.code,
+        interface=interface,
+        announce=options.announce and cover.announce,
+    )
 
 
 async def _listen(venue: Venue, port: int) -> None:
@@ -132,8 +156,8 @@ async def _find(name: str | None, options: TableOptions) -> FoundTable:
     if not tables:
         what = f"No table called `{clean(name, MAX_TABLE_NAME)}`" if name else "No open table"
         raise SpiteError(
-            f"{what} was found. Join by the address on the host's screen, "
-            "or run `p2pspite doctor` to see what is in the way."
+            f"{what} was found. Its game may have started. If not, join by the address on the "
+            "host's screen, or run `p2pspite doctor` to see what is in the way."
         )
     tables = [table for table in tables if table.info.taken < table.info.seats] or tables
     if len(tables) > 1:

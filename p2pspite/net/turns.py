@@ -6,31 +6,31 @@ anything to think about. So the timing says nothing of who holds a Spite.
 
 import asyncio
 import secrets
-import time
-from collections.abc import Callable
 from functools import partial
 
-from p2pspite.bots.registry import BotEntry
+from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
-from p2pspite.net.driver import Driver
+from p2pspite.net.driver import Driver, Job
 from p2pspite.net.snapshot import Snapshot
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.statements import Position
-from p2pspite.rules import IllegalMove, Move
+from p2pspite.rules import Event, IllegalMove, Move
 from p2pspite.rules.moves import PASS
 from p2pspite.rules.refusals import why_refused
 from p2pspite.session.base import HOLD_SECONDS
 
 
 class Turns:
-    def __init__(
-        self, driver: Driver, me: int, pace: float, bot_named: Callable[[str], BotEntry]
-    ) -> None:
+    def __init__(self, driver: Driver, me: int, pace: float, registry: Registry) -> None:
         self.closes = 0.0
         self._driver = driver
         self._me = me
         self._pace = pace
-        self._bot_named = bot_named
+        self._registry = registry
+        self._loop = asyncio.get_running_loop()
+        self._story: list[
+            Event
+        ] = []  # all that the person's seat has heard, for a bot to take over
         self._autoplay: str | None = None
         self._bots: dict[int, SeatedBot] = {}
         self._now: Snapshot | None = None
@@ -44,12 +44,14 @@ class Turns:
         if before is None or before.position != now.position:
             self._stop_thinking()
             self._choices = {}
-            self.closes = time.monotonic() + self._pace
+            self.closes = self._loop.time() + self._pace
         if before is None or (before.position, before.may_play) != (now.position, now.may_play):
             self._sent = set()
         self._seat_bots(now)
         for seat, bot in self._bots.items():
             bot.observe(now.events.get(seat, []))
+        if now.events:
+            self._story[now.history_from :] = now.events[now.own_seat(self._me)]
         self._ask_bots(now)
         self.send_soon()
 
@@ -70,7 +72,7 @@ class Turns:
         self.send_soon()
 
     def extend_window(self) -> None:
-        self.closes = max(self.closes, time.monotonic() + HOLD_SECONDS)
+        self.closes = max(self.closes, self._loop.time() + HOLD_SECONDS)
 
     def hand_over(self, bot: str | None) -> None:
         self._autoplay = bot
@@ -98,8 +100,7 @@ class Turns:
         """Not at once: a listener that is about to hear of this position may have a Spite armed."""
         if self._timer:
             self._timer.cancel()
-        wait = max(0.0, self._not_before() - time.monotonic())
-        self._timer = asyncio.get_running_loop().call_later(wait, self._send)
+        self._timer = self._loop.call_at(self._not_before(), self._send) if self._next() else None
 
     def _not_before(self) -> float:
         """With no window to wait for, only a bot is slowed to the pace."""
@@ -109,7 +110,9 @@ class Turns:
     def _seat_bots(self, now: Snapshot) -> None:
         for seat in now.views.keys() - self._bots.keys():
             if name := now.sitters[seat].bot or self._autoplay:
-                self._bots[seat] = SeatedBot(self._bot_named(name), secrets.randbits(64))
+                self._bots[seat] = SeatedBot(self._registry.get(name), secrets.randbits(64))
+                if not now.sitters[seat].bot:
+                    self._bots[seat].observe(self._story)
 
     def _ask_bots(self, now: Snapshot) -> None:
         for seat in self._bots.keys() & set(now.window) - self._thinking.keys():
@@ -128,28 +131,30 @@ class Turns:
         self._thinking = {}
 
     def _send(self) -> None:
+        if self._loop.time() < self._not_before():
+            self.send_soon()
+        elif due := self._next():
+            seat, job = due
+            self._sent.add(seat)
+            self._driver.submit(job)
+
+    def _next(self) -> tuple[int | None, Job] | None:
+        """What this peer would send if the window had run."""
         now = self._now
         if now is None or not now.window or not now.may_play or not self._driver.may_sign:
-            return
-        if time.monotonic() < self._not_before():
-            self.send_soon()
-            return
+            return None
         active, asked = now.window[-1], now.window[now.answered]
         if asked != active and not now.window_ready:
-            if active in self._choices:
-                self._submit(None, partial(_ready, now.position))
-        elif asked in now.views and (move := self._answer(asked, active)):
-            self._submit(asked, partial(_act, now.position, asked, move))
+            if active in self._choices and None not in self._sent:
+                return None, partial(_ready, now.position)
+        elif asked in now.views.keys() - self._sent and (move := self._answer(asked, active)):
+            return asked, partial(_act, now.position, asked, move)
+        return None
 
     def _answer(self, seat: int, active: int) -> Move | None:
         """Silence in the window is a pass. Only at pace 0 is a bot waited for."""
         must_wait = seat == active or (seat in self._bots and not self._pace)
         return self._choices.get(seat, None if must_wait else PASS)
-
-    def _submit(self, seat: int | None, job: Callable[[Gossip], None]) -> None:
-        if seat not in self._sent:
-            self._sent.add(seat)
-            self._driver.submit(job)
 
 
 def _ready(position: Position, gossip: Gossip) -> None:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from p2pspite.crypto.identity import Identity, fingerprint
 from p2pspite.errors import SpiteError
+from p2pspite.net.addresses import format_address, local_hosts
 from p2pspite.net.discovery import Announcer, Browser
 from p2pspite.net.identities import KnownPlayers
 from p2pspite.net.listener import Admission, Listener
@@ -16,6 +17,8 @@ from p2pspite.net.options import TableOptions
 from p2pspite.net.table_info import TableInfo
 from p2pspite.protocol.opening import Member, Sitter
 from p2pspite.session.base import Chair, Notice, Presence, Session
+
+_MAX_WARNINGS = 64
 
 
 class Occasion(Protocol):
@@ -48,6 +51,7 @@ class Venue:
             code=options.code,
         )
         self._announcer = Announcer(options.interface)
+        self._listed = False
         self._browser: Browser | None = None
         self._warnings: dict[tuple[str, bytes], str] = {}
 
@@ -68,8 +72,22 @@ class Venue:
     async def announce(self, info: TableInfo | None) -> str | None:
         """Gives the reason, if mDNS does not work."""
         if self.may_announce:
+            self._listed = info is not None
             await self._announcer.announce(self.mesh.port, self.key, info)
         return self._announcer.problem
+
+    async def stop_listing(self) -> None:
+        if self._listed:
+            await self.announce(None)
+
+    def address_to_type(self) -> str:
+        try:
+            hosts = local_hosts(self.options.interface)
+        except SpiteError:
+            hosts = local_hosts(None)  # the chosen interface has gone, for now
+        address = format_address((hosts[0], self.mesh.port))
+        # Double quotes are the ones that every system's shell takes.
+        return f'"{address}"' if "[" in address else address
 
     async def look_for_the_lost(self) -> None:
         """Both sides of a lost link do this, so they meet again even if both have moved."""
@@ -98,7 +116,7 @@ class Venue:
         )
 
     def remember(self, members: Sequence[Member]) -> None:
-        with suppress(SpiteError):  # `_warning` has already said that the file is unreadable
+        with suppress(SpiteError):  # `_warning` says if the file is unreadable
             for member in members:
                 if member.key != self.key:
                     KnownPlayers().remember(member.nickname, member.key)
@@ -106,6 +124,8 @@ class Venue:
     def _warning(self, member: Member) -> str:
         who = (member.nickname, member.key)
         if who not in self._warnings and member.key != self.key:
+            if len(self._warnings) >= _MAX_WARNINGS:
+                self._warnings.clear()
             try:
                 self._warnings[who] = KnownPlayers().warning(*who) or ""
             except SpiteError as error:

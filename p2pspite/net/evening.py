@@ -1,0 +1,126 @@
+"""A player's time at a LAN table: a lobby, a game, and round again for each rematch."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from p2pspite.net.guest import GuestLobby, HostGone
+from p2pspite.net.journal import Cover, Journal, stored_bot
+from p2pspite.net.lobby import HostLobby
+from p2pspite.net.match import Match
+from p2pspite.net.table_code import plain_code
+from p2pspite.net.venue import Venue
+from p2pspite.protocol.opening import Opening
+from p2pspite.session.base import Milestone, Notice, Stage
+
+Arrival = Callable[[Venue], Awaitable[Journal]]
+
+
+async def spend_evening(venue: Venue, arrive: Arrival, again: asyncio.Event) -> None:
+    """`again` is set when the player asks for a rematch."""
+    journal = await arrive(venue)
+    while True:
+        match = venue.occasion = Match(venue, journal)
+        try:
+            _open(venue, match)
+            await first_of(_play(venue, match, again), match.run())
+        finally:
+            match.close()
+        if not again.is_set():
+            return
+        again.clear()
+        journal = sign_up(venue, await _reconvene(venue, match))
+
+
+def sign_up(venue: Venue, opening: Opening) -> Journal:
+    """Start the journal, which must exist before anything is signed."""
+    options = venue.options
+    own = next(member for member in opening.members if member.key == venue.key)
+    names = dict.fromkeys(filter(None, (*own.bots, venue.session.state.autoplay)))
+    cover = Cover(
+        opening=opening.data,
+        key=venue.key,
+        started=int(time.time()),
+        port=venue.mesh.port,
+        interface=options.interface,
+        announce=venue.may_announce,
+        code=(plain_code(options.code) or b"").decode() or None,
+        bots=[stored_bot(options.registry.get(name)) for name in names],
+    )
+    book = {member.key: venue.mesh.book.get(member.key, []) for member in opening.members}
+    return Journal.create(cover, book)
+
+
+async def first_of(*jobs: Awaitable[object]) -> None:
+    """Run until one ends, then stop the rest and let them tidy up."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        outcomes = await asyncio.gather(*tasks, return_exceptions=True)
+    for outcome in outcomes:
+        if isinstance(outcome, Exception):
+            raise outcome
+
+
+def _open(venue: Venue, match: Match) -> None:
+    opening, terms = match.opening, match.opening.terms
+    if venue.session.state.hosting:
+        for key in match.keys:
+            match.send_start(key)
+    venue.session.publish(
+        Milestone({"event": "full"}),
+        stage=Stage.DEALING,
+        table=terms.table,
+        rules=terms.rules,
+        pace=terms.pace,
+        hints=terms.hints,
+        hosting=False,
+        join_command=f"p2pspite resume {venue.address_to_type()}",
+        chairs=venue.chairs(opening.members, opening.sitters),
+    )
+
+
+async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
+    await venue.stop_listing()
+    await asyncio.to_thread(venue.remember, match.opening.members)
+    while not (ending := match.ending):
+        await match.changed()
+    if match.now and ending.winner is not None:
+        peer, name, _ = match.now.sitters[ending.winner]
+        venue.wins[match.keys[peer], name] += 1
+    try:
+        ending = replace(ending, record=await match.save_record())
+    finally:
+        venue.session.publish(
+            stage=Stage.OVER, ending=ending, awaited=(), votes=(), window_closes=None, progress=None
+        )
+        match.show()
+    await match.linger()
+    await match.save_record()
+    if ending.reason != "abandoned":
+        await match.discard_journal()
+    if not venue.options.unattended and ending.reason != "left":
+        await again.wait()
+
+
+async def _reconvene(venue: Venue, last: Match) -> Opening:
+    """The first player who is still here opens the next table, since the host is nobody special."""
+    players = [last.keys[peer] for peer in last.now.members] if last.now else []
+    for peer, key in enumerate(last.keys):
+        if key == venue.key:
+            break
+        if key in players and key in venue.mesh.linked:
+            guest = venue.occasion = GuestLobby(venue, rematch=True)
+            name = last.opening.name_of(peer)
+            venue.session.publish(Notice(f"Waiting for {name} to open the rematch."))
+            with suppress(HostGone):
+                return await guest.run(key)
+    bots = last.opening.members[last.me].bots
+    host = venue.occasion = HostLobby(venue, last.opening.terms, bots, capacity=None)
+    host.deal_when_back(venue.mesh.linked.intersection(players))
+    return await host.run()
