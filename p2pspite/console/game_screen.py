@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from functools import partial
 
 from p2pspite.console import commands, hand
 from p2pspite.console.canvas import Canvas
@@ -106,10 +105,9 @@ class GameScreen(Screen):
             return True
         controller, offer = self.controller, self.offer
         if controller.question:
-            if key.lower() in ("y", "n", "escape"):
-                with controller.acting():
-                    controller.answer(key.lower() == "y")
-            return True
+            # Any other key is a no, so that the y of a typed `play` is never a yes.
+            self.answer(key.lower() == "y")
+            return key.lower() in ("y", "n") or len(key) > 1
         if key in ("pageup", "wheel-up"):
             self.pager = Pager("The log", lambda: list(controller.log.lines), from_end=True)
         elif key == "escape":
@@ -179,8 +177,7 @@ class GameScreen(Screen):
         if self.pager and not text:
             self.pager = None
         elif controller.question:
-            with controller.acting():
-                controller.answer(False)
+            self.answer(False)
         elif (offer := self.offer) and (not text.strip() or (place and controller.offer)):
             # A letter and Enter only plays: ending the turn takes a key of its own.
             if not place or offer.is_plain or offer.stepped:
@@ -220,7 +217,8 @@ class GameScreen(Screen):
                 self._pick(place)
 
     def answer(self, yes: bool) -> None:
-        self.take(Choice("", "", partial(self.controller.answer, yes)))
+        with self.controller.acting():
+            self.controller.answer(yes)
 
     def interrupt(self) -> None:
         self.pager = None

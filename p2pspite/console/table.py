@@ -140,7 +140,7 @@ class _Table:
         pitch = min(cards.WIDTH + 1, (area.width - gaps - 2) // (1 + slots + rules.store_piles))
         size = max(cards.NARROWEST, min(cards.WIDTH, pitch))
         spare = area.width - pitch * (1 + slots + rules.store_piles)
-        gap = max(1, min(3, (spare - 2) // gaps))
+        gap = max(1, min(3, (spare - 2) // gaps)) if slots else 1
         x, under = area.x + max(1, (spare - gap * gaps) // 2), area.y + tall
         up = Place(Zone.UP) if is_mine else Place(Zone.SEAT, seat=seat)
         self._card(Area(x, area.y, size, tall), player.up, up, "UP")

@@ -90,8 +90,10 @@ class _Terminal(UIControl):
                 ConditionalProcessor(AfterInput(self._placeholder, "class:faint"), is_empty),
             ],
         )
+        # The line would stay scrolled after a moment in a very narrow window.
+        typing = Window(line, height=1, get_horizontal_scroll=lambda _: 0)
         self._app: Application[None] = Application(
-            Layout(HSplit([Window(self), Window(line, height=1)]), focused_element=line),
+            Layout(HSplit([Window(self), typing]), focused_element=line),
             style=Style.from_dict(theme.STYLES),
             key_bindings=self._bindings(),
             full_screen=True,

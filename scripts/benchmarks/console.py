@@ -71,6 +71,7 @@ def key_times_in_a_shuffle(home: Path) -> list[float]:
                     [*_PROGRAM, "join", address, "--json", "--autoplay", "greedy", *_LOOPBACK],
                     env=os.environ | {"P2PSPITE_HOME": str(table / str(seat))},
                     stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
                 )
                 guests.enter_context(guest)
                 guests.callback(guest.kill)

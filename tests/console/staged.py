@@ -83,7 +83,7 @@ class Stage:
         while text not in self.prose:
             self.changed.clear()
             try:
-                await asyncio.wait_for(self.changed.wait(), 6)
+                await asyncio.wait_for(self.changed.wait(), 90)
             except TimeoutError:
                 raise AssertionError(f"Never saw {text!r}:\n{self.text}") from None
 

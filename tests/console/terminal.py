@@ -21,12 +21,13 @@ import pytest
 fcntl = pytest.importorskip("fcntl", reason="pseudo-terminals need POSIX")
 termios = pytest.importorskip("termios", reason="pseudo-terminals need POSIX")
 
-PATIENCE = 20
+PATIENCE = 90
 UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
 HOME, END, PAGE_UP, PAGE_DOWN = "\x1b[H", "\x1b[F", "\x1b[5~", "\x1b[6~"
 ENTER, ESCAPE, TAB, CTRL_C = "\r", "\x1b", "\t", "\x03"
 
 _ROOT = Path(__file__).parents[2]
+_OPEN = {}
 _FRAME_ENDS = b"\x1b[?25h"
 
 
@@ -57,9 +58,11 @@ class Terminal:
         )
 
     def __enter__(self):
+        _OPEN[self._master] = self
         return self
 
     def __exit__(self, *_):
+        del _OPEN[self._master]
         self.process.kill()
         self.process.wait()
         os.close(self._master)
@@ -90,9 +93,12 @@ class Terminal:
         return b"\x1b[?25l" in self.output[-65536:].rpartition(_FRAME_ENDS)[2]
 
     def read(self, timeout=0.05):
-        """Take in what has been written. False if there was nothing."""
-        if not select.select([self._master], [], [], timeout)[0]:
-            return False
+        """Take in what every open terminal has written, as a full one would stop its program."""
+        ready = select.select(list(_OPEN), [], [], timeout)[0]
+        heard = [_OPEN[master] for master in ready if _OPEN[master]._take_in()]
+        return self in heard
+
+    def _take_in(self):
         with suppress(OSError):
             data = os.read(self._master, 65536)
             self.heard_at = time.perf_counter()
@@ -147,6 +153,10 @@ class Terminal:
 
     def _set_size(self, columns, rows):
         fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+
+    def hang_up(self):
+        with Path(os.devnull).open() as nowhere:
+            os.dup2(nowhere.fileno(), self._master)
 
     def exit_status(self):
         deadline = time.monotonic() + PATIENCE

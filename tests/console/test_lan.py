@@ -32,8 +32,6 @@ def whoever(terminals, *texts):
     """The first of the consoles to show one of the texts."""
 
     def showing():
-        for terminal in terminals:
-            terminal.read(0)
         return next((t for t in terminals if any(text in t.text for text in texts)), None)
 
     return terminals[0].until(showing, f"one of {texts}")

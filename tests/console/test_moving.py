@@ -160,6 +160,8 @@ async def test_storing_asks_first_while_the_up_card_fits():
         stage.press("enter")
         stage.type("store 12 s2")
         stage.press("n")
+        stage.type("store 12 s2")
+        stage.press(*"play", "escape")
         assert stage.moves == []
         stage.type("store 12 s2")
         stage.press("y")

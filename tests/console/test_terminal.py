@@ -17,6 +17,7 @@ from tests.console.terminal import (
     ESCAPE,
     HOME,
     LEFT,
+    PATIENCE,
     RIGHT,
     TAB,
     Terminal,
@@ -179,6 +180,14 @@ def test_a_signal_restores_the_terminal_and_keeps_the_game(home):
         assert terminal.exit_status() == 128 + signal.SIGTERM
         assert terminal.is_restored
     assert [str(move) for move in recorded(home).moves] == ["play 1 b1"]
+
+
+def test_closing_the_window_ends_the_program(home):
+    with Terminal(home, *GAME) as terminal:
+        terminal.wait_for(SETTLED)
+        terminal.hang_up()
+        assert terminal.process.wait(PATIENCE)
+    assert len(recorded(home).moves) == 1
 
 
 def test_a_sessions_error_comes_out_after_the_terminal_is_restored(home):

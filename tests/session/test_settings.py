@@ -17,6 +17,11 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "console" / "settings-v1.toml"
 IN_SAMPLE = Settings("Zoë", pace=0.5, level="hard", bell=False)
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("P2PSPITE_HOME", str(tmp_path))
+
+
 def test_the_default_nickname_is_the_cleaned_login_name(monkeypatch):
     monkeypatch.setenv("LOGNAME", "ann\x1b\u202e")
     assert load_settings().nickname == "ann"
