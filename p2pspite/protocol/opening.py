@@ -120,6 +120,6 @@ def sitters_of(members: Sequence[Member]) -> tuple[Sitter, ...]:
             copy = 1
             while any(name.casefold() == sitter.name.casefold() for sitter in sitters):
                 copy += 1
-                name = f"{wanted[: MAX_NAME - 2]} {copy}"
+                name = f"{wanted[: MAX_NAME - 2]}#{copy}"
             sitters.append(Sitter(peer, name, bot))
     return tuple(sitters)

@@ -143,10 +143,15 @@ class Peer(Replica):
         """`count` must be higher each time, across restarts too."""
         self.say(Say.CHAT, [count, text], journalled=False)
 
+    @property
+    def can_hand_over_key(self) -> bool:
+        """False during a vote, and until the epoch's keys are agreed."""
+        return bool(self.may_play and self.ledger.step and self.ledger.table.dealer)
+
     def leave(self) -> None:
         """Give up the seat. With a game key to hand over, the rest go on without a vote."""
         self.journal.append(["left", None])  # first, so that no torn journal plays on after it
-        if self.may_play and self.ledger.step and self.ledger.table.dealer:
+        if self.can_hand_over_key:
             epoch, height, parent = self.ledger.position
             height, rank = max((height, 0), self.pool.first_unsigned(self.me, epoch))
             position = Position(epoch, height, parent)

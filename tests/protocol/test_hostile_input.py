@@ -102,4 +102,4 @@ def test_names_in_an_opening_stay_text_and_differ(party):
     for member, name in zip(members, ["\x1b[2Jann\u202e", "[2JANN", "x" * 99], strict=True):
         member[1] = name
     names = [sitter.name for sitter in Opening(pack([version, terms, members])).sitters]
-    assert names == ["[2Jann", "[2JANN 2", "x" * 20]
+    assert names == ["[2Jann", "[2JANN#2", "x" * 20]
