@@ -20,6 +20,7 @@ class PlainGame:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._said: dict[str, object] = {}
+        self._lists: dict[str, list[str]] = {}
         controller.log.on_line = say
         controller.on_change = self._changed
         if controller.settings.bell:
@@ -34,7 +35,8 @@ class PlainGame:
     def _enter(self, text: str) -> None:
         controller = self._controller
         offer = controller.offer or standing_offer(controller)
-        self._said.pop("reply", None)
+        for topic in ("reply", "offer"):
+            self._said.pop(topic, None)
         with controller.acting():
             if controller.question:
                 controller.answer(text.lower() in ("y", "yes"))
@@ -48,6 +50,7 @@ class PlainGame:
             else:
                 controller.offer = None
                 self._said.clear()
+                self._lists.clear()
 
     def _interrupt(self) -> None:
         with self._controller.acting():
@@ -58,18 +61,25 @@ class PlainGame:
             self._said[topic] = (lines, occasion)
             say(*lines)
 
+    def _additions(self, topic: str, lines: list[str]) -> None:
+        """Only the new lines of a list; all of it if it has shrunk."""
+        before = self._lists.get(topic, [])
+        self._lists[topic] = lines
+        say(*(line for line in lines if line not in before or len(lines) < len(before)))
+
     def _changed(self) -> None:
         controller, state = self._controller, self._controller.state
         if page := controller.page:
             controller.page = None
             say(f"{page.title}:", *page.paragraphs())
         if state.stage is Stage.LOBBY:
-            self._once("room", [line.text for line in room_lines(state) if line.text])
+            self._additions("room", [line.text for line in room_lines(state) if line.text])
         self._once("coach", [state.coach] if state.coach else [])
         self._say_status()
         self._once("reply", [controller.reply.text] if controller.reply else [])
-        offer = controller.offer or standing_offer(controller)
-        self._once("offer", _listing(offer) if offer else [], controller.offer)
+        standing = None if controller.offer else standing_offer(controller)
+        self._additions("standing", _listing(standing) if standing else [])
+        self._once("offer", _listing(controller.offer) if controller.offer else [])
         question = controller.question
         self._once("question", [f"{question.text} Type y or n."] if question else [])
 
@@ -113,8 +123,9 @@ class PlainGame:
 def _listing(offer: Offer) -> list[str]:
     lines = [offer.title] if offer.title else []
     for choice in offer.choices:
-        how = choice.key or (f"`{choice.label}`" if not offer.moves else "Enter")
-        if choice.key or choice is offer.choices[0]:
-            lines.append(f"{how}: {choice.label}")
+        if choice.key:
+            lines.append(f"{choice.key}: {choice.label}")
+        elif choice is offer.choices[0]:
+            lines.append(f"Enter: {choice.label}" if offer.moves else f"Type `{choice.label}`, or:")
     unlisted = len(offer.choices) - len(lines) + bool(offer.title)
     return lines + [f"And {unlisted} more: `moves` lists them."] * (unlisted > 0)

@@ -85,6 +85,16 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
         assert "1 win" in terminal.text
 
 
+def test_the_plain_lobby_says_each_thing_once(start):
+    ann = start("ann", "host", "--no-announce", "--port", "0", "--plain")
+    ann.wait_for_line("1: add an easy bot")
+    ann.type("1")
+    ann.wait_for_line("2. greedy  (bot)")
+    ann.type("deal")
+    ann.wait_for_line("Your turn.")
+    assert ann.transcript.count("p2pspite join") == ann.transcript.count("add an easy bot") == 1
+
+
 def test_an_out_of_turn_spite_reaches_the_other_console(start, tmp_path):
     # Of 23 cards, 20 are stops: so both hands hold one.
     rules = tmp_path / "stops.toml"
