@@ -1,4 +1,4 @@
-"""Making other people's text safe to show."""
+"""Reading other people's text, and making it safe to show."""
 
 import unicodedata
 
@@ -27,6 +27,16 @@ def clean(text: str, limit: int = MAX_CHAT) -> str:
             kept.append(character)
             marks = 0
     return " ".join("".join(kept).split())[:limit].rstrip()
+
+
+def decoded(data: bytes) -> str:
+    """A file's text, however an editor saved it: UTF-8, 16 or 32, or else Windows-1252."""
+    from json import detect_encoding  # tells those apart, with or without a BOM
+
+    try:
+        return data.decode(detect_encoding(data))
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
 
 
 def listed(words: list[str], joiner: str = "and") -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from p2pspite.errors import SpiteError, UsageError
+from p2pspite.text import decoded
 
 GROUP = "p2pspite"
 MAX_PROJECT_FILE_SIZE = 256 * 1024
@@ -81,14 +82,12 @@ def _whole_plugins(path: Path, warnings: list[str]) -> list[Plugin]:
 
 
 def _entry_points(project: Path) -> list[str]:
-    import codecs
     import tomllib
 
     with (project / "pyproject.toml").open("rb") as file:
         data = file.read(MAX_PROJECT_FILE_SIZE)
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        settings = tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        settings = tomllib.loads(decoded(data))
         points = settings.get("project", {}).get("entry-points", {}).get(GROUP, {})
         return [str(target) for target in points.values()]
     except (ValueError, AttributeError, RecursionError) as error:

@@ -11,7 +11,7 @@ from typing import Any
 from p2pspite.rules.errors import BadRules
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.schema import CHECKS, PRESETS, rules_from_dict, suggestion
-from p2pspite.text import clean
+from p2pspite.text import clean, decoded
 
 FILE_VERSION = 1
 MAX_FILE_SIZE = 64 * 1024
@@ -84,13 +84,7 @@ def _read(path: Path) -> bytes:
 
 def _decode(data: bytes) -> str:
     """The text, however an editor saved it, with plain line ends, spaces and quotes."""
-    from json import detect_encoding  # tells UTF-8, 16 and 32 apart, with or without a BOM
-
-    try:
-        text = data.decode(detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    text = "\n".join(text.rstrip("\x1a").splitlines())
+    text = "\n".join(decoded(data).rstrip("\x1a").splitlines())
     if re.search("[\0-\b\x0e-\x1f]", text):
         raise BadRules(f"This is not a text file. {_START}")
     for number, line in enumerate(text.split("\n"), 1):

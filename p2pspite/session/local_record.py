@@ -3,7 +3,6 @@
 A checksum finds damage. Nothing is signed, so the record proves nothing to anyone else.
 """
 
-import codecs
 import hashlib
 import json
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.schema import rules_from_dict
 from p2pspite.session.base import Ending
 from p2pspite.session.replay import Frame, Replay
-from p2pspite.text import clean
+from p2pspite.text import clean, decoded
 
 FORMAT = "p2pspite local game"
 VERSION = 1
@@ -75,7 +74,7 @@ class LocalRecord:
 def is_local_record(path: Path) -> bool:
     """Whether the file starts as a local record does. False if it cannot be read."""
     try:
-        return _text(path, 64, errors="ignore").lstrip().startswith("{")
+        return _text(path, 64).lstrip().startswith("{")
     except OSError:
         return False
 
@@ -96,13 +95,11 @@ def read_local_record(path: Path) -> LocalRecord:
     raise BadRecord(f"Cannot open the record {path}: {problem}.")
 
 
-def _text(path: Path, most: int, errors: str = "strict") -> str:
+def _text(path: Path, most: int) -> str:
     if path.exists() and not path.is_file():
         raise OSError(0, "it is not a file")
     with path.open("rb") as file:
-        data = file.read(most)
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if utf16 else "utf-8-sig", errors)
+        return decoded(file.read(most))
 
 
 def _record(content: Any) -> LocalRecord:

@@ -1,6 +1,5 @@
 """The settings file: a nickname and preferences, with a comment on each."""
 
-import codecs
 import json
 import os
 import re
@@ -11,7 +10,7 @@ from typing import Any
 
 from p2pspite.errors import SpiteError
 from p2pspite.home import home, write_whole
-from p2pspite.text import MAX_NAME, clean, listed
+from p2pspite.text import MAX_NAME, clean, decoded, listed
 
 VERSION = 1
 MAX_SIZE = 16 * 1024
@@ -106,11 +105,7 @@ def _read() -> str:
         data = file.read(MAX_SIZE + 1)
     if len(data) > MAX_SIZE:
         raise BadSettings(f"it is larger than {MAX_SIZE // 1024} KB")
-    try:
-        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    text = decoded(data)
     return "\n".join(text.splitlines()) + "\n" if text.strip() else ""
 
 
