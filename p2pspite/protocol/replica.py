@@ -138,7 +138,6 @@ class Replica:
         slot = Slot(statement.author, statement.rank)
         if self.ledger.step is None or self.pool.current.get(slot) == statement:
             return
-        self.pool.compare(statement)
         meaning = self.ledger.step.check(statement, trusted=trusted)
         self.pool.remember(statement)
         if isinstance(meaning, Played):

@@ -242,3 +242,9 @@ def test_an_honest_peer_signs_no_illegal_move():
             peer.act(move)
     assert not peer.journal or all(record[0] != "signed" for record in peer.journal)
     assert moves_of(peer.view(peer.ledger.table.game.active), Kind.PLAY)
+
+
+def test_an_honest_peer_does_not_move_before_the_passes():
+    _, peer = at_a_decision(is_active)
+    with pytest.raises(IllegalMove, match="not your move"):
+        peer.act(peer.view(peer.ledger.table.game.active).legal[0])

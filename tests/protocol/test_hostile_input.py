@@ -103,3 +103,20 @@ def test_names_in_an_opening_stay_text_and_differ(party):
         member[1] = name
     names = [sitter.name for sitter in Opening(pack([version, terms, members])).sitters]
     assert names == ["[2Jann", "[2JANN#2", "x" * 20]
+
+
+def test_an_opening_over_its_limit_is_refused(party):
+    version, terms, members = unpack(party.opening.data)
+    terms[0] = "x" * 9000
+    with pytest.raises(Malformed, match="too long"):
+        Opening(pack([version, terms, members]))
+
+
+def test_an_unknown_message_is_refused(party):
+    with pytest.raises(Malformed):
+        party.nodes[0].gossip.receive(1, ["open", 7])
+
+
+def test_a_ballot_has_one_form(party):
+    tell(party, 0, forge(party.peers[0], Say.VOTE, [[2, 2], 0]), [1])
+    assert not party.peers[1].loose()

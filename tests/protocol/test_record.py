@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 from p2pspite.cli import main
-from p2pspite.crypto.group import encode_scalar
+from p2pspite.crypto.group import ORDER, encode_scalar
 from p2pspite.protocol.frames import Damaged, frame, header, read_frames
+from p2pspite.protocol.peer import Peer
 from p2pspite.protocol.record import audit, make_record
 from p2pspite.protocol.statements import Say
+from p2pspite.protocol.step import Secret
 from p2pspite.rules.cards import FACE
 from p2pspite.session.lan_record import replay_lan_record, summarize_lan_record
 from tests.protocol.cheating import forge, stalled_at, tell
@@ -173,3 +175,27 @@ def test_the_test_vector(verify):
     frames = replay_lan_record(SAMPLES / "record-1.spite").frames
     assert [str(e.move) for step in frames for e in step.events if e.move] == expected["moves"]
     assert frames[0].game.to_dict() == expected["deal"]
+
+
+def test_a_part_of_an_unknown_kind_is_damage(record):
+    items = items_of(record)
+    with pytest.raises(Damaged, match="unknown part"):
+        audit(record_of([*items[:-1], ["remark", "north cheats"], items[-1]]))
+
+
+def test_a_move_after_the_last_one_is_damage(party, record):
+    log = [item for item in items_of(record) if item[0] in ("opening", "entry")]
+    with pytest.raises(Damaged, match="after the end"):
+        audit(record_of([*log, ["entry", [forge(party.peers[0], Say.ACT, None)]]]))
+
+
+def test_keys_that_all_players_chose_to_cancel_are_damage():
+    class Cancelling(Peer):
+        def new_secret(self):
+            return Secret((7, ORDER - 7)[self.me], bytes(32))
+
+    party = Party(2, kinds={0: Cancelling, 1: Cancelling})
+    party.run(lambda: all(peer.ledger.step.kind is Say.REVEAL for peer in party.peers))
+    reveals = [forge(p, Say.REVEAL, p.ledger.step.payload(p.me, p.secret)) for p in party.peers]
+    with pytest.raises(Damaged, match="cancel"):
+        audit(record_of([*items_of(make_record(party.peers[0]))[:-1], ["entry", reveals]]))
