@@ -1,7 +1,6 @@
 """Fit the weights of `planner` and `search` by self-play.
 
-    python scripts/fit_bots covered-wilds
-    python scripts/fit_bots free-wilds
+    python scripts/fit_bots covered-duel --rounds 14
 
 Each round plays games with the weights so far, then learns by TD(lambda) how the standing changed
 from each position to the end of its game. `planner` is fitted to the same targets with its fewer
@@ -25,8 +24,10 @@ from p2pspite.bots.builtin.position import Pause
 
 FIRST_SEED = 10**9
 TABLES = {
-    "covered-wilds": [("boxed", 2)] * 15 + [("boxed", 4)],
-    "free-wilds": [("twelves", 2)] * 13 + [("classic", 2)] * 2 + [("twelves", 4)],
+    "covered-duel": [("boxed", 2)],
+    "covered-crowd": [("boxed", 3), ("boxed", 4), ("boxed", 4), ("boxed", 5)],
+    "free-duel": [("twelves", 2)] * 7 + [("classic", 2)],
+    "free-crowd": [("twelves", 3), ("twelves", 4), ("twelves", 4), ("twelves", 5), ("classic", 4)],
 }
 TRACE = 0.3
 SWEEPS = 8
@@ -68,7 +69,7 @@ def refit(weights, batches):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("family", choices=TABLES)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=14)
     parser.add_argument("--out", type=Path, default=FOLDER, help="the folder for the weights")
     parser.add_argument("--checkpoint", type=Path, help="a file of your own, to go on from later")
     args = parser.parse_args()

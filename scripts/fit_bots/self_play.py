@@ -1,4 +1,4 @@
-"""Games of `search`, with no playouts, against itself, noting the position at the end of every plan."""
+"""Games of a scout against itself, noting the position at the end of every plan."""
 
 import random
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from p2pspite.bots.builtin.features import STUDY_SIZE
+from p2pspite.bots.builtin.greedy import Greedy
 from p2pspite.bots.builtin.lines import Effort
 from p2pspite.bots.builtin.playouts import Scout
 from p2pspite.bots.builtin.position import Pause
@@ -62,9 +63,14 @@ def self_play(tables, weights, seeds):
     for seed in seeds:
         game = Game(*tables[seed % len(tables)], seed)
         bots = [Learner(random.Random(f"{seed}/{seat}"), weights) for seat in game.playing]
+        learners = list(enumerate(bots))
+        if game.seats > 2:
+            # A crowd of learners alone falls into hoarding cards, which brisk players punish.
+            for seat in random.Random(seed).sample(game.playing, game.seats // 2):
+                bots[seat] = Greedy(random.Random(seed))
         while not game.result:
             game.apply(bots[game.to_act].choose(game.view()))
-        for seat, bot in enumerate(bots):
+        for seat, bot in learners:
             if bot.notes:
                 notes += bot.notes
                 finals += [np.nan] * (len(bot.notes) - 1) + [final_score(game, seat)]

@@ -56,8 +56,8 @@ PILE_WILDS = _group("store pile: wilds", 3)
 MY_MISSING = _group("cards missing to my UP", _MISSING)
 MY_READY = _group("values I can reach", _COUNT)
 MY_COMPLETION = _group("cards missing to my completing a pile", _MISSING)
-RIVAL_MISSING = _group("cards missing to the rival's UP, by crowd", 2, _MISSING)
-RIVAL_COMPLETION = _group("cards missing to the rival's completing a pile, by crowd", 2, _MISSING)
+RIVAL_MISSING = _group("cards missing to the rival's UP", _MISSING)
+RIVAL_COMPLETION = _group("cards missing to the rival's completing a pile", _MISSING)
 GLANCE_SIZE = _size()
 
 HAND_FACE = _group("face in hand", _FACES)
@@ -84,7 +84,7 @@ BELOW_UP = _group("which of the three values under my UP I hold", 8)
 GAPS_COVERED = _group("gaps to my UP that lie second in a store", 3)
 RACE = _group("cards missing to both UPs", _MISSING, _MISSING)
 RIVAL_DISTANCE = _group("distance to the rival's UP, by a second pile's", 7, 3)
-RIVAL_ODDS = _group("odds of the rival's UP, by crowd", 2, len(_ODDS) + 1)
+RIVAL_ODDS = _group("odds of the rival's UP", len(_ODDS) + 1)
 RIVAL_FRESH_ODDS = _group("odds of the rival's UP from new cards", len(_ODDS) + 1)
 RIVAL_RELIEF = _group("rival's gaps, by those closed this turn", 5, 3)
 RIVAL_LAST_CARDS = _group("cards missing to the rival's UP, by short stack", 3, _MISSING)
@@ -107,7 +107,6 @@ class Glance:
         """`first_heights` are those of the build piles when the turn began."""
         self._rules = view.rules
         self._outlook = reach_for(view.rules).outlook
-        self._crowd = len(view.known.playing) > 2
         self._first_heights = _levels(first_heights)
 
     def read(self, position: Position) -> Features:
@@ -123,8 +122,8 @@ class Glance:
             MY_MISSING + mine.missing,
             MY_READY + mine.ready.bit_count(),
             MY_COMPLETION + mine.missing_to_complete,
-            RIVAL_MISSING + self._crowd * _MISSING + theirs.missing,
-            RIVAL_COMPLETION + self._crowd * _MISSING + theirs.missing_to_complete,
+            RIVAL_MISSING + theirs.missing,
+            RIVAL_COMPLETION + theirs.missing_to_complete,
         )
 
 
@@ -174,7 +173,7 @@ class Study(Glance):
             RIVAL_UP + min(up, WILD),
             RIVAL_STACK + bisect(_STACKS, stack),
             RIVAL_DISTANCE + self._nearest_two(heights, up),
-            RIVAL_ODDS + self._crowd * (len(_ODDS) + 1) + self._odds(now.gaps, unseen, now.wilds),
+            RIVAL_ODDS + self._odds(now.gaps, unseen, now.wilds),
             RIVAL_FRESH_ODDS + self._odds(now.gaps, unseen if closed else drawn, now.wilds),
             RIVAL_RELIEF + min(now.gaps.bit_count(), 4) * 3 + min(closed, 2),
             RIVAL_LAST_CARDS + (min(stack, 3) - 1) * _MISSING + now.missing,

@@ -17,9 +17,10 @@ SCALE = 1000
 Weights = list[list[int]]  # by Pause, then by feature
 
 
-def family(rules: Rules) -> str:
-    """Which weights suit a rule set. Nothing changes play as much as how wilds work."""
-    return "covered-wilds" if rules.wild_needs_cover else "free-wilds"
+def family(rules: Rules, players: int) -> str:
+    """Which weights suit a game. What changes play most is how wilds work, and the company."""
+    wilds = "covered" if rules.wild_needs_cover else "free"
+    return f"{wilds}-{'duel' if players == 2 else 'crowd'}"
 
 
 @cache

@@ -13,6 +13,9 @@ from p2pspite.rules.moves import malice
 
 WON = 1000.0
 _PLAN_WORK = 4  # what it takes to set up a plan, in positions judged
+_LOW_DRAW = 30
+_LOW_DRAW_AND_DISCARD = 15
+_MOST_THRIFT = 0.6
 
 
 def malice_on_leader(view: View) -> Move:
@@ -59,7 +62,7 @@ class Planner(Bot):
     def judge(self, view: View) -> Judge:
         """Values a position: the standing now, and the change that is expected in it."""
         read, weights = self.reader_for(view).read, self.weights_for(view)
-        standing = standing_for(view)
+        standing, thrift = standing_for(view), _thrift(view)
 
         def judge(position: Position, pause: Pause) -> float:
             self.work += 1
@@ -68,7 +71,10 @@ class Planner(Bot):
                 return WON
             if pause is Pause.THEIR_MOVE and rival.stack == 1 and rival.up - 1 in heights:
                 return -WON
-            return standing(position) + sum(map(weights[pause].__getitem__, read(position))) / SCALE
+            change = sum(map(weights[pause].__getitem__, read(position))) / SCALE
+            if thrift:
+                change -= thrift * (len(me.hand) + sum(map(len, me.stores)))
+            return standing(position) + change
 
         return judge
 
@@ -76,4 +82,13 @@ class Planner(Bot):
         return self.reader(view, self._first_heights or position_of(view).heights)
 
     def weights_for(self, view: View) -> Weights:
-        return load_weights(self.weights, family(view.rules))
+        return load_weights(self.weights, family(view.rules, len(view.known.playing)))
+
+
+def _thrift(view: View) -> float:
+    """The cost of holding a card back. It grows as the cards run out, which chokes the game."""
+    if view.rules.empty_draw == "end":
+        supply = view.draw_size / _LOW_DRAW
+    else:
+        supply = (view.draw_size + len(view.known.discard)) / _LOW_DRAW_AND_DISCARD
+    return _MOST_THRIFT * max(1 - supply, 0)
