@@ -7,7 +7,9 @@ from p2pspite.protocol.step import Slot
 from p2pspite.rules import Kind
 from p2pspite.rules.cards import is_open, serial
 from p2pspite.rules.moves import PASS
-from tests.protocol.party import Party
+from tests.protocol.party import Party, small_rules
+
+ROOMY = small_rules(deck={"numbers": 6}, stack_size=3, turn_limit=8)
 
 
 class Modified(Peer):
@@ -42,6 +44,21 @@ def at_a_decision(wanted, size=3, **options):
             if not party.run_to_move(1):
                 break
     raise AssertionError("no game reaches such a position")
+
+
+def playing(size, **options):
+    party = Party(size, ROOMY, **options)
+    assert party.run_to_move(4)
+    settle(party)
+    return party
+
+
+def about_to_win(view):
+    return (
+        is_active(view)
+        and view.stack_size == 1
+        and any(str(m).startswith("play up") for m in view.legal)
+    )
 
 
 def is_active(view):

@@ -2,23 +2,27 @@
 
 import pytest
 
+from p2pspite.crypto.group import encode_scalar
+from p2pspite.packing import Malformed
 from p2pspite.protocol import voting
-from p2pspite.protocol.statements import Say
+from p2pspite.protocol.statements import Say, read
 from p2pspite.rules import Card, Move
 from tests.protocol.cheating import (
+    about_to_win,
     assert_caught,
     at_a_decision,
     forge,
     honest_payload,
     is_active,
     moves_of,
+    passes_ahead_of,
+    playing,
     rank_of,
     seat_of,
     settle,
     tell,
 )
 from tests.protocol.party import Party, small_rules
-from tests.protocol.test_dropouts import playing
 
 
 def test_a_spite_slipped_in_as_old_log_is_never_taken_for_a_pass():
@@ -102,3 +106,54 @@ def test_a_vote_after_the_last_move_changes_nothing():
         tell(party, cheat.me, forge(cheat, Say.VOTE, [[0], 0], position=end), [0])
     assert honest.work()
     assert (honest.ledger.position, honest.seated) == (end, True)
+    votes = [forge(cheat, Say.VOTE, [[0], 0], position=end) for cheat in party.peers[1:]]
+    with pytest.raises(Malformed):
+        honest.ledger.append([read(party.opening, vote) for vote in votes])
+
+
+@pytest.mark.parametrize("misuse", ["another's slot", "too early", "another epoch"])
+def test_a_relay_cannot_put_a_leave_where_its_author_did_not(misuse):
+    party = playing(3)
+    ledger = party.peers[0].ledger
+    leaver = party.peers[ledger.step.slots[misuse == "another's slot"].peer]
+    changes = {"too early": {"height": 999}, "another epoch": {"epoch": 1}}.get(misuse, {})
+    position = ledger.position._replace(**changes)
+    leave = forge(leaver, Say.LEAVE, encode_scalar(leaver.secret.x), position=position)
+    with pytest.raises(Malformed):
+        ledger.append([read(party.opening, leave)])
+    assert not ledger.table.gone
+
+
+def test_a_voter_keeps_to_its_latest_ballot():
+    party = playing(5)
+    voter = party.peers[0]
+    for unwanted in ((4,), (3, 4)):
+        voter.wanted_out = unwanted
+        voter.propose()
+    assert voter.box.fresh_ballot(voter.ledger, (2,)) is None
+    for other in party.peers[1:4]:
+        tell(party, other.me, forge(other, Say.VOTE, [[4], 0]), [0])
+    assert not voter.ledger.table.gone
+    tell(party, 1, forge(party.peers[1], Say.VETO, [[3, 4], 0]), [0])
+    assert voter.ledger.table.gone == {4: "removed"}
+
+
+def test_a_frozen_peer_keeps_its_key_whoever_countersigns():
+    party, winner = at_a_decision(about_to_win)
+    passes_ahead_of(party, winner)
+    frozen, other = (peer for peer in party.peers if peer is not winner)
+    frozen.wanted_out = (winner.me,)
+    frozen.propose()
+    winner.act(next(m for m in winner.view(seat_of(winner)).legal if str(m).startswith("play up")))
+    tell(party, winner.me, winner.ledger.entries[-1][-1].data)
+    for signer in (winner, other):
+        tell(party, signer.me, forge(signer, Say.RESULT, None), [frozen.me])
+    assert frozen.ledger.table.result
+    assert not frozen.work()
+
+
+def test_a_statement_from_another_game_is_nobodys_word_in_this_one():
+    party, elsewhere = Party(2), Party(2, small_rules(malice=False))
+    assert party.identities[0].key == elsewhere.identities[0].key
+    with pytest.raises(Malformed):
+        tell(party, 1, forge(elsewhere.peers[0], Say.CHAT, [1, "I resign"]), [1])

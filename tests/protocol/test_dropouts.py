@@ -8,10 +8,12 @@ from p2pspite.protocol.acting import Act
 from p2pspite.protocol.statements import Say, read
 from p2pspite.rules.cards import FACE, is_open
 from tests.protocol.cheating import (
+    ROOMY,
+    about_to_win,
     at_a_decision,
     forge,
-    is_active,
     passes_ahead_of,
+    playing,
     seat_of,
     settle,
     stalled_at,
@@ -19,15 +21,6 @@ from tests.protocol.cheating import (
 )
 from tests.protocol.party import Party, small_rules
 from tests.protocol.simulator import simulate
-
-ROOMY = small_rules(deck={"numbers": 6}, stack_size=3, turn_limit=8)
-
-
-def playing(size, **options):
-    party = Party(size, ROOMY, **options)
-    assert party.run_to_move(4)
-    settle(party)
-    return party
 
 
 def vote_off(party, voters, unwanted):
@@ -209,14 +202,6 @@ def test_a_voter_cannot_veto_and_then_vote_to_turn_the_game_back():
     tell(party, 1, late_vote, [0])
     assert honest.ledger.position == before
     assert "signed and vetoed" in honest.cheats[1].deed
-
-
-def about_to_win(view):
-    return (
-        is_active(view)
-        and view.stack_size == 1
-        and any(str(m).startswith("play up") for m in view.legal)
-    )
 
 
 @pytest.mark.parametrize("votes_cast", [0, 1, 2])
