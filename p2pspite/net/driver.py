@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from p2pspite.net.journal import Journal, must_sync
 from p2pspite.net.snapshot import Camera, Snapshot
@@ -34,12 +34,14 @@ class Driver:
         self, peer: Peer, journal: Journal, report: Callable[[Outgoing, Snapshot], None]
     ) -> None:
         self.may_sign = not journal.resumed
+        self.now: Snapshot | None = None
         self._gossip = Gossip(peer)
         self._camera = Camera(self._gossip)
         self._journal = journal
         self._report = report
         self._queue: list[_Queued] = []
         self._wake = asyncio.Event()
+        self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
         self._all_journalled = False
 
@@ -61,6 +63,12 @@ class Driver:
                 if not queued.done.done():
                     queued.done.set_result(verdict)
             await self._wake.wait()
+
+    async def changed(self) -> Snapshot:
+        """The next snapshot. One comes at least with each heartbeat."""
+        self._changed.clear()
+        await self._changed.wait()
+        return cast(Snapshot, self.now)
 
     async def record(self) -> bytes:
         made: list[bytes] = []
@@ -88,7 +96,9 @@ class Driver:
             peer.journal = []
             await self._call(partial(self._journal.append, records), slow=must_sync(records))
         self._all_journalled = True
-        self._report(outgoing, self._camera.snapshot())
+        self.now = self._camera.snapshot()
+        self._report(outgoing, self.now)
+        self._changed.set()
         return sound
 
     def _is_busy(self) -> bool:

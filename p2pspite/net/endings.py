@@ -1,7 +1,6 @@
 """Whether a LAN game has ended for this peer, and how."""
 
 from p2pspite.net.snapshot import Snapshot
-from p2pspite.protocol.ballots import voters_without
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.base import Ending
 from p2pspite.text import listed
@@ -22,7 +21,7 @@ def ending_of(opening: Opening, me: int, now: Snapshot, despaired_of: set[int]) 
     if now.result:
         return Ending(now.result.winner, now.result.reason, digest=digest)
     suspects = [peer for peer in now.cheats if peer in now.members]
-    stuck = despaired_of and not voters_without(now.members, (*despaired_of, *suspects))
+    stuck = despaired_of and not now.can_go_on_without([*despaired_of, *suspects])
     if now.deadlocked or (stuck and suspects):
         words = f"{now.cheats[suspects[0]].accusation(opening)} The game cannot go on."
         return Ending(None, "cheat", words, digest, culprit=now.own_seat(suspects[0]))

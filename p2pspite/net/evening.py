@@ -88,14 +88,13 @@ def _open(venue: Venue, match: Match) -> None:
 async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
     await venue.stop_listing()
     await asyncio.to_thread(venue.remember, match.opening.members)
-    while not (ending := match.ending):
-        await match.changed()
-    if match.now and ending.winner is not None:
-        peer, name, _ = match.now.sitters[ending.winner]
-        venue.wins[match.keys[peer], name] += 1
+    ending = await match.ended()
     try:
         ending = replace(ending, record=await match.save_record())
     finally:
+        if match.now and ending.winner is not None:
+            peer, name, _ = match.now.sitters[ending.winner]
+            venue.wins[match.keys[peer], name] += 1
         venue.session.publish(
             stage=Stage.OVER, ending=ending, awaited=(), votes=(), window_closes=None, progress=None
         )

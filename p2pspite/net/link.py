@@ -115,7 +115,8 @@ class Link(asyncio.Protocol):
     def close(self) -> None:
         """End the link, once the other side has taken what was sent or LINGER has passed."""
         self._frames.clear()
-        self._partial.clear()
+        if not self.key:
+            self._partial.clear()
         if self._why_ended is not None:
             return
         # Closing the socket with input still on its way would reset it, and lose our last words.
@@ -161,12 +162,12 @@ class Link(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._unheard_for = 0.0
         self._byte_allowance.spend(len(data))
-        if self._why_ended is not None:
-            return
-        self._partial += data
         if self.key:
+            # A closing link still reads, as the other side may be closing too.
+            self._partial += data
             self._take_frames()
-        else:
+        elif self._why_ended is None:
+            self._partial += data
             self._news.set()
             self._regulate()
 
@@ -215,7 +216,7 @@ class Link(asyncio.Protocol):
             partial.clear()
             self.abort("The other side closed the link.")
         # Until the handshake is over an empty frame is no keep-alive: it is malformed.
-        elif body or not self.key:
+        elif (body or not self.key) and self._why_ended is None:
             self._frames.append(body)
             self._queued_bytes += size
         return True

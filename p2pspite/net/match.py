@@ -8,6 +8,7 @@ from pathlib import Path
 
 from p2pspite import home
 from p2pspite.errors import SpiteError
+from p2pspite.net import comings
 from p2pspite.net.absences import Absences
 from p2pspite.net.driver import Driver, Outgoing
 from p2pspite.net.endings import ending_of, time_to_linger
@@ -21,7 +22,6 @@ from p2pspite.net.snapshot import Snapshot
 from p2pspite.net.turns import Turns
 from p2pspite.net.venue import Venue
 from p2pspite.packing import Malformed
-from p2pspite.protocol.ballots import voters_without
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.peer import Peer
@@ -43,7 +43,6 @@ class Match:
         self.opening = opening = Opening(journal.cover.opening)
         self.keys = [member.key for member in opening.members]
         self.me = self.keys.index(venue.key)
-        self.now: Snapshot | None = None
         self.ending: Ending | None = None
         self._venue = venue
         self._journal = journal
@@ -51,12 +50,17 @@ class Match:
         self._turns = Turns(self._driver, self.me, opening.terms.pace, venue.options.registry)
         self._absences = Absences(self.me, opening.terms.patience)
         self._presenter = Presenter(venue, opening, self.me, self._turns, self._absences)
+        self._members: tuple[int, ...] = ()
         self._voted_off: set[int] = set()
         self._want_rematch: set[int] = set()
-        self._changed = asyncio.Event()
+        self._leaving = asyncio.Event()
         self._turns.hand_over(venue.session.state.autoplay)
         for key in venue.mesh.linked:
             self.link_changed(key, up=True)
+
+    @property
+    def now(self) -> Snapshot | None:
+        return self._driver.now
 
     async def run(self) -> None:
         """Until cancelled: a finished game still answers those who come back late."""
@@ -64,24 +68,25 @@ class Match:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._driver.run())
                 tasks.create_task(self._beat())
+                tasks.create_task(self._leave_when_asked())
                 if not self._driver.may_sign:
-                    tasks.create_task(self._catch_up())
+                    tasks.create_task(comings.come_back(self._driver, self._venue.mesh, self.keys))
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         finally:
             self._turns.close()
 
-    async def changed(self) -> None:
-        """Wait for the next snapshot. One comes at least with each heartbeat."""
-        self._changed.clear()
-        await self._changed.wait()
+    async def ended(self) -> Ending:
+        while not self.ending:
+            await self._driver.changed()
+        return self.ending
 
     async def linger(self) -> None:
         start, goodbyes = time.monotonic(), self._venue.mesh.said_goodbye
         while self.now and time.monotonic() - start < time_to_linger(
             self.now, {peer for peer, key in enumerate(self.keys) if key in goodbyes}
         ):
-            await self.changed()
+            await self._driver.changed()
 
     async def save_record(self) -> Path:
         return self._write_record(await self._driver.record())
@@ -163,7 +168,7 @@ class Match:
         if not (now := self.now) or not set(seats) <= set(self._venue.session.state.awaited):
             raise SpiteError("You can vote only against a player whom the table is waiting for.")
         peers = {now.sitters[seat].peer for seat in seats}
-        if peers and not voters_without(now.members, tuple(peers)):
+        if peers and not now.can_go_on_without(peers):
             raise SpiteError(
                 "Those who stay must be more than half of the players, not counting bots. "
                 "Wait for the others, or leave the game."
@@ -171,7 +176,7 @@ class Match:
         self._voted_off = peers
 
     def leave(self) -> None:
-        self._driver.submit(lambda gossip: gossip.peer.leave())
+        self._leaving.set()
 
     def show(self) -> None:
         if self.now:
@@ -200,9 +205,11 @@ class Match:
     def _report(self, outgoing: Outgoing, now: Snapshot) -> None:
         for peer, message in outgoing:
             self._venue.mesh.send(self.keys[peer], message)
-        if self.now is None or now.members != self.now.members:
-            self._venue.mesh.keep_linked([self.keys[p] for p in now.members], eager=not self.now)
-        self.now, clock = now, time.monotonic()
+        if now.members != self._members:
+            keys = [self.keys[peer] for peer in now.members]
+            self._venue.mesh.keep_linked(keys, eager=not self._members)
+            self._members = now.members
+        clock = time.monotonic()
         self._absences.update(now, clock)
         self._turns.update(now)
         if any(said.kind is Say.HOLD and said.position == now.position for said in now.heard):
@@ -212,27 +219,10 @@ class Match:
         unattended = self._venue.options.unattended
         despaired_of = self._absences.given_up_on(now, clock, patiences) if unattended else set()
         self.ending = self.ending or ending_of(self.opening, self.me, now, despaired_of)
-        self._changed.set()
 
-    async def _catch_up(self) -> None:
-        """A journal can lose its end, and with it a statement that the others have.
-
-        So a resumed seat signs nothing until another player has handed back all that it lacks.
-        """
-        while not await self._is_caught_up():
-            await self.changed()
-        self._driver.may_sign = True
-        self._driver.submit(Gossip.beat)
-
-    async def _is_caught_up(self) -> bool:
-        if (now := self.now) is None:
-            return False
-        if now.ended or set(now.members) - now.leaving <= {self.me}:
-            return True
-        if not now.in_step:
-            return False
-        await self._driver.submit(Gossip.beat)
-        return await self._venue.mesh.answers(self.keys[min(now.in_step)])
+    async def _leave_when_asked(self) -> None:
+        await self._leaving.wait()
+        await comings.leave(self._driver)
 
     async def _beat(self) -> None:
         mesh, last_position = self._venue.mesh, None

@@ -1,9 +1,11 @@
 """What the rest of the program may know of a game that the driver is working on."""
 
 from collections import ChainMap
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from p2pspite.protocol.acting import Act
+from p2pspite.protocol.ballots import voters_without
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.opening import Sitter
 from p2pspite.protocol.peer import Peer
@@ -44,6 +46,10 @@ class Snapshot:
     def choosing(self) -> bool:
         """Whether the table waits for the active player to make up their mind."""
         return len(self.window) == 1 or (bool(self.window) and not self.window_ready)
+
+    def can_go_on_without(self, peers: Iterable[int]) -> bool:
+        """Whether enough would be left to vote. Those who are leaving cast no vote."""
+        return bool(voters_without(self.members, (*peers, *self.leaving & set(self.members))))
 
     def own_seat(self, peer: int) -> int:
         return next(n for n, s in enumerate(self.sitters) if s.peer == peer and s.bot is None)

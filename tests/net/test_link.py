@@ -188,3 +188,14 @@ async def test_a_slowed_peer_loses_no_message(monkeypatch, quick_clock):
             for number in range(500):
                 near.send([batch, number])
             assert [await far.receive() for _ in range(500)] == [[batch, n] for n in range(500)]
+
+
+@in_a_loop
+async def test_two_sides_that_close_at_once_do_not_wait_for_each_other(monkeypatch):
+    monkeypatch.setattr("p2pspite.net.link.LINGER", 3600)
+    async with Table() as table:
+        links = await table.join()
+        for each in links:
+            each.send(["last words"])
+            each.close()
+        await asyncio.gather(*(each.wait_closed() for each in links))

@@ -1,0 +1,200 @@
+"""Players on loopback: sessions in this process for a test to steer, and real processes."""
+
+import asyncio
+import functools
+import sys
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from p2pspite.bots.registry import load_bots
+from p2pspite.net.table import TableOptions, host_table, join_table, resume_table
+from p2pspite.rules import load_rules
+from p2pspite.session.base import Chat, Milestone, Notice, Stage
+from p2pspite.session.lan_record import audit_file
+from scripts.players import LOOPBACK, ON_LOOPBACK, Player
+
+# Stacks so tall that nobody wins before everyone has had a turn, and then a quick end.
+QUICK_RULES = """
+complete_at = 6
+wild_never = [1, 2, 6]
+stack_size = { 2 = 14, 4 = 7 }
+opening_hand = 2
+hand_size = 3
+turn_limit = 6
+deck = { numbers = 8 }
+second_deck = { numbers = 1, stop = 1 }
+"""
+CRASHING = (sys.executable, Path(__file__).with_name("crashing.py"))
+
+
+class Seat:
+    """A running session, and all that it has published."""
+
+    def __init__(self, session):
+        self.session = session
+        self.news = []
+        self._changed = asyncio.Event()
+        session.listen(lambda news: (self.news.extend(news), self._changed.set()))
+        self.task = asyncio.create_task(session.run())
+        self.task.add_done_callback(lambda _: self._changed.set())
+
+    @property
+    def state(self):
+        return self.session.state
+
+    @property
+    def names(self):
+        return [chair.name for chair in self.state.chairs]
+
+    @property
+    def notices(self):
+        return "\n".join(item.text for item in self.news if isinstance(item, Notice))
+
+    @property
+    def chat(self):
+        return [(item.name, item.text) for item in self.news if isinstance(item, Chat)]
+
+    @property
+    def has_the_turn(self):
+        view = self.state.view
+        return bool(view and view.legal and view.active == view.seat)
+
+    def events(self, kind):
+        fields = (item.fields for item in self.news if isinstance(item, Milestone))
+        return [event for event in fields if event["event"] == kind]
+
+    async def until(self, condition):
+        while not (found := condition()):
+            if self.task.done():
+                await self.task
+                raise AssertionError(f"the session closed first: {self.state.ending}")
+            self._changed.clear()
+            await self._changed.wait()
+        return found
+
+    async def address(self):
+        (event,) = await self.until(lambda: self.events("listening"))
+        return f"{LOOPBACK}:{event['port']}"
+
+    async def reach(self, stage):
+        await self.until(lambda: self.state.stage is stage)
+
+    async def turn(self):
+        await self.until(lambda: self.has_the_turn)
+
+    async def ending(self):
+        return await self.until(lambda: self.state.ending)
+
+    async def quit(self):
+        self.session.close()
+        await self.task
+
+
+class Room:
+    """The sessions share one data folder, as players on one account do. A process has its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.rules_file = folder / "quick.toml"
+        self.rules_file.write_text(QUICK_RULES)
+        self.rules = load_rules(self.rules_file)
+        self.seats = []
+        self.processes = ExitStack()
+
+    def options(self, name, **chosen):
+        usual = {"interface": LOOPBACK, "announce": False, "rules": self.rules, "pace": 0}
+        return TableOptions(name, load_bots(), **usual | chosen)
+
+    def sit(self, session):
+        self.seats.append(Seat(session))
+        return self.seats[-1]
+
+    def host(self, name="ann", **chosen):
+        return self.sit(host_table(self.options(name, **chosen)))
+
+    async def join(self, host, name, **chosen):
+        address = await (host.address() if isinstance(host, Seat) else waited(host.address))
+        return self.sit(join_table(address, self.options(name, **chosen)))
+
+    def resume(self, **chosen):
+        return self.sit(resume_table(self.options("", **chosen)))
+
+    async def table(self, *names, bots=(), **chosen):
+        """People in joining order, with the cards dealt. Nobody moves unless told to."""
+        seats = [self.host(names[0], seats=len(names) + len(bots), bots=bots, **chosen)]
+        for name in names[1:]:
+            seats.append(await self.join(seats[0], name, **chosen))
+            await seats[0].until(partial(lambda name: name in seats[0].names, name))
+        for seat in seats:
+            await seat.reach(Stage.PLAYING)
+        return seats
+
+    def start(self, name, *arguments, **options):
+        """A process whose data folder is called `name`."""
+        naming = [] if arguments[0] == "resume" else ["--name", name]
+        player = Player(self.folder / name, [*arguments, *naming], **options)
+        return self.processes.enter_context(player)
+
+    def start_host(self, name, seats, *flags, **options):
+        table = ["--seats", seats, "--pace", 0, "--rules", self.rules_file, "--no-announce"]
+        return self.start(name, "host", *table, *ON_LOOPBACK, *flags, **options)
+
+    def start_guest(self, name, address, *flags, **options):
+        return self.start(name, "join", address, *ON_LOOPBACK, *flags, **options)
+
+    def mishaps(self):
+        return [path.read_text() for path in self.folder.glob("*/logs/network.log")]
+
+
+def playing(test):
+    """Run an async test that takes `room`, and close what it leaves open."""
+
+    @functools.wraps(test)
+    def run(**fixtures):
+        room = fixtures["room"]
+
+        async def main():
+            try:
+                await test(**fixtures)
+            finally:
+                room.processes.close()
+                await asyncio.gather(*(seat.quit() for seat in room.seats if not seat.task.done()))
+
+        asyncio.run(main())
+
+    return run
+
+
+def waited(call, *arguments, **fields):
+    """Wait on a process without stopping the sessions in this one."""
+    return asyncio.to_thread(call, *arguments, **fields)
+
+
+def crashing(kind, how):
+    """The program, made to kill itself at its first statement of that kind."""
+    return (*CRASHING, kind, how)
+
+
+async def play_out(*seats):
+    """Bots take these seats to the end. Gives the audit of the one game that they all saw."""
+    for seat in seats:
+        seat.session.autoplay("greedy")
+    endings = [await seat.ending() for seat in seats]
+    assert len({(ending.winner, ending.reason, ending.digest) for ending in endings}) == 1
+    found = audit_file(endings[0].record)
+    assert found.finished and found.ledger.position.parent.hex() == endings[0].digest
+    return found
+
+
+def one_digest(*players):
+    """These processes end well, with the same moves, and records of the game that they report."""
+    for player in players:
+        assert player.finish() == 0, player.said
+        found = audit_file(player.record())
+        assert found.finished and not found.cheats
+        assert found.ledger.position.parent.hex() == player.wait_for("result")["digest"]
+        assert player.all("result") == players[0].all("result")
+        assert player.all("move") == players[0].all("move")
+    return players[0].wait_for("result")["digest"]

@@ -1,0 +1,198 @@
+"""From the open table to the deal."""
+
+import asyncio
+import random
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+import pytest
+
+from p2pspite.crypto.identity import Identity
+from p2pspite.errors import SpiteError
+from p2pspite.net.addresses import parse_address
+from p2pspite.net.dial import dial, probe
+from p2pspite.net.identities import claim_identity
+from p2pspite.net.link import LinkError
+from p2pspite.net.lobby import MAX_STANDING
+from p2pspite.net.match import Match
+from p2pspite.net.table import unfinished_games
+from p2pspite.protocol.opening import Opening
+from p2pspite.rules import load_rules
+from p2pspite.session.base import Stage
+from tests.net.room import play_out, playing
+from tests.net.sockets import raw
+
+
+async def refusal(seat):
+    with pytest.raises(SpiteError) as caught:
+        await seat.task
+    return str(caught.value)
+
+
+@playing
+async def test_the_hosts_changes_reach_a_guest_and_then_the_game(room):
+    ann = room.host(rules=load_rules(), table="Kitchen")
+    await ann.reach(Stage.LOBBY)
+    assert ann.state.join_command == f"p2pspite join {await ann.address()}"
+    with pytest.raises(SpiteError, match="needs two players"):
+        ann.session.deal()
+    bob = await room.join(ann, "bob")
+    await bob.reach(Stage.LOBBY)
+    assert (bob.state.table, bob.state.rules.name) == ("Kitchen", "boxed")
+    assert [chair.you for chair in bob.state.chairs] == [False, True]
+    assert bob.state.chairs[0].fingerprint == ann.state.chairs[0].fingerprint != ""
+    with pytest.raises(SpiteError, match="Only the host"):
+        bob.session.deal()
+
+    ann.session.add_bot("random")
+    ann.session.add_bot("greedy")
+    ann.session.remove(1)
+    ann.session.configure(rules=room.rules, pace=0.01, hints=False)
+    await bob.until(lambda: bob.state.rules == room.rules)
+    assert bob.names == ["ann", "greedy", "bob"]
+    assert (bob.state.pace, bob.state.hints) == (0.01, False)
+    assert "The rules are now quick" in bob.notices and "House rule: " in bob.notices
+
+    ann.session.deal()
+    terms = (await play_out(ann, bob)).ledger.opening.terms
+    assert (terms.rules, terms.pace, terms.hints) == (room.rules, 0.01, False)
+
+
+@playing
+async def test_chat_is_cleaned_and_reaches_everyone_in_the_lobby(room):
+    ann = room.host()
+    guests = [await room.join(ann, name) for name in ("bob", "cy")]
+    for guest in guests:
+        await guest.reach(Stage.LOBBY)
+    guests[0].session.say("hello \x1b[2J\u202eall")
+    for seat in (ann, *guests):
+        assert await seat.until(lambda seat=seat: seat.chat) == [("bob", "hello [2Jall")]
+
+
+@playing
+async def test_a_removed_guest_is_told_and_stays_out(room):
+    ann = room.host()
+    bob = await room.join(ann, "bob")
+    await ann.until(lambda: "bob" in ann.names)
+    ann.session.remove(1)
+    assert "removed you" in await refusal(bob)
+    assert "removed you" in await refusal(await room.join(ann, "bob"))
+    assert ann.names == ["ann"]
+
+
+@playing
+async def test_a_guest_who_goes_frees_the_seat_and_a_host_who_goes_closes_the_table(room):
+    ann = room.host()
+    bob, cy = [await room.join(ann, name) for name in ("bob", "cy")]
+    await cy.until(lambda: len(cy.names) == 3)
+    await bob.quit()
+    await cy.until(lambda: cy.names == ["ann", "cy"])
+    await ann.quit()
+    assert "host closed the table" in await refusal(cy)
+
+
+@playing
+async def test_of_two_who_want_the_last_seat_one_is_told_that_the_table_is_full(room):
+    ann = room.host(seats=2)
+    guests = [await room.join(ann, name) for name in ("bob", "cy")]
+    await asyncio.wait([guest.task for guest in guests], return_when=asyncio.FIRST_COMPLETED)
+    seated, late = sorted(guests, key=lambda guest: guest.task.done())
+    assert "table is full" in await refusal(late)
+    await seated.reach(Stage.PLAYING)
+    assert "game has started" in await refusal(await room.join(ann, "dee"))
+
+
+@playing
+async def test_a_code_keeps_strangers_out_and_its_holders_link_up(room):
+    ann = room.host(seats=3, code="Blue Fox")
+    await ann.reach(Stage.LOBBY)
+    assert ann.state.join_command.endswith(" --code 'Blue Fox'")
+    assert "needs a code" in await refusal(await room.join(ann, "eve"))
+    assert "not this table's code" in await refusal(await room.join(ann, "eve", code="red fox"))
+    guests = [await room.join(ann, name, code="bluefox") for name in ("bob", "cy")]
+    await play_out(ann, *guests)
+
+
+@playing
+async def test_a_known_name_with_a_new_key_is_flagged(room):
+    for seat in await room.table("ann", "bob"):
+        await seat.quit()
+    ann = room.host()
+    with claim_identity():
+        await room.join(ann, "bob")
+        await ann.until(lambda: "bob" in ann.names)
+    assert "bob has a new key" in ann.state.chairs[1].warning
+
+
+@playing
+async def test_a_copied_identity_is_not_seated_twice(room, monkeypatch):
+    ann = room.host()
+    bob = await room.join(ann, "bob")
+    await bob.reach(Stage.LOBBY)
+    copy = room.folder / "copy/identities"
+    copy.mkdir(parents=True)
+    (copy / "1.json").write_bytes((room.home / "identities/2.json").read_bytes())
+    monkeypatch.setenv("P2PSPITE_HOME", str(copy.parent))
+    assert "your identity is at that table" in await refusal(await room.join(ann, "twin"))
+    assert ann.names == ["ann", "bob"]
+
+
+@playing
+async def test_strangers_take_no_seat_and_stall_nothing(room):
+    ann = room.host(seats=2)
+    address = parse_address(await ann.address())
+
+    async def stranger(*messages):
+        link = await dial(Identity(), [address])
+        stack.callback(link.abort)
+        for message in messages:
+            link.send(message)
+        return link
+
+    async with AsyncExitStack() as stack:
+        here = ["here", b"run", 9, []]
+        for secure in (False, True):
+            await stack.enter_async_context(raw(address, secure=secure))
+            noisy = await stack.enter_async_context(raw(address, secure=secure))
+            noisy.writer.write(random.Random(1).randbytes(5000))
+        await stranger()
+        for _ in range(MAX_STANDING + 2):
+            await stranger(here, [], [{}], ["talk", "boo"], ["status"], ["pong"], ["start", b""])
+        for messages in ([["here", 1, 2, 3]], [[]], [here, ["sit", {}, b"", 0]]):
+            link = await stranger(*messages)
+            with pytest.raises(LinkError):
+                while True:
+                    await link.receive()
+        assert (await probe([address]))[2].taken == 1
+        await play_out(ann, await room.join(ann, "bob"))
+    assert sorted(ann.names) == ["ann", "bob"] and not ann.chat
+
+
+def other_rules(terms, members):
+    return replace(terms, rules=replace(terms.rules, turn_limit=7)), members
+
+
+def an_extra_bot(terms, members):
+    return terms, [members[0]._replace(bots=("greedy",)), *members[1:]]
+
+
+def another_name(terms, members):
+    return terms, [members[0], members[1]._replace(nickname="fool")]
+
+
+@pytest.mark.parametrize(
+    ("forge", "words"),
+    [(other_rules, "other rules"), (an_extra_bot, "other players"), (another_name, "as you asked")],
+)
+@playing
+async def test_a_guest_refuses_an_opening_that_differs_from_the_lobby(
+    room, monkeypatch, forge, words
+):
+    def send_forged_start(match, key):
+        forged = Opening.draw_up(*forge(match.opening.terms, match.opening.members))
+        match._venue.mesh.send(key, ["start", forged.data, [[], []]])
+
+    monkeypatch.setattr(Match, "send_start", send_forged_start)
+    bob = await room.join(room.host(seats=2), "bob")
+    assert words in await refusal(bob)
+    assert unfinished_games() == []

@@ -1,0 +1,164 @@
+"""A game under way: moving, talking, handing over, and going on without someone."""
+
+import asyncio
+
+import pytest
+
+from p2pspite.errors import SpiteError
+from p2pspite.net.match import Match
+from p2pspite.net.table import unfinished_games
+from p2pspite.net.turns import Turns
+from p2pspite.rules import IllegalMove, Move
+from p2pspite.session.base import Presence, Stage
+from tests.net.room import play_out, playing
+
+
+def seats_of(viewer, *names):
+    return tuple(sorted(viewer.names.index(name) for name in names))
+
+
+async def awaiting(viewer, *names):
+    await viewer.until(lambda: viewer.state.awaited == seats_of(viewer, *names))
+    return viewer.state.awaited
+
+
+@playing
+async def test_a_person_moves_chats_hands_over_and_takes_back(room):
+    ann, bob = await room.table("ann", "bob")
+    assert "Shuffle verified" in ann.notices
+    bob.session.say("good\x07 luck")
+    assert await ann.until(lambda: ann.chat) == [("bob", "good luck")]
+    bob.session.autoplay("greedy")
+    ann.session.autoplay("greedy")
+    ann.session.autoplay(None)
+    await ann.turn()
+    assert not bob.state.view.legal
+    with pytest.raises(IllegalMove):
+        ann.session.choose(Move.parse("play 13 b1"))
+    with pytest.raises(IllegalMove, match="not your move"):
+        bob.session.choose(ann.state.view.legal[0])
+    assert ann.state.view.seat not in [event["seat"] for event in ann.events("move")]
+
+    count, move = len(ann.events("move")), ann.state.view.legal[0]
+    ann.session.choose(move)
+    assert not ann.state.view.legal
+    await bob.until(lambda: len(bob.events("move")) > count)
+    assert bob.events("move")[count]["move"] == str(move)
+    await play_out(ann, bob)
+
+
+@playing
+async def test_holds_reach_the_others_and_run_out(room):
+    ann, bob = await room.table("ann", "bob")
+    for left in (1, 0):
+        ann.session.hold()
+        await ann.until(lambda left=left: ann.state.holds_left == left)
+    await bob.until(lambda: bob.notices.count("ann holds the table") == 2)
+    assert bob.state.window_closes
+    with pytest.raises(SpiteError, match="used your holds"):
+        ann.session.hold()
+
+
+@playing
+async def test_a_host_who_leaves_takes_their_bot_and_costs_the_rest_no_redeal(room):
+    ann, bob, cy = await room.table("ann", "bob", "cy", bots=["greedy"])
+    ann.session.leave()
+    await ann.task
+    assert ann.state.ending.reason == "left"
+    found = await play_out(bob, cy)
+    assert found.ledger.position.epoch == 0
+    left = sorted((event["seat"], event["why"]) for event in bob.events("left"))
+    assert left == [(seat, "left") for seat in seats_of(bob, "ann", "greedy")]
+    assert unfinished_games() == []
+
+
+@playing
+async def test_a_leave_before_the_keys_are_made_waits_for_them_and_whoever_stays_wins(room):
+    ann = room.host(seats=2)
+    bob = await room.join(ann, "bob")
+    bob.session.listen(lambda _: bob.state.stage is Stage.DEALING and bob.session.leave())
+    assert (await ann.ending()).winner == ann.names.index("ann")
+
+
+@playing
+async def test_a_game_that_nobody_else_comes_back_to_can_be_left(room):
+    for seat in await room.table("ann", "bob"):
+        await seat.quit()
+    back = room.resume()
+    await back.reach(Stage.PLAYING)
+    back.session.leave()
+    await back.task
+    assert len(unfinished_games()) == 1
+
+
+@playing
+async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(room):
+    ann, bob, *rest = await room.table("ann", "bob", "cy", "dee", "eve")
+    with pytest.raises(SpiteError, match="whom the table is waiting for"):
+        bob.session.vote(seats_of(bob, "ann"))
+    await asyncio.gather(ann.quit(), bob.quit())
+    for seat in rest[:2]:
+        seat.session.vote(await awaiting(seat, "ann", "bob"))
+    eve = rest[2]
+    absent = await awaiting(eve, "ann", "bob")
+    await eve.until(lambda: len(eve.state.votes) == 2)
+    assert {eve.state.chairs[seat].presence for seat in absent} == {Presence.QUIT}
+    assert "vote is carried" not in eve.notices
+
+    eve.session.vote(absent)
+    await eve.until(lambda: len(eve.events("left")) == 2)
+    assert {eve.state.chairs[seat].presence for seat in absent} == {Presence.GONE}
+    assert (await room.resume().ending()).reason == "removed"
+    assert list((await play_out(*rest)).ledger.table.gone.values()) == ["removed"] * 2
+
+
+@playing
+async def test_a_vote_lapses_when_the_player_is_back(room):
+    ann, bob, cy = await room.table("ann", "bob", "cy")
+    await cy.quit()
+    ann.session.vote(await awaiting(ann, "cy"))
+    await bob.until(lambda: bob.state.votes)
+    cy = room.resume()
+    await bob.until(lambda: not bob.state.votes and "cy came back" in bob.notices)
+    assert not (await play_out(ann, bob, cy)).ledger.table.gone
+
+
+@playing
+async def test_a_host_and_its_bots_are_no_majority(room):
+    ann, bob, cy = await room.table("ann", "bob", "cy", bots=["greedy", "greedy"])
+    await asyncio.gather(bob.quit(), cy.quit())
+    with pytest.raises(SpiteError, match="more than half"):
+        ann.session.vote(await awaiting(ann, "bob", "cy"))
+
+
+@playing
+async def test_an_unattended_minority_gives_up_and_keeps_the_game(room):
+    ann, bob, cy = await room.table("ann", "bob", "cy", patience=0.5, unattended=True)
+    await asyncio.gather(bob.quit(), cy.quit())
+    ann.session.autoplay("greedy")
+    await ann.task
+    assert (ann.state.ending.reason, ann.events("left")) == ("abandoned", [])
+    assert len(unfinished_games()) == 3
+
+
+@playing
+async def test_a_fault_in_a_background_task_is_logged_and_the_link_heals(room, monkeypatch, capfd):
+    receive = Match.receive
+
+    async def fail_once(*_):
+        monkeypatch.setattr(Match, "receive", receive)
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(Match, "receive", fail_once)
+    await play_out(*await room.table("ann", "bob"))
+    assert "ZeroDivisionError" in room.mishaps()[0] and capfd.readouterr().err == ""
+    (room.home / "logs/network.log").unlink()
+
+
+@playing
+async def test_a_fault_that_stops_the_game_becomes_advice(room, monkeypatch):
+    monkeypatch.setattr(Turns, "update", lambda *_: 1 / 0)
+    with pytest.raises(SpiteError, match=r"network\.log.*p2pspite resume"):
+        await room.host(seats=2, bots=["greedy"]).task
+    assert "ZeroDivisionError" in room.mishaps()[0]
+    (room.home / "logs/network.log").unlink()

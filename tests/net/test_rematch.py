@@ -1,0 +1,68 @@
+from collections import Counter
+
+import pytest
+
+from p2pspite.errors import SpiteError
+from p2pspite.session.base import Stage
+from tests.net.room import play_out, playing
+
+
+async def next_game(*seats):
+    for seat in seats:
+        await seat.until(lambda seat=seat: len(seat.events("full")) == 2)
+    return await play_out(*seats)
+
+
+def winner_of(found):
+    table = found.ledger.table
+    return [] if table.result.winner is None else [table.sitters[table.result.winner].name]
+
+
+@playing
+async def test_a_rematch_keeps_the_bots_and_the_score(room):
+    ann, bob = await room.table("ann", "bob", bots=["random"])
+    with pytest.raises(SpiteError, match="played to its end"):
+        bob.session.rematch()
+    first = await play_out(ann, bob)
+    bob.session.rematch()
+    await ann.until(lambda: "bob wants a rematch" in ann.notices)
+    ann.session.rematch()
+    second = await next_game(ann, bob)
+    assert second.ledger.opening.game_id != first.ledger.opening.game_id
+    score = Counter(ann=0, bob=0, random=0)
+    score.update(winner_of(first) + winner_of(second))
+    for seat in (ann, bob):
+        assert {chair.name: chair.wins for chair in seat.state.chairs} == dict(score)
+
+
+@playing
+async def test_a_win_counts_towards_the_score(room):
+    ann, bob = await room.table("ann", "bob")
+    bob.session.leave()
+    await ann.until(lambda: any(chair.wins for chair in ann.state.chairs))
+    ann.session.rematch()
+    await ann.reach(Stage.LOBBY)
+    assert [(chair.name, chair.wins) for chair in ann.state.chairs] == [("ann", 1)]
+
+
+@playing
+async def test_when_the_host_goes_home_the_next_player_opens_the_rematch(room):
+    ann, bob, cy = await room.table("ann", "bob", "cy")
+    await play_out(ann, bob, cy)
+    bob.session.rematch()
+    cy.session.rematch()
+    await ann.until(lambda: ann.notices.count("wants a rematch") == 2)
+    await ann.quit()
+    assert [m.nickname for m in (await next_game(bob, cy)).ledger.opening.members] == ["bob", "cy"]
+
+
+@playing
+async def test_a_rematch_does_not_wait_for_a_guest_who_goes_home(room):
+    ann, bob, cy = await room.table("ann", "bob", "cy")
+    await play_out(ann, bob, cy)
+    ann.session.rematch()
+    await cy.until(lambda: "ann wants a rematch" in cy.notices)
+    bob.session.rematch()
+    await bob.reach(Stage.LOBBY)
+    await cy.quit()
+    assert len((await next_game(ann, bob)).ledger.table.sitters) == 2

@@ -1,0 +1,114 @@
+"""When an answer leaves, by a clock that moves only when the test says so."""
+
+import asyncio
+import functools
+from contextlib import closing
+
+import pytest
+
+from p2pspite.bots.registry import load_bots
+from p2pspite.net.snapshot import Camera
+from p2pspite.net.turns import Turns
+from p2pspite.protocol.statements import Say
+from p2pspite.rules.moves import PASS
+from p2pspite.session.base import HOLD_SECONDS
+from tests.protocol.party import Party, small_rules
+
+PACE = 2.0
+TICK = 1 / 8
+RULES = small_rules(second_deck={"numbers": 1, "stop": 4}, opening_hand=3, hand_size=5)
+
+
+class StillClock(asyncio.SelectorEventLoop):
+    now = 0.0
+
+    def time(self):
+        return self.now
+
+
+class PromptDriver:
+    may_sign = True
+
+    def __init__(self, gossip):
+        self.submit = lambda job: job(gossip)
+
+
+@functools.cache
+def journals_at_a_window(holds_a_spite):
+    for _ in range(100):
+        party = Party(2, RULES)
+        while party.run_to_move(1):
+            step = party.peers[0].ledger.step
+            choices = party.peers[step.slots[0].peer].view(step.seats[0]).legal
+            if len(step.slots) == 2 and (len(choices) > 1) == holds_a_spite:
+                return [node.disk + node.peer.journal for node in party.nodes]
+    raise AssertionError("no game had such a window")
+
+
+def window(holds_a_spite):
+    """A table at an open window, its waiting peer and its active one."""
+    party = Party(2, RULES)
+    for peer, journal in zip(party.peers, journals_at_a_window(holds_a_spite), strict=True):
+        peer.restore(journal)
+    return party, *(slot.peer for slot in party.peers[0].ledger.step.slots)
+
+
+def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
+    """When the waiting seat's answer is signed, and whether it is a pass."""
+    party, waiting, active = window(holds_a_spite="no Spite" not in player)
+    gossip = party.nodes[waiting].gossip
+    camera, seat = Camera(gossip), gossip.peer.ledger.step.seats[0]
+
+    async def think(_, view):
+        if "slow" in player:
+            await asyncio.Event().wait()
+        return view.legal[-1]
+
+    async def watch():
+        loop = asyncio.get_running_loop()
+        with closing(Turns(PromptDriver(gossip), waiting, PACE, load_bots())) as turns:
+            turns.hand_over("random" if "bot" in player else None)
+            turns.update(now := camera.snapshot())
+            gossip.peer.fresh.clear()
+            for loop.now in (tick * TICK for tick in range(200)):
+                if loop.now == ready_at:
+                    party.peers[active].ready()
+                    gossip.peer.hear(party.peers[active].fresh[-1])
+                    turns.update(camera.snapshot())
+                if loop.now == hold_at:
+                    turns.extend_window()
+                if loop.now == 0.5 and player in ("passes early", "spites early"):
+                    turns.choose(seat, PASS if "passes" in player else now.views[seat].legal[-1])
+                for _ in range(4):
+                    await asyncio.sleep(0)
+                for said in gossip.peer.fresh:
+                    if said.kind is Say.ACT:
+                        return loop.now, said.payload is None
+        return None
+
+    monkeypatch.setattr("p2pspite.bots.seat.SeatedBot.choose", think)
+    with asyncio.Runner(loop_factory=StillClock) as runner:
+        return runner.run(watch())
+
+
+@pytest.mark.parametrize(
+    ("player", "passes"),
+    [
+        ("no Spite", True),
+        ("keeps quiet", True),
+        ("passes early", True),
+        ("spites early", False),
+        ("bot with no Spite", True),
+        ("slow bot", True),
+        ("bot that spites", False),
+    ],
+)
+@pytest.mark.parametrize(
+    ("timing", "leaves_at"),
+    [({}, PACE), ({"ready_at": 3.0}, 3.0), ({"hold_at": 1.0}, 1.0 + HOLD_SECONDS)],
+    ids=["window", "slow-mover", "hold"],
+)
+def test_the_answer_leaves_at_one_moment_whatever_the_hand(
+    monkeypatch, player, passes, timing, leaves_at
+):
+    assert answer(monkeypatch, player, **timing) == (leaves_at, passes)
