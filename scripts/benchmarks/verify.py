@@ -1,0 +1,34 @@
+"""What `verify` costs for a usual game: `boxed`, two seats, `greedy` in both."""
+
+import statistics
+from functools import partial
+
+from p2pspite import load_rules
+from p2pspite.bots.builtin.greedy import Greedy
+from p2pspite.protocol.record import audit, make_record
+from scripts.benchmarks.crypto import in_multiplications
+from tests.protocol.party import Party
+from tests.protocol.seeding import seeded_secrets
+
+GAMES = 7
+
+
+def record_of_game(seed: int) -> bytes:
+    with seeded_secrets(seed):
+        party = Party(2, load_rules("boxed"), seed)
+        for node in party.nodes:
+            node.policy = lambda view, rng: Greedy(rng).choose(view)
+        party.run()
+    return make_record(party.peers[0])
+
+
+def main() -> None:
+    costs = [in_multiplications(partial(audit, record_of_game(seed))) for seed in range(GAMES)]
+    print(
+        f"verify a two-seat game: median {statistics.median(costs):,.0f} multiplications "
+        f"(target 12,000), dearest of {GAMES} {max(costs):,.0f}"
+    )
+
+
+if __name__ == "__main__":
+    main()
