@@ -3,8 +3,8 @@
     python scripts/fit_bots covered-duel --rounds 14
 
 Each round plays games with the weights so far, then learns by TD(lambda) how the standing changed
-from each position to the end of its game. `planner` is fitted to the same targets with its fewer
-features. Deals use seeds from 10**9 up, so other seeds give games that the fit never saw.
+from each position to the end of its game. That gives the weights of `search`, which `planner`
+then imitates. Deals use seeds from 10**9 up, so other seeds give games that the fit never saw.
 """
 
 import argparse
@@ -15,10 +15,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from imitation import imitate
 from linear import Regression, linear_values
 from self_play import joined, self_play, targets
 
-from p2pspite.bots.builtin.features import GLANCE_SIZE, GROUPS, STUDY_SIZE
+from p2pspite.bots.builtin.features import GROUPS, STUDY_SIZE
 from p2pspite.bots.builtin.fitted import FOLDER, SCALE
 from p2pspite.bots.builtin.position import Pause
 
@@ -29,8 +30,9 @@ TABLES = {
     "free-duel": [("twelves", 2)] * 7 + [("classic", 2)],
     "free-crowd": [("twelves", 3), ("twelves", 4), ("twelves", 4), ("twelves", 5), ("classic", 4)],
 }
-TRACE = 0.3
+TRACE = 0.5
 SWEEPS = 8
+LESSONS = 50  # games from which `planner` learns
 
 
 def games_in(round_number):
@@ -56,14 +58,13 @@ def save(path, weights):
 
 
 def refit(weights, batches):
-    """The weights of `search` and of `planner`, from all but the oldest quarter of the rounds."""
+    """New weights, from all but the oldest quarter of the rounds."""
     notes = joined(batches[len(batches) // 4 :])
-    tried = notes.features[:, 0], notes.pauses[:, 0]
-    regression = Regression(*tried)
+    regression = Regression(notes.features[:, 0], notes.pauses[:, 0])
     for _ in range(SWEEPS):
         wanted = targets(notes, partial(linear_values, weights), TRACE)
         weights = regression.fit(wanted)
-    return weights, Regression(*tried, GLANCE_SIZE).fit(wanted)
+    return weights
 
 
 def main():
@@ -80,13 +81,15 @@ def main():
         played = sum(map(games_in, range(number)))
         seeds = range(FIRST_SEED + played, FIRST_SEED + played + games_in(number))
         batches.append(self_play(TABLES[args.family], whole(weights), seeds))
-        weights, fewer = refit(weights, batches)
-        save(args.out / f"search-{args.family}.json", weights)
-        save(args.out / f"planner-{args.family}.json", fewer)
+        weights = refit(weights, batches)
         if args.checkpoint:
             args.checkpoint.write_bytes(pickle.dumps((weights, batches)))
         games, seconds = played + len(seeds), time.process_time()
         print(f"round {number}: {games} games in all, {seconds:.0f} s of CPU", flush=True)
+    save(args.out / f"search-{args.family}.json", weights)
+    lessons = range(FIRST_SEED, FIRST_SEED + LESSONS)
+    planner = imitate(TABLES[args.family], whole(weights), lessons)
+    save(args.out / f"planner-{args.family}.json", planner)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ from p2pspite.bots.builtin.features import GROUPS
 from p2pspite.bots.builtin.position import Pause
 
 SIZE = BLANK + 1  # the last input is a constant 1
-RIDGE = 15
-SMOOTHING = 40  # draws the weights of neighbouring answers together
-SHARING = 6  # how much harder each Pause is drawn to the fit for all than that is drawn to zero
+RIDGE = 80
+SMOOTHING = 250  # draws the weights of neighbouring answers together
+SHARING = 2  # how much harder each Pause is drawn to the fit for all than that is drawn to zero
 
 
 def dense(features):
@@ -35,18 +35,17 @@ def penalty():
 
 
 class Regression:
-    """Fits any targets to one set of positions, with their first `size` features."""
+    """Fits any targets to one set of positions."""
 
-    def __init__(self, features, pauses, size=BLANK):
+    def __init__(self, features, pauses):
         self.by_pause = [features[pauses == pause] for pause in Pause]
         self.pauses = pauses
-        self.used = [*range(size), BLANK]
         grams = np.zeros((len(Pause), SIZE, SIZE))
         for gram, chosen in zip(grams, self.by_pause, strict=True):
             for part in in_parts(chosen):
                 inputs = dense(part)
                 gram += inputs.T @ inputs
-        grams, base = grams[:, self.used][:, :, self.used], penalty()[np.ix_(self.used, self.used)]
+        base = penalty()
         self.pull = SHARING * base
         self.inverses = np.linalg.inv(grams + self.pull)
         # The shared weights, with each Pause's own solved for and put back in.
@@ -61,7 +60,7 @@ class Regression:
             for column in chosen.T:
                 moments[pause] += np.bincount(column, wanted, SIZE)
             moments[pause, BLANK] = wanted.sum()
-        pairs = list(zip(self.inverses, moments[:, self.used], strict=True))
+        pairs = list(zip(self.inverses, moments, strict=True))
         shared = self.shared_inverse @ self.pull @ sum(inverse @ m for inverse, m in pairs)
         return np.array([inverse @ (m + self.pull @ shared) for inverse, m in pairs]).T
 

@@ -48,9 +48,12 @@ class Learner(Scout):
         best = max(lines, key=lambda line: line.value)
         blur = 0.5 if self.rng.random() < 0.15 else 0.02
         tried = max(lines, key=lambda line: line.value + self.rng.gauss(0, blur))
+        self.take_notes(view, lines, tried, best)
+        return tried
+
+    def take_notes(self, view, lines, tried, best):
         if best.end.me.stack and (len(lines) > 1 or best.pause is not Pause.THEIR_MOVE):
             self.notes.append([self.note(view, line) for line in (tried, best)])
-        return tried
 
     def note(self, view, line):
         features = self.last_reader.read(line.end)
@@ -58,18 +61,24 @@ class Learner(Scout):
         return features + padding, line.pause, standing_for(view)(line.end)
 
 
+def play(learner, tables, weights, seed):
+    """A finished game, and its learners with their seats."""
+    game = Game(*tables[seed % len(tables)], seed)
+    bots = [learner(random.Random(f"{seed}/{seat}"), weights) for seat in game.playing]
+    learners = list(enumerate(bots))
+    if game.seats > 2:
+        # A crowd of learners alone falls into hoarding cards, which brisk players punish.
+        for seat in random.Random(seed).sample(game.playing, game.seats // 2):
+            bots[seat] = Greedy(random.Random(seed))
+    while not game.result:
+        game.apply(bots[game.to_act].choose(game.view()))
+    return game, learners
+
+
 def self_play(tables, weights, seeds):
     notes, finals = [], []
     for seed in seeds:
-        game = Game(*tables[seed % len(tables)], seed)
-        bots = [Learner(random.Random(f"{seed}/{seat}"), weights) for seat in game.playing]
-        learners = list(enumerate(bots))
-        if game.seats > 2:
-            # A crowd of learners alone falls into hoarding cards, which brisk players punish.
-            for seat in random.Random(seed).sample(game.playing, game.seats // 2):
-                bots[seat] = Greedy(random.Random(seed))
-        while not game.result:
-            game.apply(bots[game.to_act].choose(game.view()))
+        game, learners = play(Learner, tables, weights, seed)
         for seat, bot in learners:
             if bot.notes:
                 notes += bot.notes

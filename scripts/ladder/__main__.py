@@ -18,15 +18,15 @@ from p2pspite.bots.builtin.search import Search
 
 SEED = 2026
 MATCHES = [
-    ("greedy random", "boxed", 1000),
-    ("greedy random", "twelves", 1000),
-    ("planner greedy", "boxed", 1000),
-    ("planner greedy", "twelves", 600),
-    ("planner greedy", "classic", 300),
+    ("greedy random", "boxed", 600),
+    ("greedy random", "twelves", 400),
+    ("planner greedy", "boxed", 400),
+    ("planner greedy", "twelves", 500),
+    ("planner greedy", "classic", 100),
     ("search planner", "boxed", 240),
     ("search planner", "twelves", 120),
-    ("planner greedy greedy greedy", "boxed", 400),
-    ("planner greedy greedy greedy", "twelves", 200),
+    ("planner greedy greedy greedy", "boxed", 200),
+    ("planner greedy greedy greedy", "twelves", 120),
     ("search planner planner planner", "boxed", 80),
     ("search planner planner planner", "twelves", 40),
     ("search ismcts", "boxed", 20),
