@@ -111,10 +111,8 @@ class GuestLobby:
         self._meet(members, addresses)
         seats = None if capacity is None else number(capacity, 2, MAX_SEATS)
         show_lobby(self._venue, terms, members, seats)
-        if self._terms is None or terms.rules != self._terms.rules:
-            lines = [f"The rules are now {terms.rules.name}."] if self._terms else []
-            lines += [f"House rule: {line}" for line in differences(terms.rules)]
-            self._venue.session.publish(*map(Notice, lines))
+        if self._terms and terms.rules != self._terms.rules:
+            self._venue.session.publish(Notice(f"The rules are now {terms.rules.name}."))
         self._terms, self._members = terms, members
 
     def _meet(self, members: tuple[Member, ...], addresses: object) -> None:
@@ -137,6 +135,8 @@ class GuestLobby:
         if opening.members != self._members:
             raise Malformed("other players than those it showed in the lobby")
         self._meet(opening.members, addresses)
+        changes = differences(opening.terms.rules)
+        self._venue.session.publish(*(Notice(f"House rule: {line}") for line in changes))
         self._outcome.set_result(opening)
 
     def _fail(self, error: SpiteError) -> None:

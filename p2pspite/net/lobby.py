@@ -203,8 +203,7 @@ class HostLobby:
         details = [self._capacity, venue.may_announce, address_list(venue, members)]
         for key in [*(member.key for member in members), *self._standing]:
             venue.mesh.send(key, ["lobby", self._terms.to_wire(), members, *details])
-        show_lobby(venue, self._terms, members, self._capacity)
-        venue.session.publish(hosting=True, join_command=self._join_command())
+        show_lobby(venue, self._terms, members, self._capacity, self._join_command())
 
     def _join_command(self) -> str:
         code = self._venue.options.code
@@ -216,8 +215,17 @@ def address_list(venue: Venue, members: Sequence[Member]) -> list[list[Address]]
     return [venue.mesh.book.get(member.key, []) for member in members]
 
 
-def show_lobby(venue: Venue, terms: Terms, members: Sequence[Member], capacity: int | None) -> None:
+def show_lobby(
+    venue: Venue,
+    terms: Terms,
+    members: Sequence[Member],
+    capacity: int | None,
+    join_command: str = "",
+) -> None:
+    """Only the host has a command to give out."""
     venue.session.publish(
+        hosting=bool(join_command),
+        join_command=join_command,
         stage=Stage.LOBBY,
         table=terms.table,
         rules=terms.rules,

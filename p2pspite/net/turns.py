@@ -49,7 +49,8 @@ class Turns:
             self._sent = set()
         self._seat_bots(now)
         for seat, bot in self._bots.items():
-            bot.observe(now.events.get(seat, []))
+            if (events := now.events.get(seat)) and self._registry.get(bot.name).listens:
+                bot.observe(events)
         if now.events:
             self._story[now.history_from :] = now.events[now.own_seat(self._me)]
         self._ask_bots(now)

@@ -116,7 +116,11 @@ def resume_seconds() -> float:
     times: list[float] = []
     while len(times) < ROUNDS:
         with _table(2) as (host, guest):
-            guest.wait_for("move", n=RESUME_AT_MOVE)
+            try:
+                guest.wait_for("move", n=RESUME_AT_MOVE)
+            except RuntimeError:
+                _usage(guest)  # raises, unless the game was merely short
+                continue
             guest.kill()
             with Player(guest.home, ["resume"]) as back:
                 if back.finish() == 0 and (
@@ -148,6 +152,8 @@ def _costs(turns: int) -> list[float]:
             resumed.append(_usage(Player(guest.home, ["resume"], program=METERED))[0])
             done = subprocess.run(verify, capture_output=True, check=True)
             verified.append(json.loads(done.stderr)[0])
+    if guest.wait_for("result")["reason"] == "stalemate":
+        return _costs(turns)  # it ended early
     return [len(guest.all("move")), played, min(resumed), min(verified)]
 
 

@@ -51,11 +51,12 @@ async def test_the_hosts_changes_reach_a_guest_and_then_the_game(room):
     await bob.until(lambda: bob.state.rules == room.rules)
     assert bob.names == ["ann", "greedy", "bob"]
     assert (bob.state.pace, bob.state.hints) == (0.01, False)
-    assert "The rules are now quick" in bob.notices and "House rule: " in bob.notices
+    assert "The rules are now quick" in bob.notices
 
     ann.session.deal()
     terms = (await play_out(ann, bob)).ledger.opening.terms
     assert (terms.rules, terms.pace, terms.hints) == (room.rules, 0.01, False)
+    assert "House rule: " in bob.notices
 
 
 @playing
