@@ -23,13 +23,13 @@ MATCHES = [
     ("planner greedy", "boxed", 400),
     ("planner greedy", "twelves", 500),
     ("planner greedy", "classic", 100),
-    ("search planner", "boxed", 240),
-    ("search planner", "twelves", 120),
+    ("search planner", "boxed", 200),
+    ("search planner", "twelves", 200),
     ("planner greedy greedy greedy", "boxed", 200),
     ("planner greedy greedy greedy", "twelves", 120),
-    ("search planner planner planner", "boxed", 80),
-    ("search planner planner planner", "twelves", 40),
-    ("search ismcts", "boxed", 20),
+    ("search planner planner planner", "boxed", 40),
+    ("search planner planner planner", "twelves", 20),
+    ("search ismcts", "boxed", 12),
 ]
 
 

@@ -34,7 +34,7 @@ def turn_lines(
 ) -> list[Line]:
     """Lines that run until a new card is seen or the turn ends. There is always one."""
     lines, stops = _explore(start, rules, rival_seat, judge, effort.positions)
-    if any(line.pause is Pause.NEW_UP and not _spent(start.me, line.end.me) for line in lines):
+    if any(_is_free_gain(start, line, rules) for line in lines):
         return lines
 
     def ending(path: Path, position: Position, move: Move) -> Line:
@@ -112,6 +112,18 @@ def _pressing(position: Position, rules: Rules) -> list[steps.Step]:
     if me.up < WILD and me.up - 1 in heights:
         return [next(steps.builds(position, rules, only=me.up))]
     return []
+
+
+def _is_free_gain(start: Position, line: Line, rules: Rules) -> bool:
+    """Whether a line is plainly better than ending the turn.
+
+    It spends no wild, and plays the UP card or earns a new hand without feeding the rival.
+    """
+    heights, me, rival = line.end
+    if _spent(start.me, me):
+        return False
+    outlook = reach_for(rules).outlook
+    return not me.up or outlook(heights, rival.up, rival.hand, rival.stores).missing > 2
 
 
 def _spent(before: Side, after: Side) -> int:
