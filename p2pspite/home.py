@@ -28,6 +28,8 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         advice = "Free some space, or choose a place that you can write to"
+        if isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError):
+            advice = "Name a file in a folder that exists"
         if path.is_relative_to(home()):
             advice = "Free some space, or set P2PSPITE_HOME to a folder that you can write to"
         raise StorageError(f"Cannot write {path}: {error.strerror or error}. {advice}.") from error

@@ -46,5 +46,5 @@ def test_a_file_in_the_way_gets_advice(tmp_path):
     home().touch()
     with pytest.raises(StorageError, match="P2PSPITE_HOME"):
         folder("records")
-    with pytest.raises(StorageError, match="choose a place"):
+    with pytest.raises(StorageError, match="Name a file in a folder"):
         write_whole(tmp_path, b"")

@@ -13,6 +13,7 @@ from p2pspite.text import clean
 MAX_LOG_SIZE = 1024 * 1024
 MAX_DETAIL = 8000
 
+_INSTALL = "install it beside p2pspite; with `uv tool install`, add --with PACKAGE"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -41,6 +42,10 @@ class Fault(Exception):
     def raised(cls, error: BaseException) -> "Fault":
         report = traceback.TracebackException.from_exception(error)
         summary = next(line for line in report.format_exception_only() if line[0] != " ")
+        if isinstance(error, SyntaxError) and error.lineno:
+            summary += f" (line {error.lineno})"
+        elif isinstance(error, ModuleNotFoundError):
+            summary += f" ({_INSTALL})"
         return cls(FaultKind.EXCEPTION, f"raised {summary}", "".join(report.format()))
 
 

@@ -7,7 +7,7 @@ from p2pspite.bots.faults import Fault, write_log
 from p2pspite.bots.hook import bot_classes
 from p2pspite.bots.registry import BotEntry
 from p2pspite.bots.runner import DirectRunner, Runner
-from p2pspite.rules import Event, Move, View
+from p2pspite.rules import Event, Kind, Move, View
 
 TIME_LIMIT = 5.0
 
@@ -21,7 +21,7 @@ def runner_for(entry: BotEntry, time_limit: float, in_process: bool = False) -> 
 
 
 class GuardedBot:
-    """A fault gets the first legal move in its place.
+    """A fault gets a fallback move in its place.
 
     A bot that cannot be made, or whose process is lost, uses up one of its `lives`. It is made
     again and hears the game from the start; with no life left it sits the game out.
@@ -61,7 +61,8 @@ class GuardedBot:
             self._blame(fault)
 
     def choose(self, view: View) -> Move:
-        fallback = view.legal[0]
+        # A Spite can be drawn again and again, which would make a turn all but endless.
+        fallback = next(move for move in view.legal if move.kind is not Kind.SPITE)
         if not self.lives:
             self.faults += 1
             return fallback

@@ -62,7 +62,7 @@ class DirectRunner:
         self.seconds = time.perf_counter() - began
         if type(move) is Move and move in legal:
             return move
-        shown = f"`{move}`" if type(move) is Move else reprlib.repr(move)
+        shown = f"`{move}`" if type(move) is Move else f"{reprlib.repr(move)} (no Move object)"
         raise Fault(
             FaultKind.ILLEGAL,
             f"returned {shown}, which is not one of view.legal",

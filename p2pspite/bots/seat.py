@@ -67,5 +67,5 @@ class SeatedBot:
         self._runner.close()
 
     def _warn(self, fault: Fault) -> None:
-        out = "" if self._bot.lives else " Its seat makes the first legal move from now on."
+        out = "" if self._bot.lives else " Its seat makes fallback moves from now on."
         self._warnings.append(f"Bot {self.name} {fault.summary}.{out} See {log_path(self.name)}")

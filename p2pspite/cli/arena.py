@@ -4,6 +4,7 @@ import argparse
 import json
 import secrets
 import sys
+import time
 from collections.abc import Callable
 from contextlib import closing, redirect_stdout
 from dataclasses import replace
@@ -164,6 +165,7 @@ def _player(args: argparse.Namespace) -> Callable[[Match, range], Outcomes]:
 
 
 def _save_game(match: Match, number: int, path: Path | None, trace: Path | None) -> Tally:
+    began = time.monotonic()
     with closing(Players(match)) as players:
         bout = Bout(replace(match, traced=trace is not None), players.runners, number)
         outcome = bout.finish()
@@ -178,5 +180,5 @@ def _save_game(match: Match, number: int, path: Path | None, trace: Path | None)
     print(f"Saved. Watch it with: {report.typed(['p2pspite', 'replay', str(path)])}")
     tally = Tally([BotTotals() for _ in match.bots])
     tally.add_deal([outcome])
-    tally.seconds = sum(effort.seconds for effort in outcome.efforts)
+    tally.seconds = time.monotonic() - began
     return tally

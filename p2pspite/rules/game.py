@@ -99,6 +99,8 @@ class Game(Dealing):
         """What a seat knows; by default the seat `to_act`."""
         from p2pspite.rules.view import View
 
+        if seat is not None and not 0 <= seat < self.seats:
+            raise IndexError(f"This game's seats are 0 to {self.seats - 1}, not {seat}.")
         return View(self, self.to_act if seat is None else seat)
 
     def values_denied_by(self, move: Move) -> list[int]:

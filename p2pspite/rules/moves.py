@@ -57,7 +57,7 @@ class Move:
     source: Place | None
     target: Place | None
     cover: Place | None
-    # The same again as plain integers, for the rules core's inner loops.
+    # The same again as plain integers, which are quicker. `pile` and `seat` are public.
     origin: int
     cover_origin: int
     pile: int

@@ -68,6 +68,9 @@ def _preset(name: str) -> Rules:
 def _read(path: Path) -> bytes:
     try:
         if not path.exists():
+            for ending in (".toml", ".txt", ".toml.txt"):
+                if (beside := Path(f"{path}{ending}")).is_file():
+                    raise BadRules(f"No such file or preset. Did you mean `{clean(str(beside))}`?")
             raise BadRules(f"No such file or preset. {suggestion(path.name.lower(), PRESETS)}")
         if not path.is_file():
             raise BadRules(f"This is not a file. Name a TOML file, or one of {', '.join(PRESETS)}.")
@@ -107,12 +110,27 @@ def _parse(text: str) -> dict[str, Any]:
         found = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(found[1]) - 1 if found else -1]
         raise BadRules(
-            f"Not valid TOML: {clean(str(error))}: `{clean(line, 60)}`. "
-            'Set each key once, as in `stack_size = 5` or `starter = "first"`.'
+            f"Not valid TOML: {clean(str(error))}: `{clean(line, 60)}`. {_advice(line)}"
         ) from None
     if not data:
         raise BadRules(f"The file sets nothing. {_START}")
     return data | {key: _lower_keys(data[key]) for key in _DECKS if type(data.get(key)) is dict}
+
+
+def _advice(line: str) -> str:
+    """How to mend a line that TOML refuses."""
+    setting = line.lower().partition("#")[0]
+    key, sign, value = setting.partition("=" if "=" in setting else ":")
+    key, value = clean(key, 40), clean(value, 40)
+    if sign == ":":
+        return f"Write `{key} = {value}`, with an equals sign."
+    if sign and " " in key:
+        return suggestion(key, CHECKS)
+    if value in ("yes", "no", "on", "off"):
+        return "Write true or false."
+    if value.isalpha() and value not in ("true", "false"):
+        return f'Put the word in quotes: `{key} = "{value}"`.'
+    return 'Set each key once, as in `stack_size = 5` or `starter = "first"`.'
 
 
 def _plain(unquoted: str) -> str:

@@ -30,8 +30,9 @@ def _shown(value: object) -> str:
 def _whole(low: int, high: int) -> Check:
     def check(key: str, value: Any) -> int:
         if type(value) is not int or not low <= value <= high:
+            fix = " Take the quotes off." if type(value) is str and value.isdigit() else ""
             raise BadRules(
-                f"`{key}` must be a whole number from {low} to {high}, not {_shown(value)}."
+                f"`{key}` must be a whole number from {low} to {high}, not {_shown(value)}.{fix}"
             )
         return value
 
@@ -102,7 +103,7 @@ def _stack_size(key: str, value: Any) -> tuple[int, ...]:
     if counts[0] not in table or not set(table) <= set(counts):
         raise BadRules(
             f"`{key}` must be a number, or sizes by number of players from {MIN_SEATS} to "
-            f"{MAX_SEATS}, such as {{ 2 = 30, 5 = 20 }}."
+            f"{MAX_SEATS}, such as {{ 2 = 30, 5 = 20 }}. The size for {MIN_SEATS} must be there."
         )
     sizes: list[int] = []
     for count in counts:

@@ -112,6 +112,10 @@ class View:
         """A full game that fits all that this seat knows, with the hidden cards guessed."""
         return self._sampler.sample(rng)
 
+    def __repr__(self) -> str:
+        hand, legal = " ".join(map(str, self.hand)), ", ".join(map(str, self.legal))
+        return f"<View of p{self.seat + 1}, turn {self.turn}: UP {self.up}, hand {hand}; {legal}>"
+
     def to_dict(self) -> dict[str, Any]:
         return {"seat": self.seat, **self.known.to_dict()}
 

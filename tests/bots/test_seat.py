@@ -14,8 +14,9 @@ from p2pspite.bots.faults import log_path, write_log
 from p2pspite.bots.registry import load_bots
 from p2pspite.bots.seat import LIVES, SeatedBot
 from p2pspite.bots.wire import encode
-from p2pspite.rules import Event, EventKind, Game
+from p2pspite.rules import Event, EventKind, Game, Kind
 from p2pspite.rules.cards import FACE, SEEN
+from p2pspite.rules.position import position
 from tests.bots.workshop import home, plugin, wait_for  # noqa: F401
 
 VIEW = next(v for v in (Game(seed=seed).view() for seed in range(99)) if len(v.legal) > 5)
@@ -186,3 +187,16 @@ def test_closing_ends_the_process():
         Path("ended").unlink(missing_ok=True)
     wait_for(Path("ended").exists)
     assert ask(bot) is FALLBACK
+
+
+def test_the_fallback_is_never_a_spite():
+    view = position("p1 hand: swap 9; p1 up: 12").view()
+    assert view.legal[0].kind is Kind.SPITE
+    with seated("broken", "raise KeyError") as bot:
+        assert str(asyncio.run(bot.choose(view))) == "store 9 s1"
+
+
+@pytest.mark.parametrize(("top", "help_"), [("import no_such", "--with PACKAGE"), ("if", "(line ")])
+def test_a_plugin_that_cannot_be_imported_gets_help(top, help_):
+    (warning,) = load_bots([plugin("broken", top=top)]).warnings
+    assert help_ in warning

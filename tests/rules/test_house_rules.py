@@ -201,3 +201,28 @@ def test_the_command_lists_explains_and_prints(capsys, load):
     assert load(output("classic", "--toml")) == load_rules("classic")
     assert main(["rules", "nonesuch"]) == 2
     assert "boxed, classic, twelves" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("line", "fix"),
+    [
+        ("extends = classic", '`extends = "classic"`'),
+        ("malice = no  # please", "true or false"),
+        ("stack size = 4", "Did you mean `stack_size`"),
+        ("stack_size: 4", "`stack_size = 4`"),
+        ('stack_size = "4"', "Take the quotes off"),
+        ("stack_size = { 3 = 5 }", "size for 2 must be there"),
+    ],
+)
+def test_the_likeliest_slips_get_their_own_advice(tmp_path, line, fix):
+    (path := tmp_path / "family.toml").write_text(f"{line}\n")
+    with pytest.raises(BadRules) as refusal:
+        load_rules(path)
+    assert fix in str(refusal.value)
+
+
+@pytest.mark.parametrize("saved_as", ["family.toml", "family.txt", "family.toml.txt"])
+def test_a_file_with_a_hidden_ending_is_pointed_out(tmp_path, saved_as):
+    (tmp_path / saved_as).write_text("stack_size = 4\n")
+    with pytest.raises(BadRules, match=f"Did you mean .*{saved_as}`"):
+        load_rules(tmp_path / "family")
