@@ -17,10 +17,13 @@ def make_lan():
 
 
 @pytest.fixture
-def room(tmp_path, monkeypatch):
+def room(tmp_path, tmp_path_factory, monkeypatch):
     """Fails the test if any player, in any task, met a fault that nobody foresaw."""
     room = Room(tmp_path)
     monkeypatch.setenv("P2PSPITE_HOME", str(room.home))
+    # Otherwise each process may spend most of its life compiling what it imports.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
     monkeypatch.setattr("p2pspite.net.match.HEARTBEAT", 0.1)
     with room.processes:
         yield room
