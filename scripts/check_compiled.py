@@ -1,6 +1,6 @@
-"""Build the compiled form of the package aside, then test its rules core and measure it.
+"""Build the compiled form of the package aside, then test its rules core.
 
-Arguments name other tests to run. It needs uv and a C compiler.
+With --measure it also runs the rules benchmark on it. It needs uv and a C compiler.
 """
 
 import os
@@ -14,19 +14,20 @@ ROOT = Path(__file__).parents[1]
 TEST = """
 import sys, pytest, p2pspite.rules.game as core
 assert not core.__file__.endswith(".py"), "the build did not compile the rules core"
-sys.exit(pytest.main(["-q", *sys.argv[1:]]))
+sys.exit(pytest.main(["-q", "-n0", *sys.argv[1:]]))
 """
 
 
 def main() -> int:
+    measure = sys.argv[1:] == ["--measure"]
     with tempfile.TemporaryDirectory() as folder:
         path = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
         env = os.environ | {"HATCH_BUILD_HOOKS_ENABLE": "1", "PYTHONPATH": path}
         install = ["uv", "pip", "install", "-q", "--no-deps", "--refresh-package", "p2pspite"]
         for command in (
             [*install, "--python", sys.executable, "--target", folder, "."],
-            [sys.executable, "-P", "-c", TEST, *(sys.argv[1:] or ["tests/rules"])],
-            [sys.executable, "scripts/benchmarks/rules.py"],
+            [sys.executable, "-P", "-c", TEST, "tests/rules"],
+            *([[sys.executable, "scripts/benchmarks/rules.py"]] if measure else []),
         ):
             if status := subprocess.run(command, cwd=ROOT, env=env).returncode:
                 return status
