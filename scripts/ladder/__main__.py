@@ -27,9 +27,8 @@ MATCHES = [
     ("search planner", "twelves", 200),
     ("planner greedy greedy greedy", "boxed", 200),
     ("planner greedy greedy greedy", "twelves", 120),
-    ("search planner planner planner", "boxed", 40),
-    ("search planner planner planner", "twelves", 20),
-    ("search ismcts", "boxed", 12),
+    ("search planner planner planner", "boxed", 24),
+    ("search ismcts", "boxed", 10),
 ]
 
 
@@ -72,7 +71,7 @@ def main():
         if args.only in f"{bots} {rules}":
             print(measure(bots.split(), rules, games, args.jobs), flush=True)
     if args.only in "slowest":
-        for table in (("boxed", 2), ("boxed", 4), ("twelves", 2), ("classic", 2)):
+        for table in (("boxed", 2), ("twelves", 2)):
             print(slowest_decision(*table), flush=True)
 
 

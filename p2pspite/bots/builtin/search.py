@@ -1,5 +1,9 @@
 """The `search` bot."""
 
+from functools import cache
+from itertools import zip_longest
+
+from p2pspite.bots.builtin.fitted import Weights, family, load_weights
 from p2pspite.bots.builtin.lines import Effort, Line
 from p2pspite.bots.builtin.planner import WON
 from p2pspite.bots.builtin.playouts import Playouts, Scout
@@ -22,6 +26,9 @@ class Search(Scout):
 
     effort = Effort(positions=200, finalists=6)
 
+    def weights_for(self, view: View) -> Weights:
+        return _steadied(family(view.rules, len(view.known.playing)))
+
     def best_line(self, view: View) -> Line:
         work_before = self.work
         lines = _shortlist(self.lines(view))
@@ -39,6 +46,13 @@ class Search(Scout):
             ]
             lines = _contenders(lines, _TRUST / guesses)
         return lines[0]
+
+
+@cache
+def _steadied(family: str) -> Weights:
+    """Halfway between the two fits: the fuller one knows more, and the plainer has less noise."""
+    pairs = zip(load_weights("search", family), load_weights("planner", family), strict=True)
+    return [[sum(both) // 2 for both in zip_longest(*pair, fillvalue=0)] for pair in pairs]
 
 
 def _shortlist(lines: list[Line]) -> list[Line]:
