@@ -45,7 +45,7 @@ def _lan(found: Audit) -> Report:
         f"Checked {checked.total()} signatures in a chain of {len(found.ledger.entries)} entries,",
         f"{checked[Say.REVEAL]} game keys against their commitments, "
         f"{checked[Say.SHUFFLE]} shuffles and {checked[Say.SHARES]} card openings by their proofs,",
-        "and every move against the rules, hidden hands included.",
+        "and every move against the rules, with its proof that no forced card was held back.",
         *(
             f"{cheat.accusation(opening)} Their signature proves it."
             for cheat in found.cheats.values()
@@ -56,6 +56,8 @@ def _lan(found: Audit) -> Report:
         return {"valid": False, "error": error, "culprit": culprit}, [*lines, "Not valid."]
     result = table.result if found.finished else None
     fields = _valid(result, digest) | {"cheats": sorted(map(table.own_seat, found.cheats))}
+    if not found.whole:
+        lines.append("The file stops part-way. Another player may have the whole record.")
     return fields, [*lines, _verdict(result, names), f"Digest: {digest}"]
 
 

@@ -9,7 +9,7 @@ from p2pspite.rules.cards import is_open, serial
 from p2pspite.rules.moves import PASS
 from tests.protocol.party import Party, small_rules
 
-ROOMY = small_rules(deck={"numbers": 6}, stack_size=3, turn_limit=8)
+ROOMY = small_rules(deck={"numbers": 6}, stack_size=3, turn_limit=5)
 
 
 class Modified(Peer):

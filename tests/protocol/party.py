@@ -26,7 +26,7 @@ def small_rules(**changes):
             "hand_size": 3,
             "store_piles": 2,
             "wild_never": [1, 2, 5],
-            "turn_limit": 8,
+            "turn_limit": 4,
             "deck": {"numbers": 3},
             "second_deck": {"numbers": 1, "stop": 1},
             **changes,

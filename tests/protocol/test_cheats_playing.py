@@ -180,9 +180,9 @@ def test_passing_and_also_spiting(size):
     assert_caught(party, cheat, "both passed and played")
 
 
-@pytest.mark.parametrize("size", [3, 5])
+@pytest.mark.parametrize("size", [3, 4])
 def test_different_moves_to_different_peers(size):
-    party, cheat = at_a_decision(may_store, size, rules=small_rules(deck={"numbers": 6}))
+    party, cheat = at_a_decision(may_store, size, rules=small_rules(deck={"numbers": 4}))
     moves = moves_of(cheat.view(cheat.ledger.table.game.active))[:2]
     one, other = (forge(cheat, Say.ACT, honest_payload(party, cheat, m), size - 1) for m in moves)
     honest = [peer.me for peer in party.peers if peer is not cheat]

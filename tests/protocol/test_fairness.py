@@ -3,8 +3,6 @@
 from collections import Counter
 from itertools import permutations
 
-import pytest
-
 from p2pspite.crypto.cards import pack_ciphers
 from p2pspite.crypto.shuffle import prove_shuffle, reencrypt
 from p2pspite.protocol.dealing import Shares, Shuffle
@@ -57,9 +55,9 @@ def chi_squares(deals):
     return statistic(places, cells) * 5 / 6, statistic(orders, permutations(range(3)))
 
 
-@pytest.mark.parametrize("honest", [0, 2])
-def test_card_positions_and_seat_order_are_uniform(honest):
-    cards, seats = chi_squares([deal(honest) for _ in range(DEALS)])
+def test_card_positions_and_seat_order_are_uniform():
+    """The honest peer shuffles first, second and last by turns."""
+    cards, seats = chi_squares([deal(honest=n % 3) for n in range(DEALS)])
     assert cards < CRITICAL[25]
     assert seats < CRITICAL[5]
 

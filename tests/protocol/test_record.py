@@ -137,6 +137,7 @@ def test_a_false_key_or_an_early_countersignature_is_damage(party, record):
 def test_a_cut_off_record_is_valid_and_unfinished(record, verify, kept):
     status, said = verify(record[: int(len(record) * kept)], "--json")
     assert (status, said["valid"], said["finished"], said["winner"]) == (0, True, False, None)
+    assert "stops part-way" in verify(record[: int(len(record) * kept)])[1]
 
 
 def test_a_result_needs_a_majority_of_countersignatures_but_no_keys(record):
