@@ -1,14 +1,17 @@
 import random
+from importlib import import_module
 
 import numpy as np
-import pyspiel
 import pytest
-from open_spiel.python.algorithms import ismcts, mcts
 
 from p2pspite import Game
-from p2pspite.openspiel import SpiteState
 from tests.rules.tables import at
 from tests.rules.test_house_rules import SAMPLE
+
+pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel has no wheel for this Python")
+ismcts = import_module("open_spiel.python.algorithms.ismcts")
+mcts = import_module("open_spiel.python.algorithms.mcts")
+SpiteState = import_module("p2pspite.openspiel").SpiteState
 
 
 def dealt(**parameters):
