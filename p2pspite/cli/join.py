@@ -1,8 +1,18 @@
 """`p2pspite join`."""
 
 import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
 
 from p2pspite.cli.seat import add_seat_flags, options_from, play
+
+if TYPE_CHECKING:
+    from p2pspite.net.discovery import FoundTable
+    from p2pspite.net.options import TableOptions
+    from p2pspite.session.base import Session
+
+_Outcome = TypeVar("_Outcome")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,12 +26,36 @@ def run(args: argparse.Namespace) -> int:
     from p2pspite.net.table import SeveralTables, join_table
 
     options = options_from(args)
+
+    def sit(session: "Session") -> int:
+        return play(session, options, args)
+
+    if args.json:
+        return sit(join_table(args.table, options))
     try:
-        return play(join_table(args.table, options), options, args)
+        return join_asking_for_code(args.table, options, args.plain, sit)
     except SeveralTables as several:
-        if args.json:
-            raise
         from p2pspite.console.run import pick_table
 
         table = pick_table(several.tables, args.plain)
-    return play(join_table(table, options), options, args) if table else 0
+    return join_asking_for_code(table, options, args.plain, sit) if table else 0
+
+
+def join_asking_for_code(
+    target: "str | FoundTable | None",
+    options: "TableOptions",
+    plain: bool,
+    sit: Callable[["Session"], _Outcome],
+) -> _Outcome:
+    """Ask until the code is right. Raises NeedsCode if the person gives none."""
+    from p2pspite.console.run import ask
+    from p2pspite.net.table import NeedsCode, join_table
+
+    while True:
+        try:
+            return sit(join_table(target, options))
+        except NeedsCode as refusal:
+            note = str(refusal) if options.code else "This table has a code. Ask its host."
+            if not (code := ask("Table code", note, plain)):
+                raise
+            target, options = refusal.table or target, replace(options, code=code)

@@ -8,16 +8,17 @@ from enum import Enum
 from typing import Any
 
 from p2pspite.cli import play, replay, tutorial
+from p2pspite.cli.join import join_asking_for_code
 from p2pspite.cli.options import add_plugins, registry_from
 from p2pspite.console.banner import draw_banner
 from p2pspite.console.menu import Item, Menu, choose, numbered
-from p2pspite.console.run import console_settings, require_terminal, run_session
+from p2pspite.console.run import ask, console_settings, require_terminal, run_session
 from p2pspite.console.words import table_listing
 from p2pspite.errors import SpiteError
 from p2pspite.home import StorageError
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
-from p2pspite.net.table import TableOptions, host_table, join_table, resume_table, unfinished_games
+from p2pspite.net.table import NeedsCode, TableOptions, host_table, resume_table, unfinished_games
 from p2pspite.rules import load_rules
 from p2pspite.rules.describe import summary
 from p2pspite.rules.schema import PRESETS
@@ -67,7 +68,7 @@ class _Lobby:
         self._problem = ""
         try:
             if isinstance(chosen, FoundTable):
-                return self._join(chosen, chosen.info.locked)
+                return self._join(chosen)
             return chosen() if chosen else _Next.EXIT
         except SpiteError as error:
             self._problem = clean(str(error), _MAX_PROBLEM)
@@ -113,9 +114,6 @@ class _Lobby:
             Item("Quit", lambda: _Next.EXIT, "q"),
         ]
 
-    def _ask(self, title: str, note: str) -> str | None:
-        return asyncio.run(choose(Menu(title, note=lambda: note, typed=str), self._settings))
-
     def _options(self, code: str | None = None) -> TableOptions:
         settings, interface = self._settings, self._args.interface
         return TableOptions(
@@ -132,20 +130,20 @@ class _Lobby:
     def _resume(self) -> _Next:
         return self._sit(resume_table(self._options()))
 
-    def _join(self, target: str | FoundTable, locked: bool) -> _Next:
-        code = self._ask("Table code", "This table has a code. Ask its host.") if locked else None
-        if locked and not code:
+    def _join(self, target: str | FoundTable, code: str | None = None) -> _Next:
+        try:
+            return join_asking_for_code(target, self._options(code), self._args.plain, self._sit)
+        except NeedsCode:
             return _Next.STAY
-        return self._sit(join_table(target, self._options(code)))
 
     def _join_by_address(self) -> _Next:
         note = "Type HOST:PORT, or the whole join command that the host's screen shows."
-        if not (answer := self._ask("Join by address", note)):
+        if not (answer := ask("Join by address", note, self._args.plain)):
             return _Next.STAY
         address, _, code = answer.rpartition("join ")[2].partition("--code")
         if not parse_address(address := address.strip(" '\"")):
             raise SpiteError(f"`{address}` is not an address. One looks like 192.168.1.20:40123.")
-        return self._sit(join_table(address, self._options(code.strip(" ='\"") or None)))
+        return self._join(address, code.strip(" ='\"") or None)
 
     def _continue(self) -> _Next:
         if game := saved_game():
@@ -193,7 +191,7 @@ class _Lobby:
         return _Next.STAY
 
     def _rename(self) -> _Next:
-        if name := self._ask("Your name", "What should other players call you?"):
+        if name := ask("Your name", "What should other players call you?", self._args.plain):
             remember_nickname(name)
             self._settings = console_settings(self._args.plain)
         return _Next.STAY

@@ -1,6 +1,7 @@
 """`p2pspite play`: a game against bots."""
 
 import argparse
+from dataclasses import replace
 
 from p2pspite.bots.registry import Registry
 from p2pspite.cli.options import add_plugins, add_rules, registry_from, seconds, whole
@@ -43,5 +44,7 @@ def run(args: argparse.Namespace) -> int:
 
 def start(game: SavedGame, registry: Registry, plain: bool, pace: float | None = None) -> None:
     require_terminal(plain)
-    session = LocalSession(game, registry, load_settings().pace if pace is None else pace)
+    if pace is not None:
+        game = replace(game, pace=pace)
+    session = LocalSession(game, registry, load_settings().pace if game.pace is None else game.pace)
     run_session(session, plain=plain, registry=registry)

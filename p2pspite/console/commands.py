@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from p2pspite.console import matching, pages
 from p2pspite.console.controller import Controller, Page, Question
+from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
 from p2pspite.console.words import Narrator
 from p2pspite.errors import SpiteError
 from p2pspite.rules import Card, Kind, View, load_rules
@@ -63,18 +64,20 @@ def completions(controller: Controller, text: str) -> list[str]:
     return [str(move) for move in matching.meaning(text, view, controller.names).moves]
 
 
-def command_list(state: TableState) -> list[str]:
+def command_list(state: TableState, plain: bool) -> list[str]:
+    keys = {} if plain else {name: f" (or press {key})" for key, name in _KEYS.items()}
     return [
-        f"{f'{name} {command.argument}':<17}{command.does}"
+        f"{f'{name} {command.argument}':<17}{command.does}{keys.get(name, '')}"
         for name, command in COMMANDS.items()
         if command.applies(state)
     ]
 
 
 def _help(controller: Controller, _: str) -> None:
-    how = pages.TYPING if controller.settings.plain else pages.KEYS
+    plain = controller.settings.plain
+    how = pages.TYPING if plain else pages.KEYS
     controller.page = Page(
-        "Help", lambda: [pages.HOW_TO_WIN, "", *how, "", *command_list(controller.state)]
+        "Help", lambda: [pages.HOW_TO_WIN, "", *how, "", *command_list(controller.state, plain)]
     )
 
 
@@ -168,11 +171,18 @@ def _chair(controller: Controller, who: str) -> int:
 def _vote(controller: Controller, who: str) -> None:
     state = controller.state
     seats = (_chair(controller, who),) if who else state.awaited
-    if not seats or not state.networked:
-        raise SpiteError("Nobody is missing or idle, so there is nobody to vote off.")
+    if not state.networked:
+        raise SpiteError("There is nobody to vote off in a game against bots.")
+    if not seats or not set(seats) <= set(state.awaited):
+        raise SpiteError(
+            "You can vote only against a player who is missing, "
+            "or has kept the table waiting for a minute."
+        )
+    if too_few_to_vote(state, len(seats)):
+        raise SpiteError("Those who stay must be more than half of the players. Wait, or `leave`.")
     names = listed([controller.names[seat] for seat in seats])
     text = f"Vote to go on without {names}? If all agree, every hand is dealt afresh."
-    controller.question = Question(text, lambda: controller.session.vote(seats))
+    controller.question = Question(text, lambda: controller.session.vote(seats), about_seats=seats)
 
 
 def _bots(controller: Controller) -> list[str]:
@@ -232,10 +242,10 @@ def _names(controller: Controller) -> list[str]:
 
 
 COMMANDS = {
-    "help": Command("", "this page (or press ?)", _help),
-    "hint": Command("", "suggest a move (or press !)", _hint, lambda s: _in_play(s) and s.hints),
+    "help": Command("", "this page", _help),
+    "hint": Command("", "suggest a move", _hint, lambda s: _in_play(s) and s.hints),
     "rules": Command("", "the rules in play; before the deal a host can name others", _rules),
-    "piles": Command("[PLAYER]", "every card of every pile (or press =)", _piles, _in_play, _names),
+    "piles": Command("[PLAYER]", "every card of every pile", _piles, _in_play, _names),
     "table": Command("", "the table in words", _table, _in_play),
     "moves": Command("", "every move that you can make", _moves, _in_play),
     "undo": Command(
@@ -267,7 +277,7 @@ COMMANDS = {
     ),
     "remove": Command(
         "PLAYER",
-        "send a player or bot away",
+        "send a bot away, or a player for good",
         lambda c, who: c.session.remove(_chair(c, who)),
         _as_host,
         _names,
@@ -277,17 +287,13 @@ COMMANDS = {
         "SECONDS", "the time between moves", _pace, lambda s: _as_host(s) or not s.networked
     ),
     "deal": Command("", "start the game", lambda c, _: c.session.deal(), _as_host),
-    "rematch": Command(
-        "", "play again", lambda c, _: c.session.rematch(), lambda s: s.stage is Stage.OVER
-    ),
+    "rematch": Command("", "play again", lambda c, _: c.session.rematch(), can_ask_for_rematch),
     "leave": Command("", "give up your seat for good", _leave, _in_play),
     "quit": Command("", "close the program; the game can be resumed", lambda c, _: c.ask_to_quit()),
 }
 
-_ALIASES = {
-    "?": "help",
-    "!": "hint",
-    "=": "piles",
+_KEYS = {"?": "help", "!": "hint", "=": "piles"}
+_ALIASES = _KEYS | {
     "look": "table",
     "chat": "say",
     "start": "deal",

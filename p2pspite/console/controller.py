@@ -19,7 +19,7 @@ from p2pspite.errors import SpiteError
 from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View, Zone
 from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.spites import SPITES
-from p2pspite.session.base import Chat, News, Notice, Session, Stage, TableState
+from p2pspite.session.base import Chat, News, Notice, Presence, Session, Stage, TableState
 from p2pspite.session.decisions import only_move
 from p2pspite.session.settings import Settings
 from p2pspite.text import clean
@@ -37,6 +37,7 @@ class Question(NamedTuple):
     text: str
     yes: Callable[[], None]
     about_a_move: bool = False
+    about_seats: tuple[int, ...] = ()  # it lapses once the table no longer waits for one
 
 
 class Page(NamedTuple):
@@ -76,7 +77,10 @@ class Controller:
 
     @property
     def narrator(self) -> Narrator:
-        return Narrator(self.names, self.state.view.seat if self.state.view else None)
+        chairs = list(enumerate(self.state.chairs))
+        me = next((seat for seat, chair in chairs if chair.you), None)
+        voted_off = [seat for seat, chair in chairs if chair.presence is Presence.VOTED_OFF]
+        return Narrator(self.names, self.state.view.seat if self.state.view else me, voted_off)
 
     @property
     def playing(self) -> View | None:
@@ -205,8 +209,13 @@ class Controller:
         self._record(news, events, dealing=before.view is None or before.stage is Stage.OVER)
         if events or state.stage is not before.stage or _position(state) != _position(before):
             self._move_on(events, before)
-        if state.awaited != before.awaited:
+        if (state.awaited, state.waiting_for) != (before.awaited, before.waiting_for):
             self.reply = None
+        if self.question and not set(self.question.about_seats) <= set(state.awaited):
+            self.question = None
+        if state.overdue and (state.votes != before.votes or not before.overdue):
+            self.offer = self.reply = None  # either would cover the warning
+            self.on_my_turn()
         if (view := self.playing) and any(_starts_turn(e, view.seat) for e in events):
             self.on_my_turn()
         self._act_unasked()

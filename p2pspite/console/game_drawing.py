@@ -8,7 +8,7 @@ from p2pspite.console import cards
 from p2pspite.console.canvas import Area, Canvas, Span, cells, wrap
 from p2pspite.console.log import Line
 from p2pspite.console.room import draw_room, progress_bar
-from p2pspite.console.status import score, status
+from p2pspite.console.status import can_ask_for_rematch, score, status
 from p2pspite.console.table import Scene, draw_table
 from p2pspite.console.theme import TURN_MARK, WILD_MARK
 from p2pspite.console.widgets import draw_log, draw_offer, key_label, lay_out, split_for_log
@@ -56,7 +56,7 @@ def _scene(screen: "GameScreen", view: View) -> Scene:
     chair = controller.state.chairs[view.seat]
     name = f"p{view.seat + 1} {chair.name}"
     title: list[Span] = [(name, "strong")]
-    if view.active == view.seat and not view.result:
+    if view.active == view.seat and not (view.result or controller.state.ending):
         title = [(f"{TURN_MARK}{name}: your turn ", "turn")]
     if chair.wins:
         title.append((f"  {count(chair.wins, 'win')}", "faint"))
@@ -132,7 +132,7 @@ def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
     elif state.progress:
         canvas.put(1, y, progress_bar(*state.progress), "changed")
     elif state.stage is Stage.OVER:
-        canvas.animated = not screen.rematch_is_offered
+        canvas.animated = can_ask_for_rematch(state) and not screen.rematch_is_offered
         canvas.put(1, y, score(state))
     elif state.window_closes is not None and screen.controller.playing:
         hold = f"Space holds the table ({state.holds_left} left)." if state.holds_left else ""

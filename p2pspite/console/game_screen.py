@@ -11,6 +11,7 @@ from p2pspite.console.log import Line
 from p2pspite.console.offers import Choice, Offer
 from p2pspite.console.screen import Screen
 from p2pspite.console.standing import standing_offer
+from p2pspite.console.status import can_ask_for_rematch
 from p2pspite.console.widgets import Pager
 from p2pspite.errors import SpiteError
 from p2pspite.rules import Kind, Place, Zone
@@ -60,14 +61,14 @@ class GameScreen(Screen):
         if page := controller.page:
             self.pager = Pager(page.title, lambda: [Line(text) for text in page.paragraphs()])
             controller.page = None
-        if controller.state.stage is not Stage.OVER:
+        if not can_ask_for_rematch(controller.state):
             self._over_since = None
         elif self._over_since is None:
             self._over_since = time.monotonic()
         if view:
             emptied = self.cursor.pile if self.cursor and self.cursor.zone is Zone.HAND else None
             self.slots = hand.arrange(self.slots, view.hand, emptied)
-            self.letters = hand.lettered(view, self.slots) if controller.playing else {}
+        self.letters = hand.lettered(view, self.slots) if view and controller.playing else {}
         legal = view.legal if view else ()
         moves = [move for move in legal if move.kind is not Kind.STORE]
         self.playable = {place for move in moves for place in (move.source, move.cover) if place}

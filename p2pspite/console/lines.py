@@ -1,14 +1,17 @@
 """The plain terminal: lines out, lines in, and no escape codes."""
 
 import asyncio
+import shutil
 import sys
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from p2pspite.console.canvas import wrap
 from p2pspite.console.signals import handling, stopping
 
 _MAX_LINE_BYTES = 4096
+_NARROWEST = 20
 
 
 class _Keyboard:
@@ -48,8 +51,10 @@ _KEYBOARD = _Keyboard()
 
 
 def say(*lines: str) -> None:
+    """A terminal would break a long line in the middle of a word. A pipe gets it whole."""
+    width = max(shutil.get_terminal_size().columns, _NARROWEST)
     for line in lines:
-        print(line, flush=True)
+        print(*wrap(line, width) if sys.stdout.isatty() else [line], sep="\n", flush=True)
 
 
 async def converse(

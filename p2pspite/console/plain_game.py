@@ -8,7 +8,7 @@ from p2pspite.console.lines import converse, say
 from p2pspite.console.offers import Offer
 from p2pspite.console.room import room_lines
 from p2pspite.console.standing import standing_offer
-from p2pspite.console.status import score, status
+from p2pspite.console.status import can_ask_for_rematch, score, status
 from p2pspite.rules import Kind, Phase, View
 from p2pspite.session.base import Stage
 from p2pspite.session.decisions import distinct
@@ -86,10 +86,9 @@ class PlainGame:
     def _say_status(self) -> None:
         controller, state, view = self._controller, self._controller.state, self._controller.playing
         if state.stage is Stage.OVER:
-            self._once(
-                "status", [status(controller).text, f"{score(state)} Type `rematch` or `quit`."]
-            )
-        elif not view or state.awaited or state.progress:
+            ways = "`rematch` or `quit`" if can_ask_for_rematch(state) else "`quit` to stop"
+            self._once("status", [status(controller).text, f"{score(state)} Type {ways}."])
+        elif not view or state.awaited or state.overdue or state.progress:
             self._once("status", [status(controller).text])
         elif view.active != view.seat:
             spites = sorted({str(move.source) for move in view.legal if move.source})

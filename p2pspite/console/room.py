@@ -4,13 +4,14 @@ from p2pspite.console import pages
 from p2pspite.console.canvas import Area, Canvas, wrap
 from p2pspite.console.log import Line
 from p2pspite.console.words import count
-from p2pspite.session.base import Chair, Stage, TableState
+from p2pspite.session.base import Chair, Presence, Stage, TableState
 
 _BAR = 30
 
 
 def chair_in_words(number: int, chair: Chair) -> str:
     notes = ["you"] * chair.you + ["bot"] * chair.bot
+    notes += ["voted off"] * (chair.presence is Presence.VOTED_OFF)
     notes += [f"key {chair.fingerprint}"] if chair.fingerprint and not chair.bot else []
     notes += [count(chair.wins, "win")] if chair.wins else []
     return f"{number}. {chair.name}" + (f"  ({', '.join(notes)})" if notes else "")

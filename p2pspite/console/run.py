@@ -50,10 +50,18 @@ async def play(session: "Session", registry: "Registry", settings: Settings) -> 
     from p2pspite.console.terminal import show
 
     await show(GameScreen(controller), session.run(), settings)
-    if ending := session.state.ending:
+    # The tutorial's verdict would be taken for that of the game that follows it.
+    if (ending := session.state.ending) and not session.state.coach:
         print(controller.narrator.ending(ending))
         if ending.record:
             print(f"The record: {ending.record}")
+
+
+def ask(title: str, note: str, plain: bool) -> str | None:
+    """A typed answer. None if the person backs out."""
+    from p2pspite.console.menu import Menu, choose
+
+    return asyncio.run(choose(Menu(title, note=lambda: note, typed=str), console_settings(plain)))
 
 
 def pick_table(tables: "list[FoundTable]", plain: bool) -> "FoundTable | None":

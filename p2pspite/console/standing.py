@@ -26,7 +26,8 @@ def _for_host(controller: Controller) -> Offer:
     offer = Offer("", [Choice("", "deal", session.deal)])
     for level, bot in LEVELS.items():
         offer.add(
-            f"add {'an' if level == 'easy' else 'a'} {level} bot", partial(session.add_bot, bot)
+            f"add {'an' if level == 'easy' else 'a'} {level} bot ({bot})",
+            partial(session.add_bot, bot),
         )
     preset = PRESETS[(PRESETS.index(state.rules.extends) + 1) % len(PRESETS)]
     offer.add(f"play {preset} rules", lambda: session.configure(rules=load_rules(preset)))
@@ -46,7 +47,7 @@ def _offer_removal(controller: Controller) -> None:
             controller.session.remove(controller.names.index(name))
 
     controller.offer = Offer(
-        "Remove whom?",
+        "Remove whom? A player who is removed cannot join this table again.",
         [
             Choice(str(number), chair.name, partial(remove, chair.name))
             for number, chair in enumerate(controller.state.chairs, 1)

@@ -14,11 +14,14 @@ ABSENCES = {
     Presence.DROPPED: "dropped",
     Presence.QUIT: "quit",
     Presence.GONE: "left",
+    Presence.VOTED_OFF: "voted off",
 }
 
 
 def status(controller: Controller) -> Line:
     state = controller.state
+    if state.waiting_for and state.stage is not Stage.LOBBY:
+        return Line(f"Waiting for {listed(list(state.waiting_for))} to open the rematch.")
     if state.stage is Stage.CONNECTING:
         return Line("Connecting... If no table answers, `p2pspite doctor` can say why.")
     if state.stage is Stage.LOBBY:
@@ -26,6 +29,8 @@ def status(controller: Controller) -> Line:
     if state.ending:
         won = state.view and state.ending.winner == state.view.seat
         return Line(controller.narrator.ending(state.ending), "turn" if won else "warning")
+    if state.overdue:
+        return Line(_overdue(state), "warning")
     if state.awaited:
         return Line(_awaiting(state), "warning")
     if state.progress or not state.view:
@@ -44,6 +49,9 @@ def _in_lobby(state: TableState) -> str:
     if state.capacity:
         missing = count(max(state.capacity - len(state.chairs), 0), "more player")
         return f"Waiting for {missing}: a full table deals by itself."
+    if state.waiting_for:
+        names = listed(list(state.waiting_for))
+        return f"Waiting for {names} to play again: then the table deals by itself."
     if not state.hosting:
         return "Waiting for the host to deal."
     if len(state.chairs) < MIN_SEATS:
@@ -51,12 +59,25 @@ def _in_lobby(state: TableState) -> str:
     return "Deal when everyone is here."
 
 
+def too_few_to_vote(state: TableState, against: int) -> bool:
+    out = (Presence.GONE, Presence.VOTED_OFF)
+    return 2 * against >= sum(not c.bot and c.presence not in out for c in state.chairs)
+
+
+def _overdue(state: TableState) -> str:
+    waiting, chairs = "Your turn: the table is waiting for you.", state.chairs
+    if too_few_to_vote(state, 1):
+        return waiting
+    voters = [chairs[seat].name for seat, wish in state.votes if any(chairs[s].you for s in wish)]
+    threat = f"{listed(voters)} voted" if voters else "The others can vote"
+    return f"{waiting} {threat} to go on without you. Make a move to keep your seat."
+
+
 def _awaiting(state: TableState) -> str:
     chairs = state.chairs
     who = [f"{chairs[seat].name} ({ABSENCES[chairs[seat].presence]})" for seat in state.awaited]
     waiting = f"Waiting for {listed(who)}."
-    people = [chair for chair in chairs if not chair.bot and chair.presence is not Presence.GONE]
-    if 2 * len(state.awaited) >= len(people):
+    if too_few_to_vote(state, len(state.awaited)):
         return f"{waiting} Too few are here to vote: wait, `quit` for now, or `leave`."
     voters = [seat for seat, _ in state.votes]
     if any(chairs[seat].you for seat in voters):
@@ -82,6 +103,10 @@ def _on_my_turn(controller: Controller, view: View) -> str:
     if kinds != {Kind.STORE}:
         return "Your turn: play a card in a double frame, or store one to end the turn."
     return "Your turn: nothing fits a build pile. Store a hand card to end the turn."
+
+
+def can_ask_for_rematch(state: TableState) -> bool:
+    return bool(state.ending and state.ending.allows_rematch and not state.waiting_for)
 
 
 def score(state: TableState) -> str:

@@ -179,7 +179,8 @@ class _Table:
         chair = self.scene.chairs[player.seat]
         active = player.seat == self.view.active and not self.view.result
         absent = chair.presence is not Presence.HERE or not player.playing
-        tag = f" ({ABSENCES[chair.presence] if player.playing else 'left'})" if absent else ""
+        is_known = player.playing or chair.presence is Presence.VOTED_OFF
+        tag = f" ({ABSENCES[chair.presence] if is_known else 'left'})" if absent else ""
         label = f"{TURN_MARK if active else ' '}p{player.seat + 1} "
         name = clip(chair.name, width - len(label) - len(tag))
         return [(label + name, "turn" if active else "strong"), (tag, "warning")]

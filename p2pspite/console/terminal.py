@@ -22,7 +22,7 @@ from prompt_toolkit.styles import Style
 from p2pspite.console import theme
 from p2pspite.console.canvas import Canvas, clip, wrap
 from p2pspite.console.screen import MIN_HEIGHT, MIN_WIDTH, Screen
-from p2pspite.console.signals import stopping
+from p2pspite.console.signals import handling, stopping
 from p2pspite.session.settings import Settings
 from p2pspite.text import MAX_CHAT, clean
 
@@ -40,7 +40,7 @@ async def show(screen: Screen, work: Awaitable[object], settings: Settings) -> N
     """Show `screen` until `work` ends. Its errors come out once the terminal is restored."""
     terminal = _Terminal(screen, settings)
     task = asyncio.ensure_future(work)
-    with _stray_output_held_back(), stopping(screen.close):
+    with _stray_output_held_back(), stopping(screen.close), handling(terminal.retake, "SIGCONT"):
         try:
             await asyncio.sleep(0)  # the work's first step may leave more to draw
             await terminal.run_until(task)
@@ -110,6 +110,14 @@ class _Terminal(UIControl):
             pre_run=lambda: task.add_done_callback(lambda _: self._exit()),
             set_exception_handler=False,
         )
+
+    def retake(self) -> None:
+        """While the process was stopped, a shell may have reset the terminal and written on it."""
+        if self._app.is_running:
+            # The application's own context puts the first modes back at the end.
+            self._app.input.raw_mode().__enter__()
+            self._app.renderer.reset()
+            self._app.invalidate()
 
     def _exit(self, error: Exception | None = None) -> None:
         if self._app.future is None or self._app.future.done():
@@ -182,6 +190,8 @@ class _Terminal(UIControl):
         bind("c-j", self._enter)
         bind("tab", lambda _: self._complete(1))
         bind("s-tab", lambda _: self._complete(-1))
+        for key in ("c-z", "c-q"):  # prompt_toolkit would put a control character in the line
+            bind(key, lambda _: None)
         bind(Keys.Any, self._character)
         bind(Keys.BracketedPaste, lambda event: self._insert(clean(event.data, MAX_LINE)))
         for key in ("c-c", "c-d", Keys.SIGINT):

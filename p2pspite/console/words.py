@@ -1,6 +1,6 @@
 """Moves, events and endings in plain words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, View, Zone
@@ -36,8 +36,10 @@ def table_listing(table: "FoundTable") -> str:
 class Narrator:
     """Speaks to the seat `me`, or with None to an onlooker."""
 
-    def __init__(self, names: Sequence[str], me: int | None) -> None:
-        self._names, self._me = names, me
+    def __init__(
+        self, names: Sequence[str], me: int | None, voted_off: Collection[int] = ()
+    ) -> None:
+        self._names, self._me, self._voted_off = names, me, voted_off
 
     def name(self, seat: int) -> str:
         return "you" if seat == self._me else self._names[seat]
@@ -67,6 +69,10 @@ class Narrator:
     def _sentence(self, event: Event) -> str | None:
         """One sentence, or None for what the table shows well enough."""
         seat, cards = event.seat, event.cards
+        if event.kind is EventKind.LEAVE and seat is not None and seat in self._voted_off:
+            return f"{'You are' if seat == self._me else f'{self._names[seat]} is'} voted off."
+        if self._me in self._voted_off and event.kind in (EventKind.REDEAL, EventKind.DRAW):
+            return None
         if event.kind is EventKind.SHUFFLE:
             return f"{count(len(cards), 'card')} go back into the draw pile, shuffled."
         if event.kind is EventKind.REDEAL:

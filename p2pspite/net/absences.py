@@ -21,13 +21,21 @@ class Absences:
         if self._waiting_for != (now.position, now.waiting_on, lost):
             self._waiting_for = (now.position, now.waiting_on, lost)
             # While someone is lost, the others may be waiting for them too.
-            self._idle_since = {} if lost else dict.fromkeys(now.waiting_on - {self._me}, clock)
+            self._idle_since = {} if lost else dict.fromkeys(now.waiting_on, clock)
 
     def lost(self, clock: float, seconds: float = NOTICE_AFTER) -> set[int]:
         return {peer for peer, since in self._lost_since.items() if clock - since >= seconds}
 
-    def idle(self, clock: float, seconds: float = IDLE_AFTER) -> set[int]:
-        return {peer for peer, since in self._idle_since.items() if clock - since >= seconds}
+    def idle(self, clock: float, seconds: float = 0.0) -> set[int]:
+        return self._slow(clock, seconds) - {self._me}
+
+    def is_overdue(self, clock: float) -> bool:
+        """Whether the others see this player as idle."""
+        return self._me in self._slow(clock, 0.0)
+
+    def _slow(self, clock: float, seconds: float) -> set[int]:
+        wait = max(seconds, IDLE_AFTER)
+        return {peer for peer, since in self._idle_since.items() if clock - since >= wait}
 
     def given_up_on(self, now: Snapshot, clock: float, patiences: int = 1) -> set[int]:
         """Whom a seat with no person at it would go on without.
@@ -37,7 +45,7 @@ class Absences:
         """
         wait = max(self._patience * patiences, NOTICE_AFTER)
         others = {peer for who, wish in now.wishes.items() if who != self._me for peer in wish}
-        slow = self.idle(clock, max(wait, IDLE_AFTER))
+        slow = self.idle(clock, wait)
         if now.choosing:
             slow = (slow & others) | self.idle(clock, max(wait, IDLE_FOR_GOOD))
         return self.lost(clock, wait) | slow

@@ -13,7 +13,7 @@ from p2pspite.net.match import Match
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.venue import Venue
 from p2pspite.protocol.opening import Opening
-from p2pspite.session.base import Milestone, Notice, Stage
+from p2pspite.session.base import Milestone, Stage
 
 Arrival = Callable[[Venue], Awaitable[Journal]]
 
@@ -80,6 +80,7 @@ def _open(venue: Venue, match: Match) -> None:
         pace=terms.pace,
         hints=terms.hints,
         hosting=False,
+        waiting_for=(),
         join_command=f"p2pspite resume {venue.address_to_type()}",
         chairs=venue.chairs(opening.members, opening.sitters),
     )
@@ -96,7 +97,13 @@ async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
             peer, name, _ = match.now.sitters[ending.winner]
             venue.wins[match.keys[peer], name] += 1
         venue.session.publish(
-            stage=Stage.OVER, ending=ending, awaited=(), votes=(), window_closes=None, progress=None
+            stage=Stage.OVER,
+            ending=ending,
+            awaited=(),
+            votes=(),
+            overdue=False,
+            window_closes=None,
+            progress=None,
         )
         match.show()
     await match.linger()
@@ -105,21 +112,17 @@ async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
         await match.discard_journal()
     if not venue.options.unattended and ending.reason != "left":
         await again.wait()
+        await match.rematch.ask()
 
 
 async def _reconvene(venue: Venue, last: Match) -> Opening:
-    """The first player who is still here opens the next table, since the host is nobody special."""
-    players = [last.keys[peer] for peer in last.now.members] if last.now else []
-    for peer, key in enumerate(last.keys):
-        if key == venue.key:
-            break
-        if key in players and key in venue.mesh.linked:
+    for key, name in last.rematch.conveners().items():
+        if key in venue.mesh.linked:
             guest = venue.occasion = GuestLobby(venue, rematch=True)
-            name = last.opening.name_of(peer)
-            venue.session.publish(Notice(f"Waiting for {name} to open the rematch."))
+            venue.session.publish(waiting_for=(name,))
             with suppress(HostGone):
                 return await guest.run(key)
     bots = last.opening.members[last.me].bots
     host = venue.occasion = HostLobby(venue, last.opening.terms, bots, capacity=None)
-    host.deal_when_back(venue.mesh.linked.intersection(players))
+    host.deal_when_back(last.rematch.others_here())
     return await host.run()

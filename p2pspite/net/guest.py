@@ -30,6 +30,19 @@ class HostGone(SpiteError):
     """The table closed before its deal."""
 
 
+class RelayedChat:
+    """What a lobby's host passes on, from every seat."""
+
+    def __init__(self, venue: Venue) -> None:
+        self._venue = venue
+        self._allowance = Allowance(CHATS_A_SECOND * MAX_SEATS, CHAT_BURST * MAX_SEATS)
+
+    def show(self, name: object, text: str) -> None:
+        if self._allowance.left() >= 1:
+            self._allowance.spend(1)
+            self._venue.session.publish(Chat(read_name(name), clean(text)))
+
+
 class GuestLobby:
     def __init__(self, venue: Venue, *, rematch: bool = False) -> None:
         self._venue = venue
@@ -42,7 +55,7 @@ class GuestLobby:
         self._terms: Terms | None = None
         self._members: tuple[Member, ...] = ()
         self._others: set[bytes] = set()
-        self._chat = Allowance(CHATS_A_SECOND * MAX_SEATS, CHAT_BURST * MAX_SEATS)
+        self._chat = RelayedChat(venue)
         self._outcome: asyncio.Future[Opening] = asyncio.get_running_loop().create_future()
         self._give_up: asyncio.TimerHandle | None = None
 
@@ -87,9 +100,8 @@ class GuestLobby:
                     self._update(Terms.from_wire(terms), read_members(members), capacity, addresses)
                 case ["start", bytes(data), addresses]:
                     self._start(Opening(data), addresses)
-                case ["talk", name, str(text)] if self._chat.left() >= 1:
-                    self._chat.spend(1)
-                    self._venue.session.publish(Chat(read_name(name), clean(text)))
+                case ["talk", name, str(text)]:
+                    self._chat.show(name, text)
                 case ["out", str(why)]:
                     self._fail(SpiteError(clean(why) or "The host sent you away."))
         except Malformed as fault:

@@ -21,7 +21,7 @@ from typing import Any
 
 from p2pspite import packing
 from p2pspite.crypto.identity import KEY_SIZE, SIGNATURE_SIZE, Identity, is_signed, is_sound_key
-from p2pspite.net.link import PROTOCOL_VERSION, Link, Refused, WrongCode
+from p2pspite.net.link import PROTOCOL_VERSION, CodeUnused, Link, Refused, WrongCode
 from p2pspite.net.table_code import SECONDS_PER_GUESS, CodeExchange, Guesses, plain_code
 from p2pspite.net.table_info import MAX_VERSION, TableInfo, version_advice
 from p2pspite.text import MAX_CHAT, clean
@@ -69,11 +69,11 @@ async def introduce(link: Link, identity: Identity, their_key: bytes, code: str 
     exchange = CodeExchange(secret, transcript, dialling=True)
     link.send(["proof", signature, exchange.offer])
     if (reply := await _reply(link))[:1] == ["welcome"]:
-        raise WrongCode(_CODE_ADVICE["code-unused"])
+        raise CodeUnused(_CODE_ADVICE["code-unused"])
     ours, theirs = exchange.confirmations(*_parts(reply, "code", 1))
     link.send(["confirm", ours])
     if not _confirms(await _reply(link), "welcome", theirs):
-        raise WrongCode(_CODE_ADVICE["code-unused"])
+        raise CodeUnused(_CODE_ADVICE["code-unused"])
 
 
 class Doorkeeper:
@@ -151,7 +151,7 @@ async def _reply(link: Link) -> list[Any]:
         ):
             raise Refused(advice)
         case [str(kind)] if kind in _CODE_ADVICE:
-            raise WrongCode(_CODE_ADVICE[kind])
+            raise (CodeUnused if kind == "code-unused" else WrongCode)(_CODE_ADVICE[kind])
     return message
 
 

@@ -51,6 +51,10 @@ class WrongCode(Refused):
     """The two sides do not have the same table code."""
 
 
+class CodeUnused(WrongCode):
+    """A code was given, and the table did not prove that it has one."""
+
+
 class Unreachable(LinkError):
     """The player that was dialled did not answer. `tried` is the message less its advice."""
 

@@ -1,6 +1,6 @@
 """Before the deal, on the host's side. What passes between the host and a guest:
 
-guest: ["sit", nickname, nonce, is it a rematch]   ["talk", text]
+guest: ["sit", nickname, nonce, is it a rematch]   ["talk", text]   ["rematch"]
 host:  ["lobby", terms, members, capacity, announce, addresses]   ["talk", name, text]
        ["start", opening, addresses]   ["out", why]
 """
@@ -25,13 +25,13 @@ from p2pspite.net.venue import Venue
 from p2pspite.packing import blob
 from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_name, sitters_of
 from p2pspite.rules import Rules
-from p2pspite.session.base import MAX_PACE, Chat, Notice, Stage
+from p2pspite.session.base import MAX_PACE, Chair, Chat, Notice, Stage
 from p2pspite.text import clean
 
 MAX_WELCOME = 32  # how many who have sat down can come back without the code
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
 _FULL = "The table is full. Ask its host for another game, or host your own."
-_REMOVED = "The host removed you from the table."
+_REMOVED = "The host removed you from the table. You cannot join it again."
 
 
 class HostLobby:
@@ -43,15 +43,15 @@ class HostLobby:
         self._members = [Member(venue.key, nickname, nonce, tuple(bots))]
         self._standing = list(venue.mesh.linked)
         self._welcome = deque(venue.mesh.linked, MAX_WELCOME)
-        self._expected: set[bytes] | None = None
-        self._removed: set[bytes] = set()
+        self._expected: dict[bytes, str] = {}
+        self._removed = venue.removed
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
         self._dealing = False
 
-    def deal_when_back(self, keys: set[bytes]) -> None:
-        """For a rematch: keep seats for these, and deal once each has sat down or gone."""
-        self._expected = keys
+    def deal_when_back(self, names: dict[bytes, str]) -> None:
+        """For a rematch: keep seats for these, and deal once those who stay have sat down."""
+        self._expected = names
 
     async def run(self) -> Opening:
         problem = None
@@ -89,8 +89,7 @@ class HostLobby:
             for oldest in self._standing[:-MAX_STANDING]:
                 self._venue.mesh.drop(oldest)
             return
-        if self._expected:
-            self._expected.discard(key)
+        self._expected.pop(key, None)
         if key not in self._welcome:
             self._venue.mesh.forget(key)
 
@@ -98,9 +97,10 @@ class HostLobby:
         match message:
             case ["sit", nickname, nonce, _] if key in self._standing and not self._dealing:
                 self._seat(Member(key, read_name(nickname), blob(nonce, NONCE_SIZE)))
-            case ["talk", str(text)] if key in self._chat and self._chat[key].left() >= 1:
-                self._chat[key].spend(1)
+            case ["talk", str(text)] if self._may_speak(key):
                 self._relay(key, text)
+            case ["rematch"] if self._may_speak(key):
+                self._changed.set()  # they may have missed that the lobby is open
 
     def say(self, text: str) -> None:
         self._relay(self._venue.key, text)
@@ -119,7 +119,10 @@ class HostLobby:
             self._set_bots(bots[: chair - 1] + bots[chair:])
         else:
             key = self._members[chair - len(bots)].key
+            name = self._names[key]
+            self._venue.session.publish(Notice(f"You removed {name}, who cannot join again."))
             self._removed.add(key)
+            self._expected.pop(key, None)
             self._unseat(key)
             self._send_away(key, _REMOVED)
 
@@ -153,13 +156,25 @@ class HostLobby:
 
     @property
     def _awaited(self) -> set[bytes]:
-        return (self._expected or set()) - {member.key for member in self._members}
+        return self._expected.keys() - {member.key for member in self._members}
 
     @property
     def _is_complete(self) -> bool:
-        if self._expected is None:
-            return self._taken == self._capacity
-        return self._taken > 1 and not self._awaited
+        return not self._awaited if self._expected else self._taken == self._capacity
+
+    @property
+    def _names(self) -> dict[bytes, str]:
+        """Of those who sit here, and those whose seats are kept."""
+        people = (sitter for sitter in sitters_of(self._members) if sitter.bot is None)
+        return self._expected | {self._members[each.peer].key: each.name for each in people}
+
+    def _may_speak(self, key: bytes) -> bool:
+        if key not in self._names:
+            return False
+        allowance = self._chat.setdefault(key, Allowance(CHATS_A_SECOND, CHAT_BURST))
+        if may := allowance.left() >= 1:
+            allowance.spend(1)
+        return may
 
     def _has_room_for(self, key: bytes) -> bool:
         return self._taken + len(self._awaited - {key}) < self._room
@@ -172,7 +187,6 @@ class HostLobby:
         self._members.append(member)
         if member.key not in self._welcome:
             self._welcome.append(member.key)
-        self._chat[member.key] = Allowance(CHATS_A_SECOND, CHAT_BURST)
         self._changed.set()
 
     def _unseat(self, key: bytes) -> None:
@@ -191,19 +205,19 @@ class HostLobby:
         self._changed.set()
 
     def _relay(self, key: bytes, text: str) -> None:
-        peer = [member.key for member in self._members].index(key)
-        name = next(sitter.name for sitter in sitters_of(self._members) if sitter.peer == peer)
+        names = self._names
         if words := clean(text):
-            self._venue.session.publish(Chat(name, words))
-            for member in self._members:
-                self._venue.mesh.send(member.key, ["talk", name, words])
+            self._venue.session.publish(Chat(names[key], words))
+            for listener in names:
+                self._venue.mesh.send(listener, ["talk", names[key], words])
 
     def _show(self) -> None:
         venue, members = self._venue, self._members
         details = [self._capacity, venue.may_announce, address_list(venue, members)]
         for key in [*(member.key for member in members), *self._standing]:
             venue.mesh.send(key, ["lobby", self._terms.to_wire(), members, *details])
-        show_lobby(venue, self._terms, members, self._capacity, self._join_command())
+        awaited = tuple(name for key, name in self._expected.items() if key in self._awaited)
+        show_lobby(venue, self._terms, members, self._capacity, self._join_command(), awaited)
 
     def _join_command(self) -> str:
         code = self._venue.options.code
@@ -221,9 +235,13 @@ def show_lobby(
     members: Sequence[Member],
     capacity: int | None,
     join_command: str = "",
+    waiting_for: tuple[str, ...] = (),
 ) -> None:
     """Only the host has a command to give out."""
+    state, chairs = venue.session.state, venue.chairs(members, sitters_of(members))
     venue.session.publish(
+        *_comings_and_goings(state.chairs if state.stage is Stage.LOBBY else chairs, chairs),
+        waiting_for=waiting_for,
         hosting=bool(join_command),
         join_command=join_command,
         stage=Stage.LOBBY,
@@ -232,7 +250,15 @@ def show_lobby(
         pace=terms.pace,
         hints=terms.hints,
         capacity=capacity,
-        chairs=venue.chairs(members, sitters_of(members)),
+        chairs=chairs,
         view=None,
         ending=None,
     )
+
+
+def _comings_and_goings(before: Sequence[Chair], after: Sequence[Chair]) -> list[Notice]:
+    """People go by their keys, since a shared nickname's number can change."""
+    old, new = ({c.fingerprint or c.name: c.name for c in chairs} for chairs in (before, after))
+    gone = [f"{name} is no longer at the table." for who, name in old.items() if who not in new]
+    come = [f"{name} sits down." for who, name in new.items() if who not in old]
+    return [Notice(text) for text in gone + come]

@@ -18,6 +18,7 @@ from p2pspite.net.listener import Admission
 from p2pspite.net.lobby import address_list
 from p2pspite.net.mesh import Message
 from p2pspite.net.presenter import Presenter
+from p2pspite.net.rematch import Rematch
 from p2pspite.net.snapshot import Snapshot
 from p2pspite.net.turns import Turns
 from p2pspite.net.venue import Venue
@@ -27,7 +28,7 @@ from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.peer import Peer
 from p2pspite.protocol.statements import Say
 from p2pspite.rules import Move
-from p2pspite.session.base import Ending, Notice
+from p2pspite.session.base import Ending
 from p2pspite.text import clean
 
 HEARTBEAT = 0.5
@@ -44,6 +45,7 @@ class Match:
         self.keys = [member.key for member in opening.members]
         self.me = self.keys.index(venue.key)
         self.ending: Ending | None = None
+        self.rematch = Rematch(venue, opening)
         self._venue = venue
         self._journal = journal
         self._driver = Driver(Peer(opening, venue.mesh.identity), journal, self._report)
@@ -52,7 +54,6 @@ class Match:
         self._presenter = Presenter(venue, opening, self.me, self._turns, self._absences)
         self._members: tuple[int, ...] = ()
         self._voted_off: set[int] = set()
-        self._want_rematch: set[int] = set()
         self._leaving = asyncio.Event()
         self._turns.hand_over(venue.session.state.autoplay)
         for key in venue.mesh.linked:
@@ -111,6 +112,7 @@ class Match:
         return Admission.MEMBER
 
     def link_changed(self, key: bytes, up: bool) -> None:
+        self.rematch.link_changed(key)
         if key not in self.keys:
             self._venue.mesh.drop(key)
         elif up:
@@ -127,9 +129,11 @@ class Match:
         match message:
             case ["sit", _, nonce, rematch]:
                 self._answer_late_guest(sender, nonce, rematch)
-            case ["lobby", *_] if self.ending:
-                self._note_rematch(sender)
-            case ["lobby" | "start" | "talk" | "out", *_]:
+            case ["rematch"] if self.ending:
+                self.rematch.note_wish(sender)
+            case ["lobby" | "talk", *_] if self.ending:
+                self.rematch.receive(sender, message)
+            case ["lobby" | "start" | "talk" | "out" | "rematch", *_]:
                 pass
             case _:
                 job = partial(Gossip.receive, sender=sender, message=message)
@@ -161,7 +165,9 @@ class Match:
         self._driver.submit(lambda gossip: gossip.peer.hold())
 
     def say(self, text: str) -> None:
-        if words := clean(text):
+        if lobby := self.rematch.open_lobby:
+            self._venue.mesh.send(lobby, ["talk", clean(text)])
+        elif words := clean(text):
             self._driver.submit(lambda gossip: gossip.peer.chat(time.time_ns() // 1000, words))
 
     def vote(self, seats: tuple[int, ...]) -> None:
@@ -195,12 +201,7 @@ class Match:
             why = "You already have a seat in this game. Run `p2pspite resume` to go back to it."
             self._venue.mesh.send(self.keys[peer], ["out", why])
         else:
-            self._note_rematch(peer)
-
-    def _note_rematch(self, peer: int) -> None:
-        if peer not in self._want_rematch:
-            self._want_rematch.add(peer)
-            self._venue.session.publish(Notice(f"{self.opening.name_of(peer)} wants a rematch."))
+            self.rematch.note_wish(peer)
 
     def _report(self, outgoing: Outgoing, now: Snapshot) -> None:
         for peer, message in outgoing:
@@ -208,7 +209,7 @@ class Match:
         if now.members != self._members:
             keys = [self.keys[peer] for peer in now.members]
             self._venue.mesh.keep_linked(keys, eager=not self._members)
-            self._members = now.members
+            self._members = self.rematch.players = now.members
         clock = time.monotonic()
         self._absences.update(now, clock)
         self._turns.update(now)

@@ -38,6 +38,7 @@ class Presenter:
         closed = {peer for peer in lost if members[peer].key in venue.mesh.said_goodbye}
         presence = dict.fromkeys(lost, Presence.DROPPED) | dict.fromkeys(closed, Presence.QUIT)
         presence |= dict.fromkeys([*now.gone, *now.leaving], Presence.GONE)
+        presence |= {peer: Presence.VOTED_OFF for peer, why in now.gone.items() if why == "removed"}
         news = [*told, *self._commentary.on_absences(now, lost, closed)]
         news += map(Notice, self._turns.warnings())
         changes: dict[str, Any] = {}
@@ -60,6 +61,7 @@ class Presenter:
             "window_closes": self._turns.closes if counting else None,
             "holds_left": now.holds_left,
             "awaited": tuple(sorted(map(now.own_seat, awaited))),
+            "overdue": self._absences.is_overdue(clock),
             "votes": tuple(
                 (now.own_seat(peer), tuple(sorted(map(now.own_seat, wish))))
                 for peer, wish in sorted(now.wishes.items())
@@ -69,7 +71,7 @@ class Presenter:
 
     def _view(self, now: Snapshot) -> View | None:
         seat = now.own_seat(self._me)
-        view = now.views.get(seat)
+        view = None if now.gone.get(self._me) == "removed" else now.views.get(seat)
         if view is None or self._turns.may_choose(seat):
             return view
         if self._watching is None or self._watching.known is not view.known:

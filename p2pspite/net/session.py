@@ -79,8 +79,10 @@ class LanSession(Session):
             self.close()
 
     def rematch(self) -> None:
-        if not ((now := self._match().now) and now.result and self.state.stage is Stage.OVER):
+        if not (self.state.ending and self.state.ending.allows_rematch):
             raise SpiteError("A rematch follows a game that was played to its end.")
+        if not self._options.autoplay:  # a bot that was called in during a game was for that game
+            self.autoplay(None)
         self._again.set()
 
     def say(self, text: str) -> None:

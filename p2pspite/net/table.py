@@ -12,6 +12,7 @@ from p2pspite.net.evening import sign_up
 from p2pspite.net.guest import GuestLobby
 from p2pspite.net.identities import IdentityUnavailable
 from p2pspite.net.journal import Cover, Journal, journal_paths, read_cover
+from p2pspite.net.link import CodeUnused, WrongCode
 from p2pspite.net.listener import PortTaken
 from p2pspite.net.lobby import HostLobby
 from p2pspite.net.options import TableOptions
@@ -32,6 +33,14 @@ class SeveralTables(SpiteError):
         lines = [f"  p2pspite join {format_address(t.address)}   {t.info.table}" for t in tables]
         super().__init__("\n".join(["Several tables are open. Join one by its address:", *lines]))
         self.tables = tables
+
+
+class NeedsCode(WrongCode):
+    """`table` is the one that was found, if it was not joined by its address."""
+
+    def __init__(self, why: str, table: FoundTable | None) -> None:
+        super().__init__(why)
+        self.table = table
 
 
 class NothingToResume(SpiteError):
@@ -62,18 +71,23 @@ def join_table(target: str | FoundTable | None, options: TableOptions) -> Sessio
 
     async def arrive(venue: Venue) -> Journal:
         lobby = venue.occasion = GuestLobby(venue)
-        addresses, fingerprint = [address] if address else [], None
+        addresses, fingerprint, table = [address] if address else [], None, None
         if not address:
             table = target if isinstance(target, FoundTable) else await _find(target, options)
             addresses, fingerprint = list(table.addresses), table.fingerprint
         await _listen(venue, options.port)
-        link = await dial(
-            venue.mesh.identity,
-            addresses,
-            fingerprint=fingerprint,
-            code=options.code,
-            interface=options.interface,
-        )
+        try:
+            link = await dial(
+                venue.mesh.identity,
+                addresses,
+                fingerprint=fingerprint,
+                code=options.code,
+                interface=options.interface,
+            )
+        except CodeUnused:
+            raise
+        except WrongCode as refusal:
+            raise NeedsCode(str(refusal), table) from None
         venue.mesh.adopt(link)
         venue.mesh.learn(link.key, addresses)
         venue.mesh.keep_linked([link.key])

@@ -43,6 +43,7 @@ class Venue:
         self.may_announce = options.announce
         self.mesh = Mesh(identity, options.interface, self)
         self.wins: Counter[tuple[bytes, str]] = Counter()
+        self.removed: set[bytes] = set()  # whom this player, as host, has sent away for good
         self._listener = Listener(
             identity,
             describe=lambda: self.occasion.describe(),

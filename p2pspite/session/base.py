@@ -33,7 +33,8 @@ class Presence(StrEnum):
     HERE = "here"
     DROPPED = "dropped"  # the link is dead
     QUIT = "quit"  # they closed the program, and can resume
-    GONE = "gone"  # they left the game or were removed
+    GONE = "gone"  # they left the game
+    VOTED_OFF = "voted off"
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,10 @@ class Ending:
     culprit: int | None = None
     record: Path | None = None
 
+    @property
+    def allows_rematch(self) -> bool:
+        return self.reason not in ("abandoned", "cheat", "removed", "left", "suspended")
+
 
 @dataclass(frozen=True)
 class TableState:
@@ -77,6 +82,8 @@ class TableState:
     holds_left: int = 0
     awaited: tuple[int, ...] = ()  # seats that are absent or idle, and can be voted off
     votes: tuple[tuple[int, tuple[int, ...]], ...] = ()  # (a seat, the seats it wants removed)
+    overdue: bool = False  # this player has been idle for long enough to be voted off
+    waiting_for: tuple[str, ...] = ()  # who has yet to open a rematch, or to sit down for it
     autoplay: str | None = None  # the bot that is playing this player's seat
     can_undo: bool = False
     coach: str = ""  # in the tutorial, what to do next and why

@@ -129,6 +129,8 @@ class LocalSession(Session):
         if pace is None:
             raise SpiteError("For other rules, start a game with `p2pspite play --rules NAME`.")
         self.state = replace(self.state, pace=pace)
+        self._saved = replace(self._saved, pace=pace)
+        self._save()
         self._woken.set()
         self._show()
 
@@ -148,6 +150,7 @@ class LocalSession(Session):
         record = replace(record, seed=random.Random(record.seed).getrandbits(63))
         self._saved = replace(self._saved, record=record, file_name=new_file_name())
         self._moves = []
+        self.state = replace(self.state, autoplay=None)
         self._game, self._notes = self._rebuild()
         self._start(Notice("A new deal."), *narrate(self._notes, ME))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from p2pspite.errors import SpiteError
 from p2pspite.home import folder, home, write_whole, writing
+from p2pspite.session.base import MAX_PACE
 from p2pspite.session.local_record import SUFFIX, LocalRecord, read_local_record
 
 VERSION = 1
@@ -24,6 +25,7 @@ class SavedGame:
     bots: tuple[str, ...]
     wins: tuple[int, ...]
     file_name: str
+    pace: float | None = None  # if this game was given one of its own
 
     @property
     def path(self) -> Path:
@@ -36,7 +38,7 @@ class SavedGame:
             _forget(self.file_name)
             return
         note = {"version": VERSION, "record": self.file_name, "bots": self.bots, "wins": self.wins}
-        write_whole(_note_path(), json.dumps(note).encode())
+        write_whole(_note_path(), json.dumps(note | {"pace": self.pace}).encode())
 
 
 class Saver:
@@ -73,7 +75,7 @@ def new_file_name() -> str:
 
 def saved_game() -> SavedGame | None:
     """The game to resume, if there is one."""
-    match _note():
+    match note := _note():
         case None:
             return None
         case {"version": int(version)} if version > VERSION:
@@ -84,11 +86,18 @@ def saved_game() -> SavedGame | None:
             record = read_local_record(path)
             seats = len(record.names)
             if [*map(type, bots + wins)] == [str] * (seats - 1) + [int] * seats:
-                return SavedGame(record, tuple(bots), tuple(wins), name)
+                return SavedGame(record, tuple(bots), tuple(wins), name, _pace_in(note))
             problem = "it does not fit its record. Delete it"
         case _:
             problem = "it is damaged. Delete it"
     raise SpiteError(f"Cannot resume from {_note_path()}: {problem}, or use `p2pspite play --new`.")
+
+
+def _pace_in(note: object) -> float | None:
+    match note:
+        case {"pace": int(pace) | float(pace)} if 0 <= pace <= MAX_PACE:
+            return float(pace)
+    return None
 
 
 def _forget(file_name: str) -> None:

@@ -8,6 +8,7 @@ with Terminal(home, "play", "--seed", "1") as terminal:
 import os
 import re
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -127,8 +128,8 @@ class Terminal:
 
     def wait_for_line(self, text, after=0):
         """In plain mode, wait for text past a point of the transcript. Give the point after it."""
-        self.until(lambda: text in self.transcript[after:], repr(text))
-        return self.transcript.index(text, after) + len(text)
+        wrapped = re.compile(r"\s".join(map(re.escape, text.split(" "))))
+        return self.until(lambda: wrapped.search(self.transcript, after), repr(text)).end()
 
     def press(self, *keys):
         os.write(self._master, "".join(keys).encode())
@@ -153,6 +154,16 @@ class Terminal:
 
     def _set_size(self, columns, rows):
         fcntl.ioctl(self._master, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
+
+    def stop_and_continue(self):
+        """As a shell does: while the program is stopped, it resets the terminal and writes."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
+        termios.tcsetattr(self._slave, termios.TCSANOW, self._modes)
+        os.write(self._slave, b"\x1b[2J[1]+ Stopped")
+        self.wait_for("Stopped")
+        self.process.send_signal(signal.SIGCONT)
+        self.wait_while("Stopped")
 
     def hang_up(self):
         with Path(os.devnull).open() as nowhere:

@@ -38,8 +38,12 @@ def whoever(terminals, *texts):
 
 
 def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
-    ann, address = host_table(start, "--rules", short_rules, "--pace", "0")
+    ann, address = host_table(start, "--rules", short_rules, "--pace", "0", "--code", "fig")
     bo = start("bo", "join", address, "--name", HOSTILE)
+    bo.wait_for("This table has a code")
+    bo.type("date")
+    bo.wait_for("not this table's code")
+    bo.type("fig")
     bo.wait_for("Waiting for the host to deal")
     assert "Changed from boxed: Stack: 2" in bo.text
     ann.match(r"2\. \S+  \(key \w{4}-\w{4}-\w{4}\)")
@@ -49,6 +53,7 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
     bo.wait_for("greedy  (bot)")
     ann.type("remove greedy")
     bo.wait_while("greedy  (bot)")
+    bo.wait_for("greedy is no longer at the table")
     ann.type("hints off")
     bo.wait_for("Hints: off")
     bo.type("deal")
@@ -77,7 +82,6 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
     assert ann.match("Score: .*")[0] == bo.match("Score: .*")[0]
 
     for terminal in (ann, bo):
-        terminal.type("back")
         terminal.press(ENTER)
     for terminal in (ann, bo):
         terminal.wait_while("Score:")
@@ -87,11 +91,15 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
 
 def test_the_plain_lobby_says_each_thing_once(start):
     ann = start("ann", "host", "--no-announce", "--port", "0", "--plain")
-    ann.wait_for_line("1: add an easy bot")
+    ann.wait_for_line("1: add an easy bot (greedy)")
     ann.type("1")
     ann.wait_for_line("2. greedy  (bot)")
     ann.type("deal")
     ann.wait_for_line("Your turn.")
+    ann.type("help")
+    ann.wait_for_line("close the program")
+    assert "press" not in ann.transcript
+    assert max(map(len, ann.transcript.replace("\a", "").splitlines())) <= 80
     assert ann.transcript.count("p2pspite join") == ann.transcript.count("add an easy bot") == 1
 
 
@@ -136,7 +144,7 @@ def test_the_rest_see_who_quit_and_vote_to_go_on(start, short_rules):
     bo.type("vote")
     bo.press("y")
     for terminal in (ann, bo):
-        terminal.wait_for("Cy leaves the game")
+        terminal.wait_for("Cy is voted off")
 
     bo.type("leave")
     bo.wait_for("Give up your seat for good?")

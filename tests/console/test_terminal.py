@@ -132,6 +132,8 @@ def test_a_game_survives_quitting(home):
     with Terminal(home, "play") as terminal:
         terminal.wait_for("Your game goes on")
         assert terminal.lines[:12] == table
+        terminal.type("pace")
+        terminal.wait_for("The pace is 0.")
 
 
 def test_it_survives_any_resize(home):
@@ -163,6 +165,10 @@ def test_no_colour_and_no_unicode(home):
 def test_ctrl_c_asks_and_the_terminal_is_restored(home):
     with Terminal(home, *GAME) as terminal:
         terminal.wait_for(SETTLED)
+        terminal.stop_and_continue()
+        terminal.wait_for(SETTLED)
+        terminal.press("\x1a\x11\x01", "zork")
+        terminal.wait_for("> zork")
         assert not terminal.is_restored
         terminal.press(CTRL_C)
         terminal.wait_for("Quit?")
@@ -274,6 +280,7 @@ def test_the_tutorial_can_be_finished_with_the_keys_that_it_names(home):
         terminal.wait_for("Enter plays again")
         terminal.press(ENTER)
         terminal.wait_for("p2 greedy")
+        assert "You win" not in terminal.transcript.split("\x1b[?1049l")[1].split("\x1b[?1049h")[0]
 
 
 def test_the_tutorial_on_a_dumb_terminal(home):

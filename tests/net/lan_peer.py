@@ -10,6 +10,7 @@ import time
 from dataclasses import asdict, replace
 
 from p2pspite.crypto.identity import Identity
+from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import local_hosts
 from p2pspite.net.dial import dial
 from p2pspite.net.discovery import Announcer, Browser, find_table
@@ -112,7 +113,11 @@ class Commands:
         }
 
     async def find(self, name, wait=60):
-        return [asdict(table) for table in await find_table(name, None, wait)]
+        """The tables, or the advice."""
+        try:
+            return [asdict(table) for table in await find_table(name, None, wait)]
+        except SpiteError as error:
+            return str(error)
 
     async def join(self, addresses, count=1):
         """The listener's key, or the error, for each of `count` diallers."""

@@ -93,7 +93,7 @@ def test_with_no_network_players_on_one_machine_still_meet(make_lan):
     seeker.browse()
     assert seeker.sees_tables("Den")[0]["address"] == ["127.0.0.1", hosted["port"]]
     assert seeker.join(addresses=[["::1", hosted["port"]]]) == [hosted["key"]]
-    assert seeker.find(name="Attic", wait=0.2) == []
+    assert "not on a network" in seeker.find(name="Attic", wait=0.2)
 
 
 def test_with_port_5353_taken_addresses_work_and_names_return_with_the_port(make_lan):

@@ -107,8 +107,10 @@ async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(room):
 
     eve.session.vote(absent)
     await eve.until(lambda: len(eve.events("left")) == 2)
-    assert {eve.state.chairs[seat].presence for seat in absent} == {Presence.GONE}
-    assert (await room.resume().ending()).reason == "removed"
+    assert {eve.state.chairs[seat].presence for seat in absent} == {Presence.VOTED_OFF}
+    late = room.resume()
+    assert (await late.ending()).reason == "removed"
+    assert late.state.view is None and not late.state.ending.allows_rematch
     assert list((await play_out(*rest)).ledger.table.gone.values()) == ["removed"] * 2
 
 

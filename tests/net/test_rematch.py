@@ -13,6 +13,14 @@ async def next_game(*seats):
     return await play_out(*seats)
 
 
+async def chat_both_ways(one, other):
+    one.session.say("again?")
+    other.session.say("soon")
+    for seat in (one, other):
+        await seat.until(lambda seat=seat: len(seat.chat) == 2)
+        assert sorted(seat.chat) == [("ann", "again?"), ("bob", "soon")]
+
+
 def winner_of(found):
     table = found.ledger.table
     return [] if table.result.winner is None else [table.sitters[table.result.winner].name]
@@ -26,6 +34,8 @@ async def test_a_rematch_keeps_the_bots_and_the_score(room):
     first = await play_out(ann, bob)
     bob.session.rematch()
     await ann.until(lambda: "bob wants a rematch" in ann.notices)
+    assert bob.state.waiting_for == ("ann",) and not bob.state.autoplay
+    await chat_both_ways(ann, bob)
     ann.session.rematch()
     second = await next_game(ann, bob)
     assert second.ledger.opening.game_id != first.ledger.opening.game_id
@@ -39,10 +49,18 @@ async def test_a_rematch_keeps_the_bots_and_the_score(room):
 async def test_a_win_counts_towards_the_score(room):
     ann, bob = await room.table("ann", "bob")
     bob.session.leave()
+    await bob.task
     await ann.until(lambda: any(chair.wins for chair in ann.state.chairs))
     ann.session.rematch()
     await ann.reach(Stage.LOBBY)
     assert [(chair.name, chair.wins) for chair in ann.state.chairs] == [("ann", 1)]
+    cy = await room.join(ann, "cy")
+    await cy.reach(Stage.LOBBY)
+    assert "cy sits down" in ann.notices
+    ann.session.remove(1)
+    with pytest.raises(SpiteError, match="cannot join it again"):
+        await cy.task
+    assert ann.state.stage is Stage.LOBBY and "You removed cy" in ann.notices
 
 
 @playing
@@ -62,6 +80,9 @@ async def test_a_rematch_does_not_wait_for_a_guest_who_goes_home(room):
     await play_out(ann, bob, cy)
     ann.session.rematch()
     await cy.until(lambda: "ann wants a rematch" in cy.notices)
+    assert ann.state.waiting_for == ("bob", "cy")
+    await bob.until(lambda: "ann wants a rematch" in bob.notices)
+    await chat_both_ways(ann, bob)
     bob.session.rematch()
     await bob.reach(Stage.LOBBY)
     await cy.quit()
