@@ -2,7 +2,7 @@
 
 python scripts/ladder
 python scripts/ladder --only "planner greedy boxed"
-python scripts/ladder --only slowest
+python scripts/ladder --only cpu
 """
 
 import argparse
@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from p2pspite import Game
-from p2pspite.bots.builtin.search import Search
+from p2pspite.bots.builtin import p2pspite_bots
 
 SEED = 2026
 MATCHES = [
@@ -23,8 +23,8 @@ MATCHES = [
     ("planner greedy", "boxed", 400),
     ("planner greedy", "twelves", 500),
     ("planner greedy", "classic", 100),
-    ("search planner", "boxed", 200),
-    ("search planner", "twelves", 200),
+    ("search planner", "boxed", 300),
+    ("search planner", "twelves", 120),
     ("planner greedy greedy greedy", "boxed", 200),
     ("planner greedy greedy greedy", "twelves", 120),
     ("search planner planner planner", "boxed", 24),
@@ -38,28 +38,29 @@ def measure(bots, rules, games, jobs):
     if "ismcts" in bots:
         command += ["--in-process", "--plugins", str(Path(__file__).with_name("ismcts.py"))]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    first, second = report["bots"][:2]
+    first = report["bots"][0]
     if any(bot["faults"] for bot in report["bots"]):
         sys.exit(f"A bot made faults, so the figures mean nothing: {report}")
     low, high = first["interval"]
     others = f"{len(bots) - 1} `{bots[1]}`" if len(bots) > 2 else f"`{bots[1]}`"
-    times = " / ".join(f"{1000 * bot['seconds_per_move']:.2f}" for bot in (first, second))
     return (
         f"| `{bots[0]}` | {others} | `{rules}` | {games} | {report['draws']} "
-        f"| {first['win_rate']:.1%} | {low:.1%} to {high:.1%} | {times} |"
+        f"| {first['win_rate']:.1%} | {low:.1%} to {high:.1%} |"
     )
 
 
-def slowest_decision(rules, seats):
-    """CPU time over one game in which `search` has every seat."""
-    game, times = Game(rules, seats, SEED), []
-    bots = [Search(random.Random(seat)) for seat in range(seats)]
-    while not game.result:
-        view, start = game.view(), time.process_time()
-        game.apply(bots[view.seat].choose(view))
-        times.append(1000 * (time.process_time() - start))
-    mean = sum(times) / len(times)
-    return f"{rules}, {seats} seats: mean {mean:.0f} ms, slowest {max(times):.0f} ms"
+def cpu_time(name, rules, games):
+    """Over games in which one bot has both seats."""
+    times = []
+    for seed in range(SEED, SEED + games):
+        game = Game(rules, 2, seed)
+        bots = [p2pspite_bots()[name](random.Random(seat)) for seat in game.playing]
+        while not game.result:
+            view, start = game.view(), time.process_time()
+            move = bots[view.seat].choose(view)
+            times.append(1000 * (time.process_time() - start))
+            game.apply(move)
+    return f"| `{name}` | `{rules}` | {games} | {sum(times) / len(times):.1f} | {max(times):.0f} |"
 
 
 def main():
@@ -70,9 +71,10 @@ def main():
     for bots, rules, games in MATCHES:
         if args.only in f"{bots} {rules}":
             print(measure(bots.split(), rules, games, args.jobs), flush=True)
-    if args.only in "slowest":
-        for table in (("boxed", 2), ("twelves", 2)):
-            print(slowest_decision(*table), flush=True)
+    if args.only in "cpu":
+        for name, games in (("planner", 10), ("search", 1)):
+            for rules in ("boxed", "twelves"):
+                print(cpu_time(name, rules, games), flush=True)
 
 
 if __name__ == "__main__":
