@@ -24,6 +24,7 @@ _Outcome = TypeVar("_Outcome")
 class _Queued(NamedTuple):
     job: Job
     slow: bool
+    routine: bool
     done: asyncio.Future[bool]
 
 
@@ -45,10 +46,15 @@ class Driver:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
         self._all_journalled = False
 
-    def submit(self, job: Job, *, slow: bool = False) -> asyncio.Future[bool]:
-        """The future says whether the job was free of malformed input."""
+    def submit(
+        self, job: Job, *, slow: bool = False, routine: bool = False
+    ) -> asyncio.Future[bool]:
+        """The future says whether the job was free of malformed input.
+
+        A `routine` job gets no snapshot of its own unless it gives this peer something to do.
+        """
         done = asyncio.get_running_loop().create_future()
-        self._queue.append(_Queued(job, slow, done))
+        self._queue.append(_Queued(job, slow, routine, done))
         self._wake.set()
         return done
 
@@ -96,10 +102,17 @@ class Driver:
             peer.journal = []
             await self._call(partial(self._journal.append, records), slow=must_sync(records))
         self._all_journalled = True
-        self.now = self._camera.snapshot()
-        self._report(outgoing, self.now)
-        self._changed.set()
+        if outgoing or not batch or not all(q.routine for q in batch) or self._has_news():
+            self.now = self._camera.snapshot()
+            self._report(outgoing, self.now)
+            self._changed.set()
         return sound
+
+    def _has_news(self) -> bool:
+        """Most statements are others' passes and shares, which can wait for the next heartbeat."""
+        peer = self._gossip.peer
+        moved = self.now is None or self.now.position != peer.ledger.position
+        return moved or self._is_busy() or bool(self._gossip.heard) or peer.asked() is not None
 
     def _is_busy(self) -> bool:
         """Whether any message may lead to a shuffle, or to a vote that rewinds the log."""

@@ -138,7 +138,7 @@ class Match:
             case _:
                 job = partial(Gossip.receive, sender=sender, message=message)
                 slow = bool(message) and message[0] in _SLOW_MESSAGES
-                if not await self._driver.submit(job, slow=slow):
+                if not await self._driver.submit(job, slow=slow, routine=message[:1] == ["say"]):
                     raise Malformed("a message that no honest peer sends")
 
     def send_start(self, key: bytes) -> None:

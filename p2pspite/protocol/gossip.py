@@ -84,12 +84,13 @@ class Gossip:
     def outgoing(self) -> list[tuple[int, Message]]:
         """The messages to send, once `peer.journal` is on disk."""
         peer = self.peer
+        next_up = self._next_up() if peer.fresh else None
         for statement in peer.fresh:
             if statement.kind in (Say.CHAT, Say.HOLD):
                 self.heard.append(statement)
             self._outbox += [
                 (other, ["say", statement.data])
-                for other in sorted(self.links)
+                for other in sorted(self.links, key=lambda link: (link != next_up, link))
                 if self._depends_on_me(other, statement.author)
             ]
         peer.fresh.clear()
@@ -99,6 +100,11 @@ class Gossip:
             self.beat()
         outbox, self._outbox = self._outbox, []
         return outbox
+
+    def _next_up(self) -> int | None:
+        """The peer whose slot is next. The table waits for it, so it is told first."""
+        step, filled = self.peer.ledger.step, self.peer.pool.filled(self.peer.ledger)
+        return None if step is None or step.is_whole(filled) else step.slots[len(filled)].peer
 
     def _standing(self) -> tuple[object, ...]:
         """What is worth telling at once when it changes."""

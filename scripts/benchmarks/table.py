@@ -22,13 +22,14 @@ from scripts.players import LOOPBACK, ON_LOOPBACK, Player
 
 ROUNDS = 5
 RESUME_AT_MOVE = 50
-SHORT_GAME_TURNS = 30
-# Stacks that outlast the turn limit, so that the limit sets the game's length.
+SHORT_GAME_TURNS = 60
+DAWDLER = Path(__file__).with_name("dawdler.py")
+# Short piles and few cards, so that a short game has its share of reshuffles too.
 ENDLESS_RULES = """
 extends = "twelves"
-stack_size = 100
-stalemate_rounds = 20
-deck = {{ numbers = 18, wild = 24 }}
+stack_size = 1
+complete_at = 6
+deck = {{ numbers = 8, wild = 12 }}
 turn_limit = {turns}
 """
 
@@ -139,7 +140,7 @@ def growth() -> Growth:
 
 def _costs(turns: int) -> list[float]:
     """A game's moves, and the CPU that one peer takes to play, resume and verify it."""
-    with _table(2, ENDLESS_RULES.format(turns=turns)) as (_, guest):
+    with _table(2, ENDLESS_RULES.format(turns=turns), "dawdler") as (_, guest):
         guest.wait_for("full")
         (journal,) = guest.home.glob("journals/*.journal")
         with journal.open("rb") as kept:  # the game's end deletes it
@@ -147,7 +148,7 @@ def _costs(turns: int) -> list[float]:
             whole = kept.read()
         verify = [*METERED, "verify", guest.record()]
         resumed, verified = [], []
-        for _ in range(3):
+        for _ in range(5):
             journal.write_bytes(whole)
             resumed.append(_usage(Player(guest.home, ["resume"], program=METERED))[0])
             done = subprocess.run(verify, capture_output=True, check=True)
@@ -158,14 +159,16 @@ def _costs(turns: int) -> list[float]:
 
 
 @contextmanager
-def _table(seats: int, house_rules: str = "") -> Iterator[list[Player]]:
+def _table(seats: int, house_rules: str = "", bot: str = "greedy") -> Iterator[list[Player]]:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         rules = Path(folder, "house.toml")
         rules.write_text(house_rules)
 
         def start(seat: int, *arguments: object) -> Player:
             home = Path(folder, str(seat))
-            return stack.enter_context(Player(home, [*arguments, *ON_LOOPBACK], program=METERED))
+            plugins = ["--plugins", DAWDLER] if bot == "dawdler" else []
+            flags = [*arguments, *plugins, *ON_LOOPBACK]
+            return stack.enter_context(Player(home, flags, bot=bot, program=METERED))
 
         flags = ["--seats", seats, "--pace", 0, "--rules", rules if house_rules else "boxed"]
         host = start(0, "host", "--no-announce", *flags)
