@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.ballots import voters_without
 from p2pspite.protocol.gossip import Gossip
-from p2pspite.protocol.opening import Sitter
+from p2pspite.protocol.opening import Sitter, own_seat
 from p2pspite.protocol.peer import Peer
 from p2pspite.protocol.statements import Cheat, Position, Say, Statement
 from p2pspite.rules import Event, Result, View
@@ -52,7 +52,7 @@ class Snapshot:
         return bool(voters_without(self.members, (*peers, *self.leaving & set(self.members))))
 
     def own_seat(self, peer: int) -> int:
-        return next(n for n, s in enumerate(self.sitters) if s.peer == peer and s.bot is None)
+        return own_seat(self.sitters, peer)
 
 
 class Camera:

@@ -15,7 +15,7 @@ from p2pspite.protocol.statements import Position, Say, Statement, id_of, read, 
 from p2pspite.protocol.step import Refusal, Secret, Slot, Step
 from p2pspite.protocol.table import Table
 from p2pspite.rules import Kind, MalformedMove, Move, Zone
-from p2pspite.rules.cards import FACE, is_open, serial
+from p2pspite.rules.cards import FACE, is_open
 from p2pspite.rules.public import PublicGame
 from p2pspite.rules.refusals import why_refused
 
@@ -53,7 +53,7 @@ class Act(Step):
     ) -> list[object]:
         """What an honest peer says for a legal move. `own` has its hand's faces, by serial."""
         slot, game = self.slots[rank], self.floor(rank)
-        hidden = [serial(card) for card in game.hands[game.to_act] if not is_open(card)]
+        hidden = game.hidden_hand(game.to_act)
         opened = hidden
         if move.kind is not Kind.SHOW:
             # Always taking the first of equal cards would tell that the earlier ones differ.
@@ -122,7 +122,7 @@ class Act(Step):
         self, slot: Slot, game: PublicGame, move: Move, openings: object, trusted: bool
     ) -> dict[int, int]:
         shares = read_shares(self.dealer, self.context(slot), slot.peer, openings, trusted)
-        hidden = {serial(card) for card in game.hands[game.to_act] if not is_open(card)}
+        hidden = set(game.hidden_hand(game.to_act))
         if not shares.keys() <= hidden:
             raise Refusal("played a card that is not in their hand")
         faces = {c: face_of(strip(self.dealer.ciphers[c], [share])) for c, share in shares.items()}

@@ -111,6 +111,11 @@ def _read_member(value: object) -> Member:
     return Member(key, read_name(nickname), blob(nonce, NONCE_SIZE), names)
 
 
+def own_seat(sitters: Sequence[Sitter], peer: int) -> int:
+    """The peer's seat, as against those of its bots."""
+    return next(seat for seat, s in enumerate(sitters) if s.peer == peer and s.bot is None)
+
+
 def sitters_of(members: Sequence[Member]) -> tuple[Sitter, ...]:
     """Every seat in joining order. A name that is taken gets a number, so that blame is clear."""
     sitters: list[Sitter] = []

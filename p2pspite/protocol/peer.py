@@ -15,7 +15,6 @@ from p2pspite.protocol.replica import HOLDS_PER_TURN, Replica
 from p2pspite.protocol.statements import Position, Say, read, sign, unsigned
 from p2pspite.protocol.step import Chore, Secret, Slot
 from p2pspite.rules import IllegalMove, Kind, Move, View
-from p2pspite.rules.cards import is_open, serial
 from p2pspite.rules.refusals import why_refused
 
 
@@ -172,8 +171,8 @@ class Peer(Replica):
             # A rewound log can give the same serials to other cards.
             self._peeked_with, self._own_faces = table.dealer, {}
         if table.dealer and self.me in table.members:
-            hands = (table.game.hands[seat] for seat in table.seats_of(self.me))
-            hidden = {serial(card) for hand in hands for card in hand if not is_open(card)}
+            seats = table.seats_of(self.me)
+            hidden = {card for seat in seats for card in table.game.hidden_hand(seat)}
             for card in hidden.difference(self._own_faces):
                 if face := table.dealer.peek(card, {self.me: self.secret.x}):
                     self._own_faces[card] = face

@@ -2,7 +2,7 @@
 
 from p2pspite.crypto.group import Point, digest
 from p2pspite.protocol.dealer import Dealer
-from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.opening import Opening, own_seat
 from p2pspite.rules import Result
 from p2pspite.rules.cards import is_open, serial
 from p2pspite.rules.events import Note
@@ -31,8 +31,7 @@ class Table:
         return [seat for seat, sitter in enumerate(self.sitters) if sitter.peer == peer]
 
     def own_seat(self, peer: int) -> int:
-        """The peer's seat, as against those of its bots."""
-        return next(seat for seat in self.seats_of(peer) if self.sitters[seat].bot is None)
+        return own_seat(self.sitters, peer)
 
     def start_epoch(self, keys: dict[int, Point], seeds: list[bytes]) -> None:
         self.dealer = Dealer(keys)

@@ -54,11 +54,15 @@ class PublicGame(Game):
         if self.phase is not Phase.MALICE:
             self.phase = Phase.PLAY if seat == self.active else Phase.REACT
 
+    def hidden_hand(self, seat: int) -> list[int]:
+        """The serials, in hand order, of the seat's hand cards that not everyone has seen."""
+        return [serial(card) for card in self.hands[seat] if not is_open(card)]
+
     def unproven(self, move: Move) -> list[tuple[int, int]]:
         """Each (serial, value) for which a legal move claims that a hidden card is not it."""
         if self.phase is not Phase.PLAY:
             return []
-        hidden = [serial(card) for card in self.hands[self.active] if not is_open(card)]
+        hidden = self.hidden_hand(self.active)
         return [
             (card, value)
             for value in self.values_denied_by(move)
