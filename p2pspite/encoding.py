@@ -120,13 +120,13 @@ def _every_move(rules: Rules, seats: int, viewer: int) -> Iterator[Move]:
     ):
         yield moves.play(origin, pile)
     if rules.wild_needs_cover and wilds:
-        storable = any(rules.storable[face] for face in wilds)
+        storable = any(map(rules.can_store, wilds))
         origins = [*wilds, *(on_table if storable else [FROM_UP])]
         for origin, cover, pile in product(origins, [*numbers[2:], *on_table], builds):
             if origin != cover:
                 yield moves.wild(origin, cover, pile)
     for face, pile in product(rules.faces, stores):
-        if rules.storable[face]:
+        if rules.can_store(face):
             yield moves.store(face, pile)
     if rules.malice:
         yield from map(moves.malice, order)

@@ -298,9 +298,9 @@ class Controller:
             self._choose(move)
 
 
-def _spites_out_of_turn(view: View) -> list[Move]:
+def _spites_out_of_turn(view: View) -> tuple[Move, ...]:
     """They are not in `view.legal` for a moment between one window and the next."""
-    return spite_moves(view.known, view.seat) if view.active != view.seat else []
+    return spite_moves(view.known, view.seat) if view.active != view.seat else ()
 
 
 def _can_play_up(view: View) -> bool:

@@ -13,6 +13,7 @@ from p2pspite.console.theme import CHANGED_MARK, TURN_MARK
 from p2pspite.console.words import count
 from p2pspite.rules import Card, Place, Player, View, Zone
 from p2pspite.session.base import Chair, Presence
+from p2pspite.session.decisions import piles_for
 
 _SHORT, _TALL = 3, 5
 _MOST_ROWS_BENEATH = 4
@@ -124,7 +125,7 @@ class _Table:
             place = Place(Zone.BUILD, pile=slot)
             area = Area(x + (pitch - size) // 2, y + 1, size, self.tall)
             self._card(area, pile[-1] if pile else None, place, str(place))
-            if pile or slot in view.known.slots[1]:
+            if pile or slot in piles_for(view, Card.ONE):
                 needs = f"needs {len(pile) + 1}" if pitch > 8 else f"→{len(pile) + 1}"
                 self.canvas.centre(x, y + 1 + self.tall, pitch, needs, "" if pile else "faint")
             x += pitch

@@ -54,6 +54,8 @@ class Card(IntEnum):
 HIGHEST: Final = 13
 WILD: Final = 14
 FACE_COUNT: Final = len(Card) + 1
+WILD_FACES: Final = (1 << FACE_COUNT) - (1 << WILD)  # sets of faces, as bits
+SPITE_FACES: Final = WILD_FACES - (1 << WILD)
 
 FACE: Final = 31
 SEEN: Final = 32

@@ -3,13 +3,18 @@
 import random
 from collections.abc import Sequence
 from functools import lru_cache
+from operator import or_
+from typing import Final
 
 from p2pspite.rules.batches import after_mixing
 from p2pspite.rules.cards import FACE, SEEN, SERIAL_SHIFT, Pile, spread
 from p2pspite.rules.events import EventKind, Note
+from p2pspite.rules.lookup import BIT
 from p2pspite.rules.moves import Move
 from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.state import Phase, Result, State
+
+_LONGEST_BACKLOG: Final = 100
 
 
 @lru_cache(maxsize=16)
@@ -38,7 +43,8 @@ class Dealing(State):
         serials = range(first, self.next_serial)
         self._backlog += ((cards, serials),)
         faces = self._shuffled_faces(cards, serials)
-        return tuple([(first + place) << SERIAL_SHIFT | face for place, face in enumerate(faces)])
+        blanks = range(first << SERIAL_SHIFT, self.next_serial << SERIAL_SHIFT, 1 << SERIAL_SHIFT)
+        return tuple(map(or_, blanks, faces))
 
     def _shuffled_faces(self, cards: Sequence[int], serials: range) -> list[int]:
         # Seeding afresh for each shuffle spares `copy` a generator's large state.
@@ -59,33 +65,43 @@ class Dealing(State):
         self._note(EventKind.UP, seat, cards=stack[:1])
 
     def _draw_to(self, seat: int, size: int) -> None:
-        if (missing := size - len(self.hands[seat])) > 0:
-            cards = self._take_from_draw(missing)
-            self.hands[seat] += cards
-            if self.notes is not None and cards and not self.result:
-                self._note(EventKind.DRAW, seat, cards=cards)
-
-    def _take_from_draw(self, count: int) -> Pile:
+        hand = self.hands[seat]
+        if (count := size - len(hand)) <= 0:
+            return
+        if count > len(self.draw):
+            self._restock()
         cards, self.draw = self.draw[:count], self.draw[count:]
-        if len(cards) < count:
-            if self.rules.empty_draw == "end":
-                self._finish(None, "exhausted")
-            elif self.discard:
-                self._note(EventKind.SHUFFLE, cards=self.discard)
-                cards += self.shuffle(self.discard)
-                cards, self.draw, self.discard = cards[:count], cards[count:], ()
-        return cards
+        held = self.held[seat]
+        for card in cards:
+            held |= BIT[card & FACE]
+        self.hands[seat], self.held[seat] = hand + cards, held
+        if self.notes is not None and cards and not self.result:
+            self._note(EventKind.DRAW, seat, cards=cards)
 
-    def _refill_draw(self, returned: Pile) -> None:
+    def _restock(self) -> None:
+        """More cards are needed than the draw pile has."""
+        if self.rules.empty_draw == "end":
+            self._finish(None, "exhausted")
+        elif self.discard:
+            self._shuffle_under(self.discard)
+            self.discard = ()
+
+    def _shuffle_under(self, returned: Pile) -> None:
         self._note(EventKind.SHUFFLE, cards=returned)
-        if self.draw:
-            # Hidden cards are mixed in, which the backlog cannot express.
-            batches, cards, self.draw = self.batches, self.draw + returned, ()
-            serials = range(self.next_serial, self.next_serial + len(cards))
-            batches = after_mixing(batches, cards, self.cards(), serials)
-            self.draw, self.batches = self.shuffle(cards), batches
-        else:
-            self.draw = self.shuffle(returned)
+        if len(self._backlog) > _LONGEST_BACKLOG:
+            self.count_backlog()
+        self.draw += self.shuffle(returned)
+
+    def _shuffle_into_draw(self, returned: Pile) -> None:
+        if not self.draw:
+            self._shuffle_under(returned)
+            return
+        # Hidden cards are mixed in, which the backlog cannot express.
+        self._note(EventKind.SHUFFLE, cards=returned)
+        batches, cards, self.draw = self.batches, self.draw + returned, ()
+        serials = range(self.next_serial, self.next_serial + len(cards))
+        batches = after_mixing(batches, cards, self.cards(), serials)
+        self.draw, self.batches = self.shuffle(cards), batches
 
     def _finish(self, winner: int | None, reason: str) -> None:
         self.result = Result(winner, reason)

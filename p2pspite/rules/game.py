@@ -2,19 +2,22 @@
 
 import random
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Final
+from operator import index
+from os import PathLike
+from typing import TYPE_CHECKING, Final, SupportsIndex
 
 from p2pspite.rules import moves
-from p2pspite.rules.cards import FACE, HIGHEST, SEEN, SERIAL_SHIFT, WILD, Pile
+from p2pspite.rules.cards import FACE, HIGHEST, SEEN, SERIAL_SHIFT, SPITE_FACES, Pile
 from p2pspite.rules.dealing import Dealing
 from p2pspite.rules.errors import IllegalMove
 from p2pspite.rules.events import EventKind, Note
 from p2pspite.rules.legal import spite_moves, turn_moves
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, PASS, Kind, Move
+from p2pspite.rules.lookup import BIT
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, PASS, Kind, Move, Moves
 from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.refusals import why_refused
 from p2pspite.rules.rulefile import load_rules
-from p2pspite.rules.ruleset import Rules
+from p2pspite.rules.ruleset import MAX_SEATS, Rules
 from p2pspite.rules.spites import SPITES
 from p2pspite.rules.state import Phase
 
@@ -30,8 +33,12 @@ _WILD: Final = Kind.WILD
 _STORE: Final = Kind.STORE
 _SPITE: Final = Kind.SPITE
 _SHOW: Final = Kind.SHOW
-
-_LONGEST_BACKLOG: Final = 100
+_PASSING: Final[Moves] = (PASS,)
+# By the number of seats, and then by seat.
+_IN_TURN_AFTER: Final = [
+    [(*range(seat + 1, seats), *range(seat)) for seat in range(seats)]
+    for seats in range(MAX_SEATS + 1)
+]
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -40,22 +47,22 @@ class Game(Dealing):
 
     def __init__(
         self,
-        rules: Rules | str = "boxed",
-        seats: int = 2,
-        seed: int | None = None,
+        rules: Rules | str | PathLike[str] = "boxed",
+        seats: SupportsIndex = 2,
+        seed: SupportsIndex | None = None,
         *,
         notes: list[Note] | None = None,
     ) -> None:
         """Given a list for `notes`, it writes events there, from the deal on."""
         rules = rules if isinstance(rules, Rules) else load_rules(rules)
-        rules.check_seats(seats)
-        super().__init__(rules, seats)
-        self.seed = random.SystemRandom().getrandbits(64) if seed is None else seed
+        rules.check_seats(index(seats))
+        super().__init__(rules, index(seats))
+        self.seed = random.SystemRandom().getrandbits(64) if seed is None else index(seed)
         self.notes = notes
         self.deal()
         self.begin()
 
-    def legal_moves(self) -> tuple[Move, ...]:
+    def legal_moves(self) -> Moves:
         """The moves of the seat `to_act`, in a fixed order. Empty once the game is over."""
         if self._legal is None:
             if self.result:
@@ -63,7 +70,7 @@ class Game(Dealing):
             elif self.phase is _PLAYING:
                 self._legal = turn_moves(self)
             elif self.phase is _REACTING:
-                self._legal = (PASS, *spite_moves(self, self.to_act))
+                self._legal = _PASSING + spite_moves(self, self.to_act)
             else:
                 self._legal = tuple(map(moves.malice, self.playing))
         return self._legal
@@ -75,13 +82,9 @@ class Game(Dealing):
         self._legal = None
         seat, kind = self.to_act, move.kind
         if self.phase is _PLAYING and (denied := self.values_denied_by(move)):
-            newest = 0
-            for card in self.hands[seat]:
-                if card > newest:
-                    newest = card
-            if newest:
-                for value in denied:
-                    self.ruled_out[seat, value] = newest >> SERIAL_SHIFT
+            # Cards are drawn in the order of their serials.
+            undrawn = self.draw[0] >> SERIAL_SHIFT if self.draw else self.next_serial
+            self.ruled_out[seat, denied] = undrawn
         if kind is _STORE:
             self._store(seat, move)
         elif kind is _PLAY or kind is _WILD:
@@ -95,24 +98,21 @@ class Game(Dealing):
         else:
             self._malice(seat, move)
 
-    def view(self, seat: int | None = None) -> "View":
+    def view(self, seat: SupportsIndex | None = None) -> "View":
         """What a seat knows; by default the seat `to_act`."""
         from p2pspite.rules.view import View
 
-        if seat is not None and not 0 <= seat < self.seats:
-            raise IndexError(f"This game's seats are 0 to {self.seats - 1}, not {seat}.")
-        return View(self, self.to_act if seat is None else seat)
+        viewer = self.to_act if seat is None else index(seat)
+        if not 0 <= viewer < self.seats:
+            raise IndexError(f"This game's seats are 0 to {self.seats - 1}, not {viewer}.")
+        return View(self, viewer)
 
-    def values_denied_by(self, move: Move) -> list[int]:
+    def values_denied_by(self, move: Move) -> int:
         """The forced values that, by making this move, the active player claims not to hold."""
-        played = self.face_at(self.active, move.origin) if move.kind is _PLAY else 0
-        denied = []
-        for value in self.rules.forced:
-            if value == played:
-                break
-            if self.slots[value]:
-                denied.append(value)
-        return denied
+        forced = self.rules.forced_bits
+        if move.kind is _PLAY and (played := BIT[self.face_at(self.active, move.origin)] & forced):
+            forced &= played - 1
+        return forced & self.fitting
 
     def face_at(self, seat: int, origin: int) -> int:
         if origin < FROM_UP:
@@ -137,7 +137,8 @@ class Game(Dealing):
         for seat in seats:
             cards = tuple(card | SEEN for card in self.cards_of(seat))
             self.discard += cards
-            self.stacks[seat] = self.hands[seat] = ()
+            self.stacks[seat] = ()
+            self.set_hand(seat, ())
             self.stores[seat] = [()] * self.rules.store_piles
             self._note(EventKind.LEAVE, seat, cards=cards)
         self.playing = tuple(seat for seat in self.playing if seat not in seats)
@@ -150,15 +151,20 @@ class Game(Dealing):
 
     def open_window(self, after: int | None = None) -> None:
         """Give the decision to the next seat that can play a Spite, else to the active player."""
-        active, hands = self.active, self.hands
-        if self.rules.has_spites:
-            seat = active if after is None else after
-            while (seat := (seat + 1) % len(hands)) != active:
-                for card in hands[seat]:
-                    if card & FACE > WILD and (spites := spite_moves(self, seat)):
-                        self.to_act, self.phase, self._legal = seat, _REACTING, (PASS, *spites)
-                        return
-        self.to_act, self.phase = active, _PLAYING
+        others = _IN_TURN_AFTER[len(self.held)][self.active]
+        if after is not None:
+            others = others[others.index(after) + 1 :]
+        for seat in others:
+            if self.held[seat] & SPITE_FACES and (spites := spite_moves(self, seat)):
+                self.to_act, self.phase, self._legal = seat, _REACTING, _PASSING + spites
+                return
+        self.to_act, self.phase = self.active, _PLAYING
+
+    def give_floor(self, seat: int) -> None:
+        """Let a seat of the window decide, the ones ahead of it having passed."""
+        self.to_act, self._legal = seat, None
+        if self.phase is not _MALICE:
+            self.phase = _PLAYING if seat == self.active else _REACTING
 
     def _store(self, seat: int, move: Move) -> None:
         card = self._take(seat, move.origin)
@@ -191,7 +197,7 @@ class Game(Dealing):
         self.set_build(move.pile, ())
         self._note(EventKind.COMPLETE, seat, cards=pile)
         if rules.completed_piles == "draw":
-            self._refill_draw(pile)
+            self._shuffle_into_draw(pile)
         else:
             self.discard += pile
         if rules.malice:
@@ -201,7 +207,10 @@ class Game(Dealing):
 
     def _malice(self, seat: int, move: Move) -> None:
         self._note(EventKind.MOVE, seat, move)
-        self.stacks[move.seat] += self._take_from_draw(1)
+        if not self.draw:
+            self._restock()
+        self.stacks[move.seat] += self.draw[:1]
+        self.draw = self.draw[1:]
         if not self.result:
             self._go_on()
 
@@ -220,11 +229,12 @@ class Game(Dealing):
             self.open_window()
 
     def _show(self, seat: int, move: Move) -> None:
-        hand = self.hands[seat] = tuple(card | SEEN for card in self.hands[seat])
-        self._note(EventKind.MOVE, seat, move, hand)
+        hand = self.hands[seat] = tuple([card | SEEN for card in self.hands[seat]])
+        if self.notes is not None:
+            self._note(EventKind.MOVE, seat, move, hand)
         if len(hand) == self.rules.hand_size:
             self.discard += hand
-            self.hands[seat] = ()
+            self.set_hand(seat, ())
         self.shows += 1
         if self.shows >= self.rules.stalemate_rounds * len(self.playing):
             self._finish_on_stacks("stalemate")
@@ -234,10 +244,14 @@ class Game(Dealing):
     def _take(self, seat: int, origin: int) -> int:
         """Lift a card. Of equal hand cards, one that all have seen goes first."""
         if origin < FROM_UP:
-            hand, found = [*self.hands[seat]], 0
+            hand, found, gone = [*self.hands[seat]], 0, BIT[origin]
             for card in hand:
-                if card & FACE == origin and (not found or card & SEEN > found & SEEN):
-                    found = card
+                if card & FACE == origin:
+                    if found:
+                        gone = 0
+                    if not found or card & SEEN > found & SEEN:
+                        found = card
+            self.held[seat] ^= gone
             hand.remove(found)
             self.hands[seat] = tuple(hand)
             return found | SEEN
@@ -268,8 +282,6 @@ class Game(Dealing):
                 break
         else:
             seat = self.playing[0]
-        if len(self._backlog) > _LONGEST_BACKLOG:
-            self.count_backlog()
         self._start_turn(seat)
 
     def _start_turn(self, seat: int) -> None:

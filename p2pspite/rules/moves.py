@@ -80,6 +80,9 @@ class Move:
         return Move.parse, (str(self),)
 
 
+Moves = tuple[Move, ...]
+
+
 def _source(origin: int) -> Place | None:
     if origin == NOWHERE:
         return None
@@ -105,10 +108,12 @@ def wild(origin: int, cover: int, pile: int) -> Move:
     return _move(Kind.WILD, int(origin), Place(Zone.BUILD, pile=pile), int(cover))
 
 
+@cache
 def store(face: int, pile: int) -> Move:
     return _move(Kind.STORE, int(face), Place(Zone.STORE, pile=pile), NOWHERE)
 
 
+@cache
 def malice(seat: int) -> Move:
     return _move(Kind.MALICE, NOWHERE, Place(Zone.SEAT, seat=seat), NOWHERE)
 

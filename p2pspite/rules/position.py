@@ -188,7 +188,8 @@ def _fill(game: Game, discard_rest: bool) -> None:
 
     game.stores = [[dealt(pile, SEEN) for pile in piles] for piles in game.stores]
     game.discard = dealt(game.discard, SEEN)
-    for slot, pile in enumerate(game.builds):
+    builds, game.builds = game.builds, [()] * rules.build_piles
+    for slot, pile in enumerate(builds):
         game.set_build(slot, dealt(pile, SEEN))
     # As in a real game, a card that can be stolen has a lower serial than any still to be drawn.
     game.replace_hidden(dealt)

@@ -7,6 +7,7 @@ from p2pspite.rules.batches import hiding, without_open
 from p2pspite.rules.cards import FACE, SEEN, SERIAL_SHIFT, Pile, is_open, serial, spread
 from p2pspite.rules.events import EventKind
 from p2pspite.rules.game import Game
+from p2pspite.rules.lookup import BIT, MEMBERS
 from p2pspite.rules.moves import Move
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.state import Phase, State
@@ -48,12 +49,6 @@ class PublicGame(Game):
             return [self.active]
         return sorted(self.playing, key=lambda seat: (seat - self.active - 1) % self.seats)
 
-    def give_floor(self, seat: int) -> None:
-        """Let a seat of the window decide, the ones ahead of it having passed."""
-        self.to_act, self._legal = seat, None
-        if self.phase is not Phase.MALICE:
-            self.phase = Phase.PLAY if seat == self.active else Phase.REACT
-
     def hidden_hand(self, seat: int) -> list[int]:
         """The serials, in hand order, of the seat's hand cards that not everyone has seen."""
         return [serial(card) for card in self.hands[seat] if not is_open(card)]
@@ -65,9 +60,9 @@ class PublicGame(Game):
         hidden = self.hidden_hand(self.active)
         return [
             (card, value)
-            for value in self.values_denied_by(move)
+            for value in MEMBERS[self.values_denied_by(move)]
             for card in hidden
-            if card > self.ruled_out.get((self.active, value), 0)
+            if not self.lacks(self.active, card) & BIT[value]
         ]
 
     def redeal(self) -> None:

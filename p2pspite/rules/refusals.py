@@ -71,7 +71,7 @@ def _broken_rule(game: "Game", move: Move) -> str:
     if face >= WILD and needed in game.rules.wild_never:
         return _never(game)
     if needed == 1 and (face == 1 or face >= WILD):
-        return f"A pile starts in the lowest free slot, which is b{game.slots[1][0] + 1}."
+        return f"A pile starts in the lowest free slot, which is b{game.slots[1].bit_length()}."
     return f"b{move.pile + 1} needs {_a(needed)}, not {_a(face)}: piles go up one at a time from 1."
 
 

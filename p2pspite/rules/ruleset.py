@@ -1,11 +1,11 @@
 """A rule set: every quantity and switch that the rules core reads."""
 
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from p2pspite.rules.cards import FACE_COUNT, WILD, Card
+from p2pspite.rules.cards import FACE_COUNT, HIGHEST, Card
 from p2pspite.rules.errors import BadRules
+from p2pspite.rules.lookup import bits
 
 MIN_SEATS = 2
 MAX_SEATS = 6
@@ -15,7 +15,11 @@ MAX_HAND = 10
 MAX_CARDS = 400
 
 
-@dataclass(frozen=True)
+def _derived() -> Any:
+    return field(init=False, repr=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Rules:
     """Made by `load_rules` or `rules_from_dict`, which check it."""
 
@@ -42,6 +46,21 @@ class Rules:
     moves_per_turn: int
     stalemate_rounds: int
     turn_limit: int
+    # Worked out once, as the rules core reads these at every move. Sets are bits.
+    faces: tuple[Card, ...] = _derived()  # those that occur in the decks
+    forced_bits: int = _derived()
+    storable_bits: int = _derived()  # with 0, as an unknown face may be storable
+    wild_value_bits: int = _derived()  # what a wild can stand for
+
+    def __post_init__(self) -> None:
+        wild_values = range(2, HIGHEST) if self.wild_needs_cover else range(1, HIGHEST + 1)
+        for name, value in {
+            "faces": tuple(card for card in Card if self.deck[card] or self.second_deck[card]),
+            "forced_bits": bits(self.forced),
+            "storable_bits": bits(range(FACE_COUNT)) & ~bits(self.red),
+            "wild_value_bits": bits(wild_values) & ~bits(self.wild_never),
+        }.items():
+            object.__setattr__(self, name, value)
 
     def decks(self, seats: int) -> list[tuple[int, ...]]:
         """The count of each face in each deck, top deck first."""
@@ -56,33 +75,14 @@ class Rules:
     def stack_for(self, seats: int) -> int:
         return self.stack_size[min(seats, MAX_SEATS) - MIN_SEATS]
 
-    @cached_property
-    def faces(self) -> tuple[Card, ...]:
-        """The faces that occur in the decks."""
-        return tuple(card for card in Card if self.deck[card] or self.second_deck[card])
+    def can_store(self, face: int) -> bool:
+        return face > 0 and face not in self.red
 
-    @cached_property
+    @property
     def has_spites(self) -> bool:
-        return self.faces[-1] > WILD
+        return self.faces[-1].is_spite
 
-    @cached_property
-    def storable(self) -> tuple[bool, ...]:
-        """By face; an unknown face is not storable."""
-        return tuple(face > 0 and face not in self.red for face in range(FACE_COUNT))
-
-    @cached_property
-    def red_bits(self) -> int:
-        return sum(1 << face for face in self.red)
-
-    @cached_property
-    def covered(self) -> tuple[int, ...]:
-        """By face, the value of the Wild that it may cover, or 0."""
-        return tuple(
-            face - 1 if 2 < face < WILD and face - 1 not in self.wild_never else 0
-            for face in range(FACE_COUNT)
-        )
-
-    @cached_property
+    @property
     def most_seats(self) -> int:
         """The largest table that the cards are enough for."""
         seats = MIN_SEATS
@@ -119,7 +119,7 @@ class Rules:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data with every key of a rule file, which `rules_from_dict` reads back."""
-        data = {field.name: getattr(self, field.name) for field in fields(self)}
+        data = {key.name: getattr(self, key.name) for key in fields(self) if key.init}
         for key in ("deck", "second_deck"):
             data[key] = {str(card): data[key][card] for card in Card if data[key][card]}
         data["stack_size"] = {str(n): size for n, size in enumerate(self.stack_size, MIN_SEATS)}

@@ -3,8 +3,9 @@
 import random
 from typing import NamedTuple
 
-from p2pspite.rules.cards import FACE, SERIAL_SHIFT, spread
+from p2pspite.rules.cards import FACE, serial, spread
 from p2pspite.rules.game import Game
+from p2pspite.rules.lookup import MEMBERS
 
 _ATTEMPTS = 100
 
@@ -13,7 +14,7 @@ class _Group(NamedTuple):
     """The unknown cards of one batch."""
 
     counts: list[int]
-    limited: list[tuple[int, set[int]]]  # cards, and the faces that forced moves rule out
+    limited: list[tuple[int, tuple[int, ...]]]  # cards, and the faces that forced moves rule out
     free: list[int]
     slack: int  # by how many cards `counts` is only an upper bound
 
@@ -25,11 +26,12 @@ class Sampler:
         self._known = known
         cards = known.cards()
         self._unknown = _less_known(list(known.rules.totals(known.seats)), cards)
-        barred: dict[int, set[int]] = {}
-        for (seat, value), newest in known.ruled_out.items():
-            for card in known.hands[seat]:
-                if not card & FACE and card >> SERIAL_SHIFT <= newest:
-                    barred.setdefault(card, set()).add(value)
+        barred = {
+            card: MEMBERS[values]
+            for seat, hand in enumerate(known.hands)
+            for card in hand
+            if not card & FACE and (values := known.lacks(seat, serial(card)))
+        }
         self._groups = []
         for batch in known.batches:
             members = batch.among(cards)

@@ -1,58 +1,67 @@
 """The Spite cards. A new one is a face in `cards.Card` and an entry in SPITES."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Final, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import compress
+from typing import TYPE_CHECKING, Final
 
 from p2pspite.rules.cards import Card, Pile
-from p2pspite.rules.moves import Move, spite
+from p2pspite.rules.lookup import MEMBERS, Lookup
+from p2pspite.rules.moves import Move, Moves, spite
+from p2pspite.rules.ruleset import MAX_SEATS, MAX_STORE_PILES
 
 if TYPE_CHECKING:
     from p2pspite.rules.game import Game
 
-# Looking a member up on its enum is slow.
-_STOP: Final = Card.STOP.value
-_STEAL: Final = Card.STEAL.value
-_SWAP: Final = Card.SWAP.value
-_BURY: Final = Card.BURY.value
-_SWEEP: Final = Card.SWEEP.value
 
-
-class Spite(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Spite:
     does: str
     needs: str
     aim: str  # an example of its target in notation
-    moves: Callable[["Game", int], Sequence[Move]]  # the ways in which a seat could play it now
+    moves: Callable[["Game", int], Moves]  # the ways in which a seat could play it now
     effect: Callable[["Game", int, Move], Pile]  # gives the cards that it moved
     ends_turn: bool = False
 
 
-def _stop_moves(game: "Game", seat: int) -> Sequence[Move]:
-    return () if seat == game.active else (spite(_STOP),)
+# Made beforehand only for speed: calling `spite` as needed gives the same moves.
+_SEATS, _STORES = range(MAX_SEATS), range(MAX_STORE_PILES)
+_STOPS: Final = (spite(Card.STOP),)
+_STEALS: Final = [[spite(Card.STEAL, seat, pile) for pile in _STORES] for seat in _SEATS]
+_SWAPS: Final = [spite(Card.SWAP, seat) for seat in _SEATS]
+_BURIES: Final = [spite(Card.BURY, seat) for seat in _SEATS]
+_SWEEPS: Final = Lookup(lambda slots: tuple(spite(Card.SWEEP, None, s) for s in MEMBERS[slots]))
+
+
+def _stop_moves(game: "Game", seat: int) -> Moves:
+    return () if seat == game.active else _STOPS
 
 
 def _stop(game: "Game", seat: int, move: Move) -> Pile:
     return ()
 
 
-def _steal_moves(game: "Game", seat: int) -> Sequence[Move]:
-    return [
-        spite(_STEAL, other, pile)
-        for other in game.playing
-        if other != seat
-        for pile, cards in enumerate(game.stores[other])
-        if cards
-    ]
+def _steal_moves(game: "Game", seat: int) -> Moves:
+    found: Moves = ()
+    for other in game.playing:
+        if other != seat:
+            found += tuple(compress(_STEALS[other], game.stores[other]))
+    return found
 
 
 def _steal(game: "Game", seat: int, move: Move) -> Pile:
     pile = game.stores[move.seat][move.pile]
     game.stores[move.seat][move.pile] = pile[:-1]
-    game.hands[seat] += pile[-1:]
+    game.set_hand(seat, game.hands[seat] + pile[-1:])
     return pile[-1:]
 
 
-def _swap_moves(game: "Game", seat: int) -> Sequence[Move]:
-    return [spite(_SWAP, other) for other in game.playing if other != seat]
+def _swap_moves(game: "Game", seat: int) -> Moves:
+    found: Moves = ()
+    for other in game.playing:
+        if other != seat:
+            found += (_SWAPS[other],)
+    return found
 
 
 def _swap(game: "Game", seat: int, move: Move) -> Pile:
@@ -62,8 +71,12 @@ def _swap(game: "Game", seat: int, move: Move) -> Pile:
     return mine[0], theirs[0]
 
 
-def _bury_moves(game: "Game", seat: int) -> Sequence[Move]:
-    return [spite(_BURY, o) for o in game.playing if o != seat and len(game.stacks[o]) > 1]
+def _bury_moves(game: "Game", seat: int) -> Moves:
+    found: Moves = ()
+    for other in game.playing:
+        if other != seat and len(game.stacks[other]) > 1:
+            found += (_BURIES[other],)
+    return found
 
 
 def _bury(game: "Game", seat: int, move: Move) -> Pile:
@@ -73,8 +86,8 @@ def _bury(game: "Game", seat: int, move: Move) -> Pile:
     return stack[:1]
 
 
-def _sweep_moves(game: "Game", seat: int) -> Sequence[Move]:
-    return [spite(_SWEEP, None, pile) for pile, cards in enumerate(game.builds) if cards]
+def _sweep_moves(game: "Game", seat: int) -> Moves:
+    return _SWEEPS[game.started]
 
 
 def _sweep(game: "Game", seat: int, move: Move) -> Pile:

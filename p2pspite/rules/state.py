@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any, NamedTuple, Self, TypeVar
 
 from p2pspite.rules.batches import Backlog, Batch, after_backlog
-from p2pspite.rules.cards import BY_FACE, FACE, Pile
+from p2pspite.rules.cards import BY_FACE, FACE, FACE_COUNT, SEEN, Pile
 from p2pspite.rules.events import Note
-from p2pspite.rules.legal import Slots, slots_by_value
-from p2pspite.rules.moves import Move
+from p2pspite.rules.lookup import BIT
+from p2pspite.rules.moves import Moves
 from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.ruleset import Rules
 
@@ -38,7 +38,11 @@ class State:
         self.hands: list[Pile] = [()] * seats
         self.stores: list[list[Pile]] = [[()] * rules.store_piles for _ in range(seats)]
         self.builds: list[Pile] = [()] * rules.build_piles
-        self.slots: Slots = slots_by_value(self.builds)
+        # The same again as sets of bits, which `set_hand` and `set_build` keep true.
+        self.held = [0] * seats  # the faces in each hand
+        self.started = 0  # the slots that have a pile
+        self.slots = [0, 1] + [0] * (FACE_COUNT - 2)  # by face, the slots that it would go on
+        self.fitting = BIT[1]  # the faces that would go on some slot
         self.draw: Pile = ()
         self.discard: Pile = ()
         self.turn = 0
@@ -51,11 +55,11 @@ class State:
         self._batches: tuple[Batch, ...] = ()
         self._backlog: Backlog = ()
         self.next_serial = 1
-        # By (seat, value): the hidden hand cards up to this serial are known not to be that value.
+        # By seat and set of values: its hidden hand cards below this serial are none of those.
         self.ruled_out: dict[tuple[int, int], int] = {}
         self.notes: list[Note] | None = None  # give it a list to have events written down
         self.seed: int | None = None
-        self._legal: tuple[Move, ...] | None = None
+        self._legal: Moves | None = None
 
     @property
     def seats(self) -> int:
@@ -87,7 +91,10 @@ class State:
         twin.hands = self.hands.copy()
         twin.stores = [piles.copy() for piles in self.stores]
         twin.builds = self.builds.copy()
-        twin.slots = self.slots
+        twin.held = self.held.copy()
+        twin.started = self.started
+        twin.slots = self.slots.copy()
+        twin.fitting = self.fitting
         twin.draw = self.draw
         twin.discard = self.discard
         twin.turn = self.turn
@@ -106,16 +113,36 @@ class State:
         twin._legal = self._legal
         return twin
 
+    def set_hand(self, seat: int, hand: Pile) -> None:
+        held = 0
+        for card in hand:
+            held |= BIT[card & FACE]
+        self.hands[seat], self.held[seat] = hand, held
+
     def set_build(self, slot: int, pile: Pile) -> None:
-        builds = self.builds
-        was, now = len(builds[slot]) + 1, len(pile) + 1
-        builds[slot] = pile
-        if was > 1 and now > 1 and len(self.slots[was]) == 1 and not self.slots[now]:
-            # The usual case: no other pile is at either height. Copies share `slots`.
-            slots = self.slots = self.slots.copy()
-            slots[was], slots[now] = (), slots[was]
-        else:
-            self.slots = slots_by_value(builds)
+        slots, bit = self.slots, BIT[slot]
+        before, after = len(self.builds[slot]) + 1, len(pile) + 1
+        self.builds[slot] = pile
+        if before > 1:
+            slots[before] ^= bit
+            if not slots[before]:
+                self.fitting ^= BIT[before]
+        if after > 1:
+            slots[after] |= bit
+            self.fitting |= BIT[after]
+        if before == 1 or after == 1:
+            started = self.started = self.started | bit if pile else self.started & ~bit
+            # A 1 goes only on the lowest free slot.
+            slots[1] = (started + 1) & ~started & (BIT[len(self.builds)] - 1)
+            self.fitting = self.fitting | BIT[1] if slots[1] else self.fitting & ~BIT[1]
+
+    def lacks(self, seat: int, card: int) -> int:
+        """The values that forced moves have shown a hidden hand card, by serial, not to be."""
+        values = 0
+        for (holder, denied), below in self.ruled_out.items():
+            if holder == seat and card < below:
+                values |= denied
+        return values
 
     def cards(self) -> list[int]:
         """Every card, those that can be hidden first: hands, stacks, then the draw pile."""
@@ -127,10 +154,16 @@ class State:
 
     def replace_hidden(self, change: Callable[[Pile], Pile]) -> None:
         """Pass each pile that can hold a hidden card through `change`."""
-        self.hands = [change(hand) for hand in self.hands]
+        for seat, hand in enumerate(self.hands):
+            self.set_hand(seat, change(hand))
         self.stacks = [change(stack) for stack in self.stacks]
         self.draw = change(self.draw)
         self._legal = None
+
+    def forget_hidden(self) -> None:
+        """Drop all that not everyone knows: the hidden faces, and the shuffles to come."""
+        self.seed = None
+        self.replace_hidden(_as_all_see_it)
 
     def to_dict(self) -> dict[str, Any]:
         """The state fields of a trace row. A card whose face is not known is None."""
@@ -147,6 +180,10 @@ class State:
             "draw": _names(self.draw),
             "discard": _names(self.discard),
         }
+
+
+def _as_all_see_it(pile: Pile) -> Pile:
+    return tuple([card if card & SEEN else card & ~FACE for card in pile])
 
 
 _NAMES = [None if card is None else str(card) for card in BY_FACE]

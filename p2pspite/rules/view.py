@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from p2pspite.rules.cards import BY_FACE, FACE, SEEN, Card, Pile
+from p2pspite.rules.cards import BY_FACE, FACE, Card, Pile
 from p2pspite.rules.game import Game
 from p2pspite.rules.moves import Move
 from p2pspite.rules.public import with_faces
@@ -39,12 +39,11 @@ class View:
     def __init__(self, game: Game, seat: int, faces: Mapping[int, int] | None = None) -> None:
         """`faces` gives the seat's own hand, by serial, where `game` does not know it."""
         known = game.copy_as(Game)
-        known.seed = None
-        known.replace_hidden(_hidden)
-        known.hands[seat] = with_faces(game.hands[seat], faces) if faces else game.hands[seat]
+        known.forget_hidden()
+        known.set_hand(seat, with_faces(game.hands[seat], faces) if faces else game.hands[seat])
         if known.phase is Phase.REACT and known.to_act != seat:
             # That another seat is being asked would show that it holds a Spite.
-            known.to_act, known.phase = known.active, Phase.PLAY
+            known.give_floor(known.active)
         self.known = known
         self.seat = seat
         self.rules: Rules = game.rules
@@ -122,10 +121,6 @@ class View:
     @cached_property
     def _sampler(self) -> Sampler:
         return Sampler(self.known)
-
-
-def _hidden(pile: Pile) -> Pile:
-    return tuple([card if card & SEEN else card & ~FACE for card in pile])
 
 
 _CARDS = dict(enumerate(Card, 1))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from p2pspite.rules import Card, Kind, Move, View, Zone
+from p2pspite.rules.lookup import MEMBERS
 
 
 def distinct(view: View, moves: Iterable[Move]) -> list[Move]:
@@ -33,8 +34,8 @@ def piles_for(view: View, card: Card | None) -> tuple[int, ...]:
         return ()
     slots, rules = view.known.slots, view.rules
     if not card.is_wild:
-        return slots[card]
+        return MEMBERS[slots[card]]
     if rules.wild_needs_cover:
         return ()
     values = (value for value in range(1, rules.complete_at + 1) if value not in rules.wild_never)
-    return tuple(pile for value in values for pile in slots[value])
+    return tuple(pile for value in values for pile in MEMBERS[slots[value]])

@@ -267,8 +267,7 @@ class LocalSession(Session):
         game = self._game.copy()
         if game.phase is not Phase.MALICE and not game.result:
             reacts = game.active != ME and bool(spite_moves(game, ME))
-            game.to_act, game.phase = (ME, Phase.REACT) if reacts else (game.active, Phase.PLAY)
-            game._legal = None
+            game.give_floor(ME if reacts else game.active)
         view = game.view(ME)
         if self._chosen or self.state.autoplay:
             view.legal = ()

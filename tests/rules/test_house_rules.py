@@ -184,7 +184,7 @@ def test_every_change_from_the_preset_is_told_whatever_the_name():
     assert differences(replace(boxed, hand_size=7)) == ["Hand: 7 (boxed: 5)"]
     rng = random.Random(0)
     for other in [house_rules(rng) for _ in range(40)]:
-        for field in fields(Rules)[2:]:
+        for field in [field for field in fields(Rules)[2:] if field.init]:
             changed = replace(boxed, **{field.name: getattr(other, field.name)})
             assert bool(differences(changed)) == (changed != boxed), field.name
 

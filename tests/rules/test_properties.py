@@ -7,8 +7,9 @@ from itertools import product
 
 import pytest
 
-from p2pspite.rules import Card, IllegalMove, MalformedMove, Move, Phase
+from p2pspite.rules import Card, Game, IllegalMove, MalformedMove, Move, Phase
 from p2pspite.rules.cards import FACE, serial
+from p2pspite.rules.lookup import MEMBERS, Lookup, bits
 from tests.rules.tables import play, random_play, seeded_game
 
 
@@ -79,6 +80,17 @@ def by_the_book(game):
     return moves | (stores or {"show"})
 
 
+def assert_indexes_are_true(game):
+    started = [slot for slot, pile in enumerate(game.builds) if pile]
+    open_slots = started + [slot for slot, pile in enumerate(game.builds) if not pile][:1]
+    needs = {slot: len(game.builds[slot]) + 1 for slot in open_slots}
+    assert game.held == [bits(card & FACE for card in hand) for hand in game.hands]
+    assert (game.started, game.fitting) == (bits(started), bits(needs.values()))
+    assert [MEMBERS[slots] for slots in game.slots] == [
+        tuple(slot for slot in needs if needs[slot] == face) for face in range(len(game.slots))
+    ]
+
+
 @pytest.mark.parametrize("case", range(90))
 def test_no_card_is_made_or_lost_the_moves_are_the_books_and_the_game_ends(case):
     game, rng = seeded_game(case)
@@ -88,6 +100,7 @@ def test_no_card_is_made_or_lost_the_moves_are_the_books_and_the_game_ends(case)
         assert Counter([card & FACE for card in cards]) == deck
         assert len(set(map(serial, cards))) == len(cards)
         assert sorted(map(str, game.legal_moves())) == sorted(by_the_book(game))
+        assert_indexes_are_true(game)
         assert (game.phase is Phase.REACT) == (game.to_act != game.active)
         if game.seats > 2 and rng.random() < 0.003:
             (short := game.copy()).leave([rng.choice(game.playing)])
@@ -128,3 +141,27 @@ def test_a_copy_is_independent_and_goes_on_the_same(case, duplicate):
         game.ruled_out,
         game.result,
     )
+
+
+class Whole:
+    """A number that is no int, as numpy's are not."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __index__(self):
+        return self.value
+
+
+def test_plain_or_compiled_a_game_takes_the_same_arguments(tmp_path):
+    (path := tmp_path / "quick.toml").write_text("stack_size = 2")
+    game = Game(path, Whole(3), Whole(7))
+    assert game.view(Whole(1)).to_dict() == Game(str(path), 3, 7).view(1).to_dict()
+    with pytest.raises(TypeError):
+        Game(seed="seven")
+
+
+def test_a_lookup_table_stays_right_and_bounded():
+    squares = Lookup(lambda number: number * number)
+    assert all(squares[number] == number * number for number in range(50_000))
+    assert 0 < len(squares) < 20_000

@@ -9,6 +9,7 @@ import pytest
 from p2pspite.rules import Card, EventKind, Game, Move, Phase
 from p2pspite.rules.cards import FACE, SEEN, serial
 from p2pspite.rules.events import narrate
+from p2pspite.rules.lookup import MEMBERS
 from tests.rules.tables import at, faces, play, random_play, seeded_game
 
 
@@ -80,7 +81,7 @@ def test_a_sample_is_a_whole_game_that_looks_the_same_to_the_seat(case):
             list(random_play(sample, rng, limit=10))
         if game.phase is Phase.PLAY:
             for card in game.hands[game.active]:
-                lacks.setdefault(serial(card), set()).update(game.values_denied_by(move))
+                lacks.setdefault(serial(card), set()).update(MEMBERS[game.values_denied_by(move)])
 
 
 def test_a_sample_keeps_the_two_decks_apart():
@@ -94,7 +95,7 @@ def test_a_sample_keeps_stolen_shown_and_buried_cards():
         "p1 hand: steal bury 9 8; p2 hand: 2 2 2; p2 s1: 6; p2 stack: 7 10 ?; draw: 2 stop stop",
         *("spite steal p2 s1", "spite bury p2", "store 9 s1"),
     )
-    game.hands[1] = game.hands[1][:4]
+    game.set_hand(1, game.hands[1][:4])
     play(game, "show")
     assert {faces(sample.hands[0][1:2]) for sample in samples(game.view(1))} == {"6"}
     for sample in samples(game.view(0)):

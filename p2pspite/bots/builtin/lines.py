@@ -9,7 +9,7 @@ from p2pspite.bots.builtin.position import Pause, Position, Side
 from p2pspite.bots.builtin.reach import reach_for
 from p2pspite.rules import Card, Move, Rules
 from p2pspite.rules.cards import HIGHEST, WILD
-from p2pspite.rules.moves import PASS, SHOW, spite
+from p2pspite.rules.moves import PASS, SHOW, spite, store
 
 Judge = Callable[[Position, Pause], float]
 Path = tuple[tuple[Position, Move], ...]  # each move, with the position that it is made in
@@ -135,10 +135,10 @@ def _tidiest(me: Side, rules: Rules) -> Move:
     """A quick guess at the best ending: a card on its like, or on one a little higher."""
     best = None
     for face in me.hand:
-        if rules.storable[face]:
+        if rules.can_store(face):
             for at, pile in enumerate(me.stores):
                 gap = pile[-1] - face if pile else 2
                 cost = (gap if gap >= 0 else HIGHEST - gap) + 2 * HIGHEST * (face >= WILD)
                 if best is None or cost <= best[0]:
                     best = cost, face, at
-    return steps.stored(*best[1:]) if best else SHOW
+    return store(*best[1:]) if best else SHOW

@@ -1,14 +1,11 @@
 """What each move does to a Position. Of moves that come to the same thing, one is listed."""
 
 from collections.abc import Iterator
-from functools import cache
 
 from p2pspite.bots.builtin.position import Faces, Position, Side, Stores
 from p2pspite.rules import Card, Move, Rules
 from p2pspite.rules.cards import WILD
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, play, spite, store, wild
-
-stored = cache(store)
 
 Step = tuple[Move, Position]
 Source = tuple[int, int]  # an origin and its face
@@ -70,8 +67,8 @@ def spites(position: Position, rival_seat: int) -> Iterator[Step]:
 def endings(me: Side, rules: Rules) -> list[Move]:
     """The moves that end the turn."""
     piles = [at for at, pile in enumerate(me.stores) if me.stores.index(pile) == at]
-    faces = [face for face in sorted(set(me.hand)) if rules.storable[face]]
-    return [stored(face, at) for face in faces for at in piles] or [SHOW]
+    faces = [face for face in sorted(set(me.hand)) if rules.can_store(face)]
+    return [store(face, at) for face in faces for at in piles] or [SHOW]
 
 
 def ended(position: Position, rules: Rules, move: Move) -> Position:
