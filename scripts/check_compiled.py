@@ -1,38 +1,53 @@
-"""Build the compiled form of the package aside, then test its rules core.
+"""Run tests on the package with its rules core compiled. It needs uv and a C compiler.
 
-With --measure it also runs the rules benchmark on it. It needs uv and a C compiler.
+With no arguments: the tests of all that steps a `Game` itself. Otherwise they go to pytest.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-# The package is imported before pytest puts the checkout, with its plain form, on the path.
-TEST = """
-import sys, pytest, p2pspite.rules.game as core
-assert not core.__file__.endswith(".py"), "the build did not compile the rules core"
-sys.exit(pytest.main(["-q", "-n0", *sys.argv[1:]]))
+BESIDE_THE_PACKAGE = ("docs", "plugins", "scripts", "tests")
+USUAL_TESTS = (
+    "tests/rules",
+    "tests/bots/builtin",
+    "tests/protocol/test_record.py",
+    "tests/session",
+    "tests/test_openspiel.py",
+    "tests/test_pettingzoo.py",
+)
+_IS_COMPILED = """
+import p2pspite.rules.game as core
+assert not core.__file__.endswith(".py"), "the rules core is not compiled"
 """
 
 
-def main() -> int:
-    measure = sys.argv[1:] == ["--measure"]
+@contextmanager
+def compiled_python() -> Iterator[Callable[..., int]]:
+    """Gives a way to run Python, with arguments, in a compiled copy of the checkout."""
     with tempfile.TemporaryDirectory() as folder:
         path = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
-        env = os.environ | {"HATCH_BUILD_HOOKS_ENABLE": "1", "PYTHONPATH": path}
+        env = os.environ | {"P2PSPITE_COMPILE": "1", "PYTHONPATH": path}
+
+        def python(*arguments: str) -> int:
+            return subprocess.call([sys.executable, *arguments], cwd=folder, env=env)
+
         install = ["uv", "pip", "install", "-q", "--no-deps", "--refresh-package", "p2pspite"]
-        for command in (
-            [*install, "--python", sys.executable, "--target", folder, "."],
-            [sys.executable, "-P", "-c", TEST, "tests/rules"],
-            *([[sys.executable, "scripts/benchmarks/rules.py"]] if measure else []),
-        ):
-            if status := subprocess.run(command, cwd=ROOT, env=env).returncode:
-                return status
-    return 0
+        place = ["--python", sys.executable, "--target", folder]
+        if subprocess.call([*install, *place, ROOT], env=env) or python("-c", _IS_COMPILED):
+            sys.exit("The rules core could not be compiled. Install a C compiler.")
+        for name in BESIDE_THE_PACKAGE:
+            shutil.copytree(ROOT / name, Path(folder, name))
+        shutil.copy(ROOT / "pyproject.toml", folder)
+        yield python
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with compiled_python() as python:
+        sys.exit(python("-m", "pytest", "-q", *(sys.argv[1:] or USUAL_TESTS)))

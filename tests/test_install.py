@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 UV = os.environ.get("UV") or shutil.which("uv")
 SEAT = ["--interface", "127.0.0.1", "--json", "--autoplay", "greedy"]
+HAS_COMPILER = bool(shutil.which("cc")) and Path(sysconfig.get_path("include"), "Python.h").exists()
 
 pytestmark = pytest.mark.skipif(not UV, reason="needs uv")
 
@@ -22,8 +24,9 @@ def run(*command, **options):
     return done.stdout
 
 
-def wheel(folder):
-    run(UV, "build", "--wheel", "--out-dir", folder, ROOT)
+def wheel(folder, compiler="no-such-compiler", **settings):
+    env = os.environ | {"CC": compiler, **settings}
+    run(UV, "build", "--wheel", "--out-dir", folder, ROOT, env=env)
     return next(folder.glob("*.whl"))
 
 
@@ -33,12 +36,27 @@ def git_url(folder):
     return f"git+{ROOT.as_uri()}"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="CC does not choose the compiler there")
+def test_a_compiler_that_fails_leaves_plain_python_unless_compiling_is_insisted_on(tmp_path):
+    assert wheel(tmp_path, compiler="false").name.endswith("-py3-none-any.whl")
+    with pytest.raises(AssertionError, match="CalledProcessError"):
+        wheel(tmp_path, compiler="false", P2PSPITE_COMPILE="1")
+
+
+def test_compiling_can_be_turned_off(tmp_path):
+    assert wheel(tmp_path, compiler="cc", P2PSPITE_COMPILE="0").name.endswith("-py3-none-any.whl")
+
+
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_copy_plays_a_game(source, tmp_path):
+    """The wheel is built with no compiler, and the git URL with this machine's, if it has one."""
     venv = tmp_path / "venv"
     run(UV, "venv", "--python", sys.executable, venv)
     run(UV, "pip", "install", "--python", venv, source(tmp_path / "dist"))
     assert "numpy" not in run(UV, "pip", "list", "--python", venv)
+    if sys.platform == "linux":
+        compiles = source is git_url and HAS_COMPILER
+        assert any(venv.rglob("p2pspite/rules/game.*.so")) == compiles
     program = venv / ("Scripts" if os.name == "nt" else "bin") / "p2pspite"
     (tmp_path / "quick.toml").write_text("stack_size = 2\n")
     away = {"cwd": tmp_path, "env": os.environ | {"P2PSPITE_HOME": str(tmp_path / "home")}}

@@ -6,6 +6,8 @@ uv run --group dev --with rlcard python -m scripts.benchmarks [NAME]...
 import subprocess
 import sys
 
+from scripts.check_compiled import compiled_python
+
 NAMES = ("rules", "crypto", "verify", "table", "arena", "console")
 
 if __name__ == "__main__":
@@ -17,3 +19,7 @@ if __name__ == "__main__":
         # A process each, so that one's caches and memory do not count for another.
         if status := subprocess.call([sys.executable, "-m", f"scripts.benchmarks.{name}"]):
             sys.exit(status)
+        if name == "rules":
+            with compiled_python() as python:
+                if status := python("-m", "scripts.benchmarks.rules"):
+                    sys.exit(status)

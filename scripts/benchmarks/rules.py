@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 
 from p2pspite import Game, load_rules
+from p2pspite.rules import game as core
 
 ROUNDS = 9
 SECONDS_A_ROUND = 0.3
@@ -105,6 +106,7 @@ def _rate(work: Callable[[], int]) -> float:
 
 
 def main() -> None:
+    print("In plain Python:" if core.__file__.endswith(".py") else "Compiled:")
     rates = decisions_a_second()
     uno = rates.get("RLCard UNO")
     for name, rate in rates.items():
