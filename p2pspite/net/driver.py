@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
-from p2pspite.net.journal import Journal, must_sync
+from p2pspite.net.journal import Journal
 from p2pspite.net.snapshot import Camera, Snapshot
 from p2pspite.packing import Malformed
 from p2pspite.protocol.acting import Act
@@ -16,29 +17,47 @@ from p2pspite.protocol.peer import Peer
 from p2pspite.protocol.record import make_record
 
 Job = Callable[[Gossip], object]
-Outgoing = list[tuple[int, Message]]
 
 _Outcome = TypeVar("_Outcome")
 
 
+class _Weight(Enum):
+    ROUTINE = auto()  # gets no snapshot of its own, unless it brings news
+    USUAL = auto()
+    SLOW = auto()  # always runs in the thread
+
+
+_MESSAGES = {
+    "say": _Weight.ROUTINE,
+    "log": _Weight.SLOW,
+    "proof": _Weight.SLOW,
+    "rival": _Weight.SLOW,
+}
+
+
 class _Queued(NamedTuple):
     job: Job
-    slow: bool
-    routine: bool
+    weight: _Weight
     done: asyncio.Future[bool]
 
 
 class Driver:
-    """Only jobs touch the peer. What they sign is in the journal before `report` sees it."""
+    """Only jobs touch the peer. What they sign is in the journal before it is sent or reported."""
 
     def __init__(
-        self, peer: Peer, journal: Journal, report: Callable[[Outgoing, Snapshot], None]
+        self,
+        peer: Peer,
+        journal: Journal,
+        send: Callable[[int, Message], None],
+        report: Callable[[Snapshot], None],
     ) -> None:
         self.may_sign = not journal.resumed
         self.now: Snapshot | None = None
+        self._peer = peer
         self._gossip = Gossip(peer)
         self._camera = Camera(self._gossip)
         self._journal = journal
+        self._send = send
         self._report = report
         self._queue: list[_Queued] = []
         self._wake = asyncio.Event()
@@ -46,24 +65,33 @@ class Driver:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
         self._all_journalled = False
 
-    def submit(
-        self, job: Job, *, slow: bool = False, routine: bool = False
-    ) -> asyncio.Future[bool]:
-        """The future says whether the job was free of malformed input.
-
-        A `routine` job gets no snapshot of its own unless it gives this peer something to do.
-        """
+    def submit(self, job: Job, weight: _Weight = _Weight.USUAL) -> asyncio.Future[bool]:
+        """The future says whether the job was free of malformed input."""
         done = asyncio.get_running_loop().create_future()
-        self._queue.append(_Queued(job, slow, routine, done))
+        self._queue.append(_Queued(job, weight, done))
         self._wake.set()
         return done
 
+    async def receive(self, sender: int, message: Message) -> None:
+        """Returns once the message is dealt with. Raises Malformed if no honest peer sends it."""
+        kind = message[0] if message and type(message[0]) is str else ""
+        job = partial(Gossip.receive, sender=sender, message=message)
+        if not await self.submit(job, _MESSAGES.get(kind, _Weight.USUAL)):
+            raise Malformed("a message that no honest peer sends")
+
     async def run(self) -> None:
-        await self._call(partial(self._journal.replay, self._gossip.peer.restore), slow=True)
+        await self._call(partial(self._journal.replay, self._peer.restore), slow=True)
         while True:
             self._wake.clear()
             batch = self._queue.copy()
-            sound = await self._round(batch)
+            sound = [await self._step(partial(self._do, job), weight) for job, weight, _ in batch]
+            # One piece of work at a time, so that others can check it while the next is made.
+            if await self._step(self._work, _Weight.ROUTINE):
+                self._wake.set()
+            if any(queued.weight is not _Weight.ROUTINE for queued in batch) or self._has_news():
+                self.now = self._camera.snapshot()
+                self._report(self.now)
+                self._changed.set()
             del self._queue[: len(batch)]
             for queued, verdict in zip(batch, sound, strict=True):
                 if not queued.done.done():
@@ -78,7 +106,7 @@ class Driver:
 
     async def record(self) -> bytes:
         made: list[bytes] = []
-        await self.submit(lambda gossip: made.append(make_record(gossip.peer)), slow=True)
+        await self.submit(lambda gossip: made.append(make_record(gossip.peer)), _Weight.SLOW)
         return made[0]
 
     def close(self) -> bytes | None:
@@ -87,39 +115,35 @@ class Driver:
         for queued in self._queue:
             if not queued.done.done():
                 queued.done.set_result(True)
-        return make_record(self._gossip.peer) if self._all_journalled else None
+        return make_record(self._peer) if self._all_journalled else None
 
-    async def _round(self, batch: list[_Queued]) -> list[bool]:
-        gossip, peer = self._gossip, self._gossip.peer
+    async def _step(self, work: Callable[[], bool], weight: _Weight) -> bool:
+        """Do one thing, journal it, and send what comes of it before doing the next."""
         self._all_journalled = False
-        slow = any(queued.slow for queued in batch) or self._is_busy()
-        sound = await self._call(partial(self._do, batch), slow=slow)
-        # One piece of work at a time, so that others can check it while the next is made.
-        if self.may_sign and await self._call(peer.work, slow=self._is_busy()):
-            self._wake.set()
-        outgoing = gossip.outgoing()
-        if records := peer.journal:
-            peer.journal = []
-            await self._call(partial(self._journal.append, records), slow=must_sync(records))
+        outcome = await self._call(work, slow=weight is _Weight.SLOW or not self._is_in_play())
+        outgoing = self._gossip.outgoing()
+        if records := self._peer.journal:
+            self._peer.journal = []
+            journal = self._journal
+            await self._call(partial(journal.append, records), slow=journal.is_slow(records))
         self._all_journalled = True
-        if outgoing or not batch or not all(q.routine for q in batch) or self._has_news():
-            self.now = self._camera.snapshot()
-            self._report(outgoing, self.now)
-            self._changed.set()
-        return sound
+        for receiver, message in outgoing:
+            self._send(receiver, message)
+        return outcome
+
+    def _is_in_play(self) -> bool:
+        """Otherwise any message may lead to a shuffle, or to a vote that rewinds the log."""
+        peer = self._peer
+        return isinstance(peer.ledger.step, Act | Shares) and not (peer.wanted_out or peer.cheats)
 
     def _has_news(self) -> bool:
-        """Most statements are others' passes and shares, which can wait for the next heartbeat."""
-        peer = self._gossip.peer
-        moved = self.now is None or self.now.position != peer.ledger.position
-        return moved or self._is_busy() or bool(self._gossip.heard) or peer.asked() is not None
-
-    def _is_busy(self) -> bool:
-        """Whether any message may lead to a shuffle, or to a vote that rewinds the log."""
-        peer = self._gossip.peer
-        return not isinstance(peer.ledger.step, Act | Shares) or bool(
-            peer.wanted_out or peer.cheats
-        )
+        """Most statements are passes and shares, which can wait for the next move or heartbeat."""
+        peer, shown = self._peer, self.now
+        if shown is None or not self._is_in_play() or shown.may_play != peer.may_play:
+            return True
+        moved = shown.position != peer.ledger.position and isinstance(peer.ledger.step, Act)
+        is_asked = peer.window_ready and peer.asked() is not None
+        return moved or is_asked or bool(self._gossip.heard)
 
     async def _call(self, work: Callable[[], _Outcome], *, slow: bool) -> _Outcome:
         """A move takes less time to check than a thread takes to wake."""
@@ -127,12 +151,12 @@ class Driver:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         return work()
 
-    def _do(self, batch: list[_Queued]) -> list[bool]:
-        sound = []
-        for queued in batch:
-            try:
-                queued.job(self._gossip)
-                sound.append(True)
-            except Malformed:
-                sound.append(False)
-        return sound
+    def _work(self) -> bool:
+        return self.may_sign and self._peer.work()
+
+    def _do(self, job: Job) -> bool:
+        try:
+            job(self._gossip)
+        except Malformed:
+            return False
+        return True

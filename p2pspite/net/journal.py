@@ -24,6 +24,7 @@ VERSION = 1
 SUFFIX = ".journal"
 
 _MUST_SURVIVE = ("signed", "secret", "left")
+_QUICK_SYNC = 0.005
 _MAX_FIRST_FRAME = 64 * 1024
 _UNREADABLE = (
     Damaged,
@@ -85,6 +86,7 @@ class Journal:
             items, end = _whole_frames(data)
             self.cover = Cover(**items[0][1])
         self._records = items[1:]
+        self._disk_is_quick = False
         with home.writing(path):
             os.truncate(path, end)
             self._file = path.open("ab", buffering=0)
@@ -122,8 +124,14 @@ class Journal:
         with home.writing(self.path):
             while data:
                 data = data[self._file.write(data) :]
-            if must_sync(records):
+            if _must_sync(records):
+                began = time.monotonic()
                 os.fsync(self._file.fileno())
+                self._disk_is_quick = time.monotonic() - began < _QUICK_SYNC
+
+    def is_slow(self, records: Sequence[Record]) -> bool:
+        """Whether appending these may wait noticeably for the disk, going by the last time."""
+        return _must_sync(records) and not self._disk_is_quick
 
     def close(self) -> None:
         self._file.close()
@@ -134,7 +142,7 @@ class Journal:
             self.path.unlink()
 
 
-def must_sync(records: Sequence[Record]) -> bool:
+def _must_sync(records: Sequence[Record]) -> bool:
     return any(record[0] in _MUST_SURVIVE for record in records)
 
 

@@ -10,7 +10,7 @@ from p2pspite import home
 from p2pspite.errors import SpiteError
 from p2pspite.net import comings
 from p2pspite.net.absences import Absences
-from p2pspite.net.driver import Driver, Outgoing
+from p2pspite.net.driver import Driver
 from p2pspite.net.endings import ending_of, time_to_linger
 from p2pspite.net.journal import Journal, Record
 from p2pspite.net.link import Refused
@@ -22,7 +22,6 @@ from p2pspite.net.rematch import Rematch
 from p2pspite.net.snapshot import Snapshot
 from p2pspite.net.turns import Turns
 from p2pspite.net.venue import Venue
-from p2pspite.packing import Malformed
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.peer import Peer
@@ -33,7 +32,6 @@ from p2pspite.text import clean
 
 HEARTBEAT = 0.5
 
-_SLOW_MESSAGES = ("log", "proof", "rival")
 _CALLED_TWIN_FOR = 1.0  # time for another player to take the link, if this one lies
 # A minority waits longer than the majority, so that it hears of the vote against it.
 _MINORITY_PATIENCES = 3
@@ -48,7 +46,7 @@ class Match:
         self.rematch = Rematch(venue, opening)
         self._venue = venue
         self._journal = journal
-        self._driver = Driver(Peer(opening, venue.mesh.identity), journal, self._report)
+        self._driver = Driver(Peer(opening, venue.mesh.identity), journal, self._send, self._report)
         self._turns = Turns(self._driver, self.me, opening.terms.pace, venue.options.registry)
         self._absences = Absences(self.me, opening.terms.patience)
         self._presenter = Presenter(venue, opening, self.me, self._turns, self._absences)
@@ -136,10 +134,7 @@ class Match:
             case ["lobby" | "start" | "talk" | "out" | "rematch", *_]:
                 pass
             case _:
-                job = partial(Gossip.receive, sender=sender, message=message)
-                slow = bool(message) and message[0] in _SLOW_MESSAGES
-                if not await self._driver.submit(job, slow=slow, routine=message[:1] == ["say"]):
-                    raise Malformed("a message that no honest peer sends")
+                await self._driver.receive(sender, message)
 
     def send_start(self, key: bytes) -> None:
         members, mesh = self.opening.members, self._venue.mesh
@@ -199,13 +194,14 @@ class Match:
             self.send_start(self.keys[peer])
         elif not rematch:
             why = "You already have a seat in this game. Run `p2pspite resume` to go back to it."
-            self._venue.mesh.send(self.keys[peer], ["out", why])
+            self._send(peer, ["out", why])
         else:
             self.rematch.note_wish(peer)
 
-    def _report(self, outgoing: Outgoing, now: Snapshot) -> None:
-        for peer, message in outgoing:
-            self._venue.mesh.send(self.keys[peer], message)
+    def _send(self, peer: int, message: Message) -> None:
+        self._venue.mesh.send(self.keys[peer], message)
+
+    def _report(self, now: Snapshot) -> None:
         if now.members != self._members:
             keys = [self.keys[peer] for peer in now.members]
             self._venue.mesh.keep_linked(keys, eager=not self._members)

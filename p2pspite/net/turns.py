@@ -28,9 +28,7 @@ class Turns:
         self._pace = pace
         self._registry = registry
         self._loop = asyncio.get_running_loop()
-        self._story: list[
-            Event
-        ] = []  # all that the person's seat has heard, for a bot to take over
+        self._story: list[Event] = []  # what the person has heard, for a bot that takes over
         self._autoplay: str | None = None
         self._bots: dict[int, SeatedBot] = {}
         self._now: Snapshot | None = None
@@ -101,7 +99,20 @@ class Turns:
         """Not at once: a listener that is about to hear of this position may have a Spite armed."""
         if self._timer:
             self._timer.cancel()
+        self._pass_ahead()
         self._timer = self._loop.call_at(self._not_before(), self._send) if self._next() else None
+
+    def _pass_ahead(self) -> None:
+        """Bots journal their passes side by side, not in turn. That could be timed: pace 0 only."""
+        now, is_held = self._now, self._loop.time() < self.closes
+        if now and now.may_play and self._driver.may_sign and not (self._pace or is_held):
+            for seat in self._bots.keys() - self._sent:
+                if self._choices.get(seat) is PASS:
+                    self._decide(now, seat)
+
+    def _decide(self, now: Snapshot, seat: int) -> None:
+        self._sent.add(seat)
+        self._driver.submit(partial(_decide, now.position, seat, self._choices[seat]))
 
     def _not_before(self) -> float:
         """With no window to wait for, only a bot is slowed to the pace."""
@@ -138,6 +149,9 @@ class Turns:
             seat, job = due
             self._sent.add(seat)
             self._driver.submit(job)
+            if seat is None and (now := self._now):
+                # A job of its own, so that `ready` leaves first and its timing tells nothing.
+                self._decide(now, now.window[-1])
 
     def _next(self) -> tuple[int | None, Job] | None:
         """What this peer would send if the window had run."""
@@ -161,6 +175,11 @@ class Turns:
 def _ready(position: Position, gossip: Gossip) -> None:
     if gossip.peer.ledger.position == position:
         gossip.peer.ready()
+
+
+def _decide(position: Position, seat: int, move: Move, gossip: Gossip) -> None:
+    if gossip.peer.ledger.position == position:
+        gossip.peer.decide(seat, move)
 
 
 def _act(position: Position, seat: int, move: Move, gossip: Gossip) -> None:

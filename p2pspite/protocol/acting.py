@@ -38,6 +38,7 @@ class Act(Step):
         self.seats = table.game.window()
         self.slots = [Slot(table.sitters[seat].peer, rank) for rank, seat in enumerate(self.seats)]
         self._passes: dict[bytes, Statement] = {}
+        self._proofs: dict[tuple[int, Move], tuple[object, object]] = {}
 
     def is_whole(self, statements: list[Statement]) -> bool:
         return bool(statements) and statements[-1].payload is not None
@@ -52,6 +53,20 @@ class Act(Step):
         self, rank: int, move: Move, passes: list[Statement], secret: Secret, own: Mapping[int, int]
     ) -> list[object]:
         """What an honest peer says for a legal move. `own` has its hand's faces, by serial."""
+        signatures = [statement.signature for statement in passes]
+        return [str(move), signatures, *self.proofs(rank, move, secret, own)]
+
+    def proofs(
+        self, rank: int, move: Move, secret: Secret, own: Mapping[int, int]
+    ) -> tuple[object, object]:
+        """The openings and the denials. They do not depend on the passes, so they are kept."""
+        if (rank, move) not in self._proofs:
+            self._proofs[rank, move] = self._prove(rank, move, secret, own)
+        return self._proofs[rank, move]
+
+    def _prove(
+        self, rank: int, move: Move, secret: Secret, own: Mapping[int, int]
+    ) -> tuple[object, object]:
         slot, game = self.slots[rank], self.floor(rank)
         hidden = game.hidden_hand(game.to_act)
         opened = hidden
@@ -63,14 +78,9 @@ class Act(Step):
             ]
         game.reveal({card: own[card] for card in opened})
         context, key = self.context(slot), self.dealer.keys[slot.peer]
-        return [
-            str(move),
-            [statement.signature for statement in passes],
-            proven_shares(self.dealer, context, slot.peer, secret, opened),
-            [
-                deny(context, secret.x, key, self.dealer.ciphers[card], value)
-                for card, value in game.unproven(move)
-            ],
+        return proven_shares(self.dealer, context, slot.peer, secret, opened), [
+            deny(context, secret.x, key, self.dealer.ciphers[card], value)
+            for card, value in game.unproven(move)
         ]
 
     def meaning(self, slot: Slot, statement: Statement, trusted: bool) -> Played | None:

@@ -14,7 +14,8 @@ from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.replica import HOLDS_PER_TURN, Replica
 from p2pspite.protocol.statements import Position, Say, read, sign, unsigned
 from p2pspite.protocol.step import Chore, Secret, Slot
-from p2pspite.rules import IllegalMove, Kind, Move, View
+from p2pspite.rules import IllegalMove, Move, View
+from p2pspite.rules.moves import PASS
 from p2pspite.rules.refusals import why_refused
 
 
@@ -25,6 +26,7 @@ class Peer(Replica):
         self.wanted_out: tuple[int, ...] = ()  # whom this peer's player would go on without
         self.has_left = False
         self._secrets: dict[int, Secret] = {}  # by epoch
+        self._decided: dict[tuple[Position, int], Move] = {}  # by position and rank
         self._own_faces: dict[int, int] = {}
         self._peeked_with: Dealer | None = None
 
@@ -69,7 +71,7 @@ class Peer(Replica):
         return bool(self.suspects) and not removable and self.ledger.step is not None
 
     def work(self) -> bool:
-        """Sign one thing that is owed and needs no decision. False if there is none."""
+        """Say one thing that is owed and needs no further decision. False if there is none."""
         if not self.seated:
             return False
         for kind, ballot in self.box.answers(self.ledger, self.wish):
@@ -78,6 +80,8 @@ class Peer(Replica):
         step = self.ledger.step
         if step is None:
             return self._close()
+        if isinstance(step, Act):
+            return self._say_decided()
         slot = Slot(self.me)
         if not (self.may_play and isinstance(step, Chore) and slot in step.slots):
             return False
@@ -115,18 +119,36 @@ class Peer(Replica):
         if self.may_play and not self.window_ready:
             self.say(Say.READY, None, journalled=False)
 
+    def decide(self, seat: int, move: Move) -> None:
+        """Settle a seat's answer for good before it is asked. `work` says it when that time comes.
+
+        The slow part is done now: a move is proven, and a pass goes into the journal.
+        """
+        step, position = self.ledger.step, self.ledger.position
+        if not isinstance(step, Act) or not self.may_play:
+            return
+        rank = step.seats.index(seat)
+        if (position, rank) in self._decided or self.pool.said(self.me, position, Say.ACT, rank):
+            return
+        self._check_legal(step, seat, move)
+        self._decided[position, rank] = move
+        if move is PASS:
+            self.journal.append(["signed", self._signed(Say.ACT, None, rank, position)])
+        else:
+            step.proofs(rank, move, self.secret, self.own_faces())
+
     def act(self, move: Move) -> None:
-        """Pass or move for the seat that is `asked`."""
+        """Pass or move for the seat that is `asked`. What it has signed or decided stands."""
         step, passes = self.ledger.step, self.pool.filled(self.ledger)
         if not isinstance(step, Act) or (seat := self.asked()) is None:
             raise IllegalMove("It is not your move.")
-        if move not in (view := self.view(seat)).legal:
-            raise IllegalMove(why_refused(view.known, move))
         rank = len(passes)
+        if not (decided := self._decided.get((self.ledger.position, rank))):
+            self._check_legal(step, seat, move)
         if self._repeat(Say.ACT, rank):
             return
-        if move.kind is Kind.PASS:
-            self.say(Say.ACT, None, rank)
+        if (move := decided or move) is PASS:
+            self.say(Say.ACT, None, rank, journalled=not decided)
         else:
             self.say(Say.ACT, step.payload(rank, move, passes, self.secret, self.own_faces()), rank)
 
@@ -151,6 +173,10 @@ class Peer(Replica):
         """Give up the seat. With a game key to hand over, the rest go on without a vote."""
         self.journal.append(["left", None])  # first, so that no torn journal plays on after it
         if self.can_hand_over_key:
+            # A pass in the journal is signed, so the leave must name a slot after it.
+            for (position, rank), move in self._decided.items():
+                if position == self.ledger.position and move is PASS:
+                    self.say(Say.ACT, None, rank, journalled=False)
             epoch, height, parent = self.ledger.position
             height, rank = max((height, 0), self.pool.first_unsigned(self.me, epoch))
             position = Position(epoch, height, parent)
@@ -187,11 +213,27 @@ class Peer(Replica):
         *,
         journalled: bool = True,
     ) -> None:
-        text = unsigned(self.me, kind, position or self.ledger.position, rank, payload)
-        data = sign(self.opening, self.identity, text)
+        data = self._signed(kind, payload, rank, position or self.ledger.position)
         if journalled:
             self.journal.append(["signed", data])
         self.hear(read(self.opening, data, trusted=True), trusted=True)
+
+    def _signed(self, kind: Say, payload: object, rank: int, position: Position) -> bytes:
+        return sign(self.opening, self.identity, unsigned(self.me, kind, position, rank, payload))
+
+    def _say_decided(self) -> bool:
+        decided = self._decided.get((self.ledger.position, len(self.pool.filled(self.ledger))))
+        if decided and self.window_ready and self.asked() is not None:
+            self.act(decided)
+            return True
+        return False
+
+    def _check_legal(self, step: Act, seat: int, move: Move) -> None:
+        # Passing never looks at the hand, so that it takes the same time whatever is held.
+        if move is PASS and seat != step.seats[-1]:
+            return
+        if move not in (view := self.view(seat)).legal:
+            raise IllegalMove(why_refused(view.known, move))
 
     def _must_go(self, unwanted: Sequence[int]) -> tuple[int, ...]:
         """A vote also names those whose leave still waits for a slot, as they will not sign."""

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -64,3 +65,17 @@ async def test_other_damage_is_refused_and_left_as_it_is(room, damage, words):
     with pytest.raises(SpiteError, match=words):
         await room.resume().task
     assert path.read_bytes().startswith(damaged)
+
+
+def test_syncing_counts_as_slow_until_the_disk_has_been_quick(tmp_path, monkeypatch):
+    clock, signed = [0.0], [["signed", b"a pass"]]
+    journal = Journal(install(tmp_path))
+    monkeypatch.setattr("p2pspite.net.journal.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    slow = [journal.is_slow(signed)]
+    for seconds in (0.001, 0.05, 0.001):
+        monkeypatch.setattr("os.fsync", lambda _, s=seconds: clock.append(clock.pop() + s))
+        journal.append(signed)
+        slow.append(journal.is_slow(signed))
+        assert not journal.is_slow([["entry", []]])
+    journal.close()
+    assert slow == [True, False, True, False]

@@ -70,6 +70,7 @@ def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
             turns.hand_over("random" if "bot" in player else None)
             turns.update(now := camera.snapshot())
             gossip.peer.fresh.clear()
+            gossip.peer.journal.clear()
             for loop.now in (tick * TICK for tick in range(200)):
                 if loop.now == ready_at:
                     party.peers[active].ready()
@@ -84,6 +85,7 @@ def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
                 for said in gossip.peer.fresh:
                     if said.kind is Say.ACT:
                         return loop.now, said.payload is None
+                assert not gossip.peer.journal, "a write to the disk could be timed from outside"
         return None
 
     monkeypatch.setattr("p2pspite.bots.seat.SeatedBot.choose", think)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from p2pspite.protocol.acting import Act
 from p2pspite.protocol.statements import Say
 from tests.protocol.party import Party, small_rules
 from tests.protocol.seeding import seeded_secrets
@@ -61,6 +62,8 @@ def _one_event(party, seen):
                 party.wire.append(party.wire[position])
             party.deliver(position)
     elif roll < 0.93:
+        if rng.random() < 0.2:
+            _decide_early(party, node)
         party.nudge(a)
         if rng.random() < 0.9:  # otherwise a crash may come between signing and sending
             party.flush(a)
@@ -81,6 +84,13 @@ def _one_event(party, seen):
         node.peer.wanted_out = ()
     elif node.peer.ledger.table.dealer and not any(p.has_left or p.wish for p in party.peers):
         node.peer.leave()
+
+
+def _decide_early(party, node):
+    peer, step = node.peer, node.peer.ledger.step
+    if isinstance(step, Act) and len(step.seats) > 1 and peer.may_play:
+        for seat in set(step.seats) & set(peer.ledger.table.seats_of(peer.me)):
+            peer.decide(seat, node.policy(peer.view(seat), party.rng))
 
 
 def _grumble(party, unwanted):

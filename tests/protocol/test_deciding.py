@@ -1,0 +1,111 @@
+"""An answer that is settled early stays private until its time, and binds the peer that gave it."""
+
+import pytest
+
+from p2pspite.packing import pack
+from p2pspite.protocol.statements import Say
+from p2pspite.rules import IllegalMove, Move
+from p2pspite.rules.moves import PASS
+from tests.protocol.party import Party, small_rules
+
+RULES = small_rules(deck={"numbers": 3, "stop": 6}, opening_hand=3)
+
+
+def at_a_window(seed=0):
+    """A table of three, and its peers and seats in the order of the window."""
+    party = Party(3, RULES, seed)
+    assert party.run_to_move()
+    step = party.peers[0].ledger.step
+    return party, [party.peers[slot.peer] for slot in step.slots], step.seats
+
+
+def settle(party):
+    """Let every peer do what needs no decision, and compare notes."""
+    for _ in range(6):
+        for index, node in enumerate(party.nodes):
+            node.peer.work()
+            node.gossip.beat()
+            party.flush(index)
+        while party.wire:
+            party.deliver()
+
+
+def answers(peer):
+    return [statement.rank for statement in peer.loose() if statement.kind is Say.ACT]
+
+
+def test_an_early_pass_is_journalled_at_once_but_leaves_only_in_its_turn():
+    party, (first, second, active), seats = at_a_window()
+    second.decide(seats[1], PASS)
+    kind, signed = second.journal[-1]
+    assert kind == "signed"
+    # Anyone can write a pass's text. Echoing it must not fetch the signature.
+    party.wire.append((first.me, second.me, pack(["say", signed[:-64] + bytes(64)])))
+    active.ready()
+    settle(party)
+    assert (answers(first), party.malformed) == ([], 1)
+    first.act(PASS)
+    settle(party)
+    assert answers(active) == [0, 1]
+    assert party.nodes[second.me].disk.count(["signed", signed]) == 1
+    assert any(message == ["say", signed] for _, _, message in party.sent)
+
+
+def test_an_early_pass_waits_for_ready():
+    party, (first, _, active), seats = at_a_window()
+    first.decide(seats[0], PASS)
+    settle(party)
+    assert answers(active) == []
+
+
+def test_a_decided_move_is_made_after_the_last_pass():
+    party, (first, second, active), seats = at_a_window()
+    move, height = active.view(seats[2]).legal[0], active.ledger.position.height
+    active.ready()
+    active.decide(seats[2], move)
+    first.decide(seats[0], PASS)
+    settle(party)
+    assert (answers(first), first.ledger.position.height) == ([0], height)
+    second.decide(seats[1], PASS)
+    settle(party)
+    assert first.ledger.entries[height][-1].payload[0] == str(move)
+
+
+@pytest.mark.parametrize("text", ["pass", "malice p1"])
+def test_an_illegal_move_cannot_be_decided(text):
+    _, (*_, active), seats = at_a_window()
+    with pytest.raises(IllegalMove):
+        active.decide(seats[2], Move.parse(text))
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+def test_a_spite_never_follows_an_early_pass(crashes):
+    party, (first, _, active), seats = next(
+        found
+        for found in map(at_a_window, range(100))
+        if len(found[1][0].view(found[2][0]).legal) > 1
+    )
+    spite = first.view(seats[0]).legal[-1]
+    first.decide(seats[0], PASS)
+    party.flush(first.me)
+    if crashes:
+        party.restart(first.me)
+        party.rejoin(first.me)
+        party.peers[first.me].decide(seats[0], spite)
+    else:
+        first.act(spite)
+    active.ready()
+    settle(party)
+    assert [said.payload for said in active.loose() if said.kind is Say.ACT] == [None]
+
+
+def test_leaving_after_an_early_pass_contradicts_nothing_in_the_journal():
+    party, (first, second, active), seats = at_a_window()
+    second.decide(seats[1], PASS)
+    second.leave()
+    party.flush(second.me)
+    party.restart(second.me)
+    party.rejoin(second.me)
+    party.run()
+    assert not any(peer.cheats for peer in party.peers)
+    party.assert_one_result([first.me, active.me])
