@@ -1,0 +1,1 @@
+"""The hook, loading plugins, running them apart, and the built-in bots."""

@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2pspite.net.table import host_table
+    from p2pspite.lan.table import host_table
 
     if args.json and not args.seats:
         raise UsageError("With --json nobody can say when to deal. Add --seats N.")

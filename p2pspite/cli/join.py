@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 from p2pspite.cli.seat import add_seat_flags, options_from, play
 
 if TYPE_CHECKING:
+    from p2pspite.lan.options import TableOptions
     from p2pspite.net.discovery import FoundTable
-    from p2pspite.net.options import TableOptions
     from p2pspite.session.base import Session
 
 _Outcome = TypeVar("_Outcome")
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2pspite.net.table import SeveralTables, join_table
+    from p2pspite.lan.table import SeveralTables, join_table
 
     options = options_from(args)
 
@@ -49,7 +49,7 @@ def join_asking_for_code(
 ) -> _Outcome:
     """Ask until the code is right. Raises NeedsCode if the person gives none."""
     from p2pspite.console.run import ask
-    from p2pspite.net.table import NeedsCode, join_table
+    from p2pspite.lan.table import NeedsCode, join_table
 
     while True:
         try:

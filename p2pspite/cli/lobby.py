@@ -16,9 +16,9 @@ from p2pspite.console.run import ask, console_settings, require_terminal, run_se
 from p2pspite.console.words import table_listing
 from p2pspite.errors import SpiteError
 from p2pspite.home import StorageError
+from p2pspite.lan.table import NeedsCode, TableOptions, host_table, resume_table, unfinished_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
-from p2pspite.net.table import NeedsCode, TableOptions, host_table, resume_table, unfinished_games
 from p2pspite.rules import load_rules
 from p2pspite.rules.describe import summary
 from p2pspite.rules.schema import PRESETS

@@ -18,8 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from p2pspite.lan.table import NothingToResume, resume_table
     from p2pspite.net.addresses import parse_address
-    from p2pspite.net.table import NothingToResume, resume_table
 
     hint = parse_address(args.address) if args.address else None
     if args.address and not hint:

@@ -10,7 +10,7 @@ from p2pspite.cli.options import add_plugins, registry_from, whole
 from p2pspite.errors import UsageError
 
 if TYPE_CHECKING:
-    from p2pspite.net.options import TableOptions
+    from p2pspite.lan.options import TableOptions
     from p2pspite.session.base import Session
 
 
@@ -34,7 +34,7 @@ def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
 
 
 def options_from(args: argparse.Namespace, **chosen: Any) -> "TableOptions":
-    from p2pspite.net.options import TableOptions
+    from p2pspite.lan.options import TableOptions
     from p2pspite.session.settings import bot_for, load_settings, remember_nickname
 
     if args.json and not args.autoplay:

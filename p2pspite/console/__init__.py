@@ -1,0 +1,1 @@
+"""Screens, keys and typed moves, for any session."""

@@ -1,0 +1,1 @@
+"""The group, card encryption, proofs and identities."""

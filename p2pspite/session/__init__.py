@@ -1,0 +1,1 @@
+"""What a front end needs of a game; games against bots; records."""

@@ -10,8 +10,8 @@ from p2pspite.cli import main
 from p2pspite.rules import Move, load_rules
 from p2pspite.session.local import new_game
 from scripts.players import LOOPBACK, ON_LOOPBACK, P2PSPITE, verdict_on
+from tests.lan.room import crashing, one_digest
 from tests.net.conftest import room
-from tests.net.room import crashing, one_digest
 
 __all__ = ["room"]
 

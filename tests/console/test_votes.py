@@ -1,8 +1,8 @@
 """What each screen says as an idle player is voted off."""
 
-from p2pspite.net import absences
+from p2pspite.lan import absences
 from tests.console.staged import Stage
-from tests.net.room import Room, playing
+from tests.lan.room import Room, playing
 
 
 def test_an_idle_player_is_warned_and_then_voted_off(tmp_path, monkeypatch):

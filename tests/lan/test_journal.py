@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from p2pspite.errors import SpiteError
-from p2pspite.net.journal import Journal
+from p2pspite.lan.journal import Journal
 from p2pspite.protocol.frames import frame
 from p2pspite.session.base import Stage
-from tests.net.room import play_out, playing
+from tests.lan.room import play_out, playing
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -70,7 +70,7 @@ async def test_other_damage_is_refused_and_left_as_it_is(room, damage, words):
 def test_syncing_counts_as_slow_until_the_disk_has_been_quick(tmp_path, monkeypatch):
     clock, signed = [0.0], [["signed", b"a pass"]]
     journal = Journal(install(tmp_path))
-    monkeypatch.setattr("p2pspite.net.journal.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr("p2pspite.lan.journal.time", SimpleNamespace(monotonic=lambda: clock[0]))
     slow = [journal.is_slow(signed)]
     for seconds in (0.001, 0.05, 0.001):
         monkeypatch.setattr("os.fsync", lambda _, s=seconds: clock.append(clock.pop() + s))

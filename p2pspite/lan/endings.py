@@ -1,6 +1,6 @@
 """Whether a LAN game has ended for this peer, and how."""
 
-from p2pspite.net.snapshot import Snapshot
+from p2pspite.lan.snapshot import Snapshot
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.base import Ending
 from p2pspite.text import listed

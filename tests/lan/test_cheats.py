@@ -5,7 +5,7 @@ import pytest
 from p2pspite.protocol.peer import Peer
 from p2pspite.protocol.statements import Say, read, sign, unsigned
 from scripts.players import verdict_on
-from tests.net.room import play_out, playing, waited
+from tests.lan.room import play_out, playing, waited
 
 
 def duplicate_a_card(kind, payload):
@@ -43,7 +43,7 @@ def seat_a_cheat(monkeypatch, lies):
                 text = unsigned(self.me, kind, self.ledger.position, rank, lie)
                 self.fresh.append(read(self.opening, sign(self.opening, self.identity, text)))
 
-    monkeypatch.setattr("p2pspite.net.match.Peer", Dishonest)
+    monkeypatch.setattr("p2pspite.lan.match.Peer", Dishonest)
 
 
 @pytest.mark.parametrize(

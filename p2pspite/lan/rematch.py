@@ -7,9 +7,9 @@ import asyncio
 from collections.abc import Collection
 from contextlib import suppress
 
-from p2pspite.net.guest import HOST_GONE_AFTER, RelayedChat
+from p2pspite.lan.guest import HOST_GONE_AFTER, RelayedChat
+from p2pspite.lan.venue import Venue
 from p2pspite.net.mesh import Message
-from p2pspite.net.venue import Venue
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.base import Notice
 

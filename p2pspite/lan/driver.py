@@ -7,8 +7,8 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
-from p2pspite.net.journal import Journal
-from p2pspite.net.snapshot import Camera, Snapshot
+from p2pspite.lan.journal import Journal
+from p2pspite.lan.snapshot import Camera, Snapshot
 from p2pspite.packing import Malformed
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.dealing import Shares

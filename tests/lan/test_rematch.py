@@ -4,7 +4,7 @@ import pytest
 
 from p2pspite.errors import SpiteError
 from p2pspite.session.base import Stage
-from tests.net.room import play_out, playing
+from tests.lan.room import play_out, playing
 
 
 async def next_game(*seats):

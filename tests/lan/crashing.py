@@ -9,7 +9,7 @@ import signal
 import sys
 
 from p2pspite.cli import main
-from p2pspite.net.journal import Journal
+from p2pspite.lan.journal import Journal
 from p2pspite.packing import unpack
 from p2pspite.protocol.frames import frame
 

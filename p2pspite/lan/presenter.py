@@ -4,11 +4,11 @@ import copy
 import time
 from typing import Any
 
-from p2pspite.net.absences import Absences
-from p2pspite.net.commentary import Commentary
-from p2pspite.net.snapshot import Snapshot
-from p2pspite.net.turns import Turns
-from p2pspite.net.venue import Venue
+from p2pspite.lan.absences import Absences
+from p2pspite.lan.commentary import Commentary
+from p2pspite.lan.snapshot import Snapshot
+from p2pspite.lan.turns import Turns
+from p2pspite.lan.venue import Venue
 from p2pspite.protocol.opening import Opening
 from p2pspite.rules import View
 from p2pspite.session.base import News, Notice, Presence, Stage

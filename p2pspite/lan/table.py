@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from p2pspite.errors import SpiteError, UsageError
+from p2pspite.lan.evening import sign_up
+from p2pspite.lan.guest import GuestLobby
+from p2pspite.lan.journal import Cover, Journal, journal_paths, read_cover
+from p2pspite.lan.lobby import HostLobby
+from p2pspite.lan.options import TableOptions
+from p2pspite.lan.session import Claim, LanSession
+from p2pspite.lan.venue import Venue
 from p2pspite.net.addresses import Address, format_address, own_addresses, parse_address
 from p2pspite.net.dial import dial
 from p2pspite.net.discovery import FoundTable, find_table
-from p2pspite.net.evening import sign_up
-from p2pspite.net.guest import GuestLobby
 from p2pspite.net.identities import IdentityUnavailable
-from p2pspite.net.journal import Cover, Journal, journal_paths, read_cover
 from p2pspite.net.link import CodeUnused, WrongCode
 from p2pspite.net.listener import PortTaken
-from p2pspite.net.lobby import HostLobby
-from p2pspite.net.options import TableOptions
-from p2pspite.net.session import Claim, LanSession
-from p2pspite.net.venue import Venue
 from p2pspite.protocol.opening import Opening, Terms, read_name
 from p2pspite.session.base import Milestone, Session
 from p2pspite.session.settings import bot_for

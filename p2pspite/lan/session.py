@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
-from p2pspite.net.evening import Arrival, first_of, spend_evening
-from p2pspite.net.guest import GuestLobby
+from p2pspite.lan.evening import Arrival, first_of, spend_evening
+from p2pspite.lan.guest import GuestLobby
+from p2pspite.lan.lobby import HostLobby
+from p2pspite.lan.match import Match
+from p2pspite.lan.mishaps import logged_mishaps
+from p2pspite.lan.options import TableOptions
+from p2pspite.lan.venue import Venue
 from p2pspite.net.identities import claim_identity
-from p2pspite.net.lobby import HostLobby
-from p2pspite.net.match import Match
-from p2pspite.net.mishaps import logged_mishaps
-from p2pspite.net.options import TableOptions
-from p2pspite.net.venue import Venue
 from p2pspite.rules import IllegalMove, Move, Rules
 from p2pspite.session.base import Session, Stage, TableState
 

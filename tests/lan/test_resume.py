@@ -9,13 +9,13 @@ import subprocess
 import pytest
 
 from p2pspite.errors import SpiteError
+from p2pspite.lan.table import resume_table, unfinished_games
 from p2pspite.net.addresses import parse_address
-from p2pspite.net.table import resume_table, unfinished_games
 from p2pspite.protocol.frames import read_frames
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.session.base import Presence, Stage
 from scripts.players import P2PSPITE
-from tests.net.room import crashing, one_digest, play_out, playing, waited
+from tests.lan.room import crashing, one_digest, play_out, playing, waited
 
 RUBBISH = [bytes(99), random.Random(0).randbytes(999), b"", b"\1"]
 DIARIST = """

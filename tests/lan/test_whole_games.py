@@ -8,7 +8,7 @@ import pytest
 
 from p2pspite.net.mdns import PORT
 from scripts.players import verdict_on
-from tests.net.room import crashing, one_digest
+from tests.lan.room import crashing, one_digest
 
 HOG = f"""
 import socket, sys

@@ -6,12 +6,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from p2pspite.net.guest import GuestLobby, HostGone
-from p2pspite.net.journal import Cover, Journal, stored_bot
-from p2pspite.net.lobby import HostLobby
-from p2pspite.net.match import Match
+from p2pspite.lan.guest import GuestLobby, HostGone
+from p2pspite.lan.journal import Cover, Journal, stored_bot
+from p2pspite.lan.lobby import HostLobby
+from p2pspite.lan.match import Match
+from p2pspite.lan.venue import Venue
 from p2pspite.net.table_code import plain_code
-from p2pspite.net.venue import Venue
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.base import Milestone, Stage
 

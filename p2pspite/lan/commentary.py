@@ -1,7 +1,7 @@
 """Putting a game's snapshots into words and JSON events."""
 
+from p2pspite.lan.snapshot import Snapshot
 from p2pspite.net.allowance import Allowance
-from p2pspite.net.snapshot import Snapshot
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.statements import Say, Statement
 from p2pspite.rules import Event, EventKind

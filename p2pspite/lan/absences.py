@@ -1,6 +1,6 @@
 """Who the table is waiting for, and for how long."""
 
-from p2pspite.net.snapshot import Snapshot
+from p2pspite.lan.snapshot import Snapshot
 
 NOTICE_AFTER = 1.0
 IDLE_AFTER = 60.0

@@ -5,12 +5,12 @@ import asyncio
 import pytest
 
 from p2pspite.errors import SpiteError
-from p2pspite.net.match import Match
-from p2pspite.net.table import unfinished_games
-from p2pspite.net.turns import Turns
+from p2pspite.lan.match import Match
+from p2pspite.lan.table import unfinished_games
+from p2pspite.lan.turns import Turns
 from p2pspite.rules import IllegalMove, Move
 from p2pspite.session.base import Presence, Stage
-from tests.net.room import play_out, playing
+from tests.lan.room import play_out, playing
 
 
 def seats_of(viewer, *names):

@@ -10,8 +10,8 @@ from functools import partial
 
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
-from p2pspite.net.driver import Driver, Job
-from p2pspite.net.snapshot import Snapshot
+from p2pspite.lan.driver import Driver, Job
+from p2pspite.lan.snapshot import Snapshot
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.statements import Position
 from p2pspite.rules import Event, IllegalMove, Move

@@ -8,20 +8,20 @@ from pathlib import Path
 
 from p2pspite import home
 from p2pspite.errors import SpiteError
-from p2pspite.net import comings
-from p2pspite.net.absences import Absences
-from p2pspite.net.driver import Driver
-from p2pspite.net.endings import ending_of, time_to_linger
-from p2pspite.net.journal import Journal, Record
+from p2pspite.lan import comings
+from p2pspite.lan.absences import Absences
+from p2pspite.lan.driver import Driver
+from p2pspite.lan.endings import ending_of, time_to_linger
+from p2pspite.lan.journal import Journal, Record
+from p2pspite.lan.lobby import address_list
+from p2pspite.lan.presenter import Presenter
+from p2pspite.lan.rematch import Rematch
+from p2pspite.lan.snapshot import Snapshot
+from p2pspite.lan.turns import Turns
+from p2pspite.lan.venue import Venue
 from p2pspite.net.link import Refused
 from p2pspite.net.listener import Admission
-from p2pspite.net.lobby import address_list
 from p2pspite.net.mesh import Message
-from p2pspite.net.presenter import Presenter
-from p2pspite.net.rematch import Rematch
-from p2pspite.net.snapshot import Snapshot
-from p2pspite.net.turns import Turns
-from p2pspite.net.venue import Venue
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.peer import Peer

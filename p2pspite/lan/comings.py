@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from p2pspite.net.driver import Driver
+from p2pspite.lan.driver import Driver
 from p2pspite.net.mesh import Mesh
 from p2pspite.protocol.gossip import Gossip
 

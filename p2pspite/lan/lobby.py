@@ -13,15 +13,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from p2pspite.errors import SpiteError
+from p2pspite.lan.commentary import CHAT_BURST, CHATS_A_SECOND
+from p2pspite.lan.venue import Venue
 from p2pspite.net.addresses import Address
 from p2pspite.net.allowance import Allowance
-from p2pspite.net.commentary import CHAT_BURST, CHATS_A_SECOND
 from p2pspite.net.link import Refused
 from p2pspite.net.listener import Admission
 from p2pspite.net.mesh import Message
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import TableInfo
-from p2pspite.net.venue import Venue
 from p2pspite.packing import blob
 from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_name, sitters_of
 from p2pspite.rules import Rules

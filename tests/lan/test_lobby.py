@@ -9,17 +9,17 @@ import pytest
 
 from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
+from p2pspite.lan.lobby import MAX_STANDING
+from p2pspite.lan.match import Match
+from p2pspite.lan.table import unfinished_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.dial import dial, probe
 from p2pspite.net.identities import claim_identity
 from p2pspite.net.link import LinkError
-from p2pspite.net.lobby import MAX_STANDING
-from p2pspite.net.match import Match
-from p2pspite.net.table import unfinished_games
 from p2pspite.protocol.opening import Opening
 from p2pspite.rules import load_rules
 from p2pspite.session.base import Stage
-from tests.net.room import play_out, playing
+from tests.lan.room import play_out, playing
 from tests.net.sockets import raw
 
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from p2pspite.bots.registry import load_bots
-from p2pspite.net.snapshot import Camera
-from p2pspite.net.turns import Turns
+from p2pspite.lan.snapshot import Camera
+from p2pspite.lan.turns import Turns
 from p2pspite.protocol.statements import Say
 from p2pspite.rules.moves import PASS
 from p2pspite.session.base import HOLD_SECONDS

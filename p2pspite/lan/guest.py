@@ -4,13 +4,13 @@ import asyncio
 import secrets
 
 from p2pspite.errors import SpiteError
+from p2pspite.lan.commentary import CHAT_BURST, CHATS_A_SECOND
+from p2pspite.lan.lobby import show_lobby
+from p2pspite.lan.venue import Venue
 from p2pspite.net.allowance import Allowance
-from p2pspite.net.commentary import CHAT_BURST, CHATS_A_SECOND
 from p2pspite.net.link import Refused
 from p2pspite.net.listener import Admission
-from p2pspite.net.lobby import show_lobby
 from p2pspite.net.mesh import Message, read_addresses
-from p2pspite.net.venue import Venue
 from p2pspite.packing import Malformed, fields, number, typed
 from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_members, read_name
 from p2pspite.rules.describe import differences
