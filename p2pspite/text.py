@@ -1,6 +1,7 @@
-"""Reading other people's text, and making it safe to show."""
+"""Reading other people's text, making it safe to show, and putting sentences together."""
 
 import unicodedata
+from collections.abc import Iterable
 
 MAX_NAME = 20
 MAX_TABLE_NAME = 40
@@ -29,6 +30,11 @@ def clean(text: str, limit: int = MAX_CHAT) -> str:
     return " ".join("".join(kept).split())[:limit].rstrip()
 
 
+def folded(name: str, limit: int) -> str:
+    """A name in the form in which two are compared."""
+    return unicodedata.normalize("NFKC", clean(name, limit)).casefold()
+
+
 def decoded(data: bytes) -> str:
     """A file's text, however an editor saved it: UTF-8, 16 or 32, or else Windows-1252."""
     from json import detect_encoding  # tells those apart, with or without a BOM
@@ -37,6 +43,18 @@ def decoded(data: bytes) -> str:
         return data.decode(detect_encoding(data))
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A question that offers the closest known word; empty if none is close."""
+    import difflib
+
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f"Did you mean `{close[0]}`?" if close else ""
 
 
 def listed(words: list[str], joiner: str = "and") -> str:

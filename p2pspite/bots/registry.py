@@ -10,7 +10,7 @@ from p2pspite.bots.hook import BOT_NAME, listeners
 from p2pspite.bots.plugins import BUILTIN, Plugin, installed_plugins, plugins_at
 from p2pspite.errors import UsageError
 from p2pspite.home import home
-from p2pspite.text import clean
+from p2pspite.text import clean, did_you_mean
 
 _MAX_WARNING = 1000
 
@@ -38,13 +38,10 @@ class Registry:
     def get(self, name: str) -> BotEntry:
         if entry := self.find(name):
             return entry
-        import difflib
-
         shown = clean(name, 60)
-        close = difflib.get_close_matches(shown.lower(), self.entries, n=1)
-        guess = f" Did you mean `{close[0]}`?" if close else ""
+        problem = f"There is no bot called `{shown}`. {did_you_mean(shown.lower(), self.entries)}"
         raise UsageError(
-            f"There is no bot called `{shown}`.{guess} Choose from {', '.join(self.entries)}, "
+            f"{problem.rstrip()} Choose from {', '.join(self.entries)}, "
             "or load yours with --plugins PATH."
         )
 

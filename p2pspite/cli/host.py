@@ -5,10 +5,10 @@ import argparse
 from p2pspite.cli.options import add_rules, seconds, whole
 from p2pspite.cli.seat import add_seat_flags, options_from, play
 from p2pspite.errors import UsageError
-from p2pspite.protocol.opening import MAX_PATIENCE
+from p2pspite.protocol.timing import MAX_PACE, MAX_PATIENCE
 from p2pspite.rules import load_rules
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
-from p2pspite.session.base import DEFAULT_PATIENCE, MAX_PACE
+from p2pspite.session.base import DEFAULT_PATIENCE
 from p2pspite.session.settings import load_settings
 
 

@@ -9,14 +9,15 @@ from typing import Any
 
 from p2pspite.cli import play, replay, tutorial
 from p2pspite.cli.join import join_asking_for_code
-from p2pspite.cli.options import add_plugins, registry_from
+from p2pspite.cli.options import add_plain, add_plugins, registry_from
 from p2pspite.console.banner import draw_banner
 from p2pspite.console.menu import Item, Menu, choose, numbered
 from p2pspite.console.run import ask, console_settings, require_terminal, run_session
 from p2pspite.console.words import table_listing
 from p2pspite.errors import SpiteError
 from p2pspite.home import StorageError
-from p2pspite.lan.table import NeedsCode, TableOptions, host_table, resume_table, unfinished_games
+from p2pspite.lan.options import TableOptions
+from p2pspite.lan.table import NeedsCode, host_table, resume_table, unfinished_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.rules import load_rules
@@ -40,7 +41,7 @@ _Action = Callable[[], _Next]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--plain", action="store_true", help="play line by line")
+    add_plain(parser)
     parser.add_argument("--interface", metavar="ADDR", help="look for tables and host there only")
     add_plugins(parser)
 

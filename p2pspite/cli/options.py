@@ -24,6 +24,10 @@ def add_plugins(parser: argparse.ArgumentParser, dest: str = "plugins") -> None:
     )
 
 
+def add_plain(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--plain", action="store_true", help="line by line, for screen readers")
+
+
 def add_rules(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rules", metavar="R", help="boxed (the default), classic, twelves, or a TOML file"

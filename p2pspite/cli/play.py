@@ -4,10 +4,10 @@ import argparse
 from dataclasses import replace
 
 from p2pspite.bots.registry import Registry
-from p2pspite.cli.options import add_plugins, add_rules, registry_from, seconds, whole
+from p2pspite.cli.options import add_plain, add_plugins, add_rules, registry_from, seconds, whole
 from p2pspite.console.run import require_terminal, run_session
+from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import load_rules
-from p2pspite.session.base import MAX_PACE
 from p2pspite.session.local import LocalSession, new_game
 from p2pspite.session.saved_game import SavedGame, saved_game
 from p2pspite.session.settings import bot_for, load_settings
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pace", type=seconds(0, MAX_PACE), metavar="SECONDS", help="the time between bots' moves"
     )
-    parser.add_argument("--plain", action="store_true", help="play line by line")
+    add_plain(parser)
     add_plugins(parser)
 
 

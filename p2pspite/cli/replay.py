@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+from p2pspite.cli.options import add_plain
 from p2pspite.console.menu import Menu, choose, numbered
 from p2pspite.console.replay import watch
 from p2pspite.console.run import console_settings, require_terminal
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a record; without it, recent games"
     )
-    parser.add_argument("--plain", action="store_true", help="step through it line by line")
+    add_plain(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from p2pspite.cli.options import add_plugins, registry_from, whole
+from p2pspite.cli.options import add_plain, add_plugins, registry_from, whole
 from p2pspite.errors import UsageError
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
     parser.add_argument(
         "--json", action="store_true", help="no screen: print events, and exit at the end"
     )
-    parser.add_argument("--plain", action="store_true", help="line by line, for screen readers")
+    add_plain(parser)
     add_plugins(parser)
 
 

@@ -3,6 +3,7 @@
 import argparse
 
 from p2pspite.bots.registry import load_bots
+from p2pspite.cli.options import add_plain
 from p2pspite.cli.play import start
 from p2pspite.console.run import console_settings, require_terminal, run_session
 from p2pspite.rules import load_rules
@@ -12,7 +13,7 @@ from p2pspite.session.tutorial import TutorialSession
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--plain", action="store_true", help="play line by line")
+    add_plain(parser)
 
 
 def run(args: argparse.Namespace) -> int:

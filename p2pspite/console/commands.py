@@ -1,7 +1,6 @@
 """What can be typed besides a move. A new command is a function and a row of COMMANDS."""
 
 import asyncio
-import difflib
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -11,10 +10,11 @@ from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
 from p2pspite.console.words import Narrator
 from p2pspite.errors import SpiteError
+from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, View, load_rules
-from p2pspite.session.base import MAX_PACE, Stage, TableState
+from p2pspite.session.base import Stage, TableState
 from p2pspite.session.settings import LEVELS, bot_for, remember
-from p2pspite.text import clean, listed
+from p2pspite.text import clean, did_you_mean, listed
 
 
 class Command(NamedTuple):
@@ -35,10 +35,8 @@ def submit(controller: Controller, text: str) -> None:
     elif _is_a_move(controller, text):
         controller.type_move(text)
     else:
-        close = difflib.get_close_matches(name, [*COMMANDS, *map(str, Kind)], n=1)
-        advice = f"Did you mean `{close[0]}`?" if close else "`help` lists them."
-        if controller.state.networked and not close:
-            advice += " To chat, start with `say`."
+        to_chat = " To chat, start with `say`." if controller.state.networked else ""
+        advice = did_you_mean(name, [*COMMANDS, *map(str, Kind)]) or f"`help` lists them.{to_chat}"
         raise SpiteError(f"`{clean(word, 20)}` is not a move or a command. {advice}")
 
 

@@ -12,10 +12,10 @@ from p2pspite.console.status import can_ask_for_rematch, score, status
 from p2pspite.console.table import Scene, draw_table
 from p2pspite.console.theme import TURN_MARK, WILD_MARK
 from p2pspite.console.widgets import draw_log, draw_offer, key_label, lay_out, split_for_log
-from p2pspite.console.words import count
 from p2pspite.rules import View
 from p2pspite.rules.spites import SPITES
 from p2pspite.session.base import Stage
+from p2pspite.text import count
 
 if TYPE_CHECKING:
     from p2pspite.console.game_screen import GameScreen

@@ -3,8 +3,8 @@
 from p2pspite.console import pages
 from p2pspite.console.canvas import Area, Canvas, wrap
 from p2pspite.console.log import Line
-from p2pspite.console.words import count
 from p2pspite.session.base import Chair, Presence, Stage, TableState
+from p2pspite.text import count
 
 _BAR = 30
 

@@ -2,12 +2,11 @@
 
 from p2pspite.console.controller import Controller
 from p2pspite.console.log import Line
-from p2pspite.console.words import count
 from p2pspite.rules import Kind, Phase, View
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.session.base import Presence, Stage, TableState
 from p2pspite.session.decisions import is_forced
-from p2pspite.text import listed
+from p2pspite.text import count, listed
 
 ABSENCES = {
     Presence.HERE: "idle",

@@ -10,10 +10,10 @@ from p2pspite.console.cards import Look, draw_card, face
 from p2pspite.console.hand import Slots, as_source
 from p2pspite.console.status import ABSENCES
 from p2pspite.console.theme import CHANGED_MARK, TURN_MARK
-from p2pspite.console.words import count
 from p2pspite.rules import Card, Place, Player, View, Zone
 from p2pspite.session.base import Chair, Presence
 from p2pspite.session.decisions import piles_for
+from p2pspite.text import count
 
 _SHORT, _TALL = 3, 5
 _MOST_ROWS_BENEATH = 4

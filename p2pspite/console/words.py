@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, View, Zone
 from p2pspite.session.base import Ending
-from p2pspite.text import listed
+from p2pspite.text import count, listed
 
 if TYPE_CHECKING:
     from p2pspite.net.discovery import FoundTable
@@ -17,10 +17,6 @@ _REASONS = {
     "forfeit": "everyone else has left",
     "exhausted": "the draw pile ran out",
 }
-
-
-def count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
 def faces(cards: Iterable[Card | None]) -> str:

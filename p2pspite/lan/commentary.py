@@ -1,15 +1,12 @@
 """Putting a game's snapshots into words and JSON events."""
 
+from p2pspite.lan.chat import chat_allowance
 from p2pspite.lan.snapshot import Snapshot
-from p2pspite.net.allowance import Allowance
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.statements import Say, Statement
 from p2pspite.rules import Event, EventKind
 from p2pspite.session.base import Chat, Milestone, News, Notice
 from p2pspite.text import clean, listed
-
-CHATS_A_SECOND = 1
-CHAT_BURST = 10
 
 
 class Commentary:
@@ -22,7 +19,7 @@ class Commentary:
         self._named: set[int] = set()
         self._away: set[int] = set()
         self._moves_before: list[int] = [0]  # for each point of the history
-        self._chat = [Allowance(CHATS_A_SECOND, CHAT_BURST) for _ in opening.members]
+        self._chat = [chat_allowance() for _ in opening.members]
 
     def on(self, now: Snapshot) -> list[News]:
         seat = now.own_seat(self._me)
@@ -80,10 +77,7 @@ class Commentary:
         name, allowance = self._opening.name_of(statement.author), self._chat[statement.author]
         if statement.kind is Say.HOLD:
             return [Notice(f"{name} holds the table.")]
-        if allowance.left() < 1:
-            return []
-        allowance.spend(1)
-        return [Chat(name, clean(statement.payload[1]))]
+        return [Chat(name, clean(statement.payload[1]))] if allowance.take() else []
 
 
 def _verified(shufflers: int) -> str:

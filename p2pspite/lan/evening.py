@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from p2pspite.lan.guest import GuestLobby, HostGone
 from p2pspite.lan.journal import Cover, Journal, stored_bot
-from p2pspite.lan.lobby import HostLobby
+from p2pspite.lan.lobby import HostLobby, send_start
 from p2pspite.lan.match import Match
+from p2pspite.lan.seating import shown
 from p2pspite.lan.venue import Venue
 from p2pspite.net.table_code import plain_code
 from p2pspite.protocol.opening import Opening
@@ -68,21 +69,18 @@ async def first_of(*jobs: Awaitable[object]) -> None:
 
 
 def _open(venue: Venue, match: Match) -> None:
-    opening, terms = match.opening, match.opening.terms
+    opening = match.opening
     if venue.session.state.hosting:
         for key in match.keys:
-            match.send_start(key)
+            send_start(venue, opening, key)
     venue.session.publish(
         Milestone({"event": "full"}),
         stage=Stage.DEALING,
-        table=terms.table,
-        rules=terms.rules,
-        pace=terms.pace,
-        hints=terms.hints,
         hosting=False,
         waiting_for=(),
         join_command=f"p2pspite resume {venue.address_to_type()}",
         chairs=venue.chairs(opening.members, opening.sitters),
+        **shown(opening.terms),
     )
 
 

@@ -4,18 +4,17 @@ import asyncio
 import secrets
 
 from p2pspite.errors import SpiteError
-from p2pspite.lan.commentary import CHAT_BURST, CHATS_A_SECOND
-from p2pspite.lan.lobby import show_lobby
+from p2pspite.lan.chat import RelayedChat
+from p2pspite.lan.seating import show_lobby
 from p2pspite.lan.venue import Venue
-from p2pspite.net.allowance import Allowance
+from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
-from p2pspite.net.listener import Admission
 from p2pspite.net.mesh import Message, read_addresses
 from p2pspite.packing import Malformed, fields, number, typed
 from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_members, read_name
 from p2pspite.rules.describe import differences
 from p2pspite.rules.ruleset import MAX_SEATS
-from p2pspite.session.base import Chat, Notice, Stage
+from p2pspite.session.base import Notice, Stage
 from p2pspite.text import clean
 
 HOST_GONE_AFTER = 20.0
@@ -28,19 +27,6 @@ _TWIN = (
 
 class HostGone(SpiteError):
     """The table closed before its deal."""
-
-
-class RelayedChat:
-    """What a lobby's host passes on, from every seat."""
-
-    def __init__(self, venue: Venue) -> None:
-        self._venue = venue
-        self._allowance = Allowance(CHATS_A_SECOND * MAX_SEATS, CHAT_BURST * MAX_SEATS)
-
-    def show(self, name: object, text: str) -> None:
-        if self._allowance.left() >= 1:
-            self._allowance.spend(1)
-            self._venue.session.publish(Chat(read_name(name), clean(text)))
 
 
 class GuestLobby:

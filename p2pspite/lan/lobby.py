@@ -13,19 +13,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from p2pspite.errors import SpiteError
-from p2pspite.lan.commentary import CHAT_BURST, CHATS_A_SECOND
+from p2pspite.lan.chat import chat_allowance
+from p2pspite.lan.seating import show_lobby
 from p2pspite.lan.venue import Venue
 from p2pspite.net.addresses import Address
 from p2pspite.net.allowance import Allowance
+from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
-from p2pspite.net.listener import Admission
 from p2pspite.net.mesh import Message
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import TableInfo
 from p2pspite.packing import blob
 from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_name, sitters_of
+from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Rules
-from p2pspite.session.base import MAX_PACE, Chair, Chat, Notice, Stage
+from p2pspite.session.base import Chat, Notice
 from p2pspite.text import clean
 
 MAX_WELCOME = 32  # how many who have sat down can come back without the code
@@ -169,12 +171,7 @@ class HostLobby:
         return self._expected | {self._members[each.peer].key: each.name for each in people}
 
     def _may_speak(self, key: bytes) -> bool:
-        if key not in self._names:
-            return False
-        allowance = self._chat.setdefault(key, Allowance(CHATS_A_SECOND, CHAT_BURST))
-        if may := allowance.left() >= 1:
-            allowance.spend(1)
-        return may
+        return key in self._names and self._chat.setdefault(key, chat_allowance()).take()
 
     def _has_room_for(self, key: bytes) -> bool:
         return self._taken + len(self._awaited - {key}) < self._room
@@ -213,9 +210,9 @@ class HostLobby:
 
     def _show(self) -> None:
         venue, members = self._venue, self._members
-        details = [self._capacity, venue.may_announce, address_list(venue, members)]
+        message = lobby_message(venue, self._terms, members, self._capacity)
         for key in [*(member.key for member in members), *self._standing]:
-            venue.mesh.send(key, ["lobby", self._terms.to_wire(), members, *details])
+            venue.mesh.send(key, message)
         awaited = tuple(name for key, name in self._expected.items() if key in self._awaited)
         show_lobby(venue, self._terms, members, self._capacity, self._join_command(), awaited)
 
@@ -225,40 +222,18 @@ class HostLobby:
         return f"{command} --code {shlex.quote(code)}" if plain_code(code) and code else command
 
 
-def address_list(venue: Venue, members: Sequence[Member]) -> list[list[Address]]:
+def lobby_message(
+    venue: Venue, terms: Terms, members: Sequence[Member], capacity: int | None
+) -> Message:
+    addresses = _addresses(venue, members)
+    return ["lobby", terms.to_wire(), members, capacity, venue.may_announce, addresses]
+
+
+def send_start(venue: Venue, opening: Opening, guest: bytes) -> None:
+    """A guest signs only what its lobby last showed, so that goes first."""
+    venue.mesh.send(guest, lobby_message(venue, opening.terms, opening.members, None))
+    venue.mesh.send(guest, ["start", opening.data, _addresses(venue, opening.members)])
+
+
+def _addresses(venue: Venue, members: Sequence[Member]) -> list[list[Address]]:
     return [venue.mesh.book.get(member.key, []) for member in members]
-
-
-def show_lobby(
-    venue: Venue,
-    terms: Terms,
-    members: Sequence[Member],
-    capacity: int | None,
-    join_command: str = "",
-    waiting_for: tuple[str, ...] = (),
-) -> None:
-    """Only the host has a command to give out."""
-    state, chairs = venue.session.state, venue.chairs(members, sitters_of(members))
-    venue.session.publish(
-        *_comings_and_goings(state.chairs if state.stage is Stage.LOBBY else chairs, chairs),
-        waiting_for=waiting_for,
-        hosting=bool(join_command),
-        join_command=join_command,
-        stage=Stage.LOBBY,
-        table=terms.table,
-        rules=terms.rules,
-        pace=terms.pace,
-        hints=terms.hints,
-        capacity=capacity,
-        chairs=chairs,
-        view=None,
-        ending=None,
-    )
-
-
-def _comings_and_goings(before: Sequence[Chair], after: Sequence[Chair]) -> list[Notice]:
-    """People go by their keys, since a shared nickname's number can change."""
-    old, new = ({c.fingerprint or c.name: c.name for c in chairs} for chairs in (before, after))
-    gone = [f"{name} is no longer at the table." for who, name in old.items() if who not in new]
-    come = [f"{name} sits down." for who, name in new.items() if who not in old]
-    return [Notice(text) for text in gone + come]

@@ -13,14 +13,14 @@ from p2pspite.lan.absences import Absences
 from p2pspite.lan.driver import Driver
 from p2pspite.lan.endings import ending_of, time_to_linger
 from p2pspite.lan.journal import Journal, Record
-from p2pspite.lan.lobby import address_list
+from p2pspite.lan.lobby import send_start
 from p2pspite.lan.presenter import Presenter
 from p2pspite.lan.rematch import Rematch
 from p2pspite.lan.snapshot import Snapshot
 from p2pspite.lan.turns import Turns
 from p2pspite.lan.venue import Venue
+from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
-from p2pspite.net.listener import Admission
 from p2pspite.net.mesh import Message
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.opening import Opening
@@ -52,6 +52,7 @@ class Match:
         self._presenter = Presenter(venue, opening, self.me, self._turns, self._absences)
         self._members: tuple[int, ...] = ()
         self._voted_off: set[int] = set()
+        self._written = b""  # the record grows even after the result, as keys come in
         self._leaving = asyncio.Event()
         self._turns.hand_over(venue.session.state.autoplay)
         for key in venue.mesh.linked:
@@ -136,13 +137,6 @@ class Match:
             case _:
                 await self._driver.receive(sender, message)
 
-    def send_start(self, key: bytes) -> None:
-        members, mesh = self.opening.members, self._venue.mesh
-        addresses = address_list(self._venue, members)
-        lobby = [self.opening.terms.to_wire(), members, None, self._venue.may_announce, addresses]
-        mesh.send(key, ["lobby", *lobby])
-        mesh.send(key, ["start", self.opening.data, addresses])
-
     def choose(self, move: Move) -> None:
         self._turns.choose(self.now.own_seat(self.me) if self.now else 0, move)
         self.show()
@@ -185,13 +179,15 @@ class Match:
 
     def _write_record(self, data: bytes) -> Path:
         path = home.folder("records") / self._journal.cover.record_name
-        for target in filter(None, (path, self._venue.options.record)):
-            home.write_whole(target, data)
+        if data != self._written:
+            for target in filter(None, (path, self._venue.options.record)):
+                home.write_whole(target, data)
+            self._written = data
         return path
 
     def _answer_late_guest(self, peer: int, nonce: object, rematch: object) -> None:
         if nonce == self.opening.members[peer].nonce:
-            self.send_start(self.keys[peer])
+            send_start(self._venue, self.opening, self.keys[peer])
         elif not rematch:
             why = "You already have a seat in this game. Run `p2pspite resume` to go back to it."
             self._send(peer, ["out", why])

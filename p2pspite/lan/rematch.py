@@ -7,7 +7,8 @@ import asyncio
 from collections.abc import Collection
 from contextlib import suppress
 
-from p2pspite.lan.guest import HOST_GONE_AFTER, RelayedChat
+from p2pspite.lan.chat import RelayedChat
+from p2pspite.lan.guest import HOST_GONE_AFTER
 from p2pspite.lan.venue import Venue
 from p2pspite.net.mesh import Message
 from p2pspite.protocol.opening import Opening

@@ -23,8 +23,6 @@ from p2pspite.session.base import Milestone, Session
 from p2pspite.session.settings import bot_for
 from p2pspite.text import MAX_TABLE_NAME, clean, listed
 
-__all__ = ["TableOptions", "host_table", "join_table", "resume_table", "unfinished_games"]
-
 SEARCH_TIME = 15.0
 
 

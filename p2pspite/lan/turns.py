@@ -106,8 +106,8 @@ class Turns:
         """Bots journal their passes side by side, not in turn. That could be timed: pace 0 only."""
         now, is_held = self._now, self._loop.time() < self.closes
         if now and now.may_play and self._driver.may_sign and not (self._pace or is_held):
-            for seat in self._bots.keys() - self._sent:
-                if self._choices.get(seat) is PASS:
+            for seat in now.window:
+                if seat in self._bots.keys() - self._sent and self._choices.get(seat) is PASS:
                     self._decide(now, seat)
 
     def _decide(self, now: Snapshot, seat: int) -> None:

@@ -10,9 +10,11 @@ from p2pspite.crypto.identity import Identity, fingerprint
 from p2pspite.errors import SpiteError
 from p2pspite.lan.options import TableOptions
 from p2pspite.net.addresses import format_address, local_hosts
-from p2pspite.net.discovery import Announcer, Browser
+from p2pspite.net.announcer import Announcer
+from p2pspite.net.discovery import Browser
+from p2pspite.net.handshake import Admission
 from p2pspite.net.identities import KnownPlayers
-from p2pspite.net.listener import Admission, Listener
+from p2pspite.net.listener import Listener
 from p2pspite.net.mesh import Mesh, Message
 from p2pspite.net.table_info import TableInfo
 from p2pspite.protocol.opening import Member, Sitter

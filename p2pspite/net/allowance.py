@@ -20,3 +20,9 @@ class Allowance:
 
     def spend(self, tokens: float) -> None:
         self._tokens = self.left() - tokens
+
+    def take(self) -> bool:
+        """Spend one token, if there is one."""
+        if enough := self.left() >= 1:
+            self.spend(1)
+        return enough

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,17 +11,14 @@ from typing import TYPE_CHECKING, Self
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import IP, MAX_ADDRESSES, Address, parse_ip
-from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import CONNECT_TIME, probe
 from p2pspite.net.link import Refused
 from p2pspite.net.mdns import SERVICE, MdnsService
 from p2pspite.net.table_info import TableInfo
-from p2pspite.text import MAX_TABLE_NAME, clean
+from p2pspite.text import MAX_TABLE_NAME, clean, folded
 
 if TYPE_CHECKING:
     from zeroconf import ServiceInfo, Zeroconf
-
-__all__ = ["Announcer", "Browser", "FoundTable", "find_table"]
 
 MAX_ADVERTISEMENTS = 64
 """Past this many, a new advertisement replaces the oldest that is not an answering table."""
@@ -83,7 +79,10 @@ class Browser(MdnsService):
 
     def tables(self) -> list[FoundTable]:
         found = {each.fingerprint: each.found for each in self._heard.values() if each.found}
-        return sorted(found.values(), key=lambda each: (_folded(each.info.table), each.fingerprint))
+        return sorted(
+            found.values(),
+            key=lambda each: (folded(each.info.table, MAX_TABLE_NAME), each.fingerprint),
+        )
 
     def unanswered(self) -> list[Advertisement]:
         """Tables that are advertised, but have not answered."""
@@ -222,7 +221,8 @@ async def find_table(name: str | None, interface: str | None, wait: float) -> li
             return [
                 table
                 for table in browser.tables()
-                if name is None or _folded(table.info.table) == _folded(name)
+                if name is None
+                or folded(table.info.table, MAX_TABLE_NAME) == folded(name, MAX_TABLE_NAME)
             ]
 
         with suppress(TimeoutError):
@@ -234,7 +234,3 @@ async def find_table(name: str | None, interface: str | None, wait: float) -> li
         if browser.problem and not matches():
             raise SpiteError(browser.problem)
         return matches()
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", clean(name, MAX_TABLE_NAME)).casefold()

@@ -12,11 +12,13 @@ from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
 from p2pspite.net import mdns
 from p2pspite.net.addresses import Address, OwnAddress, format_address, own_addresses
+from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import probe
-from p2pspite.net.discovery import Announcer, Browser
+from p2pspite.net.discovery import Browser
+from p2pspite.net.handshake import Admission
 from p2pspite.net.identities import KnownPlayers, claim_identity
 from p2pspite.net.link import LinkError, Refused, Unreachable
-from p2pspite.net.listener import Admission, Listener
+from p2pspite.net.listener import Listener
 from p2pspite.net.table_info import TableInfo, version_advice
 from p2pspite.text import listed
 

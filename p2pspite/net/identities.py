@@ -1,7 +1,6 @@
 """Who this player is, and who they have played with. Both are JSON files in the data folder."""
 
 import json
-import unicodedata
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from p2pspite import home, packing
 from p2pspite.crypto.identity import KEY_SIZE, Identity, fingerprint
 from p2pspite.errors import SpiteError
-from p2pspite.text import MAX_NAME, clean
+from p2pspite.text import MAX_NAME, clean, folded
 
 FORMAT_VERSION = 1
 MAX_IDENTITIES = 64
@@ -56,7 +55,7 @@ class KnownPlayers:
 
     def warning(self, nickname: str, key: bytes) -> str | None:
         """Words for the player, if this nickname is known but not with this key."""
-        wanted = _folded(nickname)
+        wanted = folded(nickname, MAX_NAME)
         keys = [known for name, known in self._read() if name == wanted]
         if not keys or key in keys:
             return None
@@ -66,7 +65,7 @@ class KnownPlayers:
         )
 
     def remember(self, nickname: str, key: bytes) -> None:
-        met = (_folded(nickname), key)
+        met = (folded(nickname, MAX_NAME), key)
         with _locked(self._path, wait=_LOCK_WAIT) as held:
             if not held:
                 raise home.StorageError(f"Another p2pspite keeps {self._path} locked. Close it.")
@@ -157,7 +156,3 @@ def _write(path: Path, **fields: object) -> None:
 
 def _from_hex(value: object) -> bytes:
     return packing.blob(bytes.fromhex(packing.typed(value, str)), KEY_SIZE)
-
-
-def _folded(nickname: str) -> str:
-    return unicodedata.normalize("NFKC", clean(nickname, MAX_NAME)).casefold()

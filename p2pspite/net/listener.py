@@ -17,8 +17,6 @@ from p2pspite.net.link import Link, LinkError
 from p2pspite.net.table_info import TableInfo
 from p2pspite.packing import Malformed
 
-__all__ = ["Admission", "Listener", "PortTaken"]
-
 MAX_PENDING = 64
 MAX_PENDING_PER_HOST = 16
 """Connections still in their handshake. Past either limit the busiest address loses its oldest."""

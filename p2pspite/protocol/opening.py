@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import KEY_SIZE, is_sound_key
 from p2pspite.packing import Malformed, blob, fields, number, pack, several, typed, unpack
+from p2pspite.protocol.timing import MAX_PACE, MAX_PATIENCE
 from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.rules.schema import rules_from_dict
@@ -14,8 +15,6 @@ from p2pspite.text import MAX_NAME, MAX_TABLE_NAME, clean
 
 VERSION = 1
 NONCE_SIZE = 16
-MAX_PACE = 30
-MAX_PATIENCE = 86_400
 MAX_SIZE = 8192
 
 

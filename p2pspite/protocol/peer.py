@@ -11,9 +11,10 @@ from p2pspite.protocol.ballots import Ballot, voters_without
 from p2pspite.protocol.dealer import Dealer
 from p2pspite.protocol.keying import SEED_SIZE
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.replica import HOLDS_PER_TURN, Replica
+from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.statements import Position, Say, read, sign, unsigned
 from p2pspite.protocol.step import Chore, Secret, Slot
+from p2pspite.protocol.timing import HOLDS_PER_TURN
 from p2pspite.rules import IllegalMove, Move, View
 from p2pspite.rules.moves import PASS
 from p2pspite.rules.refusals import why_refused
@@ -27,6 +28,7 @@ class Peer(Replica):
         self.has_left = False
         self._secrets: dict[int, Secret] = {}  # by epoch
         self._decided: dict[tuple[Position, int], Move] = {}  # by position and rank
+        self._early_passes: set[tuple[Position, int]] = set()  # journalled before their turn
         self._own_faces: dict[int, int] = {}
         self._peeked_with: Dealer | None = None
 
@@ -128,14 +130,16 @@ class Peer(Replica):
         if not isinstance(step, Act) or not self.may_play:
             return
         rank = step.seats.index(seat)
-        if (position, rank) in self._decided or self.pool.said(self.me, position, Say.ACT, rank):
+        if (position, rank) in self._decided or self._has_signed(rank):
             return
         self._check_legal(step, seat, move)
         self._decided[position, rank] = move
-        if move is PASS:
-            self.journal.append(["signed", self._signed(Say.ACT, None, rank, position)])
-        else:
+        if move is not PASS:
             step.proofs(rank, move, self.secret, self.own_faces())
+        # A peer signs its slots in order, as a leave covers only those after the last.
+        elif all(self._has_signed(slot.rank) for slot in step.slots[:rank] if slot.peer == self.me):
+            self._early_passes.add((position, rank))
+            self.journal.append(["signed", self._signed(Say.ACT, None, rank, position)])
 
     def act(self, move: Move) -> None:
         """Pass or move for the seat that is `asked`. What it has signed or decided stands."""
@@ -148,7 +152,8 @@ class Peer(Replica):
         if self._repeat(Say.ACT, rank):
             return
         if (move := decided or move) is PASS:
-            self.say(Say.ACT, None, rank, journalled=not decided)
+            is_early = (self.ledger.position, rank) in self._early_passes
+            self.say(Say.ACT, None, rank, journalled=not is_early)
         else:
             self.say(Say.ACT, step.payload(rank, move, passes, self.secret, self.own_faces()), rank)
 
@@ -174,8 +179,8 @@ class Peer(Replica):
         self.journal.append(["left", None])  # first, so that no torn journal plays on after it
         if self.can_hand_over_key:
             # A pass in the journal is signed, so the leave must name a slot after it.
-            for (position, rank), move in self._decided.items():
-                if position == self.ledger.position and move is PASS:
+            for position, rank in sorted(self._early_passes):
+                if position == self.ledger.position:
                     self.say(Say.ACT, None, rank, journalled=False)
             epoch, height, parent = self.ledger.position
             height, rank = max((height, 0), self.pool.first_unsigned(self.me, epoch))
@@ -220,6 +225,11 @@ class Peer(Replica):
 
     def _signed(self, kind: Say, payload: object, rank: int, position: Position) -> bytes:
         return sign(self.opening, self.identity, unsigned(self.me, kind, position, rank, payload))
+
+    def _has_signed(self, rank: int) -> bool:
+        position = self.ledger.position
+        said = self.pool.said(self.me, position, Say.ACT, rank)
+        return said is not None or (position, rank) in self._early_passes
 
     def _say_decided(self) -> bool:
         decided = self._decided.get((self.ledger.position, len(self.pool.filled(self.ledger))))

@@ -13,9 +13,8 @@ from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.pool import Pool
 from p2pspite.protocol.statements import IN_TURN, Cheat, Say, Statement, read
 from p2pspite.protocol.step import Slot
+from p2pspite.protocol.timing import HOLDS_PER_TURN
 from p2pspite.protocol.voting import BallotBox
-
-HOLDS_PER_TURN = 2
 
 
 class Replica:

@@ -7,7 +7,7 @@ from p2pspite.rules.cards import WILD, Card
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import MIN_SEATS, Rules
 from p2pspite.rules.spites import SPITES
-from p2pspite.text import listed
+from p2pspite.text import count, listed
 
 
 def describe(rules: Rules) -> list[str]:
@@ -45,10 +45,6 @@ def summary(rules: Rules) -> str:
 
 def _players(rules: Rules) -> str:
     return f"{MIN_SEATS} to {rules.most_seats}" if rules.most_seats > MIN_SEATS else f"{MIN_SEATS}"
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
 def _names(values: Iterable[int], joiner: str = "and") -> str:
@@ -94,7 +90,7 @@ def _deal(rules: Rules) -> str:
     return (
         f"Be the first to play your whole stack. Its size is {_stacks(rules)}, and only its top "
         "card, the UP card, is face up. "
-        f"You also get a hand of {rules.opening_hand} and {_count(rules.store_piles, 'store pile')}"
+        f"You also get a hand of {rules.opening_hand} and {count(rules.store_piles, 'store pile')}"
         f", empty at first. {starter} starts."
     )
 
@@ -104,10 +100,10 @@ def _turn(rules: Rules) -> str:
     return (
         f"On your turn, draw until you hold {rules.hand_size}. Then play from your hand, your UP "
         "card or the tops of your store piles onto the shared build piles, which go up from 1. "
-        f"There is room for {_count(rules.build_piles, 'build pile')}. If you empty your hand, "
+        f"There is room for {count(rules.build_piles, 'build pile')}. If you empty your hand, "
         f"draw {rules.hand_size} and go on. End the turn by putting a hand card on a store pile."
         f"{red} With no card to store, show your hand instead; if it has exactly "
-        f"{_count(rules.hand_size, 'card')}, it is discarded."
+        f"{count(rules.hand_size, 'card')}, it is discarded."
     )
 
 
@@ -157,8 +153,8 @@ def _spites(rules: Rules) -> str:
 
 def _endings(rules: Rules) -> str:
     return (
-        f"A turn has at most {_count(rules.moves_per_turn, 'move')}. The game stops after "
-        f"{_count(rules.stalemate_rounds, 'round')} of only showing hands, or after turn "
+        f"A turn has at most {count(rules.moves_per_turn, 'move')}. The game stops after "
+        f"{count(rules.stalemate_rounds, 'round')} of only showing hands, or after turn "
         f"{rules.turn_limit}. Then the smallest stack wins, and a tie has no winner."
     )
 

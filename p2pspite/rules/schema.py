@@ -15,7 +15,7 @@ from p2pspite.rules.ruleset import (
     MIN_SEATS,
     Rules,
 )
-from p2pspite.text import MAX_NAME, clean, listed
+from p2pspite.text import MAX_NAME, clean, did_you_mean, listed
 
 PRESETS = ("boxed", "classic", "twelves")
 MAX_STACK = 100
@@ -145,11 +145,8 @@ CHECKS: dict[str, Check] = {
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    import difflib
-
     choices = list(known)
-    close = difflib.get_close_matches(word, choices, n=1)
-    return f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(choices)}."
+    return did_you_mean(word, choices) or f"Choose from {', '.join(choices)}."
 
 
 def _unknown(what: str, name: object, known: Iterable[str]) -> BadRules:

@@ -15,10 +15,8 @@ from p2pspite.errors import SpiteError
 from p2pspite.rules import Event, Move, Rules, View
 
 DEFAULT_PACE = 1.0
-MAX_PACE = 30.0
 DEFAULT_PATIENCE = 120.0
 HOLD_SECONDS = 5.0
-HOLDS_PER_TURN = 2
 
 
 class Stage(StrEnum):

@@ -10,6 +10,7 @@ from dataclasses import replace
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
 from p2pspite.errors import SpiteError
+from p2pspite.protocol.timing import HOLDS_PER_TURN
 from p2pspite.rules import Event, EventKind, Game, IllegalMove, Move, Phase, Rules, View, Zone
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.legal import spite_moves
@@ -17,7 +18,6 @@ from p2pspite.rules.moves import PASS
 from p2pspite.rules.refusals import why_refused
 from p2pspite.session.base import (
     HOLD_SECONDS,
-    HOLDS_PER_TURN,
     Chair,
     Ending,
     News,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from p2pspite.errors import SpiteError
 from p2pspite.home import folder, home, write_whole, writing
-from p2pspite.session.base import MAX_PACE
+from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.session.local_record import SUFFIX, LocalRecord, read_local_record
 
 VERSION = 1

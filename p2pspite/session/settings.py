@@ -10,6 +10,8 @@ from typing import Any
 
 from p2pspite.errors import SpiteError
 from p2pspite.home import home, write_whole
+from p2pspite.protocol.timing import MAX_PACE
+from p2pspite.session.base import DEFAULT_PACE
 from p2pspite.text import MAX_NAME, clean, decoded, listed
 
 VERSION = 1
@@ -29,7 +31,7 @@ def _login_name() -> str:
 @dataclass(frozen=True)
 class Settings:
     nickname: str = field(default_factory=_login_name)
-    pace: float = 1.0
+    pace: float = DEFAULT_PACE
     level: str = "normal"
     auto_forced: bool = True
     bell: bool = True
@@ -40,7 +42,7 @@ class Settings:
 
 _COMMENTS = {
     "nickname": f"The name that other players see: at most {MAX_NAME} characters.",
-    "pace": "Seconds between moves, against bots and at a table that you host: 0 to 30.",
+    "pace": f"Seconds between moves, against bots and at a table that you host: 0 to {MAX_PACE}.",
     "level": "The bot that you meet unless you name one: easy, normal or hard.",
     "auto_forced": "Whether a forced move with no real choice plays itself.",
     "bell": "Whether the terminal's bell rings when your turn starts.",
@@ -119,7 +121,7 @@ def _checked(key: str, value: Any) -> Any:
         raise BadSettings(f"`{key}` is not a setting. They are {listed(list(_COMMENTS))}")
     if key == "nickname" and type(value) is str and clean(value, MAX_NAME):
         return clean(value, MAX_NAME)
-    if key == "pace" and type(value) in (int, float) and 0 <= value <= 30:
+    if key == "pace" and type(value) in (int, float) and 0 <= value <= MAX_PACE:
         return float(value)
     if key == "level" and type(value) is str and value.lower() in LEVELS:
         return value.lower()

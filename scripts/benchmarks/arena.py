@@ -1,19 +1,22 @@
 """The arena's speed with two jobs against one, and its memory at ten times the games.
 
-    python scripts/benchmarks/arena.py [--games N]
-
-Run it on an idle machine with two or more cores. Memory is measured on Linux and macOS.
+It needs two cores. Memory is measured on Linux and macOS.
 """
 
-import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from scripts.benchmarks.figures import show
+
+GAMES = 2000
+ROUNDS = 3
 FIRST = Path(__file__).parents[2] / "plugins" / "first.py"
 
 
@@ -42,24 +45,28 @@ def arena(games: int, *flags: str, bot: str = "greedy") -> Cost:
         return Cost(time.perf_counter() - began, cpu, megabytes)
 
 
+def side_by_side(games: int) -> float:
+    """The time for two separate runs to play half each: the best that this machine allows."""
+    with ThreadPoolExecutor() as pool:
+        return max(cost.seconds for cost in pool.map(arena, [games // 2] * 2))
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--games", type=int, default=3000)
-    games = parser.parse_args().games
-    short, one, two = arena(games // 10), arena(games), arena(games, "--jobs", "2")
-    print(f"greedy against greedy, {games} games: {games / one.cpu_seconds:.0f} a CPU second")
-    print(
-        f"--jobs 2 against --jobs 1: {one.seconds / two.seconds:.2f} times as fast (target 1.8), "
-        f"for {two.cpu_seconds / one.cpu_seconds:.2f} times the CPU time"
-    )
-    print(
-        f"memory at ten times the games: {one.megabytes / short.megabytes:.2f} times "
-        f"({short.megabytes:.1f} MB, then {one.megabytes:.1f} MB)"
-    )
+    rounds = [
+        (arena(GAMES), arena(GAMES, "--jobs", "2").seconds, side_by_side(GAMES))
+        for _ in range(ROUNDS)
+    ]
+    one = rounds[0][0]
+    show("greedy against greedy", GAMES / one.cpu_seconds, "games a CPU second")
+    jobs = statistics.median(alone.seconds / seconds for alone, seconds, _ in rounds)
+    show("--jobs 2 against --jobs 1", jobs, "times as fast", least=1.8)
+    apart = statistics.median(alone.seconds / seconds for alone, _, seconds in rounds)
+    show("two separate runs against one", apart, "times as fast")
+    show("memory at ten times the games", one.megabytes / arena(GAMES // 10).megabytes, "times")
     plugin = ["--plugins", str(FIRST)]
-    apart = arena(games // 10, *plugin, bot="first")
-    direct = arena(games // 10, *plugin, "--in-process", bot="first")
-    print(f"`first` in its own process: {apart.cpu_seconds / direct.cpu_seconds:.1f} times the CPU")
+    guarded = arena(GAMES // 10, *plugin, bot="first").cpu_seconds
+    direct = arena(GAMES // 10, *plugin, "--in-process", bot="first").cpu_seconds
+    show("`first` in its own process", guarded / direct, "times the CPU")
 
 
 if __name__ == "__main__":

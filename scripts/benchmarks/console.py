@@ -1,7 +1,4 @@
-"""How quickly the console starts and answers a key, in a real pseudo-terminal.
-
-Run it alone with `python scripts/benchmarks/console.py`. It needs the development tools.
-"""
+"""How quickly the console starts and answers a key, in a real pseudo-terminal."""
 
 import os
 import resource
@@ -14,6 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
+from scripts.benchmarks.figures import show
 from tests.console.terminal import Terminal
 
 STARTS = 9
@@ -103,16 +101,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         version, screen = start_up_ratios(home)
-        print(f"--version: {version:.2f} times importing prompt_toolkit (target 1)")
-        print(f"first screen of play: {screen:.2f} times (target 2.5)")
-        for name, measure in {
-            "a bare prompt_toolkit prompt (reference)": key_times_at_a_bare_prompt,
-            "a table of five (target 50 ms)": key_times_in_play,
-            "a LAN shuffle (target 50 ms)": key_times_in_a_shuffle,
-        }.items():
-            times = [1000 * seconds for seconds in measure(home)]
-            median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-            print(f"key to screen, {name}: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
+        show("--version", version, "times importing prompt_toolkit", most=1)
+        show("first screen of play", screen, "times importing prompt_toolkit", most=2.5)
+        for name, measure, most in [
+            ("a bare prompt_toolkit prompt", key_times_at_a_bare_prompt, 0),
+            ("a table of five", key_times_in_play, 50),
+            ("a LAN shuffle", key_times_in_a_shuffle, 50),
+        ]:
+            slow = statistics.quantiles(measure(home), n=20)[-1]
+            show(f"key to screen, {name}, p95", slow * 1e3, "ms", most=most)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""The CPU cost of the card proofs, counted in libsodium variable-base multiplications.
-
-Run it alone with `python scripts/benchmarks/crypto.py`.
-"""
+"""The CPU cost of the card proofs, counted in libsodium variable-base multiplications."""
 
 import statistics
 import time
@@ -10,6 +7,7 @@ from collections.abc import Callable
 from nacl import bindings
 
 from p2pspite.crypto import cards, denial, group, shares, shuffle
+from scripts.benchmarks.figures import show
 
 CONTEXT = b"benchmark"
 DECK_SIZE = 110
@@ -79,17 +77,17 @@ def _cpu_seconds(work: Callable[[], object], repeats: int) -> float:
 
 
 def main() -> None:
-    print(f"One multiplication takes {multiplication_seconds() * 1e6:.0f} microseconds of CPU.")
-    for name, cost in {
-        f"shuffle and prove {DECK_SIZE} cards": shuffle_cost(),
-        "verify that": verify_cost(),
-        "shuffle and prove a fresh deck": shuffle_cost(fresh=True),
-        "verify a fresh deck's shuffle": verify_cost(fresh=True),
-        "check one share": check_shares_cost(1),
-        "check five shares": check_shares_cost(5),
-        "check a denial": check_denial_cost(),
-    }.items():
-        print(f"{name:32}{cost:8.1f} multiplications")
+    show("one multiplication", multiplication_seconds() * 1e6, "microseconds of CPU")
+    for name, cost, most in [
+        (f"shuffle and prove {DECK_SIZE} cards", shuffle_cost(), 900),
+        ("verify that", verify_cost(), 1000),
+        ("shuffle and prove a fresh deck", shuffle_cost(fresh=True), 900),
+        ("verify a fresh deck's shuffle", verify_cost(fresh=True), 1000),
+        ("check one share", check_shares_cost(1), 0),
+        ("check five shares", check_shares_cost(5), 0),
+        ("check a denial", check_denial_cost(), 0),
+    ]:
+        show(name, cost, "multiplications", most=most)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""Random play through the rules core, beside RLCard's UNO and OpenSpiel's Crazy Eights.
-
-Run it alone with `uv run --extra openspiel --with rlcard scripts/benchmarks/rules.py`.
-"""
+"""Random play through the rules core, beside RLCard's UNO and OpenSpiel's Crazy Eights."""
 
 import importlib.util
 import random
@@ -12,6 +9,7 @@ from functools import partial
 
 from p2pspite import Game, load_rules
 from p2pspite.rules import game as core
+from scripts.benchmarks.figures import show
 
 ROUNDS = 9
 SECONDS_A_ROUND = 0.3
@@ -106,16 +104,18 @@ def _rate(work: Callable[[], int]) -> float:
 
 
 def main() -> None:
-    print("In plain Python:" if core.__file__.endswith(".py") else "Compiled:")
+    compiled = not core.__file__.endswith(".py")
+    print("Compiled, as it is installed:" if compiled else "Plain Python, as in a checkout:")
     rates = decisions_a_second()
-    uno = rates.get("RLCard UNO")
     for name, rate in rates.items():
-        ratio = f"{rate / uno:6.2f} times RLCard" if uno else ""
-        print(f"{name:24}{rate:9,.0f} decisions a second{ratio}")
-    if not uno:
+        show(name, rate, "decisions a second")
+    if uno := rates.pop("RLCard UNO", None):
+        for name, rate in rates.items():
+            show(name, rate / uno, "times RLCard", least=2 if name == "boxed" and compiled else 0)
+    else:
         print("Install rlcard to see the ratios to its UNO.")
     for name, cost in search_microseconds().items():
-        print(f"{name:24}{cost:9.1f} microseconds")
+        show(name, cost, "microseconds")
 
 
 if __name__ == "__main__":

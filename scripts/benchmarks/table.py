@@ -1,7 +1,4 @@
-"""What a LAN table costs: one real process a seat, on loopback, at pace 0.
-
-Run it alone, on a quiet machine, with `python -m scripts.benchmarks.table`.
-"""
+"""What a LAN table costs: one real process a seat, on loopback, at pace 0."""
 
 import json
 import os
@@ -18,11 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scripts.benchmarks.crypto import multiplication_seconds
+from scripts.benchmarks.figures import show
 from scripts.players import LOOPBACK, ON_LOOPBACK, Player
 
 ROUNDS = 5
+GAMES = 10
 RESUME_AT_MOVE = 50
-SHORT_GAME_TURNS = 60
+SHORT_GAME_TURNS = 100
 DAWDLER = Path(__file__).with_name("dawdler.py")
 # Short piles and few cards, so that a short game has its share of reshuffles too.
 ENDLESS_RULES = """
@@ -48,11 +47,12 @@ METERED = (sys.executable, "-c", _METER)
 
 
 class Play(NamedTuple):
-    """Five seats. Times are seconds; the 95th percentiles are over every move of ROUNDS games."""
+    """Five seats. Times are seconds; the 95th percentiles are over every move of GAMES games."""
 
     move_p95: float  # from the mover seeing the move before, to the last peer showing this one
+    move_median: float
     spread_p95: float  # from the first peer showing a move to the last
-    cpu_per_move: float  # over all five processes, start-up and shuffles included
+    multiplication: float  # its mean time between the games, which shows a disturbed machine
     megabytes: float  # the largest peak of any peer; measured on Linux only
 
 
@@ -77,18 +77,19 @@ def first_hand(seats: int) -> float:
 
 
 def five_seat_play() -> Play:
-    waits, spreads, cpu, peaks = [], [], 0.0, []
-    for _ in range(ROUNDS):
+    waits, spreads, multiplications, peaks = [], [], [], []
+    for _ in range(GAMES):
         with _table(5) as players:
             used = [_usage(player) for player in players]
-        cpu += sum(seconds for seconds, _ in used)
+        multiplications.append(multiplication_seconds())
         peaks += [megabytes for _, megabytes in used]
         shown = {player.wait_for("dealt")["seat"]: _move_times(player) for player in players}
         for n, move in enumerate(players[0].all("move")[1:], 1):
             times = [times[n] for times in shown.values()]
             waits.append(max(times) - shown[move["seat"]][n - 1])
             spreads.append(max(times) - min(times))
-    return Play(_p95(waits), _p95(spreads), cpu / len(waits), max(peaks))
+    median, multiplication = statistics.median(waits), statistics.mean(multiplications)
+    return Play(_p95(waits), median, _p95(spreads), multiplication, max(peaks))
 
 
 def loopback_round_trip(count: int = 1000) -> float:
@@ -133,7 +134,12 @@ def resume_seconds() -> float:
 
 
 def growth() -> Growth:
-    base, short, long = (_costs(turns) for turns in (2, SHORT_GAME_TURNS, 10 * SHORT_GAME_TURNS))
+    """The lengths take turns, and each cost is its mean over three games, as CPU speed drifts."""
+    lengths = (2, SHORT_GAME_TURNS, 10 * SHORT_GAME_TURNS)
+    rounds = [[_costs(turns) for turns in lengths] for _ in range(3)]
+    base, short, long = (
+        [*map(statistics.mean, zip(*games, strict=True))] for games in zip(*rounds, strict=True)
+    )
     moves, *costs = ((z - x) / (y - x) for x, y, z in zip(base, short, long, strict=True))
     return Growth(*(10 * cost / moves for cost in costs))
 
@@ -148,7 +154,7 @@ def _costs(turns: int) -> list[float]:
             whole = kept.read()
         verify = [*METERED, "verify", guest.record()]
         resumed, verified = [], []
-        for _ in range(5):
+        for _ in range(3):
             journal.write_bytes(whole)
             resumed.append(_usage(Player(guest.home, ["resume"], program=METERED))[0])
             done = subprocess.run(verify, capture_output=True, check=True)
@@ -196,19 +202,18 @@ def _p95(values: list[float]) -> float:
 
 
 def main() -> None:
-    def show(name: str, value: float, unit: str) -> None:
-        print(f"{name:48}{value:10.2f} {unit}", flush=True)
-
     show(f"one multiplication ({os.cpu_count()} cores)", multiplication_seconds() * 1e3, "ms")
     show("loopback round trip", loopback_round_trip() * 1e3, "ms")
-    for seats in (2, 5):
-        show(f"full table to first hand, {seats} seats", first_hand(seats), "multiplications")
+    for seats, most in ((2, 4000), (5, 20_000)):
+        cost = first_hand(seats)
+        show(f"full table to first hand, {seats} seats", cost, "multiplications", most=most)
     play = five_seat_play()
-    show("a move, from the one before to every peer, p95", play.move_p95 * 1e3, "ms")
+    show("a move, from the one before to every peer, p95", play.move_p95 * 1e3, "ms", most=50)
+    show("the same, median", play.move_median * 1e3, "ms")
     show("a move, from the first peer to the last, p95", play.spread_p95 * 1e3, "ms")
-    show("CPU a move, all five peers, whole game", play.cpu_per_move * 1e3, "ms")
-    show("a peer's peak memory, 5 seats", play.megabytes, "MB")
-    show("resume, until play has moved on", resume_seconds(), "s")
+    show("one multiplication, between those games", play.multiplication * 1e3, "ms")
+    show("a peer's peak memory, 5 seats", play.megabytes, "MB", most=80)
+    show("resume, until play has moved on", resume_seconds(), "s", most=3)
     for name, times in growth()._asdict().items():
         show(f"{name} a game ten times as long", times, "times the CPU")
 

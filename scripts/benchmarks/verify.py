@@ -7,6 +7,7 @@ from p2pspite import load_rules
 from p2pspite.bots.builtin.greedy import Greedy
 from p2pspite.protocol.record import audit, make_record
 from scripts.benchmarks.crypto import in_multiplications
+from scripts.benchmarks.figures import show
 from tests.protocol.party import Party
 from tests.protocol.seeding import seeded_secrets
 
@@ -24,10 +25,9 @@ def record_of_game(seed: int) -> bytes:
 
 def main() -> None:
     costs = [in_multiplications(partial(audit, record_of_game(seed))) for seed in range(GAMES)]
-    print(
-        f"verify a two-seat game: median {statistics.median(costs):,.0f} multiplications "
-        f"(target 12,000), dearest of {GAMES} {max(costs):,.0f}"
-    )
+    unit = "multiplications"
+    show(f"verify a two-seat game, median of {GAMES}", statistics.median(costs), unit, most=12_000)
+    show("the dearest of those", max(costs), unit)
 
 
 if __name__ == "__main__":

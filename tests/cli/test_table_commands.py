@@ -11,9 +11,6 @@ from p2pspite.rules import Move, load_rules
 from p2pspite.session.local import new_game
 from scripts.players import LOOPBACK, ON_LOOPBACK, P2PSPITE, verdict_on
 from tests.lan.room import crashing, one_digest
-from tests.net.conftest import room
-
-__all__ = ["room"]
 
 UNATTENDED = ["--json", "--autoplay", "greedy"]
 HOST = ["host", "--no-announce", *ON_LOOPBACK, *UNATTENDED]

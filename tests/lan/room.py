@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from p2pspite.bots.registry import load_bots
-from p2pspite.lan.table import TableOptions, host_table, join_table, resume_table
+from p2pspite.lan.options import TableOptions
+from p2pspite.lan.table import host_table, join_table, resume_table
 from p2pspite.rules import load_rules
 from p2pspite.session.base import Chat, Milestone, Notice, Stage
 from p2pspite.session.lan_record import audit_file

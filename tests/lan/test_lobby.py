@@ -10,7 +10,6 @@ import pytest
 from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
 from p2pspite.lan.lobby import MAX_STANDING
-from p2pspite.lan.match import Match
 from p2pspite.lan.table import unfinished_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.dial import dial, probe
@@ -189,11 +188,11 @@ def another_name(terms, members):
 async def test_a_guest_refuses_an_opening_that_differs_from_the_lobby(
     room, monkeypatch, forge, words
 ):
-    def send_forged_start(match, key):
-        forged = Opening.draw_up(*forge(match.opening.terms, match.opening.members))
-        match._venue.mesh.send(key, ["start", forged.data, [[], []]])
+    def send_forged_start(venue, opening, key):
+        forged = Opening.draw_up(*forge(opening.terms, opening.members))
+        venue.mesh.send(key, ["start", forged.data, [[], []]])
 
-    monkeypatch.setattr(Match, "send_start", send_forged_start)
+    monkeypatch.setattr("p2pspite.lan.evening.send_start", send_forged_start)
     bob = await room.join(room.host(seats=2), "bob")
     assert words in await refusal(bob)
     assert unfinished_games() == []

@@ -12,10 +12,12 @@ from dataclasses import asdict, replace
 from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import local_hosts
+from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import dial
-from p2pspite.net.discovery import Announcer, Browser, find_table
+from p2pspite.net.discovery import Browser, find_table
+from p2pspite.net.handshake import Admission
 from p2pspite.net.link import LinkError
-from p2pspite.net.listener import Admission, Listener
+from p2pspite.net.listener import Listener
 from p2pspite.net.mdns import PORT, SERVICE
 from p2pspite.net.table_info import TableInfo
 

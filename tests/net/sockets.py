@@ -8,7 +8,8 @@ from p2pspite import packing
 from p2pspite.crypto.identity import Identity
 from p2pspite.net import tls
 from p2pspite.net.dial import dial
-from p2pspite.net.listener import Admission, Listener
+from p2pspite.net.handshake import Admission
+from p2pspite.net.listener import Listener
 from p2pspite.net.table_info import TableInfo
 
 LOOPBACK = "127.0.0.1"

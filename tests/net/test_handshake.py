@@ -10,8 +10,8 @@ from p2pspite import packing
 from p2pspite.crypto.identity import Identity
 from p2pspite.net import handshake, table_code
 from p2pspite.net.dial import dial, probe
+from p2pspite.net.handshake import Admission
 from p2pspite.net.link import MAX_FRAME, Refused, Unreachable, WrongCode
-from p2pspite.net.listener import Admission
 from p2pspite.net.table_code import CodeExchange, Guesses
 from tests.net.sockets import INFO, Table, false_listener, frame, in_a_loop, raw
 

@@ -107,5 +107,6 @@ def _calm(party):
         party.rejoin(index)
     party.run()
     for peer in party.peers:
-        peer.wanted_out = tuple(n for n, other in enumerate(party.peers) if other.has_left)
+        gone = (n for n, other in enumerate(party.peers) if other.has_left)
+        peer.wanted_out = tuple(n for n in gone if n not in peer.pool.leaves)
     party.run()

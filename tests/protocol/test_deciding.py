@@ -109,3 +109,21 @@ def test_leaving_after_an_early_pass_contradicts_nothing_in_the_journal():
     party.run()
     assert not any(peer.cheats for peer in party.peers)
     party.assert_one_result([first.me, active.me])
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+def test_an_early_pass_leaves_no_earlier_slot_that_a_leave_would_skip(crashes):
+    for seed in range(100):
+        party = Party(3, RULES, seed, bots=["bot"])
+        assert party.run_to_move()
+        step = party.peers[0].ledger.step
+        if len(ranks := [slot.rank for slot in step.slots[:-1] if slot.peer == 0]) == 2:
+            break
+    party.peers[0].decide(step.seats[ranks[1]], PASS)
+    party.flush(0)
+    if crashes:
+        party.restart(0)
+        party.rejoin(0)
+    party.peers[0].leave()
+    party.run()
+    party.assert_one_result([1, 2])

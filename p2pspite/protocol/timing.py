@@ -1,0 +1,5 @@
+"""The limits that a table puts on time. A game against bots keeps the same ones."""
+
+MAX_PACE = 30
+MAX_PATIENCE = 86_400
+HOLDS_PER_TURN = 2
