@@ -1,0 +1,83 @@
+"""What outside programs may rely on. These lists may grow, and never shrink."""
+
+import argparse
+import importlib
+import re
+from pathlib import Path
+
+import pytest
+
+import p2pspite
+from p2pspite import Card, Event, EventKind, Game, Kind, Move, Phase, Zone, load_rules, position
+from p2pspite.cli import COMMANDS
+
+MANUAL = "".join(page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
+EXPORTS = """Bot Card Event EventKind Game IllegalMove Kind MalformedMove Move Phase Player View
+    Zone hookimpl load_rules position"""
+GAME, MOVE = Game(seed=0), Move.parse("play 5 b2")
+MEMBERS = {
+    "game": (GAME, "legal_moves apply to_act active turn phase result copy view to_dict"),
+    "view": (
+        GAME.view(),
+        """legal seat active turn phase hand up stack_size stores builds discard draw_size players
+        opponents rules stalemate_count result card sample to_dict""",
+    ),
+    "player": (GAME.view().players[0], "seat playing up stack hand stores"),
+    "move": (MOVE, "kind source cover target pile seat parse"),
+    "place": (MOVE.source, "zone card pile seat"),
+    "event": (Event(EventKind.TURN), "kind seat move cards"),
+    "rules": (
+        load_rules(),
+        """name hand_size store_piles build_piles complete_at forced red wild_needs_cover
+        wild_never malice to_dict""",
+    ),
+    "card": (Card.ONE, "is_wild is_spite"),
+    "cards": (Card, "WILD STOP STEAL SWAP BURY SWEEP"),
+    "kinds": (Kind, "PLAY WILD STORE SHOW MALICE SPITE PASS"),
+    "zones": (Zone, "HAND UP STORE BUILD SEAT"),
+    "phases": (Phase, "PLAY REACT MALICE"),
+    "events": (EventKind, "TURN DRAW MOVE UP COMPLETE SHUFFLE REDEAL LEAVE END"),
+}
+SEAT = "interface port autoplay record json plain plugins"
+FLAGS = {
+    "lobby": "plain interface plugins",
+    "play": "bot rules seed new pace plain plugins",
+    "tutorial": "plain",
+    "host": f"seats bot table rules pace patience no-hints no-announce name code {SEAT}",
+    "join": f"name code {SEAT}",
+    "resume": f"no-announce {SEAT}",
+    "tables": "wait interface json",
+    "doctor": "wait interface",
+    "rules": "toml",
+    "verify": "json",
+    "replay": "plain",
+    "bots": "plugins json",
+    "arena": """games seed rules plugins round-robin sprt elo jobs scheduler time-limit in-process
+        fresh trace save record json""",
+}
+
+
+def test_the_exports_are_the_promised_ones():
+    assert sorted(p2pspite.__all__) == sorted(EXPORTS.split())
+
+
+@pytest.mark.parametrize("what", MEMBERS)
+def test_each_promised_member_is_there_and_in_the_manual(what):
+    thing, names = MEMBERS[what]
+    for name in names.split():
+        assert hasattr(thing, name), name
+        assert re.search(rf"[`.]{name}[`(]", MANUAL), name
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_each_promised_flag_is_there(command):
+    assert command in (*COMMANDS, "lobby")
+    parser = argparse.ArgumentParser()
+    importlib.import_module(f"p2pspite.cli.{command}").configure(parser)
+    assert set(FLAGS[command].split()) <= set(re.findall(r"--([a-z-]+)", parser.format_usage()))
+
+
+@pytest.mark.parametrize("read", [load_rules, position, Move.parse])
+def test_text_that_cannot_be_read_is_a_value_error(read):
+    with pytest.raises(ValueError, match="nonsense"):
+        read("nonsense")
