@@ -51,7 +51,7 @@ class Driver:
         send: Callable[[int, Message], None],
         report: Callable[[Snapshot], None],
     ) -> None:
-        self.may_sign = not journal.resumed
+        peer.may_sign = not journal.resumed
         self.now: Snapshot | None = None
         self._peer = peer
         self._gossip = Gossip(peer)
@@ -64,6 +64,14 @@ class Driver:
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
         self._all_journalled = False
+
+    @property
+    def may_sign(self) -> bool:
+        return self._peer.may_sign
+
+    @may_sign.setter
+    def may_sign(self, allowed: bool) -> None:
+        self._peer.may_sign = allowed
 
     def submit(self, job: Job, weight: _Weight = _Weight.USUAL) -> asyncio.Future[bool]:
         """The future says whether the job was free of malformed input."""
@@ -86,12 +94,10 @@ class Driver:
             batch = self._queue.copy()
             sound = [await self._step(partial(self._do, job), weight) for job, weight, _ in batch]
             # One piece of work at a time, so that others can check it while the next is made.
-            if await self._step(self._work, _Weight.ROUTINE):
+            if await self._step(self._peer.work, _Weight.ROUTINE):
                 self._wake.set()
             if any(queued.weight is not _Weight.ROUTINE for queued in batch) or self._has_news():
-                self.now = self._camera.snapshot()
-                self._report(self.now)
-                self._changed.set()
+                self._show()
             del self._queue[: len(batch)]
             for queued, verdict in zip(batch, sound, strict=True):
                 if not queued.done.done():
@@ -129,7 +135,15 @@ class Driver:
         self._all_journalled = True
         for receiver, message in outgoing:
             self._send(receiver, message)
+        # A job that comes while play is frozen does nothing, so no freeze may pass unseen.
+        if self.now and self.now.may_play != self._peer.may_play:
+            self._show()
         return outcome
+
+    def _show(self) -> None:
+        self.now = self._camera.snapshot()
+        self._report(self.now)
+        self._changed.set()
 
     def _is_in_play(self) -> bool:
         """Otherwise any message may lead to a shuffle, or to a vote that rewinds the log."""
@@ -139,7 +153,7 @@ class Driver:
     def _has_news(self) -> bool:
         """Most statements are passes and shares, which can wait for the next move or heartbeat."""
         peer, shown = self._peer, self.now
-        if shown is None or not self._is_in_play() or shown.may_play != peer.may_play:
+        if shown is None or not self._is_in_play():
             return True
         moved = shown.position != peer.ledger.position and isinstance(peer.ledger.step, Act)
         is_asked = peer.window_ready and peer.asked() is not None
@@ -150,9 +164,6 @@ class Driver:
         if slow:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work)
         return work()
-
-    def _work(self) -> bool:
-        return self.may_sign and self._peer.work()
 
     def _do(self, job: Job) -> bool:
         try:

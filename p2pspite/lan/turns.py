@@ -149,8 +149,8 @@ class Turns:
             seat, job = due
             self._sent.add(seat)
             self._driver.submit(job)
-            if seat is None and (now := self._now):
-                # A job of its own, so that `ready` leaves first and its timing tells nothing.
+            # Proving the move now could be timed, which would hint at it: pace 0 only.
+            if seat is None and not self._pace and (now := self._now):
                 self._decide(now, now.window[-1])
 
     def _next(self) -> tuple[int | None, Job] | None:

@@ -11,7 +11,7 @@ from p2pspite.crypto.identity import SIGNATURE_SIZE
 from p2pspite.packing import Malformed, blob, fields, typed
 from p2pspite.protocol.dealer import Dealer
 from p2pspite.protocol.dealing import proven_shares, read_shares
-from p2pspite.protocol.statements import Position, Say, Statement, id_of, read, unsigned
+from p2pspite.protocol.statements import Position, Say, Statement, read, unsigned
 from p2pspite.protocol.step import Refusal, Secret, Slot, Step
 from p2pspite.protocol.table import Table
 from p2pspite.rules import Kind, MalformedMove, Move, Zone
@@ -87,7 +87,7 @@ class Act(Step):
         if statement.payload is None:
             if slot == self.slots[-1]:
                 raise Refusal("passed on their own turn")
-            if statement.id != id_of(self._pass_text(slot) + statement.signature):
+            if not statement.has_text(self._pass_text(slot)):
                 raise Malformed("a pass that is not in its one form")
             self._passes[statement.data] = statement
             return None

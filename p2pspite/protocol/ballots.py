@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from p2pspite.packing import Malformed, fields, number, several
-from p2pspite.protocol.statements import Position, Statement
+from p2pspite.protocol.statements import Position, Statement, unsigned
 from p2pspite.rules.ruleset import MAX_SEATS
 
 MAX_ATTEMPTS = 1000
@@ -20,6 +20,10 @@ class Ballot(NamedTuple):
         peers = [number(peer, 0, MAX_SEATS - 1) for peer in several(removed, MAX_SEATS)]
         if peers != sorted(set(peers)):
             raise Malformed("a ballot whose peers are not in order")
+        # Votes are hashed into the log, so a second form of one would split it.
+        text = unsigned(statement.author, statement.kind, statement.position, 0, statement.payload)
+        if not statement.has_text(text):
+            raise Malformed("a vote that is not in its one form")
         return Ballot(statement.position, tuple(peers), number(attempt, 0, MAX_ATTEMPTS))
 
     def voters(self, members: tuple[int, ...]) -> tuple[int, ...]:

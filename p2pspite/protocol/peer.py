@@ -26,6 +26,7 @@ class Peer(Replica):
         self.identity = identity
         self.wanted_out: tuple[int, ...] = ()  # whom this peer's player would go on without
         self.has_left = False
+        self.may_sign = True  # False while a restart may have lost something that it signed
         self._secrets: dict[int, Secret] = {}  # by epoch
         self._decided: dict[tuple[Position, int], Move] = {}  # by position and rank
         self._early_passes: set[tuple[Position, int]] = set()  # journalled before their turn
@@ -74,7 +75,7 @@ class Peer(Replica):
 
     def work(self) -> bool:
         """Say one thing that is owed and needs no further decision. False if there is none."""
-        if not self.seated:
+        if not (self.seated and self.may_sign):
             return False
         for kind, ballot in self.box.answers(self.ledger, self.wish):
             self._cast(kind, ballot)
@@ -95,7 +96,8 @@ class Peer(Replica):
 
     def propose(self) -> None:
         """Open a ballot for `wish`. It freezes this peer, so wait until all share the wish."""
-        if self.seated and (ballot := self.box.fresh_ballot(self.ledger, self.wish)):
+        ballot = self.box.fresh_ballot(self.ledger, self.wish)
+        if ballot and self.seated and self.may_sign:
             self._cast(Say.VOTE, ballot)
 
     def asked(self) -> int | None:

@@ -62,6 +62,9 @@ class Statement:
     def signature(self) -> bytes:
         return self.data[-SIGNATURE_SIZE:]
 
+    def has_text(self, text: bytes) -> bool:
+        return self.data[:-SIGNATURE_SIZE] == text
+
 
 class Cheat(Exception):
     """A peer signed what no honest peer would. `proof` is the signed bytes that show it."""

@@ -9,6 +9,7 @@ import pytest
 from p2pspite.bots.registry import load_bots
 from p2pspite.lan.snapshot import Camera
 from p2pspite.lan.turns import Turns
+from p2pspite.protocol.acting import Act
 from p2pspite.protocol.statements import Say
 from p2pspite.rules.moves import PASS
 from p2pspite.session.base import HOLD_SECONDS
@@ -114,3 +115,24 @@ def test_the_answer_leaves_at_one_moment_whatever_the_hand(
     monkeypatch, player, passes, timing, leaves_at
 ):
     assert answer(monkeypatch, player, **timing) == (leaves_at, passes)
+
+
+@pytest.mark.parametrize(("pace", "proves_early"), [(0, True), (PACE, False)])
+def test_a_move_is_proven_before_the_passes_only_at_pace_0(monkeypatch, pace, proves_early):
+    """The time that a proof takes would tell the others something of the move."""
+    party, _, active = window(holds_a_spite=False)
+    gossip, proven = party.nodes[active].gossip, []
+    monkeypatch.setattr(Act, "proofs", lambda *arguments: proven.append(arguments))
+
+    async def choose():
+        with closing(Turns(PromptDriver(gossip), active, pace, load_bots())) as turns:
+            turns.update(now := Camera(gossip).snapshot())
+            turns.choose(now.window[-1], now.views[now.window[-1]].legal[0])
+            asyncio.get_running_loop().now = pace
+            for _ in range(4):
+                await asyncio.sleep(0)
+
+    with asyncio.Runner(loop_factory=StillClock) as runner:
+        runner.run(choose())
+    assert gossip.peer.window_ready
+    assert bool(proven) == proves_early

@@ -5,7 +5,7 @@ import pytest
 from p2pspite.crypto.group import encode_scalar
 from p2pspite.packing import Malformed
 from p2pspite.protocol import voting
-from p2pspite.protocol.statements import Say, read
+from p2pspite.protocol.statements import Say, read, sign, unsigned
 from p2pspite.rules import Card, Move
 from tests.protocol.cheating import (
     about_to_win,
@@ -157,3 +157,26 @@ def test_a_statement_from_another_game_is_nobodys_word_in_this_one():
     assert party.identities[0].key == elsewhere.identities[0].key
     with pytest.raises(Malformed):
         tell(party, 1, forge(elsewhere.peers[0], Say.CHAT, [1, "I resign"]), [1])
+
+
+@pytest.mark.parametrize("form", ["another rank", "a longer number"])
+def test_a_vote_in_two_forms_does_not_split_the_honest_voters(form):
+    party = Party(4, small_rules(deck={"numbers": 6}))
+    assert party.run_to_move()
+    party.isolate(3)
+
+    def tamper(sender, receiver, message):
+        if (sender, receiver, message[0]) == (2, 1, "say"):
+            vote = read(party.opening, message[1])
+            if (vote.kind, vote.author) == (Say.VOTE, 2):
+                text = unsigned(2, Say.VOTE, vote.position, 1, vote.payload)
+                if form == "a longer number":
+                    text = vote.data[:-65] + b"\xcc\x00"
+                return ["say", sign(party.opening, party.identities[2], text)]
+        return message
+
+    party.tamper = tamper
+    for peer in party.peers[:3]:
+        peer.wanted_out = (3,)
+    party.run()
+    party.assert_one_result([0, 1])
