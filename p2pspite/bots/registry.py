@@ -1,14 +1,15 @@
 """Which bots there are. Other people's plugins are imported only in child processes."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from p2pspite.bots.faults import Fault, FaultKind, log_path, write_log
 from p2pspite.bots.hook import BOT_NAME, listeners
 from p2pspite.bots.plugins import BUILTIN, Plugin, installed_plugins, plugins_at
-from p2pspite.errors import UsageError
+from p2pspite.errors import SpiteError, UsageError
 from p2pspite.home import home
 from p2pspite.text import clean, did_you_mean
 
@@ -29,6 +30,18 @@ class BotEntry:
     def builtin(self) -> bool:
         return self.plugin == BUILTIN
 
+    def stored(self) -> list[Any]:
+        """Plain data from which a resumed game can seat this bot again."""
+        source, target, root = astuple(self.plugin)
+        return [self.name, self.listens, source, target, root and str(root)]
+
+    @staticmethod
+    def from_stored(data: object) -> "BotEntry":
+        match data:
+            case [str(name), bool(listens), str(source), str(target), str() | None as root]:
+                return BotEntry(name, Plugin(source, target, Path(root) if root else None), listens)
+        raise SpiteError("The saved game is damaged. Start afresh with `p2pspite play --new`.")
+
 
 @dataclass
 class Registry:
@@ -48,6 +61,11 @@ class Registry:
     def find(self, name: str) -> BotEntry | None:
         wanted = name.strip().casefold()
         return next((bot for bot in self.entries.values() if bot.name.casefold() == wanted), None)
+
+    def with_fallbacks(self, bots: Iterable[BotEntry]) -> "Registry":
+        """These bots too, unless their names are taken."""
+        missing = {bot.name: bot for bot in bots if not self.find(bot.name)}
+        return Registry(self.entries | missing, self.warnings)
 
     def _add(self, plugin: Plugin, offers: dict[str, bool]) -> None:
         for name, listens in offers.items():

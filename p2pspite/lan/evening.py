@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from p2pspite.lan.guest import GuestLobby, HostGone
-from p2pspite.lan.journal import Cover, Journal, stored_bot
+from p2pspite.lan.journal import Cover, Journal
 from p2pspite.lan.lobby import HostLobby, send_start
 from p2pspite.lan.match import Match
 from p2pspite.lan.seating import shown
@@ -48,7 +48,7 @@ def sign_up(venue: Venue, opening: Opening) -> Journal:
         interface=options.interface,
         announce=venue.may_announce,
         code=(plain_code(options.code) or b"").decode() or None,
-        bots=[stored_bot(options.registry.get(name)) for name in names],
+        bots=[options.registry.get(name).stored() for name in names],
     )
     book = {member.key: venue.mesh.book.get(member.key, []) for member in opening.members}
     return Journal.create(cover, book)

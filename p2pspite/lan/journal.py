@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from p2pspite import home
-from p2pspite.bots.plugins import Plugin
-from p2pspite.bots.registry import BotEntry
 from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.errors import SpiteError
@@ -51,29 +49,12 @@ class Cover:
     interface: str | None
     announce: bool
     code: str | None
-    bots: list[list[Any]]  # each: name, whether it listens, and its plugin's source, target, root
-
-    def bot_entries(self) -> dict[str, BotEntry]:
-        return {
-            name: BotEntry(name, Plugin(source, target, root and Path(root)), listens)
-            for name, listens, source, target, root in self.bots
-        }
+    bots: list[list[Any]]  # each a stored BotEntry
 
     @property
     def record_name(self) -> str:
         day = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(self.started))
         return f"{day}-{Opening(self.opening).game_id.hex()[:8]}.spite"
-
-
-def stored_bot(entry: BotEntry) -> list[Any]:
-    plugin = entry.plugin
-    return [
-        entry.name,
-        entry.listens,
-        plugin.source,
-        plugin.target,
-        plugin.root and str(plugin.root),
-    ]
 
 
 class Journal:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from p2pspite.bots.registry import BotEntry
 from p2pspite.errors import SpiteError, UsageError
 from p2pspite.lan.evening import sign_up
 from p2pspite.lan.guest import GuestLobby
@@ -151,7 +152,7 @@ def _as_before(options: TableOptions, cover: Cover) -> TableOptions:
     return replace(
         options,
         nickname=next(member.nickname for member in members if member.key == cover.key),
-        registry=replace(options.registry, entries=cover.bot_entries() | options.registry.entries),
+        registry=options.registry.with_fallbacks(map(BotEntry.from_stored, cover.bots)),
         code=cover.code,
         interface=interface,
         announce=options.announce and cover.announce,

@@ -54,8 +54,9 @@ class LocalSession(Session):
 
     def __init__(self, saved: SavedGame, registry: Registry, pace: float) -> None:
         super().__init__(TableState(Stage.DEALING, saved.record.rules, pace=pace))
-        self._saved, self._registry = saved, registry
-        self._entries = [registry.get(name) for name in saved.bots]
+        self._registry = registry.with_fallbacks(saved.plugins)
+        self._entries = [self._registry.get(name) for name in saved.bots]
+        self._saved = replace(saved, plugins=tuple(bot for bot in self._entries if not bot.builtin))
         self._bots: dict[int, SeatedBot] = {}
         self._moves = list(saved.record.moves)
         self._undo_points: list[int] = []

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from p2pspite.bots.registry import BotEntry
 from p2pspite.errors import SpiteError
 from p2pspite.home import folder, home, write_whole, writing
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.session.local_record import SUFFIX, LocalRecord, read_local_record
 
 VERSION = 1
-_MAX_SIZE = 4096
+_MAX_SIZE = 64 * 1024
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class SavedGame:
     wins: tuple[int, ...]
     file_name: str
     pace: float | None = None  # if this game was given one of its own
+    plugins: tuple[BotEntry, ...] = ()  # where its bots came from, but for the built-in ones
 
     @property
     def path(self) -> Path:
@@ -38,7 +40,8 @@ class SavedGame:
             _forget(self.file_name)
             return
         note = {"version": VERSION, "record": self.file_name, "bots": self.bots, "wins": self.wins}
-        write_whole(_note_path(), json.dumps(note | {"pace": self.pace}).encode())
+        note |= {"pace": self.pace, "plugins": [bot.stored() for bot in self.plugins]}
+        write_whole(_note_path(), json.dumps(note).encode())
 
 
 class Saver:
@@ -86,7 +89,9 @@ def saved_game() -> SavedGame | None:
             record = read_local_record(path)
             seats = len(record.names)
             if [*map(type, bots + wins)] == [str] * (seats - 1) + [int] * seats:
-                return SavedGame(record, tuple(bots), tuple(wins), name, _pace_in(note))
+                return SavedGame(
+                    record, tuple(bots), tuple(wins), name, _pace_in(note), _plugins_in(note)
+                )
             problem = "it does not fit its record. Delete it"
         case _:
             problem = "it is damaged. Delete it"
@@ -98,6 +103,13 @@ def _pace_in(note: object) -> float | None:
         case {"pace": int(pace) | float(pace)} if 0 <= pace <= MAX_PACE:
             return float(pace)
     return None
+
+
+def _plugins_in(note: object) -> tuple[BotEntry, ...]:
+    match note:
+        case {"plugins": [*bots]}:
+            return tuple(map(BotEntry.from_stored, bots))
+    return ()
 
 
 def _forget(file_name: str) -> None:

@@ -89,6 +89,18 @@ async def test_the_sample_of_a_saved_game_resumes(home):
         assert stage.moves == ["play 1 b1", "store 10 s3"]
 
 
+async def test_a_plugin_comes_back_with_the_game_that_it_was_in(home):
+    registry = load_bots([Path(__file__).parents[2] / "plugins" / "first.py"])
+    game = new_game(load_rules(), "Ann", ["first"], seed=1)
+    async with running(LocalSession(game, registry, pace=30)):
+        pass
+    folder = registry.get("first").plugin.root
+    stored = ["first", False, str(folder / "first.py"), "first.py", str(folder)]
+    assert json.loads((home / "local-game.json").read_text())["plugins"] == [stored]
+    async with running(LocalSession(saved_game(), load_bots(), pace=30)) as stage:
+        assert "p2 first" in stage.text
+
+
 @pytest.mark.parametrize(
     ("change", "advice"),
     [
@@ -96,6 +108,7 @@ async def test_the_sample_of_a_saved_game_resumes(home):
         ({"bots": []}, "does not fit its record"),
         ({"wins": ["a", None]}, "does not fit its record"),
         ({"record": "../game.spite"}, "damaged"),
+        ({"plugins": [["first", 7]]}, "damaged"),
     ],
 )
 def test_a_bad_saved_game_says_what_to_do(home, change, advice):
