@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p2pspite.rules import IllegalMove, Move, Phase, Rules, View, moves
-from p2pspite.rules.cards import FACE, FACE_COUNT, WILD
+from p2pspite.rules.cards import FACE, WILD
 from p2pspite.rules.moves import FROM_STORE, FROM_UP
 from p2pspite.rules.spites import SPITES
 
 Array = NDArray[np.float32]
 
 _STORE_DEPTH = 3
+_FEWEST_FACES = 20  # fixed, so that a new card changes nothing for rules that lack it
 _PHASES = list(Phase)
 
 
@@ -27,16 +28,17 @@ class Encoding:
         self._moves = [tuple(_every_move(rules, seats, seat)) for seat in range(seats)]
         self._actions = [{move: n for n, move in enumerate(own)} for own in self._moves]
         self.moves: tuple[Move, ...] = self._moves[0]
+        faces = self._faces = max(_FEWEST_FACES, rules.faces[-1] + 1)
         self.shapes: dict[str, tuple[int, ...]] = {
             "phase": (len(_PHASES),),
             "active": (seats,),
-            "hands": (seats, FACE_COUNT),
-            "up": (seats, FACE_COUNT),
-            "stacks": (seats, FACE_COUNT),
-            "stores": (seats, rules.store_piles, FACE_COUNT),
-            "store_tops": (seats, rules.store_piles, _STORE_DEPTH, FACE_COUNT),
+            "hands": (seats, faces),
+            "up": (seats, faces),
+            "stacks": (seats, faces),
+            "stores": (seats, rules.store_piles, faces),
+            "store_tops": (seats, rules.store_piles, _STORE_DEPTH, faces),
             "builds": (rules.build_piles, rules.complete_at + 1),
-            "discard": (FACE_COUNT,),
+            "discard": (faces,),
             "draw": (1,),
             "limits": (3,),
         }
@@ -85,7 +87,7 @@ class Encoding:
             "store_tops": tops,
             "discard": [game.discard],
         }.items():
-            cells = [row * FACE_COUNT + (c & FACE) for row, pile in enumerate(piles) for c in pile]
+            cells = [row * self._faces + (c & FACE) for row, pile in enumerate(piles) for c in pile]
             np.add.at(observation[self._spans[name]], cells, np.float32(1))
         for slot, pile in enumerate(game.builds):
             parts["builds"][slot, len(pile)] = 1

@@ -57,6 +57,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f"Did you mean `{close[0]}`?" if close else ""
 
 
+def sentence(words: str) -> str:
+    """The words with a full stop, unless they already end a sentence."""
+    return words if words.endswith((".", "?")) else f"{words}."
+
+
 def listed(words: list[str], joiner: str = "and") -> str:
     """The words as in a sentence: "a, b and c"."""
     if len(words) < 2:

@@ -1,6 +1,6 @@
 """Check the arena's statistics by simulation, where the truth is known.
 
-    python scripts/arena_statistics.py [--runs N]
+    uv run --group dev python scripts/arena_statistics.py [--runs N]
 
 Each line should be near 95%. The model gives each deal a luck that favours some seats, as real
 deals do. The last lines use real games between equal bots.

@@ -22,10 +22,7 @@ USUAL_TESTS = (
     "tests/test_openspiel.py",
     "tests/test_pettingzoo.py",
 )
-_IS_COMPILED = """
-import p2pspite.rules.game as core
-assert not core.__file__.endswith(".py"), "the rules core is not compiled"
-"""
+_IS_COMPILED = "from p2pspite.rules.native import is_compiled; assert is_compiled()"
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Play a real game in a pseudo-terminal, and draw its screen as docs/table.svg.
 
-Run it with `python scripts/screenshot.py`. It needs the development tools.
+Run it with `uv run --group dev python scripts/screenshot.py`. It needs the development tools.
 """
 
 import re

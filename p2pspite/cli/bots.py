@@ -10,6 +10,7 @@ from p2pspite.bots.registry import Registry
 from p2pspite.cli import options
 from p2pspite.errors import UsageError
 from p2pspite.rules import Phase
+from p2pspite.rules.native import is_compiled
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +45,8 @@ def _list(args: argparse.Namespace, registry: Registry) -> int:
     width = max(map(len, registry.entries))
     for bot in bots:
         print(f"{bot.name:<{width}}  {bot.source}")
-    print("\nStart your own with: p2pspite bots new NAME")
+    print(f"\nThe rules core is {'compiled' if is_compiled() else 'plain Python'}.")
+    print("Start your own with: p2pspite bots new NAME")
     return 0
 
 

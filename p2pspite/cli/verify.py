@@ -10,8 +10,10 @@ from p2pspite.errors import SpiteError
 from p2pspite.protocol.record import Audit
 from p2pspite.protocol.statements import Say
 from p2pspite.rules import Result
+from p2pspite.rules.moves import PASS
 from p2pspite.session.lan_record import audit_file
 from p2pspite.session.local_record import is_local_record, read_local_record
+from p2pspite.text import sentence
 
 Report = tuple[dict[str, Any], list[str]]
 
@@ -27,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         fields, lines = _local(args.file) if is_local else _lan(audit_file(args.file))
     except SpiteError as error:
         fields = {"valid": False, "error": str(error), "culprit": None}
-        lines = [f"Not valid: {str(error).rstrip('.')}.", "This blames nobody. Get another copy."]
+        lines = [f"Not valid: {sentence(str(error))}", "This blames nobody. Get another copy."]
     print(json.dumps(fields) if args.json else "\n".join(lines))
     return 0 if fields["valid"] else 1
 
@@ -63,9 +65,9 @@ def _lan(found: Audit) -> Report:
 
 def _local(path: Path) -> Report:
     record = read_local_record(path)
-    result = record.game().result
+    result, moves = record.game().result, sum(move is not PASS for move in record.moves)
     return _valid(result, None), [
-        f"Checked {len(record.moves)} moves against the {record.rules.name} rules.",
+        f"Checked {moves} moves against the {record.rules.name} rules.",
         "The game was played on one machine, so nobody signed it and it proves nothing to others.",
         _verdict(result, list(record.names)),
     ]

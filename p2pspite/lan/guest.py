@@ -15,7 +15,7 @@ from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_m
 from p2pspite.rules.describe import differences
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session.base import Notice, Stage
-from p2pspite.text import clean
+from p2pspite.text import clean, sentence
 
 HOST_GONE_AFTER = 20.0
 _GONE = "The host closed the table, or its link was lost. Join again, or host your own."
@@ -91,7 +91,7 @@ class GuestLobby:
                 case ["out", str(why)]:
                     self._fail(SpiteError(clean(why) or "The host sent you away."))
         except Malformed as fault:
-            why = f"The host sent {fault}, so you did not sit down. Nothing was signed."
+            why = f"The host sent {sentence(str(fault))} You did not sit down, and signed nothing."
             self._fail(SpiteError(why))
 
     def say(self, text: str) -> None:

@@ -26,6 +26,8 @@ def _laid_out(deck: tuple[int, ...]) -> Pile:
 class Dealing(State):
     """The part of a game that no player decides."""
 
+    __slots__ = ()
+
     def deal(self) -> None:
         for deck in self.rules.decks(self.seats):
             self.draw += self.shuffle(_laid_out(deck))

@@ -45,6 +45,8 @@ _IN_TURN_AFTER: Final = [
 class Game(Dealing):
     """A game with every card known. The same rules, seats and seed give the same deal."""
 
+    __slots__ = ()
+
     def __init__(
         self,
         rules: Rules | str | PathLike[str] = "boxed",

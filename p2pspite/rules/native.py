@@ -1,8 +1,8 @@
-"""The one hint that mypyc needs when it compiles the rules core. It does nothing otherwise."""
+"""What differs when mypyc has compiled the rules core."""
 
 from typing import TYPE_CHECKING
 
-__all__ = ["mypyc_attr"]
+__all__ = ["is_compiled", "mypyc_attr"]
 
 if TYPE_CHECKING:
     from mypy_extensions import mypyc_attr
@@ -10,3 +10,9 @@ else:
 
     def mypyc_attr(**hints):
         return lambda cls: cls
+
+
+def is_compiled() -> bool:
+    from p2pspite.rules import game
+
+    return not game.__file__.endswith(".py")

@@ -124,6 +124,9 @@ class Rules:
             data[key] = {str(card): data[key][card] for card in Card if data[key][card]}
         data["stack_size"] = {str(n): size for n, size in enumerate(self.stack_size, MIN_SEATS)}
         data["red"] = [str(card) for card in self.red]
+        # Naming each wild would name cards that another release may not know.
+        if all(card in self.red for card in Card if card.is_wild):
+            data["red"] = [*(str(card) for card in self.red if not card.is_wild), "wilds"]
         data["forced"] = list(self.forced)
         data["wild_never"] = list(self.wild_never)
         return data

@@ -1,4 +1,8 @@
-"""The Spite cards. A new one is a face in `cards.Card` and an entry in SPITES."""
+"""The Spite cards. A new one is a face in `cards.Card` and an entry in SPITES.
+
+At a LAN table nobody knows a hidden card's face. So an effect may move open cards anywhere, but a
+hidden card only within the stacks, and its moves must not depend on one.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

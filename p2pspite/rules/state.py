@@ -31,6 +31,14 @@ class Result(NamedTuple):
 class State:
     """Stacks and the draw pile list their top card first; all other piles list it last."""
 
+    # The compiled class takes no other attributes, so the plain one must not either.
+    __slots__ = (
+        "_backlog", "_batches", "_legal", "active", "builds", "discard", "draw", "fitting", "hands",
+        "held", "moves_this_turn", "next_serial", "notes", "phase", "playing", "result",
+        "ruled_out", "rules", "seed", "shows", "slots", "stacks", "started", "stores", "to_act",
+        "turn",
+    )  # fmt: skip
+
     def __init__(self, rules: Rules, seats: int) -> None:
         self.rules = rules
         self.playing = tuple(range(seats))

@@ -50,11 +50,12 @@ _COMMENTS = {
 def to_toml(rules: Rules) -> str:
     """A file that `load_rules` reads back as these rules. It is ASCII, so any shell can save it."""
     preset = preset_data(rules.extends)
-    values = rules.to_dict() | {
+    values = rules.to_dict()
+    values |= {
         "deck": _deck(rules.deck, rules.complete_at, preset["deck"]),
         "second_deck": _deck(rules.second_deck, rules.complete_at, preset["second_deck"]),
         "stack_size": _stack_size(rules),
-        "red": _red(rules),
+        "red": [int(name) if name.isdigit() else name for name in values["red"]],
     }
     entries = [f"{_comment(key)}\n{key} = {_toml(value)}\n" for key, value in values.items()]
     return "\n".join([_HEADER, *entries])
@@ -86,12 +87,6 @@ def _stack_size(rules: Rules) -> int | dict[str, int]:
         if seats == MIN_SEATS or rules.stack_for(seats) != rules.stack_for(seats - 1)
     }
     return steps if len(steps) > 1 else rules.stack_for(MIN_SEATS)
-
-
-def _red(rules: Rules) -> list[int | str]:
-    wilds = [str(card) for card in rules.red if card.is_wild]
-    numbers = [card.value for card in rules.red if not card.is_wild]
-    return [*numbers, *(["wilds"] if wilds == _WILDS else wilds)]
 
 
 def _toml(value: Any) -> str:

@@ -17,7 +17,7 @@ from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.schema import rules_from_dict
 from p2pspite.session.base import Ending
 from p2pspite.session.replay import Frame, Replay
-from p2pspite.text import clean, decoded
+from p2pspite.text import clean, decoded, sentence
 
 FORMAT = "p2pspite local game"
 VERSION = 1
@@ -89,10 +89,10 @@ def read_local_record(path: Path) -> LocalRecord:
     except OSError as error:
         raise BadRecord(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except SpiteError as error:
-        problem = str(error).rstrip(".")
+        problem = str(error)
     except (ValueError, RecursionError):
         problem = "it is damaged or cut short. Get another copy"
-    raise BadRecord(f"Cannot open the record {path}: {problem}.")
+    raise BadRecord(f"Cannot open the record {path}: {sentence(problem)}")
 
 
 def _text(path: Path, most: int) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from p2pspite import Game, load_rules
-from p2pspite.rules import game as core
+from p2pspite.rules.native import is_compiled
 from scripts.benchmarks.figures import show
 
 ROUNDS = 9
@@ -104,7 +104,7 @@ def _rate(work: Callable[[], int]) -> float:
 
 
 def main() -> None:
-    compiled = not core.__file__.endswith(".py")
+    compiled = is_compiled()
     print("Compiled, as it is installed:" if compiled else "Plain Python, as in a checkout:")
     rates = decisions_a_second()
     for name, rate in rates.items():

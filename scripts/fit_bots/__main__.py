@@ -1,6 +1,6 @@
 """Fit the weights of `planner` and `search` by self-play.
 
-    python scripts/fit_bots covered-duel --rounds 14
+    uv run --group dev python scripts/fit_bots covered-duel --rounds 14
 
 Each round plays games with the weights so far, then learns by TD(lambda) how the standing changed
 from each position to the end of its game. That gives the weights of `search`, which `planner`

@@ -1,8 +1,8 @@
 """Measure the ladder of built-in bots with `p2pspite arena`, and print it as table rows.
 
-python scripts/ladder
-python scripts/ladder --only "planner greedy boxed"
-python scripts/ladder --only cpu
+uv run --group dev python scripts/ladder
+uv run --group dev python scripts/ladder --only "planner greedy boxed"
+uv run --group dev python scripts/ladder --only cpu
 """
 
 import argparse

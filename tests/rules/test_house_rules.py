@@ -33,7 +33,16 @@ def test_the_version_1_sample_opens():
     rules = load_rules(SAMPLE)
     assert (rules.name, rules.stack_size, rules.forced) == ("Sunday Café", (5, 5, 3, 3, 3), (1,))
     assert (rules.red, rules.malice, rules.hand_size) == ((Card.TWO, Card.STOP), False, 5)
-    assert rules.second_deck[Card.THIRTEEN :] == (4, 0, 4, 1, 1, 1, 0)
+    assert rules.second_deck[Card.THIRTEEN : Card.SWEEP + 1] == (4, 0, 4, 1, 1, 1, 0)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_preset_that_is_sent_or_stored_names_only_cards_that_it_has(name):
+    """So a release with one more Spite can still share a table and its records with this one."""
+    rules = load_rules(name)
+    data = rules.to_dict()
+    named = {*data["deck"], *data["second_deck"], *data["red"]} - {"wilds"}
+    assert named == set(map(str, rules.faces))
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,12 @@
 import copy
 import pickle
 from collections import Counter
-from itertools import product
+from itertools import chain, product
 
 import pytest
 
 from p2pspite.rules import Card, Game, IllegalMove, MalformedMove, Move, Phase
-from p2pspite.rules.cards import FACE, serial
+from p2pspite.rules.cards import FACE, is_open, serial
 from p2pspite.rules.lookup import MEMBERS, Lookup, bits
 from tests.rules.tables import play, random_play, seeded_game
 
@@ -101,6 +101,8 @@ def test_no_card_is_made_or_lost_the_moves_are_the_books_and_the_game_ends(case)
         assert len(set(map(serial, cards))) == len(cards)
         assert sorted(map(str, game.legal_moves())) == sorted(by_the_book(game))
         assert_indexes_are_true(game)
+        public = chain(game.discard, *game.builds, *chain(*game.stores))
+        assert all(map(is_open, public)), "a LAN table would not know this card's face"
         assert (game.phase is Phase.REACT) == (game.to_act != game.active)
         if game.seats > 2 and rng.random() < 0.003:
             (short := game.copy()).leave([rng.choice(game.playing)])
@@ -159,6 +161,8 @@ def test_plain_or_compiled_a_game_takes_the_same_arguments(tmp_path):
     assert game.view(Whole(1)).to_dict() == Game(str(path), 3, 7).view(1).to_dict()
     with pytest.raises(TypeError):
         Game(seed="seven")
+    with pytest.raises(AttributeError):
+        game.score = 0
 
 
 def test_a_lookup_table_stays_right_and_bounded():

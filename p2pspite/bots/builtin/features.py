@@ -13,6 +13,7 @@ from typing import NamedTuple
 from p2pspite.bots.builtin.odds import Odds
 from p2pspite.bots.builtin.position import Faces, Position, Side
 from p2pspite.bots.builtin.reach import MOST_WILDS, WILD_UP, reach_for, values
+from p2pspite.bots.builtin.steps import KNOWN_SPITES
 from p2pspite.rules import View
 from p2pspite.rules.cards import HIGHEST, WILD
 
@@ -238,7 +239,7 @@ def _hand(hand: Faces) -> Features:
         HAND_SIZE + min(len(hand), 6),
         HAND_WILDS + min(len(hand) - len(numbers), 4),
         HAND_TWINS + min(len(numbers) - len(set(numbers)), 3),
-        *[HAND_SPITE + face - WILD - 1 for face in sorted(set(hand)) if face > WILD],
+        *[HAND_SPITE + face - WILD - 1 for face in sorted(set(hand)) if face in KNOWN_SPITES],
     )
 
 

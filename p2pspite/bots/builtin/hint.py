@@ -51,7 +51,7 @@ def _merit(line: Line, rules: Rules) -> str:
     if move.kind is Kind.PASS:
         return "Your Spite is worth more later, or as a Wild."
     if move.kind is Kind.SPITE:
-        return _SPITE_REASONS[move.origin]
+        return _SPITE_REASONS.get(move.origin, "It sets them back more than it costs you.")
     if move.kind is Kind.SHOW:
         return "You have no card to store, and no play that helps you."
     if move.kind is Kind.STORE:

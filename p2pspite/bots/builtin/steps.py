@@ -7,6 +7,9 @@ from p2pspite.rules import Card, Move, Rules
 from p2pspite.rules.cards import WILD
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, play, spite, store, wild
 
+# Any other Spite is only a Wild to the planning bots.
+KNOWN_SPITES = frozenset({Card.STOP, Card.STEAL, Card.SWAP, Card.BURY, Card.SWEEP})
+
 Step = tuple[Move, Position]
 Source = tuple[int, int]  # an origin and its face
 

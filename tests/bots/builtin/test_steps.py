@@ -39,7 +39,10 @@ def test_it_lists_every_different_legal_move_and_no_other(case):
     for _, view in views(case):
         moves = [move for move, _ in listed(view)]
         assert set(moves) <= set(view.legal)
-        aimed = [move for move in view.legal if move.seat in (-1, rival_seat(view))]
+        known = [
+            m for m in view.legal if m.kind is not Kind.SPITE or m.origin in steps.KNOWN_SPITES
+        ]
+        aimed = [move for move in known if move.seat in (-1, rival_seat(view))]
         assert {essence(view, move) for move in moves} == {essence(view, move) for move in aimed}
 
 
