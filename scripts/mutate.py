@@ -85,7 +85,7 @@ def tests_that_trip(copy, sources):
 
 
 def main():
-    only, survivors, total = sys.argv[1:], [], 0
+    only, survivors, total = [Path(name).name for name in sys.argv[1:]], [], 0
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         for name in ("p2pspite", "tests", "scripts"):
@@ -105,6 +105,8 @@ def main():
                     survivors.append(place)
                     print(f"{place} survives: {ast.unparse(node)[:70]}", flush=True)
                 path.write_text(source)
+    if not total:
+        sys.exit("No check is there. Name a file of p2pspite/protocol, such as peer.py.")
     print(f"{total - len(survivors)} of {total} removed checks make a test fail.")
     return 1 if survivors else 0
 
