@@ -104,10 +104,13 @@ class Turns:
 
     def _pass_ahead(self) -> None:
         """Bots journal their passes side by side, not in turn. That could be timed: pace 0 only."""
-        now, is_held = self._now, self._loop.time() < self.closes
-        if now and now.may_play and self._driver.may_sign and not (self._pace or is_held):
+        now = self._now
+        if self._pace or now is None or self._loop.time() < self.closes:
+            return
+        if now.may_play and self._driver.may_sign:
             for seat in now.window:
-                if seat in self._bots.keys() - self._sent and self._choices.get(seat) is PASS:
+                is_open = seat in self._bots and seat not in self._sent
+                if is_open and self._choices.get(seat) is PASS:
                     self._decide(now, seat)
 
     def _decide(self, now: Snapshot, seat: int) -> None:

@@ -35,7 +35,7 @@ _SPITE: Final = Kind.SPITE
 _SHOW: Final = Kind.SHOW
 _PASSING: Final[Moves] = (PASS,)
 # By the number of seats, and then by seat.
-_IN_TURN_AFTER: Final = [
+IN_TURN_AFTER: Final = [
     [(*range(seat + 1, seats), *range(seat)) for seat in range(seats)]
     for seats in range(MAX_SEATS + 1)
 ]
@@ -153,7 +153,7 @@ class Game(Dealing):
 
     def open_window(self, after: int | None = None) -> None:
         """Give the decision to the next seat that can play a Spite, else to the active player."""
-        others = _IN_TURN_AFTER[len(self.held)][self.active]
+        others = IN_TURN_AFTER[len(self.held)][self.active]
         if after is not None:
             others = others[others.index(after) + 1 :]
         for seat in others:

@@ -13,7 +13,7 @@ BIT: Final = tuple(1 << number for number in range(32))
 
 
 class Lookup(dict[int, _Answer]):
-    """`table[key]` is `work_out(key)`, remembered. It takes half the time of `functools.cache`."""
+    """`table[key]` is `work_out(key)`, remembered. It is quicker than `functools.cache`."""
 
     __slots__ = ("_work_out",)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from p2pspite.rules.batches import hiding, without_open
 from p2pspite.rules.cards import FACE, SEEN, SERIAL_SHIFT, Pile, is_open, serial, spread
 from p2pspite.rules.events import EventKind
-from p2pspite.rules.game import Game
+from p2pspite.rules.game import IN_TURN_AFTER, Game
 from p2pspite.rules.lookup import BIT, MEMBERS
 from p2pspite.rules.moves import Move
 from p2pspite.rules.ruleset import Rules
@@ -47,7 +47,8 @@ class PublicGame(Game):
         """The seats with a say at this position, in order. The active player is last."""
         if self.phase is Phase.MALICE or not self.rules.has_spites:
             return [self.active]
-        return sorted(self.playing, key=lambda seat: (seat - self.active - 1) % self.seats)
+        in_turn = (*IN_TURN_AFTER[self.seats][self.active], self.active)
+        return [seat for seat in in_turn if seat in self.playing]
 
     def hidden_hand(self, seat: int) -> list[int]:
         """The serials, in hand order, of the seat's hand cards that not everyone has seen."""

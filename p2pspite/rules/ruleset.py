@@ -76,7 +76,7 @@ class Rules:
         return self.stack_size[min(seats, MAX_SEATS) - MIN_SEATS]
 
     def can_store(self, face: int) -> bool:
-        return face > 0 and face not in self.red
+        return face > 0 and self.storable_bits >> face & 1 == 1
 
     @property
     def has_spites(self) -> bool:

@@ -46,7 +46,8 @@ class State:
         self.hands: list[Pile] = [()] * seats
         self.stores: list[list[Pile]] = [[()] * rules.store_piles for _ in range(seats)]
         self.builds: list[Pile] = [()] * rules.build_piles
-        # The same again as sets of bits, which `set_hand` and `set_build` keep true.
+        # The same again as sets of bits, which `set_hand` and `set_build` keep true. For speed,
+        # drawing and taking a card adjust `held` themselves.
         self.held = [0] * seats  # the faces in each hand
         self.started = 0  # the slots that have a pile
         self.slots = [0, 1] + [0] * (FACE_COUNT - 2)  # by face, the slots that it would go on

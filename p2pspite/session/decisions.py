@@ -37,5 +37,5 @@ def piles_for(view: View, card: Card | None) -> tuple[int, ...]:
         return MEMBERS[slots[card]]
     if rules.wild_needs_cover:
         return ()
-    values = (value for value in range(1, rules.complete_at + 1) if value not in rules.wild_never)
+    values = MEMBERS[view.known.fitting & rules.wild_value_bits]
     return tuple(pile for value in values for pile in MEMBERS[slots[value]])

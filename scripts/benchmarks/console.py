@@ -10,7 +10,6 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[2]))
 from scripts.benchmarks.figures import show
 from tests.console.terminal import Terminal
 

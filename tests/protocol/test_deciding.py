@@ -6,6 +6,7 @@ from p2pspite.packing import pack
 from p2pspite.protocol.statements import Say
 from p2pspite.rules import IllegalMove, Move
 from p2pspite.rules.moves import PASS
+from tests.protocol.cheating import settle
 from tests.protocol.party import Party, small_rules
 
 RULES = small_rules(deck={"numbers": 3, "stop": 6}, opening_hand=3)
@@ -19,15 +20,14 @@ def at_a_window(seed=0):
     return party, [party.peers[slot.peer] for slot in step.slots], step.seats
 
 
-def settle(party):
+def let_all_work(party):
     """Let every peer do what needs no decision, and compare notes."""
     for _ in range(6):
         for index, node in enumerate(party.nodes):
             node.peer.work()
             node.gossip.beat()
             party.flush(index)
-        while party.wire:
-            party.deliver()
+        settle(party)
 
 
 def answers(peer):
@@ -42,10 +42,10 @@ def test_an_early_pass_is_journalled_at_once_but_leaves_only_in_its_turn():
     # Anyone can write a pass's text. Echoing it must not fetch the signature.
     party.wire.append((first.me, second.me, pack(["say", signed[:-64] + bytes(64)])))
     active.ready()
-    settle(party)
+    let_all_work(party)
     assert (answers(first), party.malformed) == ([], 1)
     first.act(PASS)
-    settle(party)
+    let_all_work(party)
     assert answers(active) == [0, 1]
     assert party.nodes[second.me].disk.count(["signed", signed]) == 1
     assert any(message == ["say", signed] for _, _, message in party.sent)
@@ -54,7 +54,7 @@ def test_an_early_pass_is_journalled_at_once_but_leaves_only_in_its_turn():
 def test_an_early_pass_waits_for_ready():
     party, (first, _, active), seats = at_a_window()
     first.decide(seats[0], PASS)
-    settle(party)
+    let_all_work(party)
     assert answers(active) == []
 
 
@@ -64,10 +64,10 @@ def test_a_decided_move_is_made_after_the_last_pass():
     active.ready()
     active.decide(seats[2], move)
     first.decide(seats[0], PASS)
-    settle(party)
+    let_all_work(party)
     assert (answers(first), first.ledger.position.height) == ([0], height)
     second.decide(seats[1], PASS)
-    settle(party)
+    let_all_work(party)
     assert first.ledger.entries[height][-1].payload[0] == str(move)
 
 
@@ -95,7 +95,7 @@ def test_a_spite_never_follows_an_early_pass(crashes):
     else:
         first.act(spite)
     active.ready()
-    settle(party)
+    let_all_work(party)
     assert [said.payload for said in active.loose() if said.kind is Say.ACT] == [None]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from p2pspite.bots.builtin.position import Faces, Stores
 from p2pspite.rules import Rules
 from p2pspite.rules.cards import WILD
+from p2pspite.rules.lookup import bits
 
 FAR = 5  # this many missing cards, or more
 UNKNOWN_UP = FAR + 1
@@ -118,7 +119,7 @@ reach_for = lru_cache(4)(Reach)
 
 def values(faces: list[int] | Faces) -> int:
     """The set of the numbered faces among these."""
-    return sum({1 << face for face in faces if 0 < face < WILD})
+    return bits(face for face in faces if 0 < face < WILD)
 
 
 @lru_cache(_CACHED >> 2)
