@@ -9,6 +9,7 @@ from p2pspite.errors import SpiteError
 MAX_NESTING = 8
 MAX_ITEMS = 20_000
 
+_KIND_WITHIN = 32
 _Kind = TypeVar("_Kind")
 _PLAIN = (bytes, str, int, float, bool, type(None))
 
@@ -57,6 +58,17 @@ def _check_plain(value: Any, depth_left: int) -> None:
         raise Malformed(f"nested more than {MAX_NESTING} deep")
     for item in value.values() if type(value) is dict else value:
         _check_plain(item, depth_left - 1)
+
+
+def kind_of(data: bytes) -> str:
+    """The word that a message starts with, read without the rest; empty if there is none."""
+    reader = msgpack.Unpacker(max_buffer_size=_KIND_WITHIN)
+    reader.feed(data[:_KIND_WITHIN])
+    try:
+        word = reader.unpack() if reader.read_array_header() else None
+    except (ValueError, TypeError, msgpack.UnpackException):
+        return ""
+    return word if type(word) is str else ""
 
 
 def typed(value: object, kind: type[_Kind]) -> _Kind:

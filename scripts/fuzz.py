@@ -22,9 +22,12 @@ class Targets:
         from tests.protocol.seeding import seeded_secrets
 
         with seeded_secrets("fuzz"):
-            self.party = Party(2, small_rules(turn_limit=3))
+            self.party = Party(3, small_rules(turn_limit=3))
+            self.party.run_to_move(1)
+            self.party.isolate(2)
+            self.party.vote([0, 1], [2])
             self.party.run()
-        self.entries = self.party.peers[0].ledger.entries
+        self.entries = [head.entry for head in self.party.peers[0].ledger.head.since(0)]
 
     def samples(self, name):
         from p2pspite.packing import pack
@@ -52,7 +55,6 @@ class Targets:
     def frame(self, data):
         """Bytes from the wire, through the link's framing and into a peer."""
         from p2pspite.net.link import Link, LinkError
-        from p2pspite.packing import Malformed
 
         class Wire:
             def get_extra_info(self, name):
@@ -67,50 +69,45 @@ class Targets:
             link.open(bytes(32))
             link.data_received(data)
             link.connection_lost(None)
-            return await link.receive()
+            return await link.receive_frame()
 
         try:
-            self._listener_at(3).receive(0, asyncio.run(receive()))
-        except (LinkError, Malformed):
+            return self._listener_at(3).receive(0, asyncio.run(receive()))
+        except LinkError:
             return False
-        return True
 
     def statement(self, data):
         """A height, then a statement for a peer that has reached it."""
-        from p2pspite.packing import Malformed
+        from p2pspite.packing import pack
 
-        gossip = self._listener_at(data[0] if data else 0)
-        try:
-            gossip.receive(0, ["say", self._signed(data[1:])])
-        except Malformed:
-            return False
-        gossip.peer.work()
-        gossip.outgoing()
-        return not gossip.peer.cheats
+        peer = self._listener_at(data[0] if data else 0)
+        is_taken = peer.receive(0, pack(["say", self._signed(data[1:])]))
+        peer.work()
+        return is_taken and not peer.cheats
 
     def entry(self, data):
-        from p2pspite.packing import Malformed, fields, number, several, typed, unpack
+        from p2pspite.packing import Malformed, fields, number, pack, several, typed, unpack
 
         try:
             height, texts = fields(unpack(data), 2)
             entry = [self._signed(typed(text, bytes)) for text in several(texts, 8)]
-            gossip = self._listener_at(number(height, 0, 255))
-            gossip.receive(0, ["log", height, [entry]])
+            peer = self._listener_at(number(height, 0, 255))
         except Malformed:
             return False
-        return gossip.peer.ledger.position.height > height
+        peer.receive(0, pack(["branch", peer.ledger.head.hash, [entry]]))
+        return peer.ledger.position.height > height
 
     def record(self, data):
         from p2pspite.packing import Malformed, typed, unpack
+        from p2pspite.protocol.audit import audit
         from p2pspite.protocol.frames import Damaged, frame, header
-        from p2pspite.protocol.record import audit
 
         try:
             body = b"".join(map(frame, typed(unpack(data), list)))
         except Malformed:
             body = data
         try:
-            return audit(header("record", 1) + body).whole
+            return audit(header("record", 2) + body).is_whole
         except Damaged:
             return False
 
@@ -128,17 +125,19 @@ class Targets:
     def _signed(self, text):
         from p2pspite.protocol.statements import sign
 
-        return sign(self.party.opening, self.party.identities[bool(text and text[0])], text)
+        return sign(self.party.opening, self.party.identities[min(text[0] if text else 0, 2)], text)
 
     def _listener_at(self, height):
-        from p2pspite.protocol.gossip import Gossip
-        from p2pspite.protocol.peer import Peer
+        from p2pspite.protocol.commands import LinkUp
+        from p2pspite.protocol.heads import data_of
+        from p2pspite.protocol.journalled import Appended, NewSecret
+        from tests.protocol.party import Peer
 
-        peer = Peer(self.party.opening, self.party.identities[1])
-        secrets = [record for record in self.party.nodes[1].disk if record[0] == "secret"]
-        log = [["entry", [s.data for s in entry]] for entry in self.entries[:height]]
-        peer.restore(secrets + log)
-        return Gossip(peer)
+        secrets = [record for record in self.party.peers[1].disk if type(record) is NewSecret]
+        log = [Appended(data_of(entry)) for entry in self.entries[:height]]
+        peer = Peer(self.party.opening, self.party.identities[1], 1, secrets + log)
+        peer.do(LinkUp(0))
+        return peer
 
 
 def main():

@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-REFUSALS = {"Cheat", "Damaged", "Malformed", "Refusal", "IllegalMove"}
+REFUSALS = {"Cheat", "Damaged", "Malformed", "Refusal", "IllegalMove", "Forbidden"}
 MOST_TESTS = 25
 
 
@@ -26,7 +26,7 @@ def checks_in(source):
             if _name(node.exc) in REFUSALS:
                 yield node
         elif isinstance(node, ast.Expr) and _name(node.value).lstrip("_").startswith(
-            ("check", "compare")
+            ("check", "require")
         ):
             yield node
 
@@ -106,7 +106,7 @@ def main():
                     print(f"{place} survives: {ast.unparse(node)[:70]}", flush=True)
                 path.write_text(source)
     if not total:
-        sys.exit("No check is there. Name a file of p2pspite/protocol, such as peer.py.")
+        sys.exit("No check is there. Name a file of p2pspite/protocol, such as signer.py.")
     print(f"{total - len(survivors)} of {total} removed checks make a test fail.")
     return 1 if survivors else 0
 

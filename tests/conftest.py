@@ -25,6 +25,7 @@ def room(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
     monkeypatch.setattr("p2pspite.lan.match.HEARTBEAT", 0.1)
+    monkeypatch.setattr("p2pspite.lan.offers.GRACE", 0.0)
     with room.processes:
         yield room
     room.seats.clear()

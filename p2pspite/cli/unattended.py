@@ -59,6 +59,7 @@ def _result(ending: Ending) -> dict[str, object]:
         "winner": ending.winner,
         "reason": reason,
         "digest": ending.digest,
+        "confirmed": ending.confirmed,
     }
     if ending.culprit is not None:
         fields["culprit"] = ending.culprit

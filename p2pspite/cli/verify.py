@@ -2,91 +2,94 @@
 
 import argparse
 import json
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from p2pspite.crypto.identity import fingerprint
-from p2pspite.errors import SpiteError
-from p2pspite.protocol.record import Audit
-from p2pspite.protocol.statements import Say
-from p2pspite.rules import Result
-from p2pspite.rules.moves import PASS
-from p2pspite.session.lan_record import audit_file
-from p2pspite.session.local_record import is_local_record, read_local_record
-from p2pspite.text import sentence
+from p2pspite.errors import UsageError
+from p2pspite.protocol.conflicts import conflict_between
+from p2pspite.session.lan_record import game_of
+from p2pspite.session.local_record import SUFFIX
+from p2pspite.session.verdicts import Verdict, verdict_on
+from p2pspite.text import clean, count
 
-Report = tuple[dict[str, Any], list[str]]
+MAX_FILES = 10_000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a game's record")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="a game's record, or a folder of them; records of one game are compared",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
-    try:
-        is_local = is_local_record(args.file)
-        fields, lines = _local(args.file) if is_local else _lan(audit_file(args.file))
-    except SpiteError as error:
-        fields = {"valid": False, "error": str(error), "culprit": None}
-        lines = [f"Not valid: {sentence(str(error))}", "This blames nobody. Get another copy."]
+    if len(args.files) == 1 and not args.files[0].is_dir():
+        fields, lines, _ = verdict_on(args.files[0])
+    else:
+        fields, lines = _several(_records_in(args.files))
     print(json.dumps(fields) if args.json else "\n".join(lines))
     return 0 if fields["valid"] else 1
 
 
-def _lan(found: Audit) -> Report:
-    opening, table, checked = found.ledger.opening, found.ledger.table, found.checked
-    names, digest = [sitter.name for sitter in table.sitters], found.ledger.position.parent.hex()
-    lines = [f"{opening.terms.table} ({opening.terms.rules.name} rules)"]
-    for seat, (peer, name, bot) in enumerate(table.sitters, 1):
-        key = fingerprint(opening.members[peer].key)
-        who = f"a bot run by {opening.name_of(peer)}" if bot else f"key {key}"
-        fate = {"left": ", left", "removed": ", voted off"}.get(table.gone.get(peer, ""), "")
-        lines.append(f"  p{seat} {name}, {who}{fate}")
-    lines += [
-        f"Checked {checked.total()} signatures in a chain of {len(found.ledger.entries)} entries,",
-        f"{checked[Say.REVEAL]} game keys against their commitments, "
-        f"{checked[Say.SHUFFLE]} shuffles and {checked[Say.SHARES]} card openings by their proofs,",
-        "and every move against the rules, with its proof that no forced card was held back.",
-        *(
-            f"{cheat.accusation(opening)} Their signature proves it."
-            for cheat in found.cheats.values()
-        ),
-    ]
-    if cheat := found.fatal:
-        error, culprit = cheat.accusation(opening), table.own_seat(cheat.culprit)
-        return {"valid": False, "error": error, "culprit": culprit}, [*lines, "Not valid."]
-    result = table.result if found.finished else None
-    fields = _valid(result, digest) | {"cheats": sorted(map(table.own_seat, found.cheats))}
-    if not found.whole:
-        lines.append("The file stops part-way. Another player may have the whole record.")
-    return fields, [*lines, _verdict(result, names), f"Digest: {digest}"]
+def _records_in(given: list[Path]) -> list[Path]:
+    paths: list[Path] = []
+    for path in given:
+        if not path.is_dir():
+            paths.append(path)
+        elif found := sorted(p for p in path.rglob("*") if p.suffix.lower() == SUFFIX):
+            paths += found
+        else:
+            raise UsageError(f"{_shown(path)} holds no records. Their names end in {SUFFIX}.")
+    if len(paths) > MAX_FILES:
+        raise UsageError(f"That is more than {MAX_FILES:,} records. Give fewer at a time.")
+    return paths
 
 
-def _local(path: Path) -> Report:
-    record = read_local_record(path)
-    result, moves = record.game().result, sum(move is not PASS for move in record.moves)
-    return _valid(result, None), [
-        f"Checked {moves} moves against the {record.rules.name} rules.",
-        "The game was played on one machine, so nobody signed it and it proves nothing to others.",
-        _verdict(result, list(record.names)),
-    ]
-
-
-def _valid(result: Result | None, digest: str | None) -> dict[str, Any]:
-    winner, reason = result or (None, None)
-    finished = result is not None
+def _several(paths: list[Path]) -> tuple[dict[str, Any], list[str]]:
+    """One game's records at a time, as an audit holds its whole log."""
+    by_game: dict[bytes | int, list[int]] = {}
+    for number, path in enumerate(paths):
+        by_game.setdefault(game_of(path) or number, []).append(number)
+    verdicts: dict[int, Verdict] = {}
+    conflicts, blames = [], []
+    for numbers in by_game.values():
+        group = {number: verdict_on(paths[number]) for number in numbers}
+        for a, b in combinations(numbers, 2):
+            if found := _conflict(group[a], group[b]):
+                conflicts.append({"files": [str(paths[a]), str(paths[b])], "culprit": found[0]})
+                pair = f"{_shown(paths[a])} and {_shown(paths[b])}"
+                blames.append(f"{pair} cannot both be true. {found[1]}")
+        verdicts |= {number: verdict._replace(audit=None) for number, verdict in group.items()}
+    lines, records = [], [verdicts[number].fields for number in range(len(paths))]
+    for number, path in enumerate(paths):
+        lines += [f"{_shown(path)}:", *(f"  {line}" for line in verdicts[number].lines), ""]
+    valid = sum(record["valid"] for record in records)
+    summary = (
+        f"{valid} of {count(len(paths), 'record')} valid, {count(len(conflicts), 'conflict')}."
+    )
     return {
-        "valid": True,
-        "finished": finished,
-        "winner": winner,
-        "reason": reason,
-        "digest": digest,
-    }
+        "valid": valid == len(paths) and not conflicts,
+        "records": records,
+        "conflicts": conflicts,
+        "files": list(map(str, paths)),
+    }, [*lines, *blames, summary]
 
 
-def _verdict(result: Result | None, names: list[str]) -> str:
-    if result is None:
-        return "Valid as far as it goes. The game is unfinished."
-    winner = "Nobody" if result.winner is None else names[result.winner]
-    return f"Valid. {winner} won ({result.reason})."
+def _conflict(one: Verdict, other: Verdict) -> tuple[int | None, str] | None:
+    """The culprit's seat in the first record, if one is proven, and words for it."""
+    if not (one.audit and other.audit and (conflict := conflict_between(one.audit, other.audit))):
+        return None
+    if not (cheat := conflict.cheat):
+        return None, "They end differently, and no signature says whose fault that is."
+    words = f"{cheat.accusation(one.audit.opening)} Their signatures prove it."
+    return one.audit.ledger.table.own_seat(cheat.culprit), words
+
+
+def _shown(path: Path) -> str:
+    """A file's name may be another player's choice."""
+    return clean(str(path))

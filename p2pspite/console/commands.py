@@ -176,6 +176,8 @@ def _vote(controller: Controller, who: str) -> None:
             "You can vote only against a player who is missing, "
             "or has kept the table waiting for a minute."
         )
+    if not state.allows_votes:
+        raise SpiteError("Nobody can be voted off a table that has an older p2pspite at it.")
     if too_few_to_vote(state, len(seats)):
         raise SpiteError("Those who stay must be more than half of the players. Wait, or `leave`.")
     names = listed([controller.names[seat] for seat in seats])

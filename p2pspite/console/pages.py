@@ -97,4 +97,5 @@ def house_rules(rules: Rules) -> list[str]:
 
 def table_settings(state: TableState) -> str:
     hints = "on" if state.hints else "off"
-    return f"Rules: {state.rules.name}. Pace: {state.pace:g} s a move. Hints: {hints}."
+    times = f"Pace: {state.pace:g} s a move. Patience: {state.patience:g} s."
+    return f"Rules: {state.rules.name}. {times} Hints: {hints}."

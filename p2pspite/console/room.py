@@ -30,6 +30,7 @@ def room_lines(state: TableState) -> list[Line]:
         free = range(len(state.chairs) + 1, (state.capacity or 0) + 1)
         lines += [Line(f"{number}. (free)", "faint") for number in free]
         lines += [Line(""), Line(pages.table_settings(state))]
+        lines += [Line(state.caveat, "warning")] if state.caveat else []
         lines += [Line(text, "warning") for text in pages.house_rules(state.rules)]
     return lines
 

@@ -45,6 +45,10 @@ def status(controller: Controller) -> Line:
 
 
 def _in_lobby(state: TableState) -> str:
+    if state.deals_soon:
+        return "Dealing in a few seconds, so that every guest can see the last change."
+    if state.capacity and state.capacity == len(state.chairs):
+        return "The table is full. It deals in a few seconds: `leave` if it does not suit you."
     if state.capacity:
         missing = count(max(state.capacity - len(state.chairs), 0), "more player")
         return f"Waiting for {missing}: a full table deals by itself."
@@ -60,7 +64,9 @@ def _in_lobby(state: TableState) -> str:
 
 def too_few_to_vote(state: TableState, against: int) -> bool:
     out = (Presence.GONE, Presence.VOTED_OFF)
-    return 2 * against >= sum(not c.bot and c.presence not in out for c in state.chairs)
+    return not state.allows_votes or 2 * against >= sum(
+        not c.bot and c.presence not in out for c in state.chairs
+    )
 
 
 def _overdue(state: TableState) -> str:
@@ -77,7 +83,8 @@ def _awaiting(state: TableState) -> str:
     who = [f"{chairs[seat].name} ({ABSENCES[chairs[seat].presence]})" for seat in state.awaited]
     waiting = f"Waiting for {listed(who)}."
     if too_few_to_vote(state, len(state.awaited)):
-        return f"{waiting} Too few are here to vote: wait, `quit` for now, or `leave`."
+        why = "Too few are here to vote" if state.allows_votes else "This table has no votes"
+        return f"{waiting} {why}: wait, `quit` for now, or `leave`."
     voters = [seat for seat, _ in state.votes]
     if any(chairs[seat].you for seat in voters):
         return f"{waiting} You voted to go on without them; `unvote` takes that back."

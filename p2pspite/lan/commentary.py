@@ -1,9 +1,8 @@
 """Putting a game's snapshots into words and JSON events."""
 
 from p2pspite.lan.chat import chat_allowance
-from p2pspite.lan.snapshot import Snapshot
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.statements import Say, Statement
+from p2pspite.protocol.snapshot import Remark, Snapshot
 from p2pspite.rules import Event, EventKind
 from p2pspite.session.base import Chat, Milestone, News, Notice
 from p2pspite.text import clean, listed
@@ -14,7 +13,7 @@ class Commentary:
         self._opening = opening
         self._me = me
         self._dealt = False
-        self._epoch = 0
+        self._epoch = self._removed = 0
         self._shuffled = False
         self._named: set[int] = set()
         self._away: set[int] = set()
@@ -24,9 +23,11 @@ class Commentary:
     def on(self, now: Snapshot) -> list[News]:
         seat = now.own_seat(self._me)
         news: list[News] = [*self._cheats(now)]
+        removed = [peer for peer, why in now.gone.items() if why == "removed"]
         if now.position.epoch > self._epoch and self._me in now.members:
-            news.append(Notice("The vote is carried. Every hidden card is dealt afresh."))
-        self._epoch = now.position.epoch
+            why = "The vote is carried" if len(removed) > self._removed else "The keys must change"
+            news.append(Notice(f"{why}. Every hidden card is dealt afresh."))
+        self._epoch, self._removed = now.position.epoch, len(removed)
         self._shuffled |= now.shuffles_left > 0
         if self._shuffled and now.window:
             self._shuffled = False
@@ -37,8 +38,8 @@ class Commentary:
         del self._moves_before[now.history_from + 1 :]
         for event in now.events.get(seat, []):
             news += [event, *self._milestones(now, event)]
-        for statement in now.heard:
-            news += self._aside(statement)
+        for remark in now.remarks:
+            news += self._remark(remark)
         return news
 
     def _milestones(self, now: Snapshot, event: Event) -> list[Milestone]:
@@ -54,11 +55,9 @@ class Commentary:
         return []
 
     def _cheats(self, now: Snapshot) -> list[Notice]:
-        fresh = [cheat for peer, cheat in now.cheats.items() if peer not in self._named]
+        fresh = [words for peer, words in now.cheats.items() if peer not in self._named]
         self._named.update(now.cheats)
-        return [
-            Notice(f"{cheat.accusation(self._opening)} The record has proof.") for cheat in fresh
-        ]
+        return [Notice(f"{accusation} The record has proof.") for accusation in fresh]
 
     def on_absences(self, now: Snapshot, away: set[int], closed: set[int]) -> list[Notice]:
         changes = {
@@ -73,11 +72,11 @@ class Commentary:
             if peers and not now.result
         ]
 
-    def _aside(self, statement: Statement) -> list[News]:
-        name, allowance = self._opening.name_of(statement.author), self._chat[statement.author]
-        if statement.kind is Say.HOLD:
+    def _remark(self, remark: Remark) -> list[News]:
+        name = self._opening.name_of(remark.peer)
+        if remark.text is None:
             return [Notice(f"{name} holds the table.")]
-        return [Chat(name, clean(statement.payload[1]))] if allowance.take() else []
+        return [Chat(name, clean(remark.text))] if self._chat[remark.peer].take() else []
 
 
 def _verified(shufflers: int) -> str:

@@ -78,6 +78,8 @@ def _open(venue: Venue, match: Match) -> None:
         stage=Stage.DEALING,
         hosting=False,
         waiting_for=(),
+        deals_soon=False,
+        allows_votes=opening.version > 1,
         join_command=f"p2pspite resume {venue.address_to_type()}",
         chairs=venue.chairs(opening.members, opening.sitters),
         **shown(opening.terms),
@@ -116,11 +118,11 @@ async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
 async def _reconvene(venue: Venue, last: Match) -> Opening:
     for key, name in last.rematch.conveners().items():
         if key in venue.mesh.linked:
-            guest = venue.occasion = GuestLobby(venue, rematch=True)
+            guest = venue.occasion = GuestLobby(venue, last.opening)
             venue.session.publish(waiting_for=(name,))
             with suppress(HostGone):
                 return await guest.run(key)
     bots = last.opening.members[last.me].bots
     host = venue.occasion = HostLobby(venue, last.opening.terms, bots, capacity=None)
-    host.deal_when_back(last.rematch.others_here())
+    host.deal_when_back(last.rematch.others_here(), last.opening)
     return await host.run()

@@ -2,40 +2,29 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from p2pspite import home
-from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import Address
 from p2pspite.packing import Malformed
-from p2pspite.protocol.frames import Damaged, frame, has_frame, header, read_frames
+from p2pspite.protocol.frames import Damaged, frame, has_frame, header, read_frames, version_of
+from p2pspite.protocol.journalled import Journalled
+from p2pspite.protocol.node import first_records
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.statements import Cheat
+from p2pspite.shapes import Shape, one_of, shaped
 
-VERSION = 1
+VERSION = 2  # it has every kind of record that version 1 had, so one reader serves both
 SUFFIX = ".journal"
 
-_MUST_SURVIVE = ("signed", "secret", "left")
 _QUICK_SYNC = 0.005
 _MAX_FIRST_FRAME = 64 * 1024
-_UNREADABLE = (
-    Damaged,
-    Malformed,
-    BadProof,
-    Cheat,
-    IndexError,
-    StopIteration,
-    TypeError,
-    ValueError,
-)
-
-Record = list[Any]
 
 
 @dataclass(frozen=True)
@@ -57,17 +46,36 @@ class Cover:
         return f"{day}-{Opening(self.opening).game_id.hex()[:8]}.spite"
 
 
+class _Covered(Shape, frozen=True, tag="cover"):
+    cover: Cover
+
+
+class Addresses(Shape, frozen=True, tag="addresses"):
+    """Where a player was last known to be."""
+
+    key: bytes
+    addresses: list[Address]
+
+
+class Port(Shape, frozen=True, tag="port"):
+    port: int
+
+
+Record = Journalled | Addresses | Port
+
+
 class Journal:
     def __init__(self, path: Path, *, resumed: bool = True) -> None:
         """Open one that exists. Whoever holds its player's identity is its only writer."""
         self.path = path
         self.resumed = resumed
+        self.syncs_quickly = False  # going by the last time
         with _reading(path):
             data = path.read_bytes()
-            items, end = _whole_frames(data)
-            self.cover = Cover(**items[0][1])
-        self._records = items[1:]
-        self._disk_is_quick = False
+            (first, *items), end = _whole_frames(data)
+            self.cover = shaped(first, _Covered).cover
+            self._records: list[Record] = [one_of(item, Record) for item in items]
+            self._version = version_of(data, "journal", VERSION)
         with home.writing(path):
             os.truncate(path, end)
             self._file = path.open("ab", buffering=0)
@@ -76,43 +84,50 @@ class Journal:
     def create(cls, cover: Cover, book: dict[bytes, list[Address]]) -> Self:
         name = f"{Opening(cover.opening).game_id.hex()[:16]}-{fingerprint(cover.key)}{SUFFIX}"
         path = home.folder("journals") / name
-        items = [["cover", asdict(cover)], *(["addresses", *entry] for entry in book.items())]
+        items = [_Covered(cover), *(Addresses(*entry) for entry in book.items()), *first_records()]
         home.write_whole(
             path, header("journal", VERSION) + b"".join(map(frame, items)), private=True
         )
         return cls(path, resumed=False)
 
-    def replay(self, restore: Callable[[list[Record]], None]) -> None:
-        """Hand over the records that were in the file, and keep them no longer."""
+    @contextmanager
+    def replaying(self) -> Iterator[list[Journalled]]:
+        """The node's records, which are then kept no longer. Malformed becomes advice."""
         records, self._records = self._records, []
         with _reading(self.path):
-            restore(records)
+            yield [record for record in records if not isinstance(record, Addresses | Port)]
+        if self._version < VERSION:
+            # So that an older p2pspite refuses the file, and does not misread what is added.
+            with home.writing(self.path), self.path.open("r+b") as file:
+                file.write(header("journal", VERSION))
 
     def book(self) -> dict[bytes, list[Address]]:
-        entries = (record[1:] for record in self._records if record[0] == "addresses")
-        return {key: [(host, port) for host, port in addresses] for key, addresses in entries}
+        return {each.key: each.addresses for each in self._records if isinstance(each, Addresses)}
 
     def port(self) -> int:
         """Where this player last listened, and so where the others will look first."""
-        ports = [self.cover.port, *(record[1] for record in self._records if record[0] == "port")]
-        return int(ports[-1])
+        ports = [self.cover.port, *(each.port for each in self._records if isinstance(each, Port))]
+        return ports[-1]
 
-    def append(self, records: Sequence[Record]) -> None:
-        """Returns only once a signature or secret among the records is safely on the disk."""
+    def append(self, records: Sequence[Record], *, must_survive: bool = False) -> None:
+        """With `must_survive`, it returns only once they are safely on the disk."""
         if self._file.closed:
-            return  # discarded: the game is over, and nothing said now can be held against it
+            return  # discarded
         data = memoryview(b"".join(map(frame, records)))
         with home.writing(self.path):
             while data:
                 data = data[self._file.write(data) :]
-            if _must_sync(records):
+            if must_survive:
                 began = time.monotonic()
                 os.fsync(self._file.fileno())
-                self._disk_is_quick = time.monotonic() - began < _QUICK_SYNC
+                self.syncs_quickly = time.monotonic() - began < _QUICK_SYNC
 
-    def is_slow(self, records: Sequence[Record]) -> bool:
-        """Whether appending these may wait noticeably for the disk, going by the last time."""
-        return _must_sync(records) and not self._disk_is_quick
+    def lost_key(self) -> SpiteError:
+        return SpiteError(
+            f"Cannot resume from {self.path}: it has lost your key for this game, and playing on "
+            "with another would look like cheating. Put back a whole copy of the file. If you "
+            "have none, delete it, and let the others vote to go on without you."
+        )
 
     def close(self) -> None:
         self._file.close()
@@ -121,10 +136,6 @@ class Journal:
         self.close()
         with suppress(OSError):
             self.path.unlink()
-
-
-def _must_sync(records: Sequence[Record]) -> bool:
-    return any(record[0] in _MUST_SURVIVE for record in records)
 
 
 def journal_paths() -> list[Path]:
@@ -138,20 +149,23 @@ def journal_paths() -> list[Path]:
 
 def read_cover(path: Path) -> Cover:
     with _reading(path), path.open("rb") as file:
-        (_, cover), _ = next(read_frames(file.read(_MAX_FIRST_FRAME), "journal", VERSION))
-        return Cover(**cover)
+        (first, *_), _ = _whole_frames(file.read(_MAX_FIRST_FRAME), most=1)
+        return shaped(first, _Covered).cover
 
 
-def _whole_frames(data: bytes) -> tuple[list[Record], int]:
-    items, end = [], 0
+def _whole_frames(data: bytes, most: int | None = None) -> tuple[list[object], int]:
+    items: list[object] = []
+    end = 0
     try:
-        for item, offset in read_frames(data, "journal", VERSION):
+        for item, offset in islice(read_frames(data, "journal", VERSION), most):
             items.append(item)
             end = offset
     except Damaged:
         # A crash can leave rubbish at the end. Rubbish further in may hide a signature.
         if not items or has_frame(data, end + 1):
             raise
+    if not items:
+        raise Malformed("no cover")
     return items, end
 
 
@@ -161,7 +175,7 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise SpiteError(f"Cannot read {path}: {error.strerror}.") from error
-    except _UNREADABLE as error:
+    except (Damaged, Malformed) as error:
         why = error if isinstance(error, Damaged) else "the file is damaged"
         raise SpiteError(
             f"Cannot resume from {path}: {why}. Playing on from a damaged journal could look like "

@@ -1,34 +1,53 @@
-"""Before the deal, on the host's side. What passes between the host and a guest:
-
-guest: ["sit", nickname, nonce, is it a rematch]   ["talk", text]   ["rematch"]
-host:  ["lobby", terms, members, capacity, announce, addresses]   ["talk", name, text]
-       ["start", opening, addresses]   ["out", why]
-"""
+"""Before the deal, on the host's side."""
 
 import asyncio
 import secrets
 import shlex
+import time
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from p2pspite.errors import SpiteError
 from p2pspite.lan.chat import chat_allowance
+from p2pspite.lan.messages import (
+    GUEST_KINDS,
+    FromGuest,
+    Lobby,
+    OldLobby,
+    Out,
+    Relayed,
+    Sit,
+    Start,
+    Talk,
+    WantsRematch,
+)
+from p2pspite.lan.offers import Grace, Offer
 from p2pspite.lan.seating import show_lobby
 from p2pspite.lan.venue import Venue
 from p2pspite.net.addresses import Address
 from p2pspite.net.allowance import Allowance
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
-from p2pspite.net.mesh import Message
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import TableInfo
-from p2pspite.packing import blob
-from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_name, sitters_of
+from p2pspite.packing import kind_of
+from p2pspite.protocol.opening import (
+    NONCE_SIZE,
+    Member,
+    Opening,
+    Terms,
+    members_to_wire,
+    read_name,
+    sitters_of,
+)
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Rules
 from p2pspite.session.base import Chat, Notice
+from p2pspite.shapes import decode
 from p2pspite.text import clean
+from p2pspite.versions import NEWEST, OLDEST
 
 MAX_WELCOME = 32  # how many who have sat down can come back without the code
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
@@ -49,26 +68,31 @@ class HostLobby:
         self._removed = venue.removed
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
+        self._last_game: Opening | None = None
+        self._graces: dict[bytes, Grace] = {}
+        self._told_of_version: dict[bytes, str] = {}
+        self._is_deal_asked = False
         self._dealing = False
 
-    def deal_when_back(self, names: dict[bytes, str]) -> None:
+    def deal_when_back(self, names: dict[bytes, str], last_game: Opening) -> None:
         """For a rematch: keep seats for these, and deal once those who stay have sat down."""
-        self._expected = names
+        self._expected, self._last_game = names, last_game
 
     async def run(self) -> Opening:
         problem = None
-        while not (self._dealing or self._is_complete):
+        while (wait := self._show()) != 0:
             self._changed.clear()
-            self._show()
             if (found := await self._venue.announce(self.describe())) and found != problem:
                 problem = found
                 self._venue.session.publish(Notice(f"{found} Others can still join by address."))
-            await self._changed.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait):
+                    await self._changed.wait()
         self._dealing = True
-        self._show()
         for key in self._standing:
             self._send_away(key, _FULL)
-        return Opening.draw_up(self._terms, self._members)
+        offer = self._offer()
+        return Opening.draw_up(offer.terms, offer.members, offer.version)
 
     def describe(self) -> TableInfo:
         locked = plain_code(self._venue.options.code) is not None
@@ -95,13 +119,15 @@ class HostLobby:
         if key not in self._welcome:
             self._venue.mesh.forget(key)
 
-    async def receive(self, key: bytes, message: Message) -> None:
-        match message:
-            case ["sit", nickname, nonce, _] if key in self._standing and not self._dealing:
-                self._seat(Member(key, read_name(nickname), blob(nonce, NONCE_SIZE)))
-            case ["talk", str(text)] if self._may_speak(key):
+    async def receive(self, key: bytes, data: bytes) -> None:
+        if kind_of(data) not in GUEST_KINDS:
+            return
+        match decode(data, FromGuest):
+            case Sit(nickname, nonce, _) if key in self._standing and not self._dealing:
+                self._seat(Member(key, read_name(nickname), nonce))
+            case Talk(text) if self._may_speak(key):
                 self._relay(key, text)
-            case ["rematch"] if self._may_speak(key):
+            case WantsRematch() if self._may_speak(key):
                 self._changed.set()  # they may have missed that the lobby is open
 
     def say(self, text: str) -> None:
@@ -145,7 +171,7 @@ class HostLobby:
     def deal(self) -> None:
         if self._taken < 2:
             raise SpiteError("A game needs two players. Wait for someone, or add a bot.")
-        self._dealing = True
+        self._is_deal_asked = True
         self._changed.set()
 
     @property
@@ -190,11 +216,13 @@ class HostLobby:
         self._standing = [other for other in self._standing if other != key]
         if not self._dealing:
             self._members = [member for member in self._members if member.key != key]
-            self._chat.pop(key, None)
+            for kept in (self._chat, self._graces, self._told_of_version):
+                kept.pop(key, None)
+            self._is_deal_asked &= self._taken >= 2
             self._changed.set()
 
     def _send_away(self, key: bytes, why: str) -> None:
-        self._venue.mesh.send(key, ["out", why])
+        self._venue.mesh.send(key, Out(why))
         self._venue.mesh.drop(key)
 
     def _set_bots(self, bots: tuple[str, ...]) -> None:
@@ -206,15 +234,35 @@ class HostLobby:
         if words := clean(text):
             self._venue.session.publish(Chat(names[key], words))
             for listener in names:
-                self._venue.mesh.send(listener, ["talk", names[key], words])
+                self._venue.mesh.send(listener, Relayed(names[key], words))
 
-    def _show(self) -> None:
-        venue, members = self._venue, self._members
-        message = lobby_message(venue, self._terms, members, self._capacity)
-        for key in [*(member.key for member in members), *self._standing]:
-            venue.mesh.send(key, message)
+    def _offer(self) -> Offer:
+        members = tuple(self._members)
+        version = min(self._venue.mesh.version_of(member.key) for member in members)
+        outdated = self._venue.outdated(members)
+        return Offer(version, self._terms.under(version), members, self._capacity, outdated)
+
+    def _show(self) -> float | None:
+        """Gives the seconds until the deal, or None if it is not yet due."""
+        venue, offer, now = self._venue, self._offer(), time.monotonic()
+        if is_due := self._taken >= 2 and (self._is_deal_asked or self._is_complete):
+            offer = offer._replace(capacity=offer.capacity and self._taken)
+        guests = [member.key for member in offer.members[1:]]
+        for key in [*guests, *self._standing]:
+            send_offer(venue, offer, key)
+        for key in guests:
+            last_game = self._last_game if key in self._expected else None
+            self._graces.setdefault(key, Grace(last_game)).see(offer, now)
+            if (
+                venue.mesh.version_of(key) < NEWEST
+                and self._told_of_version.get(key) != offer.caveat
+            ):
+                self._told_of_version[key] = offer.caveat
+                venue.mesh.send(key, Relayed("p2pspite", offer.caveat))
+        wait = max([now, *(grace.until for grace in self._graces.values())]) - now
         awaited = tuple(name for key, name in self._expected.items() if key in self._awaited)
-        show_lobby(venue, self._terms, members, self._capacity, self._join_command(), awaited)
+        show_lobby(venue, offer, self._join_command(), awaited, deals_soon=is_due and wait > 0)
+        return wait if is_due else None
 
     def _join_command(self) -> str:
         code = self._venue.options.code
@@ -222,17 +270,22 @@ class HostLobby:
         return f"{command} --code {shlex.quote(code)}" if plain_code(code) and code else command
 
 
-def lobby_message(
-    venue: Venue, terms: Terms, members: Sequence[Member], capacity: int | None
-) -> Message:
-    addresses = _addresses(venue, members)
-    return ["lobby", terms.to_wire(), members, capacity, venue.may_announce, addresses]
+def send_offer(venue: Venue, offer: Offer, guest: bytes) -> None:
+    version = min(offer.version, venue.mesh.version_of(guest))
+    terms, members = offer.terms.to_wire(version), members_to_wire(offer.members, version)
+    rest = offer.capacity, venue.may_announce, _addresses(venue, offer.members)
+    if venue.mesh.version_of(guest) == OLDEST:
+        venue.mesh.send(guest, OldLobby(terms, members, *rest))
+    else:
+        venue.mesh.send(guest, Lobby(version, terms, members, *rest, offer.outdated))
 
 
 def send_start(venue: Venue, opening: Opening, guest: bytes) -> None:
     """A guest signs only what its lobby last showed, so that goes first."""
-    venue.mesh.send(guest, lobby_message(venue, opening.terms, opening.members, None))
-    venue.mesh.send(guest, ["start", opening.data, _addresses(venue, opening.members)])
+    outdated = venue.outdated(opening.members)
+    offer = Offer(opening.version, opening.terms, opening.members, len(opening.sitters), outdated)
+    send_offer(venue, offer, guest)
+    venue.mesh.send(guest, Start(opening.data, _addresses(venue, opening.members)))
 
 
 def _addresses(venue: Venue, members: Sequence[Member]) -> list[list[Address]]:

@@ -3,38 +3,33 @@
 import asyncio
 import time
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from p2pspite import home
 from p2pspite.errors import SpiteError
-from p2pspite.lan import comings
-from p2pspite.lan.absences import Absences
-from p2pspite.lan.driver import Driver
-from p2pspite.lan.endings import ending_of, time_to_linger
-from p2pspite.lan.journal import Journal, Record
+from p2pspite.lan.driver import DiscardJournal, Driver
+from p2pspite.lan.endings import ending_of, time_to_confirm, time_to_linger
+from p2pspite.lan.journal import Addresses, Journal
 from p2pspite.lan.lobby import send_start
+from p2pspite.lan.messages import GUEST_KINDS, HOST_KINDS, Out, Sit, Talk
 from p2pspite.lan.presenter import Presenter
 from p2pspite.lan.rematch import Rematch
-from p2pspite.lan.snapshot import Snapshot
 from p2pspite.lan.turns import Turns
 from p2pspite.lan.venue import Venue
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
-from p2pspite.net.mesh import Message
-from p2pspite.protocol.gossip import Gossip
+from p2pspite.packing import kind_of
+from p2pspite.protocol import commands
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.peer import Peer
-from p2pspite.protocol.statements import Say
+from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Move
 from p2pspite.session.base import Ending
+from p2pspite.shapes import decode
 from p2pspite.text import clean
 
 HEARTBEAT = 0.5
 
 _CALLED_TWIN_FOR = 1.0  # time for another player to take the link, if this one lies
-# A minority waits longer than the majority, so that it hears of the vote against it.
-_MINORITY_PATIENCES = 3
 
 
 class Match:
@@ -46,15 +41,15 @@ class Match:
         self.rematch = Rematch(venue, opening)
         self._venue = venue
         self._journal = journal
-        self._driver = Driver(Peer(opening, venue.mesh.identity), journal, self._send, self._report)
-        self._turns = Turns(self._driver, self.me, opening.terms.pace, venue.options.registry)
-        self._absences = Absences(self.me, opening.terms.patience)
-        self._presenter = Presenter(venue, opening, self.me, self._turns, self._absences)
+        self._driver = Driver(venue.mesh.identity, journal, self._send, self._report)
+        self._turns = Turns(
+            self._driver.submit, self.me, opening.terms.pace, venue.options.registry
+        )
+        self._presenter = Presenter(venue, opening, self.me, self._turns)
         self._members: tuple[int, ...] = ()
-        self._voted_off: set[int] = set()
+        self._over_since: float | None = None
         self._written = b""  # the record grows even after the result, as keys come in
-        self._leaving = asyncio.Event()
-        self._turns.hand_over(venue.session.state.autoplay)
+        self.hand_over(venue.session.state.autoplay)
         for key in venue.mesh.linked:
             self.link_changed(key, up=True)
 
@@ -68,9 +63,6 @@ class Match:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._driver.run())
                 tasks.create_task(self._beat())
-                tasks.create_task(self._leave_when_asked())
-                if not self._driver.may_sign:
-                    tasks.create_task(comings.come_back(self._driver, self._venue.mesh, self.keys))
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         finally:
@@ -92,13 +84,12 @@ class Match:
         return self._write_record(await self._driver.record())
 
     async def discard_journal(self) -> None:
-        await self._driver.submit(lambda _: self._journal.discard())
+        await self._driver.submit(DiscardJournal())
 
     def close(self) -> None:
         record = self._driver.close()
         self._journal.close()
-        # A second copy, which never got to sign, must not replace the first one's record.
-        if record and self._driver.may_sign:
+        if record:
             with suppress(SpiteError):  # the journal holds it all anyway
                 self._write_record(record)
 
@@ -115,27 +106,22 @@ class Match:
         if key not in self.keys:
             self._venue.mesh.drop(key)
         elif up:
-            note = ["addresses", key, self._venue.mesh.book.get(key, [])]
-            self._driver.submit(partial(_link_up, self.keys.index(key), note))
+            self._driver.submit(Addresses(key, self._venue.mesh.book.get(key, [])))
+            self._driver.submit(commands.LinkUp(self.keys.index(key)))
         else:
-            self._driver.submit(partial(Gossip.link_down, other=self.keys.index(key)))
+            self._driver.submit(commands.LinkDown(self.keys.index(key)))
 
-    async def receive(self, key: bytes, message: Message) -> None:
+    async def receive(self, key: bytes, data: bytes) -> None:
         """Waiting here slows a peer that sends too much, and nobody else."""
         if key not in self.keys:
             return
-        sender = self.keys.index(key)
-        match message:
-            case ["sit", _, nonce, rematch]:
-                self._answer_late_guest(sender, nonce, rematch)
-            case ["rematch"] if self.ending:
-                self.rematch.note_wish(sender)
-            case ["lobby" | "talk", *_] if self.ending:
-                self.rematch.receive(sender, message)
-            case ["lobby" | "start" | "talk" | "out" | "rematch", *_]:
-                pass
-            case _:
-                await self._driver.receive(sender, message)
+        sender, kind = self.keys.index(key), kind_of(data)
+        if kind == "sit":
+            self._answer_late_guest(sender, decode(data, Sit))
+        elif kind not in (*GUEST_KINDS, *HOST_KINDS):
+            await self._driver.receive(sender, data)
+        elif self.ending:
+            self.rematch.receive(sender, data)
 
     def choose(self, move: Move) -> None:
         self._turns.choose(self.now.own_seat(self.me) if self.now else 0, move)
@@ -143,6 +129,7 @@ class Match:
 
     def hand_over(self, bot: str | None) -> None:
         self._turns.hand_over(bot)
+        self._driver.submit(commands.VoteByItself(bot is not None))
         self.show()
 
     def hold(self) -> None:
@@ -151,27 +138,29 @@ class Match:
         if not self.now.holds_left:
             raise SpiteError("You have used your holds for this turn.")
         self._turns.extend_window()
-        self._driver.submit(lambda gossip: gossip.peer.hold())
+        self._driver.submit(commands.Hold())
 
     def say(self, text: str) -> None:
         if lobby := self.rematch.open_lobby:
-            self._venue.mesh.send(lobby, ["talk", clean(text)])
+            self._venue.mesh.send(lobby, Talk(clean(text)))
         elif words := clean(text):
-            self._driver.submit(lambda gossip: gossip.peer.chat(time.time_ns() // 1000, words))
+            self._driver.submit(commands.Chat(time.time_ns() // 1000, words))
 
     def vote(self, seats: tuple[int, ...]) -> None:
-        if not (now := self.now) or not set(seats) <= set(self._venue.session.state.awaited):
+        peers = frozenset(self.now.sitters[seat].peer for seat in seats) if self.now else None
+        if not (now := self.now) or peers is None or not peers <= now.awaited:
             raise SpiteError("You can vote only against a player whom the table is waiting for.")
-        peers = {now.sitters[seat].peer for seat in seats}
+        if peers and self.opening.version == 1:
+            raise SpiteError("Nobody can be voted off a table that has an older p2pspite at it.")
         if peers and not now.can_go_on_without(peers):
             raise SpiteError(
                 "Those who stay must be more than half of the players, not counting bots. "
                 "Wait for the others, or leave the game."
             )
-        self._voted_off = peers
+        self._driver.submit(commands.VoteAgainst(peers))
 
     def leave(self) -> None:
-        self._leaving.set()
+        self._driver.submit(commands.Leave())
 
     def show(self) -> None:
         if self.now:
@@ -185,40 +174,39 @@ class Match:
             self._written = data
         return path
 
-    def _answer_late_guest(self, peer: int, nonce: object, rematch: object) -> None:
-        if nonce == self.opening.members[peer].nonce:
+    def _answer_late_guest(self, peer: int, sit: Sit) -> None:
+        if sit.nonce == self.opening.members[peer].nonce:
             send_start(self._venue, self.opening, self.keys[peer])
-        elif not rematch:
+        elif not sit.is_rematch:
             why = "You already have a seat in this game. Run `p2pspite resume` to go back to it."
-            self._send(peer, ["out", why])
+            self._venue.mesh.send(self.keys[peer], Out(why))
         else:
             self.rematch.note_wish(peer)
 
-    def _send(self, peer: int, message: Message) -> None:
-        self._venue.mesh.send(self.keys[peer], message)
+    def _send(self, peer: int, data: bytes) -> None:
+        self._venue.mesh.send(self.keys[peer], data)
 
     def _report(self, now: Snapshot) -> None:
+        if now.status is Status.KEY_LOST:
+            raise self._journal.lost_key()
         if now.members != self._members:
             keys = [self.keys[peer] for peer in now.members]
             self._venue.mesh.keep_linked(keys, eager=not self._members)
             self._members = self.rematch.players = now.members
-        clock = time.monotonic()
-        self._absences.update(now, clock)
         self._turns.update(now)
-        if any(said.kind is Say.HOLD and said.position == now.position for said in now.heard):
+        if any(said.text is None and said.position == now.position for said in now.remarks):
             self._turns.extend_window()
         self._presenter.tell(now)
-        patiences = _MINORITY_PATIENCES if len(now.members) > 2 else 1
-        unattended = self._venue.options.unattended
-        despaired_of = self._absences.given_up_on(now, clock, patiences) if unattended else set()
-        self.ending = self.ending or ending_of(self.opening, self.me, now, despaired_of)
-
-    async def _leave_when_asked(self) -> None:
-        await self._leaving.wait()
-        await comings.leave(self._driver)
+        clock, is_unattended = time.monotonic(), self._venue.options.unattended
+        self._over_since = (self._over_since or clock) if now.result else None
+        waited = clock - (self._over_since or clock)
+        if not self.ending and waited >= time_to_confirm(
+            self.opening, now, is_unattended=is_unattended
+        ):
+            self.ending = ending_of(self.opening, now, is_unattended=is_unattended)
 
     async def _beat(self) -> None:
-        mesh, last_position = self._venue.mesh, None
+        mesh = self._venue.mesh
         twin_since: float | None = None
         while True:
             await asyncio.sleep(HEARTBEAT)
@@ -226,26 +214,7 @@ class Match:
             twin_since = (twin_since or clock) if mesh.called_twin and not mesh.linked else None
             if twin_since and clock - twin_since > _CALLED_TWIN_FOR:
                 raise SpiteError("Another copy of p2pspite is playing this seat. Use that one.")
-            if now is None:
-                continue
-            # A vote lapses when the player it names is back.
-            self._voted_off &= self._absences.lost(clock) | self._absences.idle(clock)
-            unwanted = set(self._voted_off)
-            if self._venue.session.state.autoplay:
-                unwanted |= self._absences.given_up_on(now, clock)
-            # While the log grows nothing is missing, so there is no need to compare logs.
-            self._driver.submit(partial(_beat, tuple(unwanted), now.position == last_position))
-            last_position = now.position
-            if self._absences.lost(clock) and not self.ending:
-                await self._venue.look_for_the_lost()
-
-
-def _link_up(peer: int, addresses: Record, gossip: Gossip) -> None:
-    gossip.peer.journal.append(addresses)
-    gossip.link_up(peer)
-
-
-def _beat(unwanted: tuple[int, ...], stalled: bool, gossip: Gossip) -> None:
-    gossip.peer.wanted_out = unwanted
-    if stalled:
-        gossip.beat()
+            if now is not None:
+                self._driver.submit(commands.Tick())
+                if now.lost - now.leaving and not self.ending:
+                    await self._venue.look_for_the_lost()

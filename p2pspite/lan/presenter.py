@@ -2,27 +2,24 @@
 
 import copy
 import time
+from dataclasses import replace
 from typing import Any
 
-from p2pspite.lan.absences import Absences
 from p2pspite.lan.commentary import Commentary
-from p2pspite.lan.snapshot import Snapshot
 from p2pspite.lan.turns import Turns
 from p2pspite.lan.venue import Venue
 from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.rules import View
 from p2pspite.session.base import News, Notice, Presence, Stage
 
 
 class Presenter:
-    def __init__(
-        self, venue: Venue, opening: Opening, me: int, turns: Turns, absences: Absences
-    ) -> None:
+    def __init__(self, venue: Venue, opening: Opening, me: int, turns: Turns) -> None:
         self._venue = venue
         self._opening = opening
         self._me = me
         self._turns = turns
-        self._absences = absences
         self._commentary = Commentary(opening, me)
         self._shuffles = 0
         self._watching: View | None = None
@@ -34,7 +31,7 @@ class Presenter:
 
     def show(self, now: Snapshot, *told: News) -> None:
         venue, members, clock = self._venue, self._opening.members, time.monotonic()
-        lost = self._absences.lost(clock)
+        lost = set(now.lost - now.leaving)
         closed = {peer for peer in lost if members[peer].key in venue.mesh.said_goodbye}
         presence = dict.fromkeys(lost, Presence.DROPPED) | dict.fromkeys(closed, Presence.QUIT)
         presence |= dict.fromkeys([*now.gone, *now.leaving], Presence.GONE)
@@ -45,13 +42,16 @@ class Presenter:
         if self._seating != (seating := (now.sitters, presence, venue.wins.total())):
             self._seating = seating
             changes["chairs"] = venue.chairs(members, now.sitters, presence)
-        if venue.session.state.stage is not Stage.OVER:
-            changes |= self._table(now, clock, lost | self._absences.idle(clock))
         state = venue.session.state
+        if state.stage is not Stage.OVER:
+            changes |= self._table(now, clock)
+        elif state.ending and now.result and now.is_confirmed and not state.ending.confirmed:
+            news.append(Notice("The result is confirmed."))
+            changes["ending"] = replace(state.ending, message="", confirmed=True)
         if news or any(getattr(state, name) != value for name, value in changes.items()):
             venue.session.publish(*news, **changes)
 
-    def _table(self, now: Snapshot, clock: float, awaited: set[int]) -> dict[str, Any]:
+    def _table(self, now: Snapshot, clock: float) -> dict[str, Any]:
         steps = self._shuffles = now.shuffles_left and max(self._shuffles, now.shuffles_left)
         counting = len(now.window) > 1 and self._turns.closes > clock
         return {
@@ -60,12 +60,12 @@ class Presenter:
             "progress": (steps - now.shuffles_left, steps) if steps else None,
             "window_closes": self._turns.closes if counting else None,
             "holds_left": now.holds_left,
-            "awaited": tuple(sorted(map(now.own_seat, awaited))),
-            "overdue": self._absences.is_overdue(clock),
+            "awaited": tuple(sorted(map(now.own_seat, now.awaited))),
+            "overdue": now.is_overdue,
             "votes": tuple(
-                (now.own_seat(peer), tuple(sorted(map(now.own_seat, wish))))
-                for peer, wish in sorted(now.wishes.items())
-                if wish and peer in now.members
+                (now.own_seat(peer), tuple(sorted(map(now.own_seat, _at_the_table(now, wish)))))
+                for peer, wish in sorted(now.votes.items())
+                if peer in now.members
             ),
         }
 
@@ -78,3 +78,7 @@ class Presenter:
             self._watching = copy.copy(view)
             self._watching.legal = ()
         return self._watching
+
+
+def _at_the_table(now: Snapshot, peers: tuple[int, ...]) -> list[int]:
+    return [peer for peer in peers if peer in now.members]

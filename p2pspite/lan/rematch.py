@@ -9,10 +9,12 @@ from contextlib import suppress
 
 from p2pspite.lan.chat import RelayedChat
 from p2pspite.lan.guest import HOST_GONE_AFTER
+from p2pspite.lan.messages import Relayed, WantsRematch
 from p2pspite.lan.venue import Venue
-from p2pspite.net.mesh import Message
+from p2pspite.packing import kind_of
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.base import Notice
+from p2pspite.shapes import decode
 
 
 class Rematch:
@@ -46,17 +48,20 @@ class Rematch:
         """Returns once a lobby is open, or it is this player's to open one."""
         for key, name in self.conveners().items():
             for other in self.others_here():
-                self._venue.mesh.send(other, ["rematch"])
+                self._venue.mesh.send(other, WantsRematch())
             self._venue.session.publish(waiting_for=(name,))
             if await self._opens(key):
                 return
 
-    def receive(self, peer: int, message: Message) -> None:
+    def receive(self, peer: int, data: bytes) -> None:
         key = self._keys[peer]
-        match message:
-            case ["talk", name, str(text)] if key == self.open_lobby:
-                self._chat.show(name, text)
-            case ["lobby", *_]:
+        match kind_of(data):
+            case "talk" if key == self.open_lobby:
+                said = decode(data, Relayed)
+                self._chat.show(said.name, said.text)
+            case "rematch":
+                self.note_wish(peer)
+            case "lobby" | "offer":
                 self._opened_by.add(key)
                 self._changed.set()
                 self.note_wish(peer)

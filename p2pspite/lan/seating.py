@@ -1,39 +1,44 @@
 """Showing who sits at a table, and on what terms. The host and its guests see the same."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
+from p2pspite.lan.offers import Offer
 from p2pspite.lan.venue import Venue
-from p2pspite.protocol.opening import Member, Terms, sitters_of
+from p2pspite.protocol.opening import Terms, sitters_of
 from p2pspite.session.base import Chair, Notice, Stage
 
 
 def shown(terms: Terms) -> dict[str, Any]:
     """The fields of a TableState that the terms decide."""
-    return {"table": terms.table, "rules": terms.rules, "pace": terms.pace, "hints": terms.hints}
+    return {term.name: getattr(terms, term.name) for term in fields(terms)}
 
 
 def show_lobby(
     venue: Venue,
-    terms: Terms,
-    members: Sequence[Member],
-    capacity: int | None,
+    offer: Offer,
     join_command: str = "",
     waiting_for: tuple[str, ...] = (),
+    *,
+    deals_soon: bool = False,
 ) -> None:
     """Only the host has a command to give out."""
-    state, chairs = venue.session.state, venue.chairs(members, sitters_of(members))
+    state, chairs = venue.session.state, venue.chairs(offer.members, sitters_of(offer.members))
     venue.session.publish(
         *_comings_and_goings(state.chairs if state.stage is Stage.LOBBY else chairs, chairs),
+        *([Notice(offer.caveat)] if offer.caveat not in ("", state.caveat) else []),
+        caveat=offer.caveat,
+        deals_soon=deals_soon,
         waiting_for=waiting_for,
         hosting=bool(join_command),
         join_command=join_command,
         stage=Stage.LOBBY,
-        capacity=capacity,
+        capacity=offer.capacity,
         chairs=chairs,
         view=None,
         ending=None,
-        **shown(terms),
+        **shown(offer.terms),
     )
 
 

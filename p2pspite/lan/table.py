@@ -8,7 +8,7 @@ from p2pspite.bots.registry import BotEntry
 from p2pspite.errors import SpiteError, UsageError
 from p2pspite.lan.evening import sign_up
 from p2pspite.lan.guest import GuestLobby
-from p2pspite.lan.journal import Cover, Journal, journal_paths, read_cover
+from p2pspite.lan.journal import Cover, Journal, Port, journal_paths, read_cover
 from p2pspite.lan.lobby import HostLobby
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.session import Claim, LanSession
@@ -104,15 +104,16 @@ def resume_table(options: TableOptions, hint: Address | None = None) -> Session:
     async def arrive(venue: Venue) -> Journal:
         journal = Journal(path)
         venue.occasion = GuestLobby(venue)  # lets nobody in until the game is back
-        for key, addresses in journal.book().items():
-            venue.mesh.learn(key, [hint, *addresses] if hint else addresses)
+        book = journal.book()
+        for member in Opening(cover.opening).members:
+            venue.mesh.learn(member.key, [*filter(None, [hint]), *book.get(member.key, [])])
         try:
             await _listen(venue, options.port or journal.port())
         except PortTaken:
             if options.port:
                 raise
             await _listen(venue, 0)
-        journal.append([["port", venue.mesh.port]])
+        journal.append([Port(venue.mesh.port)])
         return journal
 
     return LanSession(options, arrive, claim)

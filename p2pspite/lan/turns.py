@@ -6,24 +6,26 @@ anything to think about. So the timing says nothing of who holds a Spite.
 
 import asyncio
 import secrets
-from functools import partial
+from collections.abc import Callable
 
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
-from p2pspite.lan.driver import Driver, Job
-from p2pspite.lan.snapshot import Snapshot
-from p2pspite.protocol.gossip import Gossip
-from p2pspite.protocol.statements import Position
+from p2pspite.protocol.commands import Command, Decide, Ready
+from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Event, IllegalMove, Move
 from p2pspite.rules.moves import PASS
 from p2pspite.rules.refusals import why_refused
 from p2pspite.session.base import HOLD_SECONDS
 
+_MAY_CHOOSE = (Status.PLAYING, Status.CATCHING_UP)  # a choice waits until it can be signed
+
 
 class Turns:
-    def __init__(self, driver: Driver, me: int, pace: float, registry: Registry) -> None:
+    def __init__(
+        self, submit: Callable[[Command], object], me: int, pace: float, registry: Registry
+    ) -> None:
         self.closes = 0.0
-        self._driver = driver
+        self._submit = submit
         self._me = me
         self._pace = pace
         self._registry = registry
@@ -43,7 +45,7 @@ class Turns:
             self._stop_thinking()
             self._choices = {}
             self.closes = self._loop.time() + self._pace
-        if before is None or (before.position, before.may_play) != (now.position, now.may_play):
+        if before is None or (before.position, before.status) != (now.position, now.status):
             self._sent = set()
         self._seat_bots(now)
         for seat, bot in self._bots.items():
@@ -60,7 +62,7 @@ class Turns:
         if now is None or seat not in now.window[now.answered :] or seat in self._bots:
             return False
         decided = seat in self._sent or (seat == now.window[-1] and seat in self._choices)
-        return now.may_play and not decided and now.views[seat].legal != (PASS,)
+        return now.status in _MAY_CHOOSE and not decided and now.views[seat].legal != (PASS,)
 
     def choose(self, seat: int, move: Move) -> None:
         if self._now is None or not self.may_choose(seat):
@@ -107,7 +109,7 @@ class Turns:
         now = self._now
         if self._pace or now is None or self._loop.time() < self.closes:
             return
-        if now.may_play and self._driver.may_sign:
+        if now.status is Status.PLAYING:
             for seat in now.window:
                 is_open = seat in self._bots and seat not in self._sent
                 if is_open and self._choices.get(seat) is PASS:
@@ -115,7 +117,7 @@ class Turns:
 
     def _decide(self, now: Snapshot, seat: int) -> None:
         self._sent.add(seat)
-        self._driver.submit(partial(_decide, now.position, seat, self._choices[seat]))
+        self._submit(Decide(now.position, seat, self._choices[seat]))
 
     def _not_before(self) -> float:
         """With no window to wait for, only a bot is slowed to the pace."""
@@ -149,42 +151,27 @@ class Turns:
         if self._loop.time() < self._not_before():
             self.send_soon()
         elif due := self._next():
-            seat, job = due
+            seat, command = due
             self._sent.add(seat)
-            self._driver.submit(job)
+            self._submit(command)
             # Proving the move now could be timed, which would hint at it: pace 0 only.
             if seat is None and not self._pace and (now := self._now):
                 self._decide(now, now.window[-1])
 
-    def _next(self) -> tuple[int | None, Job] | None:
+    def _next(self) -> tuple[int | None, Command] | None:
         """What this peer would send if the window had run."""
         now = self._now
-        if now is None or not now.window or not now.may_play or not self._driver.may_sign:
+        if now is None or not now.window or now.status is not Status.PLAYING:
             return None
         active, asked = now.window[-1], now.window[now.answered]
         if asked != active and not now.window_ready:
             if active in self._choices and None not in self._sent:
-                return None, partial(_ready, now.position)
+                return None, Ready(now.position)
         elif asked in now.views.keys() - self._sent and (move := self._answer(asked, active)):
-            return asked, partial(_act, now.position, asked, move)
+            return asked, Decide(now.position, asked, move)
         return None
 
     def _answer(self, seat: int, active: int) -> Move | None:
         """Silence in the window is a pass. Only at pace 0 is a bot waited for."""
         must_wait = seat == active or (seat in self._bots and not self._pace)
         return self._choices.get(seat, None if must_wait else PASS)
-
-
-def _ready(position: Position, gossip: Gossip) -> None:
-    if gossip.peer.ledger.position == position:
-        gossip.peer.ready()
-
-
-def _decide(position: Position, seat: int, move: Move, gossip: Gossip) -> None:
-    if gossip.peer.ledger.position == position:
-        gossip.peer.decide(seat, move)
-
-
-def _act(position: Position, seat: int, move: Move, gossip: Gossip) -> None:
-    if gossip.peer.ledger.position == position and gossip.peer.asked() == seat:
-        gossip.peer.act(move)

@@ -15,10 +15,11 @@ from p2pspite.net.discovery import Browser
 from p2pspite.net.handshake import Admission
 from p2pspite.net.identities import KnownPlayers
 from p2pspite.net.listener import Listener
-from p2pspite.net.mesh import Mesh, Message
+from p2pspite.net.mesh import Mesh
 from p2pspite.net.table_info import TableInfo
 from p2pspite.protocol.opening import Member, Sitter
 from p2pspite.session.base import Chair, Notice, Presence, Session
+from p2pspite.versions import NEWEST
 
 _MAX_WARNINGS = 64
 
@@ -32,7 +33,7 @@ class Occasion(Protocol):
 
     def link_changed(self, key: bytes, up: bool) -> None: ...
 
-    async def receive(self, key: bytes, message: Message) -> None: ...
+    async def receive(self, key: bytes, data: bytes) -> None: ...
 
 
 class Venue:
@@ -69,8 +70,8 @@ class Venue:
     def link_changed(self, key: bytes, up: bool) -> None:
         self.occasion.link_changed(key, up)
 
-    async def receive(self, key: bytes, message: Message) -> None:
-        await self.occasion.receive(key, message)
+    async def receive(self, key: bytes, data: bytes) -> None:
+        await self.occasion.receive(key, data)
 
     async def announce(self, info: TableInfo | None) -> str | None:
         """Gives the reason, if mDNS does not work."""
@@ -98,6 +99,10 @@ class Venue:
             self._browser = await Browser(self.options.interface).__aenter__()
             self.mesh.search = self._browser.addresses_of
             await self.announce(None)
+
+    def outdated(self, members: Sequence[Member]) -> tuple[int, ...]:
+        """Those whose links have shown that they speak only an older protocol."""
+        return tuple(n for n, each in enumerate(members) if self.mesh.version_of(each.key) < NEWEST)
 
     def chairs(
         self,

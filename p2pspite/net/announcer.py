@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.errors import UsageError
 from p2pspite.net.addresses import local_hosts
-from p2pspite.net.link import PROTOCOL_VERSION
 from p2pspite.net.mdns import SERVICE, MdnsService
 from p2pspite.net.table_info import TableInfo
 from p2pspite.text import MAX_TABLE_NAME
+from p2pspite.versions import OLDEST
 
 if TYPE_CHECKING:
     from zeroconf import Zeroconf
@@ -28,7 +28,7 @@ class Announcer(MdnsService):
 
         With no `info` it lists no table, but lets the holder of `key` be found on any address.
         """
-        text = {"version": str(PROTOCOL_VERSION), "fingerprint": fingerprint(key)}
+        text = {"version": str(OLDEST), "fingerprint": fingerprint(key)}
         if info is not None:
             text |= {
                 "table": info.table[:MAX_TABLE_NAME],

@@ -10,10 +10,11 @@ from contextlib import asynccontextmanager, suppress
 from p2pspite.crypto import identity as keys
 from p2pspite.net import handshake, tls
 from p2pspite.net.addresses import Address, format_address, own_addresses, with_scopes
-from p2pspite.net.link import Link, LinkError, Refused, Unreachable
+from p2pspite.net.link import Link, LinkError, OlderVersion, Refused, Unreachable
 from p2pspite.net.table_info import TableInfo
 from p2pspite.packing import Malformed
 from p2pspite.text import clean
+from p2pspite.versions import NEWEST
 
 CONNECT_TIME = 8.0
 MAX_RACED = 16
@@ -37,12 +38,19 @@ async def dial(
     interface: str | None = None,
 ) -> Link:
     """A link to the listener that has `key` or `fingerprint`, or to any if neither is given."""
-    race = _Race(key, fingerprint, interface)
-    link, address, their_key = await race.run(addresses, CONNECT_TIME)
-    async with _talking(link, address, handshake.HANDSHAKE_TIME):
-        await handshake.introduce(link, identity, their_key, code)
-    link.open(their_key)
-    return link
+    version = NEWEST
+    while True:
+        race = _Race(key, fingerprint, interface)
+        link, address, key = await race.run(addresses, CONNECT_TIME)
+        link.version = version
+        try:
+            async with _talking(link, address, handshake.HANDSHAKE_TIME):
+                await handshake.introduce(link, identity, key, code)
+        except OlderVersion as theirs:
+            version, addresses = theirs.version, [address]
+        else:
+            link.open(key)
+            return link
 
 
 async def probe(
@@ -70,7 +78,7 @@ async def _talking(link: Link, address: Address, seconds: float) -> AsyncIterato
         except BaseException:
             link.abort()
             raise
-    except Refused:
+    except (Refused, OlderVersion):
         raise
     except Malformed as error:
         raise _unreachable({address: _NOT_A_PLAYER}) from error

@@ -9,7 +9,7 @@ or
 
 The signature and SPAKE2 both cover the transcript: both keys and both nonces. In place of a
 welcome the listener may send ["refused", words], ["code-needed"], ["code-unused"] or
-["code-wrong"].
+["code-wrong"]. A dialler that is told of an older version which it knows dials again in that.
 """
 
 import enum
@@ -21,10 +21,11 @@ from typing import Any
 
 from p2pspite import packing
 from p2pspite.crypto.identity import KEY_SIZE, SIGNATURE_SIZE, Identity, is_signed, is_sound_key
-from p2pspite.net.link import PROTOCOL_VERSION, CodeUnused, Link, Refused, WrongCode
+from p2pspite.net.link import CodeUnused, Link, OlderVersion, Refused, WrongCode
 from p2pspite.net.table_code import SECONDS_PER_GUESS, CodeExchange, Guesses, plain_code
 from p2pspite.net.table_info import MAX_VERSION, TableInfo, version_advice
 from p2pspite.text import MAX_CHAT, clean
+from p2pspite.versions import NEWEST, OLDEST
 
 HANDSHAKE_TIME = 15.0
 NONCE_SIZE = 32
@@ -58,7 +59,7 @@ async def ask_about_table(link: Link) -> TableInfo:
 async def introduce(link: Link, identity: Identity, their_key: bytes, code: str | None) -> None:
     """The dialler's side. Returns once the listener has let it in."""
     nonce = secrets.token_bytes(NONCE_SIZE)
-    link.send(["hello", PROTOCOL_VERSION, identity.key, nonce])
+    link.send(["hello", link.version, identity.key, nonce])
     (their_nonce,) = _parts(await _reply(link), "challenge", 1)
     transcript = identity.key + their_key + nonce + packing.blob(their_nonce, NONCE_SIZE)
     signature = identity.sign(_PURPOSE, transcript)
@@ -101,9 +102,10 @@ class Doorkeeper:
             return None
         # Only this much of a hello is the same in every version.
         (version,) = _parts(hello[:2], "hello", 1)
-        if packing.typed(version, int) != PROTOCOL_VERSION:
-            link.send(["version", PROTOCOL_VERSION])
+        if not OLDEST <= packing.typed(version, int) <= NEWEST:
+            link.send(["version", NEWEST])
             return None
+        link.version = version
         _, key, their_nonce = _parts(hello, "hello", 3)
         key = packing.blob(key, KEY_SIZE)
         nonce = secrets.token_bytes(NONCE_SIZE)
@@ -146,6 +148,8 @@ async def _reply(link: Link) -> list[Any]:
     match message:
         case ["refused", str(words)]:
             raise Refused(clean(words) or "The table refused you, and gave no reason.")
+        case ["version", int(theirs)] if OLDEST <= theirs < link.version:
+            raise OlderVersion(theirs)
         case ["version", theirs] if advice := version_advice(
             packing.number(theirs, 0, MAX_VERSION)
         ):

@@ -14,8 +14,7 @@ from p2pspite import packing
 from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import parse_ip
 from p2pspite.net.allowance import Allowance
-
-PROTOCOL_VERSION = 1
+from p2pspite.versions import NEWEST
 
 MAX_FRAME = 1 << 20
 MAX_HANDSHAKE_FRAME = 4 << 10
@@ -47,6 +46,14 @@ class Refused(LinkError):
     """The other side answered, and said no."""
 
 
+class OlderVersion(LinkError):
+    """The listener speaks only an older protocol, which this side knows too. Dial again in that."""
+
+    def __init__(self, version: int) -> None:
+        super().__init__(f"The other side speaks protocol version {version}.")
+        self.version = version
+
+
 class WrongCode(Refused):
     """The two sides do not have the same table code."""
 
@@ -69,6 +76,7 @@ class Link(asyncio.Protocol):
     def __init__(self) -> None:
         self.key = b""
         self.host = ""
+        self.version = NEWEST  # the newest protocol that both sides speak
         self._loop = asyncio.get_running_loop()
         self._tcp: asyncio.Transport
         self._tls: asyncio.Transport | None = None
@@ -87,14 +95,25 @@ class Link(asyncio.Protocol):
         self._gone = asyncio.Event()
 
     def send(self, message: list[Any]) -> None:
+        self.send_frame(packing.pack(message))
+
+    def send_frame(self, body: bytes) -> None:
         """Queue a message. It never blocks, and does nothing once the link has ended."""
         if self._why_ended is None:
-            body = packing.pack(message)
             if len(body) > MAX_FRAME:
                 raise ValueError(f"a message of {len(body)} bytes does not fit in a frame")
             self._write(body)
 
     async def receive(self) -> list[Any]:
+        try:
+            return packing.typed(packing.unpack(await self.receive_frame()), list)
+        except packing.Malformed as error:
+            why = f"The other side sent a malformed message: {error}."
+            self._frames.clear()
+            self.abort(why)
+            raise LinkError(why) from error
+
+    async def receive_frame(self) -> bytes:
         """The next message. Those that arrived before the link ended still come out."""
         self._received += 1
         if self._received % _FRAMES_BETWEEN_YIELDS == 0:
@@ -108,13 +127,7 @@ class Link(asyncio.Protocol):
         self._queued_bytes -= len(body)
         if self._paused:
             self._regulate()
-        try:
-            return packing.typed(packing.unpack(body), list)
-        except packing.Malformed as error:
-            why = f"The other side sent a malformed message: {error}."
-            self._frames.clear()
-            self.abort(why)
-            raise LinkError(why) from error
+        return body
 
     def close(self) -> None:
         """End the link, once the other side has taken what was sent or LINGER has passed."""

@@ -9,16 +9,16 @@ import asyncio
 import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Protocol
 
 from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import MAX_ADDRESSES, MAX_PORT, Address, local_hosts, parse_ip
 from p2pspite.net.dial import dial
 from p2pspite.net.link import SILENCE, Link, LinkError
-from p2pspite.packing import Malformed, fields, number, several, typed
-
-Message = list[Any]
+from p2pspite.packing import Malformed, fields, kind_of, number, several, typed
+from p2pspite.shapes import Shape, encode
+from p2pspite.versions import NEWEST
 
 MAX_KEPT_ADDRESSES = 12
 MAX_GREETING = 16
@@ -29,7 +29,7 @@ _HEAD_START = 0.3  # for the lower key, so that two players seldom dial each oth
 class Handler(Protocol):
     def link_changed(self, key: bytes, up: bool) -> None: ...
 
-    async def receive(self, key: bytes, message: Message) -> None:
+    async def receive(self, key: bytes, data: bytes) -> None:
         """May raise Malformed, which cuts the link."""
 
 
@@ -46,6 +46,7 @@ class Mesh:
         self._run = secrets.token_bytes(16)
         self._links: dict[bytes, list[Link]] = {}  # at most two; the last is sent on
         self._runs: dict[bytes, bytes] = {}
+        self._versions: dict[bytes, int] = {}
         self._pings: dict[Link, list[asyncio.Future[bool]]] = {}
         self._unlinked = asyncio.Event()
         self._greeting: list[Link] = []
@@ -56,9 +57,14 @@ class Mesh:
     def linked(self) -> set[bytes]:
         return set(self._links)
 
-    def send(self, key: bytes, message: Message) -> None:
+    def version_of(self, key: bytes) -> int:
+        """The newest protocol that a player is known to share with this one."""
+        return self._versions.get(key, NEWEST)
+
+    def send(self, key: bytes, message: Shape | bytes) -> None:
         if key in self._links:
-            self._links[key][-1].send(message)
+            data = message if isinstance(message, bytes) else encode(message)
+            self._links[key][-1].send_frame(data)
 
     def learn(self, key: bytes, addresses: Iterable[Address]) -> None:
         known = dict.fromkeys([*addresses, *self.book.get(key, [])])
@@ -82,8 +88,8 @@ class Mesh:
         """Take a link that this side has dialled."""
         self._spawn(link, dialled=True)
 
-    async def answers(self, key: bytes) -> bool:
-        """Whether that player is there. Once it has answered, it has dealt with all we sent."""
+    async def _answers(self, key: bytes) -> bool:
+        """Whether that player is there."""
         if key not in self._links:
             return False
         link, answer = self._links[key][-1], asyncio.get_running_loop().create_future()
@@ -99,6 +105,7 @@ class Mesh:
         """So that strangers who come and go take up no memory."""
         self.book.pop(key, None)
         self._runs.pop(key, None)
+        self._versions.pop(key, None)
         self.said_goodbye.discard(key)
         self.called_twin.discard(key)
 
@@ -168,7 +175,7 @@ class Mesh:
             self.called_twin.discard(key)
             self._handler.link_changed(key, up=True)
             while True:
-                await self._pass_on(link, await link.receive())
+                await self._pass_on(link, await link.receive_frame())
         except (LinkError, Malformed, TimeoutError):
             pass
         finally:
@@ -191,13 +198,13 @@ class Mesh:
             return False
         _, run, port, hosts = fields(greeting, 4)
         if link.key in self._links and typed(run, bytes) != self._runs.get(link.key):
-            if await self.answers(link.key):
+            if await self._answers(link.key):
                 link.send(["twin"])
                 return False
             self.drop(link.key)
         if not dialled:
             link.send(here)
-        self._runs[link.key] = typed(run, bytes)
+        self._runs[link.key], self._versions[link.key] = typed(run, bytes), link.version
         self.learn(link.key, read_addresses([[h, port] for h in [link.host, *typed(hosts, list)]]))
         return True
 
@@ -207,17 +214,17 @@ class Mesh:
         except SpiteError:
             return []  # the chosen interface has gone, for now
 
-    async def _pass_on(self, link: Link, message: Message) -> None:
-        match message:
-            case ["ping"]:
+    async def _pass_on(self, link: Link, data: bytes) -> None:
+        match kind_of(data):
+            case "ping":
                 link.send(["pong"])
-            case ["pong"]:
+            case "pong":
                 if waiting := self._pings.get(link):
                     _settle(waiting.pop(0), True)
-            case ["bye"]:
+            case "bye":
                 self.said_goodbye.add(link.key)
             case _:
-                await self._handler.receive(link.key, message)
+                await self._handler.receive(link.key, data)
 
 
 def _settle(answer: asyncio.Future[bool], there: bool) -> None:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from p2pspite import packing
-from p2pspite.net.link import PROTOCOL_VERSION
 from p2pspite.text import MAX_TABLE_NAME, clean
+from p2pspite.versions import NEWEST, OLDEST
 
 MAX_VERSION = 65535
 _MAX_SEATS = 99
@@ -19,7 +19,7 @@ class TableInfo:
     taken: int
     rules: str
     locked: bool = False
-    version: int = PROTOCOL_VERSION
+    version: int = OLDEST  # the oldest protocol that a guest may speak
 
     @classmethod
     def received(cls, value: object) -> "TableInfo":
@@ -38,10 +38,10 @@ class TableInfo:
 
 def version_advice(theirs: int) -> str | None:
     """Who must upgrade, if the other side speaks another version of the protocol."""
-    if theirs == PROTOCOL_VERSION:
+    if OLDEST <= theirs <= NEWEST:
         return None
-    who = "You" if theirs > PROTOCOL_VERSION else "They"
+    who = "You" if theirs > NEWEST else "They"
     return (
         f"The other side speaks protocol version {theirs}, and this p2pspite speaks version "
-        f"{PROTOCOL_VERSION}. {who} must upgrade p2pspite."
+        f"{NEWEST}. {who} must upgrade p2pspite."
     )

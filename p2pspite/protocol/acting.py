@@ -97,6 +97,8 @@ class Act(Step):
             move = Move.parse(typed(text, str))
         except MalformedMove:
             raise Malformed("it is not move notation") from None
+        if text != str(move) and self.table.opening.version > 1:
+            raise Malformed("the move is not in its one spelling")
         game = self.floor(slot.rank)
         faces = self._open(slot, game, move, openings, trusted)
         if move.kind is Kind.PASS or move not in game.legal_moves():

@@ -4,13 +4,15 @@ A frame's length has a checksum of its own. So a changed byte is always told apa
 that was cut off, and neither is ever mistaken for something that a player signed.
 """
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from p2pspite.errors import SpiteError
-from p2pspite.packing import Malformed, pack, typed, unpack
+from p2pspite.packing import Malformed, typed, unpack
+from p2pspite.shapes import encode
 
 _WORD = struct.Struct(">I")
 _HEAD = struct.Struct(">II")
@@ -25,18 +27,24 @@ def header(kind: str, version: int) -> bytes:
 
 
 def frame(value: object) -> bytes:
-    body = pack(value)
+    body = encode(value)
     head = _HEAD.pack(len(body), zlib.crc32(_WORD.pack(len(body))))
     return head + body + _WORD.pack(zlib.crc32(body))
 
 
-def read_frames(data: bytes, kind: str, version: int) -> Iterator[tuple[list[Any], int]]:
-    """Each whole frame, and the offset at which it ends."""
-    offset = len(expected := header(kind, version))
-    if not data.startswith(expected):
-        if data.startswith(f"p2pspite {kind} ".encode()):
-            raise Damaged(f"this {kind} is damaged or in a newer format: try a newer p2pspite")
+def version_of(data: bytes, kind: str, newest: int) -> int:
+    """The version in a file's header, which chooses its reader."""
+    if not data.startswith(f"p2pspite {kind} ".encode()):
         raise Damaged(f"this is not a p2pspite {kind}")
+    found = re.match(rb"[a-z2 ]+ ([1-9][0-9]{0,5})\n", data)
+    if not found or int(found[1]) > newest:
+        raise Damaged(f"this {kind} is damaged or in a newer format: try a newer p2pspite")
+    return int(found[1])
+
+
+def read_frames(data: bytes, kind: str, newest: int) -> Iterator[tuple[list[Any], int]]:
+    """Each whole frame, and the offset at which it ends. Every version has the same frames."""
+    offset = len(header(kind, version_of(data, kind, newest)))
     while offset + _HEAD.size <= len(data):
         size, check = _HEAD.unpack_from(data, offset)
         if check != zlib.crc32(_WORD.pack(size)):

@@ -1,236 +1,285 @@
-"""The messages between peers: passing statements on, comparing heads, and catching up.
+"""Passing statements on, comparing heads, and catching up.
 
 A new statement goes straight to each linked peer. Whatever is lost, to a cut link or to a peer
 that tells only some, is made good when statuses are exchanged.
 """
 
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-from p2pspite.packing import Malformed, blob, fields, number, several, typed
-from p2pspite.protocol.ballots import voters_without
-from p2pspite.protocol.evidence import MAX_PARTS
-from p2pspite.protocol.peer import Peer
-from p2pspite.protocol.statements import HASH_SIZE, MAX_HEIGHT, Cheat, Say, Statement, id_of, read
+from p2pspite.packing import Malformed
+from p2pspite.protocol.heads import Head, data_of
+from p2pspite.protocol.messages import (
+    MAX_ENTRIES,
+    MAX_WANTED,
+    Branch,
+    Message,
+    OldLog,
+    Proof,
+    Rival,
+    Standing,
+    Tell,
+    Want,
+)
+from p2pspite.protocol.replica import Replica
+from p2pspite.protocol.signer import Signer
+from p2pspite.protocol.statements import Cheat, Say, Statement
 from p2pspite.protocol.step import Slot
-from p2pspite.rules.ruleset import MAX_SEATS
-
-Message = list[Any]
+from p2pspite.protocol.tree import NotYet
+from p2pspite.protocol.version_1 import Ballot
 
 MAX_CHUNK_BYTES = 256 * 1024
-MAX_CHUNK_ENTRIES = 200
 _SHORT_ID = 8
+_HEADS_PER_ANSWER = 2
 
 
-class Report(NamedTuple):
-    """A linked peer's last status. Unsigned, so it steers traffic and never the game."""
+@dataclass
+class _Link:
+    """All of it is unsigned, so it steers traffic and never the game."""
 
-    head: bytes
-    links: tuple[int, ...]
-    wishes: dict[int, tuple[int, ...]]  # its own, and those of the peers it is linked to
+    standing: Standing | None = None
+    unheard: set[bytes] = field(default_factory=set)  # what its last status held and this lacks
+    unjudged: dict[int, tuple[Sequence[bytes], bytes]] = field(default_factory=dict)  # by culprit
+    may_ask: bool = False  # one `want` is answered for each status
+    asked: int = 0
 
 
 class Gossip:
-    def __init__(self, peer: Peer) -> None:
-        self.peer = peer
-        self.links: set[int] = set()
-        self.reports: dict[int, Report] = {}
-        self.heard: list[Statement] = []  # chat and holds, for whoever shows them
+    """A link's number is its peer's, or any higher one for a watcher."""
+
+    def __init__(self, replica: Replica, signer: Signer | None) -> None:
+        self._replica = replica
+        self._signer = signer
+        self._peers = range(len(replica.opening.members))
+        self._links: dict[int, _Link] = {}
         self._outbox: list[tuple[int, Message]] = []
-        self._distrusted: set[int] = set()  # those whose costly claims have proved false
-        self._announced: tuple[object, ...] = ()
+        self._announced: tuple[int, ...] = ()
+        self._recent: deque[bytes] = deque(maxlen=512)
+
+    @property
+    def is_alone(self) -> bool:
+        return not any(other in self._peers for other in self._links)
 
     def link_up(self, other: int) -> None:
-        self.links.add(other)
+        self._links[other] = _Link()
         self.beat()
 
     def link_down(self, other: int) -> None:
-        self.links.discard(other)
-        self.reports.pop(other, None)
+        self._links.pop(other, None)
         self.beat()
 
     def reachable(self) -> set[int]:
         """The peers that this one is linked to, directly or through another."""
-        return {self.peer.me}.union(self.links, *(r.links for r in self.reports.values()))
+        direct = {other: link for other, link in self._links.items() if other in self._peers}
+        me = [] if self._replica.me is None else [self._replica.me]
+        return {*me, *direct}.union(*(x.standing.links for x in direct.values() if x.standing))
 
-    def wishes(self) -> dict[int, tuple[int, ...]]:
-        second_hand = {p: wish for r in self.reports.values() for p, wish in r.wishes.items()}
-        return second_hand | self._first_hand_wishes()
+    def has_caught_up(self) -> bool:
+        """Whether some peer has handed over all that its last status said it held."""
+        replica = self._replica
+        return any(
+            other in self._peers
+            and other not in replica.cheats
+            and link.standing is not None
+            and not link.unheard
+            and replica.log.tree.find(link.standing.points[0][1]) is not None
+            for other, link in self._links.items()
+        )
 
     def beat(self) -> None:
         """Tell every linked peer where this one stands."""
-        self._announced = self._standing()
-        status = self._status()
-        self._outbox += [(other, status) for other in sorted(self.links)]
+        self._send_status(sorted(self._links))
 
-    def receive(self, sender: int, message: Message) -> None:
+    def receive(self, sender: int, message: Message, now: float) -> None:
         """Raises Malformed for what no honest peer sends. Being unsigned, that proves nothing."""
+        replica = self._replica
+        if sender not in self._links or sender in replica.cheats:
+            return
         try:
             match message:
-                case ["say", bytes(data)]:
-                    self._receive_statement(data)
-                case ["status", locator, have, links, wishes, cheats]:
-                    self._receive_status(sender, locator, have, links, wishes, cheats)
-                case ["log", start, entries]:
-                    self._receive_log(sender, number(start, 0, MAX_HEIGHT), entries)
-                case ["proof", proof]:
-                    self._receive_proof(sender, _blobs(proof, MAX_PARTS))
-                case ["rival", bytes(opening), agreements]:
-                    self._receive_rival(opening, _blobs(agreements, MAX_SEATS))
-                case _:
-                    raise Malformed("an unknown message")
+                case Tell(data):
+                    self._receive_statement(sender, replica.read(data))
+                case Standing():
+                    self._receive_status(sender, message)
+                case Branch(parent, entries):
+                    self._receive_entries(sender, replica.log.tree.find(parent), entries, now)
+                case OldLog(start, entries) if replica.opening.version == 1:
+                    self._receive_entries(sender, self._old_parent(start, entries), entries, now)
+                case Want(heads):
+                    self._receive_want(sender, heads)
+                case Proof(parts):
+                    self._receive_proof(sender, parts, now)
+                case Rival(opening, agreements):
+                    self._receive_rival(sender, opening, agreements, now)
         except Cheat as cheat:
-            self.peer.convict(cheat)
+            replica.hear_cheat(cheat)
 
-    def outgoing(self) -> list[tuple[int, Message]]:
-        """The messages to send, once `peer.journal` is on disk."""
-        peer = self.peer
-        next_up = self._next_up() if peer.fresh else None
-        for statement in peer.fresh:
-            if statement.kind in (Say.CHAT, Say.HOLD):
-                self.heard.append(statement)
+    def outgoing(self, fresh: Sequence[Statement]) -> list[tuple[int, Message]]:
+        """The messages to send, given the statements that have been accepted since last time."""
+        if self._announced != (cheats := tuple(self._replica.cheats)):
+            for other in sorted(self._links):
+                self._send_proofs(other, self._announced)
+            self._announced = cheats
+            self.beat()
+        next_up = self._next_up() if fresh else None
+        for statement in fresh:
+            message = Tell(statement.data)
             self._outbox += [
-                (other, ["say", statement.data])
-                for other in sorted(self.links, key=lambda link: (link != next_up, link))
+                (other, message)
+                for other in sorted(self._links, key=lambda link: (link != next_up, link))
                 if self._depends_on_me(other, statement.author)
             ]
-        peer.fresh.clear()
-        if self._announced != self._standing():
-            for other in sorted(self.links):
-                self._send_proofs(other, ())
-            self.beat()
         outbox, self._outbox = self._outbox, []
         return outbox
 
     def _next_up(self) -> int | None:
         """The peer whose slot is next. The table waits for it, so it is told first."""
-        step, filled = self.peer.ledger.step, self.peer.pool.filled(self.peer.ledger)
+        step, filled = self._replica.ledger.step, self._replica.pool.filled()
         return None if step is None or step.is_whole(filled) else step.slots[len(filled)].peer
 
-    def _standing(self) -> tuple[object, ...]:
-        """What is worth telling at once when it changes."""
-        return self.peer.wish, tuple(self.peer.cheats)
-
     def _depends_on_me(self, other: int, author: int) -> bool:
-        report = self.reports.get(other)
-        cut_off = report is not None and author != other and author not in report.links
-        return author == self.peer.me or cut_off
+        standing = self._links[other].standing
+        cut_off = standing is not None and author != other and author not in standing.links
+        return author == self._replica.me or cut_off
 
-    def _first_hand_wishes(self) -> dict[int, tuple[int, ...]]:
-        linked = {other: report.wishes.get(other, ()) for other, report in self.reports.items()}
-        return linked | {self.peer.me: self.peer.wish}
+    def _send_status(self, receivers: Iterable[int]) -> None:
+        replica = self._replica
+        head, points = replica.best, []
+        for step in range(head.height.bit_length() + 1):
+            points.append((head.height, head.hash))
+            head = head.at(max(head.height - (1 << step), 0))
+        held = b"".join(statement.id[:_SHORT_ID] for statement in replica.loose())
+        links = tuple(other for other in sorted(self._links) if other in self._peers)
+        for other in receivers:
+            # A long branch comes in parts, so the sender must hear how far it has got.
+            tip, is_old = replica.log.branches.last_shown(other), replica.opening.version == 1
+            shown = [(tip.height, tip.hash)] if tip and not is_old else []
+            cheats = tuple(sorted(replica.cheats))
+            self._outbox.append((other, Standing((*points, *shown), held, links, (), cheats)))
+            for_proofs = (head for _, head in self._links[other].unjudged.values())
+            wanted = dict.fromkeys([*for_proofs, *replica.early.wanted()])
+            heads = tuple(head for head in wanted if not replica.log.tree.find(head))
+            if heads and not is_old:
+                self._outbox.append((other, Want(heads[:MAX_WANTED])))
 
-    def _status(self) -> Message:
-        """The locator names ever sparser points of the log, to find where two logs part."""
-        marks = self.peer.ledger.marks
-        top = len(marks) - 1
-        heights = [top - (1 << n) + 1 for n in range(top.bit_length())] + [0]
-        return [
-            "status",
-            [[height, marks[height].position.parent] for height in heights],
-            b"".join(statement.id[:_SHORT_ID] for statement in self.peer.loose()),
-            sorted(self.links),
-            [[peer, list(wish)] for peer, wish in self._first_hand_wishes().items()],
-            sorted(self.peer.cheats),
-        ]
+    def _receive_statement(self, sender: int, statement: Statement) -> None:
+        self._recent.append(short := statement.id[:_SHORT_ID])
+        for link in self._links.values():
+            link.unheard.discard(short)
+        self._replica.hear(statement)
+        if statement.kind is Say.VOTE and self._replica.opening.version == 1:
+            self._free_old_voter(sender, statement)
 
-    def _receive_statement(self, data: bytes) -> None:
-        self.peer.hear(self._read(data))
+    def _free_old_voter(self, sender: int, vote: Statement) -> None:
+        """A version 1 peer that has voted signs nothing more until the other voters answer."""
+        signer = self._signer
+        with suppress(Malformed):
+            ballot = Ballot.named_by(vote)
+            if (
+                signer
+                and not signer.has_lost_key
+                and signer.me not in (*ballot.removed, vote.author)
+            ):
+                self._outbox.append((sender, Tell(signer.answer_old_ballot(ballot).data)))
 
-    def _read(self, data: bytes) -> Statement:
-        return self.peer.pool.knows(id_of(data)) or read(self.peer.opening, data)
-
-    def _receive_status(
-        self, sender: int, locator: Any, have: Any, links: Any, wishes: Any, cheats: Any
-    ) -> None:
-        points = [fields(point, 2) for point in several(locator, 34)]
-        points = [[number(height, 0, MAX_HEIGHT), blob(head, HASH_SIZE)] for height, head in points]
-        pairs = [fields(pair, 2) for pair in several(wishes, MAX_SEATS)]
-        wished = {self._peers([peer])[0]: self._peers(wish) for peer, wish in pairs}
-        marks = self.peer.ledger.marks
-        shared = [h for h, head in points if h < len(marks) and marks[h].position.parent == head]
-        if not shared:
+    def _receive_status(self, sender: int, theirs: Standing) -> None:
+        replica, link = self._replica, self._links[sender]
+        if (shared := _shared(theirs, replica.best)) is None:
             self._send_rival(sender)
             return
-        self.reports[sender] = Report(points[0][1], self._peers(links), wished)
-        if shared[0] < len(marks) - 1 and not self._is_just_ahead(points, shared[0]):
-            self._send_log(sender, shared[0])
-        have = typed(have, bytes)
-        known = {have[start : start + _SHORT_ID] for start in range(0, len(have), _SHORT_ID)}
-        for statement in self.peer.loose():
-            if statement.id[:_SHORT_ID] not in known:
-                self._outbox.append((sender, ["say", statement.data]))
-        self._send_proofs(sender, self._peers(cheats))
-        self._propose_if_all_agree()
+        held = {theirs.held[at : at + _SHORT_ID] for at in range(0, len(theirs.held), _SHORT_ID)}
+        loose = {statement.id[:_SHORT_ID]: statement for statement in replica.loose()}
+        link.standing, link.may_ask = theirs, True
+        link.unheard = held.difference(loose, self._recent)
+        self._send_proofs(sender, theirs.cheats)
+        if shared is not replica.best and not self._is_just_ahead(theirs, shared):
+            self._send_entries(sender, shared, replica.best)
+        self._outbox += [
+            (sender, Tell(said.data)) for key, said in loose.items() if key not in held
+        ]
 
-    def _is_just_ahead(self, points: list[list[Any]], shared: int) -> bool:
+    def _is_just_ahead(self, theirs: Standing, shared: Head) -> bool:
         """Whether all that is known is that the other log is longer: then it does the sending."""
-        ledger = self.peer.ledger
-        beyond = all(height > ledger.position.height for height, _ in points if height > shared)
-        unsettled = self.peer.cheats or ledger.marks[shared].position.epoch < ledger.position.epoch
-        return beyond and points[0][0] > shared and not unsettled
+        best = self._replica.best
+        beyond = all(height > best.height for height, _ in theirs.points if height > shared.height)
+        unsettled = self._replica.cheats or shared.round < best.round
+        return beyond and theirs.points[0][0] > shared.height and not unsettled
 
-    def _send_log(self, other: int, start: int) -> None:
+    def _receive_want(self, sender: int, heads: Sequence[bytes]) -> None:
+        link = self._links[sender]
+        known = [head for head in map(self._replica.log.tree.find, heads) if head]
+        if link.may_ask and link.standing and known:
+            link.may_ask, link.asked = False, link.asked + _HEADS_PER_ANSWER
+            first = link.asked % len(known)  # in turns, so that none is always left out
+            for head in (known[first:] + known[:first])[:_HEADS_PER_ANSWER]:
+                if shared := _shared(link.standing, head):
+                    self._send_entries(sender, shared, head)
+
+    def _send_entries(self, other: int, start: Head, end: Head) -> None:
         chunk, size = [], 0
-        for entry in self.peer.ledger.entries[start : start + MAX_CHUNK_ENTRIES]:
-            chunk.append([statement.data for statement in entry])
+        for head in end.at(start.height + MAX_ENTRIES).since(start.height):
+            chunk.append(data_of(head.entry))
             if (size := size + sum(map(len, chunk[-1]))) > MAX_CHUNK_BYTES:
                 break
-        self._outbox.append((other, ["log", start, chunk]))
+        if self._replica.opening.version == 1:
+            self._outbox.append((other, OldLog(start.height, tuple(chunk))))
+        else:
+            self._outbox.append((other, Branch(start.hash, tuple(chunk))))
 
-    def _receive_log(self, sender: int, start: int, chunk: Any) -> None:
-        peer = self.peer
-        entries = [
-            tuple(map(self._read, _blobs(entry, MAX_SEATS)))
-            for entry in several(chunk, MAX_CHUNK_ENTRIES)
-        ]
-        before = peer.ledger.position
-        trusted = sender not in self._distrusted and sender not in peer.cheats
-        try:
-            peer.follow(start, entries, may_switch=trusted)
-        except Malformed:
-            self._distrusted.add(sender)
-            raise
-        if peer.ledger.position != before:
-            self._outbox.append((sender, self._status()))
+    def _old_parent(self, start: int, entries: Sequence[Sequence[bytes]]) -> Head | None:
+        """Version 1 gives only a height. Any statement but a leave names the head."""
+        replica = self._replica
+        for data in entries[0] if entries else ():
+            if (statement := replica.read(data)).kind is not Say.LEAVE:
+                return replica.log.tree.find(statement.position.parent)
+        return replica.best.at(start) if start <= replica.best.height else None
 
-    def _send_proofs(self, other: int, known: tuple[int, ...]) -> None:
-        for culprit, cheat in self.peer.cheats.items():
+    def _receive_entries(
+        self, sender: int, parent: Head | None, entries: Sequence[Sequence[bytes]], now: float
+    ) -> None:
+        if parent and self._replica.follow(parent, entries, sender, now):
+            for parts, _ in list(self._links[sender].unjudged.values()):
+                self._receive_proof(sender, parts, now)
+            self._send_status([sender])
+
+    def _send_proofs(self, other: int, known: Sequence[int]) -> None:
+        for culprit, cheat in self._replica.cheats.items():
             if culprit not in known:
-                self._outbox.append((other, ["proof", list(cheat.proof)]))
+                self._outbox.append((other, Proof(cheat.proof)))
 
-    def _receive_proof(self, sender: int, proof: list[bytes]) -> None:
-        peer = self.peer
-        if not proof or not proof[0] or proof[0][0] in peer.cheats or sender in self._distrusted:
+    def _receive_proof(self, sender: int, parts: Sequence[bytes], now: float) -> None:
+        if not parts or not parts[0] or (culprit := parts[0][0]) not in self._peers:
             return
-        # A lone statement can be judged only once its parent is reached; it will be sent again.
-        can_judge = len(proof) > 1 or peer.ledger.find(read(peer.opening, proof[0]).position.parent)
-        if can_judge and not peer.hear_proof(proof):
-            self._distrusted.add(sender)
+        unjudged = self._links[sender].unjudged
+        unjudged.pop(culprit, None)
+        try:
+            if culprit not in self._replica.cheats:
+                self._replica.hear_proof(parts, sender, now)
+        except NotYet as missing:  # in any case it comes again, in answer to a status
+            if missing.head:
+                unjudged[culprit] = parts, missing.head
 
     def _send_rival(self, other: int) -> None:
         """The other peer is in another game. If this one has not begun, someone may be to blame."""
-        if not self.peer.ledger.entries:
-            agreements = [statement.data for statement in self.peer.pool.current.values()]
-            self._outbox.append((other, ["rival", self.peer.opening.data, agreements]))
+        replica = self._replica
+        if not replica.ledger.head.height:
+            agreements = data_of(replica.pool.current.values())
+            self._outbox.append((other, Rival(replica.opening.data, agreements)))
 
-    def _receive_rival(self, opening: bytes, agreements: list[bytes]) -> None:
-        if not self.peer.ledger.entries:
-            for theirs in filter(None, agreements):
-                if ours := self.peer.pool.current.get(Slot(theirs[0])):
-                    self.peer.hear_proof([ours.data, theirs, opening])
-
-    def _propose_if_all_agree(self) -> None:
-        peer, wishes = self.peer, self.wishes()
-        voters = voters_without(peer.ledger.table.members, peer.wish)
-        heads = {self.reports[voter].head for voter in voters if voter in self.reports}
-        same_wish = all(wishes.get(voter) == peer.wish for voter in voters)
-        if voters and same_wish and heads <= {peer.ledger.position.parent}:
-            peer.propose()
-
-    def _peers(self, value: object) -> tuple[int, ...]:
-        last = len(self.peer.opening.members) - 1
-        return tuple(number(peer, 0, last) for peer in several(value, MAX_SEATS))
+    def _receive_rival(
+        self, sender: int, opening: bytes, agreements: Sequence[bytes], now: float
+    ) -> None:
+        replica = self._replica
+        for theirs in () if replica.ledger.head.height else filter(None, agreements):
+            if ours := replica.pool.current.get(Slot(theirs[0])):
+                replica.hear_proof([ours.data, theirs, opening], sender, now)
 
 
-def _blobs(value: object, most: int) -> list[bytes]:
-    return [typed(data, bytes) for data in several(value, most)]
+def _shared(theirs: Standing, head: Head) -> Head | None:
+    """The highest head on the way to this one that the other peer is known to have."""
+    for height, hashed in sorted(theirs.points, reverse=True):
+        if (head := head.at(height)).hash == hashed:
+            return head
+    return None

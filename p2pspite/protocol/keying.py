@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from p2pspite.crypto.group import SIZE, Point, digest, public_key
 from p2pspite.crypto.keys import check_key, prove_key
 from p2pspite.packing import blob, fields, typed
+from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.statements import HASH_SIZE, Say, Statement
 from p2pspite.protocol.step import Chore, Refusal, Secret, Slot
 
@@ -32,7 +33,7 @@ class Commit(Chore):
     subject = "a commitment"
 
     def payload(self, peer: int, secret: Secret) -> bytes:
-        return commitment(self, peer, public_key(secret.x), secret.seed)
+        return commitment_to(self.table.opening, self.position.epoch, peer, secret)
 
     def meaning(self, slot: Slot, statement: Statement, trusted: bool) -> bytes:
         return blob(statement.payload, HASH_SIZE)
@@ -50,7 +51,8 @@ class Reveal(Chore):
 
     def meaning(self, slot: Slot, statement: Statement, trusted: bool) -> tuple[Point, bytes]:
         key, seed, proof = fields(statement.payload, 3)
-        opened = commitment(self, slot.peer, blob(key, SIZE), blob(seed, SEED_SIZE))
+        opening, epoch = self.table.opening, self.position.epoch
+        opened = commitment(opening, epoch, slot.peer, blob(key, SIZE), blob(seed, SEED_SIZE))
         if opened != self.table.commitments[slot.peer]:
             raise Refusal("revealed a key or seed that differs from their commitment")
         if not trusted:
@@ -62,6 +64,10 @@ class Reveal(Chore):
         self.table.start_epoch(keys, [seed for _, seed in meanings.values()])
 
 
-def commitment(step: Chore, peer: int, key: Point, seed: bytes) -> bytes:
-    opening, epoch = step.table.opening, bytes([step.position.epoch])
-    return digest("commitment", opening.game_id, epoch, opening.members[peer].key, key, seed)
+def commitment(opening: Opening, epoch: int, peer: int, key: Point, seed: bytes) -> bytes:
+    identity = opening.members[peer].key
+    return digest("commitment", opening.game_id, bytes([epoch]), identity, key, seed)
+
+
+def commitment_to(opening: Opening, epoch: int, peer: int, secret: Secret) -> bytes:
+    return commitment(opening, epoch, peer, public_key(secret.x), secret.seed)

@@ -1,7 +1,7 @@
 """The opening: who plays, by which rules. Everyone signs it, and its hash is the game's id."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from p2pspite.crypto.group import digest
@@ -10,12 +10,15 @@ from p2pspite.packing import Malformed, blob, fields, number, pack, several, typ
 from p2pspite.protocol.timing import MAX_PACE, MAX_PATIENCE
 from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.ruleset import MAX_SEATS
-from p2pspite.rules.schema import rules_from_dict
+from p2pspite.rules.schema import as_in_version_1, rules_from_dict, rules_to_send
 from p2pspite.text import MAX_NAME, MAX_TABLE_NAME, clean
+from p2pspite.versions import NEWEST, OLDEST
 
-VERSION = 1
 NONCE_SIZE = 16
 MAX_SIZE = 8192
+
+_TERMS = ("table", "rules", "pace", "patience", "hints")
+_MEMBER = ("key", "nickname", "nonce", "bots")
 
 
 class Member(NamedTuple):
@@ -45,13 +48,18 @@ class Terms:
     patience: float
     hints: bool
 
-    def to_wire(self) -> list[Any]:
+    def under(self, version: int) -> "Terms":
+        """These terms, less whatever a table of that version cannot have."""
+        return replace(self, rules=as_in_version_1(self.rules)) if version == 1 else self
+
+    def to_wire(self, version: int) -> object:
         milliseconds = [round(self.pace * 1000), round(self.patience * 1000)]
-        return [self.table, self.rules.to_dict(), *milliseconds, self.hints]
+        values = [self.table, rules_to_send(self.rules), *milliseconds, self.hints]
+        return _written(_TERMS, values, version)
 
     @staticmethod
-    def from_wire(value: object) -> "Terms":
-        table, rules, pace, patience, hints = fields(value, 5)
+    def from_wire(value: object, version: int) -> "Terms":
+        table, rules, pace, patience, hints = _values(_TERMS, value, version)
         try:
             return Terms(
                 clean(typed(table, str), MAX_TABLE_NAME),
@@ -71,12 +79,13 @@ class Opening:
         if len(data) > MAX_SIZE:
             raise Malformed("an opening that is too long")
         version, terms, members = fields(unpack(data), 3)
-        if typed(version, int) != VERSION:
-            raise Malformed(f"an opening of protocol version {version}, not {VERSION}")
+        if not OLDEST <= typed(version, int) <= NEWEST:
+            raise Malformed(f"an opening of protocol version {version}. Try a newer p2pspite")
         self.data = data
+        self.version: int = version
         self.game_id = digest("game", data)
-        self.terms = Terms.from_wire(terms)
-        self.members = read_members(members)
+        self.terms = Terms.from_wire(terms, version)
+        self.members = read_members(members, version)
         self.sitters = sitters_of(self.members)
         try:
             self.terms.rules.check_seats(len(self.sitters))
@@ -84,15 +93,25 @@ class Opening:
             raise Malformed(str(error)) from None
 
     @staticmethod
-    def draw_up(terms: Terms, members: list[Member]) -> "Opening":
-        return Opening(pack([VERSION, terms.to_wire(), members]))
+    def draw_up(terms: Terms, members: Sequence[Member], version: int = NEWEST) -> "Opening":
+        wire = [version, terms.to_wire(version), members_to_wire(members, version)]
+        return Opening(pack(wire))
+
+    @property
+    def allows_restarts(self) -> bool:
+        """At two peers a result counts at once, which is safe only if the log has one epoch."""
+        return self.version > 1 and len(self.members) > 2
 
     def name_of(self, peer: int) -> str:
         return next(sitter.name for sitter in self.sitters if sitter.peer == peer)
 
 
-def read_members(value: object) -> tuple[Member, ...]:
-    members = tuple(map(_read_member, several(value, MAX_SEATS)))
+def members_to_wire(members: Sequence[Member], version: int) -> list[object]:
+    return [_written(_MEMBER, member, version) for member in members]
+
+
+def read_members(value: object, version: int) -> tuple[Member, ...]:
+    members = tuple(_read_member(member, version) for member in several(value, MAX_SEATS))
     if len({member.key for member in members}) != len(members):
         raise Malformed("one identity in two seats")
     return members
@@ -102,12 +121,28 @@ def read_name(value: object) -> str:
     return clean(typed(value, str), MAX_NAME) or "player"
 
 
-def _read_member(value: object) -> Member:
-    key, nickname, nonce, bots = fields(value, 4)
+def _read_member(value: object, version: int) -> Member:
+    key, nickname, nonce, bots = _values(_MEMBER, value, version)
     if not is_sound_key(blob(key, KEY_SIZE)):
         raise Malformed("an identity that is not a sound key")
     names = tuple(clean(typed(bot, str)) or "bot" for bot in several(bots, MAX_SEATS))
     return Member(key, read_name(nickname), blob(nonce, NONCE_SIZE), names)
+
+
+def _written(names: Sequence[str], values: Sequence[object], version: int) -> object:
+    """Version 1 has a list. Later ones have a map, which leaves room for more keys."""
+    return list(values) if version == 1 else dict(zip(names, values, strict=True))
+
+
+def _values(names: Sequence[str], value: object, version: int) -> list[Any]:
+    """An unknown key is refused, since nobody should sign a term that they cannot be shown."""
+    if version == 1:
+        return fields(value, len(names))
+    given = typed(value, dict)
+    if unknown := [key for key in given if key not in names]:
+        term = clean(str(unknown[0]), MAX_NAME)
+        raise Malformed(f"a term, `{term}`, that this p2pspite does not know. Upgrade p2pspite")
+    return [given.get(name) for name in names]
 
 
 def own_seat(sitters: Sequence[Sitter], peer: int) -> int:

@@ -1,102 +1,107 @@
-"""Statements that a peer has heard and that are not, or not yet, in its log."""
+"""Statements that wait: for the rest of their entry, or for a head or a proof to arrive."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from p2pspite.protocol.evidence import check_consistent
-from p2pspite.protocol.ledger import Entry, Ledger
-from p2pspite.protocol.statements import Position, Say, Statement
+from p2pspite.protocol.acting import Act
+from p2pspite.protocol.heads import Entry
+from p2pspite.protocol.ledger import Ledger
+from p2pspite.protocol.statements import Statement
 from p2pspite.protocol.step import Slot
+from p2pspite.protocol.tree import Tree
 
 MAX_EARLY = 24  # for each author
+_WANTED_PER_AUTHOR = 3
 
 
 class Pool:
-    def __init__(self) -> None:
-        self.current: dict[Slot, Statement] = {}  # checked, for the next entry
-        self.asides: dict[tuple[Say, int], Statement] = {}  # by kind and author; for the head
-        self.leaves: dict[int, Statement] = {}
-        self._early: dict[int, deque[Statement]] = {}
-        self._said: dict[tuple[int, Position, Say, int], Statement] = {}
-        self._latest: dict[int, Statement] = {}
-        self._by_id: dict[bytes, Statement] = {}
+    """What has been said at the head of this peer's own log, and found true."""
 
-    def remember(self, statement: Statement) -> None:
-        """Raise Cheat if a statement or a leave contradicts an earlier one."""
-        self.compare(statement)
-        author = statement.author
-        if statement.kind is Say.LEAVE:
-            self.leaves[author] = statement
-            return
-        self._said[_slot_of(statement)] = self._by_id[statement.id] = statement
-        self._latest[author] = max(statement, self._latest.get(author, statement), key=_progress)
+    def __init__(self, ledger: Ledger, leaves: Mapping[int, Statement]) -> None:
+        self.current: dict[Slot, Statement] = {}
+        self.ready: Statement | None = None
+        self.holds: dict[int, Statement] = {}
+        self.is_spoilt = False  # the peers together have made keys that cancel, or the like
+        self._ledger = ledger
+        self._leaves = leaves
 
-    def compare(self, statement: Statement) -> None:
-        author = statement.author
-        rivals = (self._said.get(_slot_of(statement)), self._latest.get(author))
-        for earlier in filter(None, (*rivals, self.leaves.get(author))):
-            check_consistent(earlier, statement)
+    def statements(self) -> list[Statement]:
+        return [*self.current.values(), *filter(None, [self.ready]), *self.holds.values()]
 
-    def knows(self, statement_id: bytes) -> Statement | None:
-        """A statement that was checked before, so that a duplicate costs no signature check."""
-        return self._by_id.get(statement_id)
+    def drop(self, author: int) -> None:
+        self.current = {slot: said for slot, said in self.current.items() if slot.peer != author}
 
-    def said(self, author: int, position: Position, kind: Say, rank: int) -> Statement | None:
-        return self._said.get((author, position, kind, rank))
+    @property
+    def window_ready(self) -> bool:
+        """Whether the active player has chosen, so that the other seats may answer."""
+        step = self._ledger.step
+        return isinstance(step, Act) and bool(self.ready or step.slots[-1].peer in self._leaves)
 
-    def first_unsigned(self, author: int, epoch: int) -> tuple[int, int]:
-        """The height and rank just after the last slot that the author signed in that epoch."""
-        last = self._latest.get(author)
-        if last is None or last.position.epoch != epoch:
-            return 0, 0
-        return last.position.height, last.rank + 1
+    def filling(self, slot: Slot) -> Statement | None:
+        leave = self._leaves.get(slot.peer)
+        if slot not in self.current and leave and self._ledger.stands_in(leave, slot):
+            return leave
+        return self.current.get(slot)
 
-    def keep_for_later(self, statement: Statement) -> None:
-        waiting = self._early.setdefault(statement.author, deque(maxlen=MAX_EARLY))
-        if statement not in waiting:
-            waiting.append(statement)
-
-    def move_on(self, position: Position) -> list[Statement]:
-        """Forget what was said of the old head, and give what came early for the new one."""
-        self.current, self.asides = {}, {}
-        self.leaves = {p: s for p, s in self.leaves.items() if s.position.epoch >= position.epoch}
-        ripe = []
-        for waiting in self._early.values():
-            statements = list(waiting)
-            waiting.clear()
-            for statement in statements:
-                if statement.position.parent == position.parent:
-                    ripe.append(statement)
-                elif statement.position[:2] > position[:2]:
-                    waiting.append(statement)
-        return ripe
-
-    def of_kind(self, kind: Say) -> Iterator[Statement]:
-        return (statement for statement in self.asides.values() if statement.kind is kind)
-
-    def filled(self, ledger: Ledger) -> list[Statement]:
+    def filled(self) -> list[Statement]:
         """The statements for the next entry's slots, as far as they run without a gap."""
+        step = self._ledger.step
         statements: list[Statement] = []
-        while ledger.step and not ledger.step.is_whole(statements):
-            if not (statement := self.filling(ledger, ledger.step.slots[len(statements)])):
+        while step and not step.is_whole(statements):
+            if not (statement := self.filling(step.slots[len(statements)])):
                 break
             statements.append(statement)
         return statements
 
-    def filling(self, ledger: Ledger, slot: Slot) -> Statement | None:
-        leave = self.leaves.get(slot.peer)
-        if slot not in self.current and leave and ledger.stands_in(leave, slot):
-            return leave
-        return self.current.get(slot)
+    def whole_entry(self) -> Entry | None:
+        step, statements = self._ledger.step, self.filled()
+        is_whole = step and step.is_whole(statements) and not self.is_spoilt
+        return tuple(statements) if is_whole else None
 
-    def whole_entry(self, ledger: Ledger) -> Entry | None:
-        statements = self.filled(ledger)
-        return tuple(statements) if ledger.step and ledger.step.is_whole(statements) else None
+    def empty_slots(self) -> list[Slot]:
+        step = self._ledger.step
+        return [slot for slot in step.slots if not self.filling(slot)] if step else []
+
+    def is_blocked_by_a_leave(self) -> bool:
+        """Whether a slot is due from a peer who left without a key that fits this epoch."""
+        return bool(self._leaves) and any(
+            (leave := self._leaves.get(slot.peer)) and self._ledger.has_reached(leave, slot)
+            for slot in self.empty_slots()
+        )
 
 
-def _slot_of(statement: Statement) -> tuple[int, Position, Say, int]:
-    return statement.author, statement.position, statement.kind, statement.rank
+class _Waiting(NamedTuple):
+    statement: Statement
+    head: bytes | None  # None if it waits for a proof
 
 
-def _progress(statement: Statement) -> tuple[int, int, int]:
-    return statement.position.epoch, statement.position.height, statement.rank
+class Early:
+    """Statements that cannot be judged yet. One that is pushed out is sent again later."""
+
+    def __init__(self) -> None:
+        self._by_author: dict[int, deque[_Waiting]] = {}
+
+    def __len__(self) -> int:
+        return sum(map(len, self._by_author.values()))
+
+    def keep(self, statement: Statement, head: bytes | None) -> None:
+        queue = self._by_author.setdefault(statement.author, deque(maxlen=MAX_EARLY))
+        if (waiting := _Waiting(statement, head)) in queue:
+            queue.remove(waiting)
+        queue.append(waiting)
+
+    def take_ripe(self, tree: Tree, *, has_new_proof: bool) -> list[Statement]:
+        ripe = []
+        for queue in self._by_author.values():
+            for waiting in list(queue):
+                if tree.find(waiting.head) if waiting.head else has_new_proof:
+                    queue.remove(waiting)
+                    ripe.append(waiting.statement)
+        return ripe
+
+    def wanted(self) -> Iterator[bytes]:
+        """The heads that each author's newest statements wait for."""
+        for queue in self._by_author.values():
+            heads = dict.fromkeys(waiting.head for waiting in reversed(queue) if waiting.head)
+            yield from list(heads)[:_WANTED_PER_AUTHOR]

@@ -1,276 +1,425 @@
-"""One peer's copy of the game: it hears statements, checks them, and grows the log."""
+"""What one peer knows of a game: it hears statements, checks them, and grows the log.
+
+It signs nothing, so it serves a watcher as it does a player.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 
-from p2pspite.packing import Malformed, fields, number, typed
+from p2pspite.packing import Malformed, number
 from p2pspite.protocol.acting import Act, Played
-from p2pspite.protocol.evidence import judge
-from p2pspite.protocol.ledger import Entry, Ledger
+from p2pspite.protocol.claims import Claims, standing_part
+from p2pspite.protocol.closings import Closings
+from p2pspite.protocol.dropouts import Dropouts, Outlook
+from p2pspite.protocol.evidence import CLAIMS, LedgerAt, check_consistent, heads_behind, judge
+from p2pspite.protocol.heads import Entry, Head, hash_after
+from p2pspite.protocol.journalled import Appended, Heard, Journalled, Proven, Signed
+from p2pspite.protocol.ledger import Ledger
+from p2pspite.protocol.log import Log
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.pool import Pool
-from p2pspite.protocol.statements import IN_TURN, Cheat, Say, Statement, read
+from p2pspite.protocol.payloads import ChatPayload, cheats_named
+from p2pspite.protocol.pool import Early, Pool
+from p2pspite.protocol.restarts import Restart, Vote, blaming, grounded
+from p2pspite.protocol.statements import IN_TURN, Cheat, Say, Statement, id_of, read
 from p2pspite.protocol.step import Slot
 from p2pspite.protocol.timing import HOLDS_PER_TURN
-from p2pspite.protocol.voting import BallotBox
+from p2pspite.protocol.tree import NotYet
+from p2pspite.shapes import shaped
 
 
 class Replica:
-    def __init__(self, opening: Opening, me: int) -> None:
+    outlook: Outlook
+
+    def __init__(
+        self,
+        opening: Opening,
+        journal: list[Journalled],
+        me: int | None = None,
+        on_own: Callable[[Statement], None] = lambda statement: None,
+    ) -> None:
+        """`on_own` is told of every statement by `me` that turns up."""
         self.opening = opening
         self.me = me
-        self.ledger = Ledger(opening)
-        self.pool = Pool()
-        self.box = BallotBox(me)
+        self.log = Log(opening, journal)
+        self.best = self.ledger.head
+        self.claims = Claims(self.log.tree)
+        self.closings = Closings(opening)
+        self.dropouts = Dropouts()
+        self.early = Early()
         self.cheats: dict[int, Cheat] = {}
+        self.heads_of_proofs: list[Head] = []
         self.holds: Counter[tuple[int, int]] = Counter()  # by peer and turn
         self.fresh: list[Statement] = []  # newly accepted; emptied by whoever passes them on
-        self.journal: list[list[Any]] = []  # to be on disk before anything is sent
+        self._leaves: dict[int, Statement] = {}  # but for those of proven cheats
+        self.pool = Pool(self.ledger, self._leaves)
+        self._journal = journal
+        self._on_own = on_own
         self._last_chat: dict[int, int] = {}
+        self._has_new_head = self._has_new_proof = False
+        self._settle()
 
     @property
-    def frozen(self) -> bool:
-        return bool(self.box.binding(self.ledger))
+    def ledger(self) -> Ledger:
+        return self.log.ledger
 
-    @property
-    def suspects(self) -> tuple[int, ...]:
-        """Proven cheats who are still at the table. Play stops until they are gone."""
-        return tuple(peer for peer in self.ledger.table.members if peer in self.cheats)
-
-    @property
-    def final(self) -> bool:
-        signers = {statement.author for statement in self.pool.of_kind(Say.RESULT)}
-        return is_final(self.ledger, signers) and not self.frozen
+    def read(self, data: bytes) -> Statement:
+        return self.claims.knows(id_of(data)) or read(self.opening, data)
 
     def hear(self, statement: Statement, *, trusted: bool = False) -> None:
         self._sort(statement, trusted)
-        self._advance()
+        self._settle()
 
-    def hear_proof(self, proof: list[bytes]) -> bool:
-        if cheat := judge(self.ledger, proof):
-            self.convict(cheat)
-        return cheat is not None
+    def hear_proof(self, proof: Sequence[bytes], sender: int, now: float) -> None:
+        """Raises NotYet if it cannot be judged just now."""
+        self._judge(proof, partial(self._ledger_at, sender=sender, now=now))
+        self._settle()
 
-    def convict(self, cheat: Cheat) -> None:
-        if cheat.culprit not in self.cheats:
-            self.cheats[cheat.culprit] = cheat
-            self.journal.append(["proof", list(cheat.proof)])
+    def hear_cheat(self, cheat: Cheat) -> None:
+        self._convict(cheat)
+        self._settle()
 
-    def follow(self, start: int, entries: Sequence[Entry], *, may_switch: bool) -> None:
-        """Take entries from another peer's log. Malformed if they cannot be from an honest one."""
+    def follow(
+        self, head: Head, entries: Iterable[Sequence[bytes]], sender: int, now: float
+    ) -> bool:
+        """Check another peer's entries after `head`. Gives whether any was new.
+
+        Raises Malformed if they cannot be from an honest peer.
+        """
+        has_grown = False
         try:
-            self._follow(start, entries, may_switch)
+            with self._convicting(), suppress(NotYet):
+                for parts in entries:
+                    known = self.log.tree.find(hash_after(head.hash, map(id_of, parts)))
+                    head = known or self._extend(head, tuple(map(self.read, parts)), sender, now)
+                    has_grown |= known is None
         finally:
-            self._advance()
+            self.log.branches.shown(sender, head)
+            self._consider([head])
+            self._settle()
+        return has_grown
+
+    def go_to_result(self, head: Head) -> None:
+        """The one move to another branch of an epoch. A peer's closing follows it at once."""
+        if head.hash != self.ledger.head.hash:
+            self._move_to(head)
+            self._settle()
 
     def loose(self) -> list[Statement]:
-        """What this peer has heard that its log does not hold."""
-        pool, members = self.pool, self.ledger.table.members
-        leaves = (leave for peer, leave in pool.leaves.items() if peer in members)
-        ballots = self.box.statements(self.ledger)
-        return [*pool.current.values(), *pool.asides.values(), *leaves, *ballots]
+        """What others may need to hear, beyond the entries up to the best head."""
+        best = self.best
+        unanswered = (
+            claim.statement
+            for claim in self.claims.furthest(self.cheats)
+            if claim.head.round >= best.round
+            and (claim.statement.position == best.position or not best.holds(claim.head.position))
+        )
+        held = (*self.pool.statements(), *self.closings.statements())
+        every = dict.fromkeys([*held, *unanswered, *self.dropouts.statements(best)])
+        return [statement for statement in every if statement.author not in self.cheats]
 
-    def restore(self, records: Sequence[list[Any]]) -> None:
-        """Go back to where a journal leaves off. Its statements were checked when first heard."""
-        entries: list[list[bytes]] = []
-        for kind, value, *_ in records:
-            if kind == "entry":
-                entries.append(value)
-            elif kind == "rewind":
-                del entries[value:]
-        for parts in entries:
-            entry = tuple(read(self.opening, data, trusted=True) for data in parts)
-            self.ledger.append(entry, trusted=True)
-            self._remember(entry)
-        self.pool.move_on(self.ledger.position)
-        for kind, value, *_ in records:
-            if kind in ("signed", "heard"):
-                statement = read(self.opening, value, trusted=True)
-                if statement.kind in IN_TURN:
-                    self._remember((statement,))
-                self._sort(statement, trusted=True)
-            elif kind == "proof":
-                self.hear_proof(value)
+    def restore(self, records: Sequence[Journalled]) -> None:
+        """Go back to where a journal leaves off."""
+        heads = []
+        for head in self.log.restore(records):
+            heads.append(head)
+            self._file(head)
+        self._start_pool()
+        for record in records:
+            if isinstance(record, Proven):
+                # Version 1 kept proofs that stood on a branch that it had left.
+                with suppress(NotYet):
+                    self._judge(record.parts, partial(Ledger, self.opening))
+        self._consider(reversed(heads))
+        for record in records:
+            if isinstance(record, Signed | Heard) and not self.claims.knows(
+                id_of(record.statement)
+            ):
+                self._sort(read(self.opening, record.statement, trusted=True), trusted=True)
         self.fresh.clear()
-        self.journal.clear()
-        self._advance()
+        # A move whose entry was torn off the journal has just made that entry again.
+        self._journal[:] = [record for record in self._journal if isinstance(record, Appended)]
+        self._settle()
+
+    # Statements
+
+    def _sort(self, statement: Statement, trusted: bool) -> None:
+        kind = statement.kind
+        if statement.author == self.me:
+            self._on_own(statement)
+        if statement.author in self.cheats:
+            return
+        try:
+            if kind is Say.RESTART:
+                with blaming(statement):
+                    Restart.read(self.opening, statement)
+            self._check_against_earlier(statement)
+            self._require_proofs(statement)
+            if kind in CLAIMS:
+                self._hear_claim(statement, trusted)
+            elif kind is Say.LEAVE:
+                self._keep(statement, self._note_leave(statement))
+            elif kind is Say.RESULT:
+                self._hear_result(statement)
+            elif kind is Say.CHAT:
+                self._hear_chat(statement)
+            elif kind is Say.VOTE and self.opening.allows_restarts:
+                self._pass_on(statement, self.dropouts.add_vote(Vote.read(statement)))
+            elif kind is Say.RESTART:
+                self._hear_restart(statement)
+            elif kind in (Say.READY, Say.HOLD, Say.KEY):
+                self._hear_at_head(statement)
+        except NotYet as missing:
+            self.early.keep(statement, missing.head)
+        except Cheat as cheat:
+            self._convict(cheat)
+        except Malformed:
+            pass  # a misshapen statement outside the log changes nothing
+
+    def _check_against_earlier(self, statement: Statement) -> None:
+        author, epoch = statement.author, statement.position.epoch
+        restarts = (each.restart.statement for each in self.dropouts.restarts_by(author, epoch))
+        for earlier in (*self.claims.rivals_of(statement), *self.closings.by(author), *restarts):
+            check_consistent(self.opening, earlier, statement)
+
+    def _require_proofs(self, statement: Statement) -> None:
+        """So that a record can hold every proof that its statements name."""
+        if any(cheat not in self.cheats for cheat in cheats_named(self.opening, statement)):
+            raise NotYet(None)
+
+    def _hear_claim(self, claim: Statement, trusted: bool) -> None:
+        head, step = self.log.tree.get(claim.position.parent), self.ledger.step
+        if claim.author not in head.members or head.is_over:
+            return
+        if head is not self.ledger.head or step is None or claim.kind is Say.STUCK:
+            if claim.position == head.position and self.claims.add(claim, head, is_checked=False):
+                self.fresh.append(claim)
+                self._consider([head])
+            return
+        slot = Slot(claim.author, claim.rank)
+        if self.pool.current.get(slot) != claim:
+            meaning = step.check(claim, trusted=trusted)
+            self.claims.add(claim, head, is_checked=True)
+            self._consider([head])
+            self.fresh.append(claim)
+            if isinstance(meaning, Played):
+                self._append((*meaning.passes, claim))
+            else:
+                self.pool.current[slot] = claim
+
+    def _note_leave(self, leave: Statement) -> bool:
+        if is_new := leave.author not in self.closings.leaves:
+            self.closings.leaves[leave.author] = leave
+            if leave.author not in self.cheats:
+                self._leaves[leave.author] = leave
+        return is_new
+
+    def _hear_result(self, result: Statement) -> None:
+        head, results = self.log.tree.get(result.position.parent), self.closings.results
+        before = results[result.author][1] if result.author in results else None
+        # Only version 1 gets here with a second result: there it is no cheat.
+        is_new = before is None or (before is not head and head is self.ledger.head)
+        if is_new and head.is_over and result.position == head.position:
+            results[result.author] = result, head
+            self.log.store(head)
+            self._keep(result, is_new=True)
+
+    def _hear_chat(self, chat: Statement) -> None:
+        count = shaped(chat.payload, ChatPayload).count
+        if count > self._last_chat.get(chat.author, 0):
+            self._last_chat[chat.author] = count
+            self.fresh.append(chat)
+
+    def _hear_restart(self, statement: Statement) -> None:
+        checked = grounded(self.opening, statement, self.log.tree.get)
+        is_new = self.dropouts.add_restart(checked, self.outlook.plan)
+        self._pass_on(statement, is_new)
+        if checked.first is not checked.restart:
+            self._sort(checked.first.statement, trusted=False)
+        for leave in checked.restart.leaves:
+            self._sort(leave, trusted=False)
+        if statement.author == self.me:
+            for head in checked.heads:
+                self.log.store(head)
+
+    def _hear_at_head(self, statement: Statement) -> None:
+        """A `ready`, a hold or a key means something only at the head of this peer's own log."""
+        ledger, author = self.ledger, statement.author
+        self.log.tree.get(statement.position.parent)
+        step = ledger.step
+        if statement.position != ledger.position or author not in ledger.head.members:
+            return
+        if statement.kind is Say.KEY:
+            is_new = author not in self.closings.keys
+            if is_new and step is None and ledger.surrendered_secret(statement):
+                self.closings.keys[author] = statement
+                self._keep(statement, is_new)
+        elif not isinstance(step, Act):
+            return
+        elif statement.kind is Say.READY:
+            if self.pool.ready is None and author == step.slots[-1].peer:
+                self.pool.ready = statement
+                self.fresh.append(statement)
+        else:
+            turn = author, ledger.table.game.turn
+            if (count := number(statement.payload, 1, HOLDS_PER_TURN)) > self.holds[turn]:
+                self.holds[turn], self.pool.holds[author] = count, statement
+                self.fresh.append(statement)
+
+    def _pass_on(self, statement: Statement, is_new: bool) -> None:
+        if is_new:
+            self.fresh.append(statement)
+
+    def _keep(self, statement: Statement, is_new: bool) -> None:
+        self._pass_on(statement, is_new)
+        if is_new and statement.author != self.me:
+            self._journal.append(Heard(statement.data))
+
+    # Cheats
 
     @contextmanager
     def _convicting(self) -> Iterator[None]:
         try:
             yield
         except Cheat as cheat:
-            self.convict(cheat)
+            self._convict(cheat)
 
-    def _sort(self, statement: Statement, trusted: bool) -> None:
-        position, kind = self.ledger.position, statement.kind
-        try:
+    def _judge(self, proof: Sequence[bytes], ledger_at: LedgerAt) -> None:
+        if cheat := judge(self.opening, proof, self.log.tree.get, ledger_at):
+            self._convict(cheat)
+
+    def _convict(self, cheat: Cheat) -> None:
+        if (culprit := cheat.culprit) in self.cheats:
+            return
+        self.cheats[culprit] = cheat
+        for head in heads_behind(self.log.tree, cheat.proof):
+            self.heads_of_proofs.append(head)
+            self.log.store(head)
+        self._journal.append(Proven(cheat.proof))
+        self.pool.drop(culprit)
+        self.dropouts.forget(culprit)
+        self._leaves.pop(culprit, None)
+        self._has_new_proof = True
+        self.best = self._standing(self.best)
+        claimed = (claim.head for claim in self.claims.furthest(self.cheats))
+        self._consider([self.ledger.head, *claimed, *self.log.branches.tips()])
+
+    # The log
+
+    def _extend(self, head: Head, entry: Entry, sender: int, now: float) -> Head:
+        for statement in entry:
+            self._require_proofs(statement)
             with self._convicting():
-                if kind in (Say.VOTE, Say.VETO):
-                    self._hear_ballot(statement)
-                elif statement.author not in self.ledger.table.members:
-                    return
-                elif kind is Say.LEAVE:
-                    self._hear_leave(statement)
-                elif kind is Say.CHAT:
-                    self._hear_chat(statement)
-                elif statement.position.parent != position.parent:
-                    self.pool.compare(statement)
-                    if statement.position[:2] > position[:2]:
-                        self.pool.keep_for_later(statement)
-                elif kind in IN_TURN:
-                    self._hear_in_turn(statement, trusted)
-                elif statement.position == position:
-                    self._hear_aside(statement)
-        except Malformed:
-            pass  # a misshapen statement outside the log changes nothing
+                self._check_against_earlier(statement)
+        if head is self.ledger.head and not any(each.author in self.cheats for each in entry):
+            return self._append(entry)
+        ledger = self.log.branches.ledger_at(head, sender, now)
+        return self._file(self.log.append_aside(ledger, entry))
 
-    def _keep(self, statement: Statement, is_new: bool) -> None:
-        if is_new:
-            self.fresh.append(statement)
-            if statement.author != self.me:
-                self.journal.append(["heard", statement.data])
+    def _ledger_at(self, head: Head, sender: int, now: float) -> Ledger:
+        is_own = head is self.ledger.head
+        return self.ledger if is_own else self.log.branches.ledger_at(head, sender, now)
 
-    def _hear_in_turn(self, statement: Statement, trusted: bool) -> None:
-        slot = Slot(statement.author, statement.rank)
-        if self.ledger.step is None or self.pool.current.get(slot) == statement:
-            return
-        meaning = self.ledger.step.check(statement, trusted=trusted)
-        self.pool.remember(statement)
-        if isinstance(meaning, Played):
-            for passed in meaning.passes:
-                self._sort(passed, trusted)
-        self.pool.current[slot] = statement
-        self.fresh.append(statement)
+    def _append(self, entry: Entry) -> Head:
+        head = self.log.append(entry)
+        self._start_pool()
+        self._consider([self._file(head)])
+        return head
 
-    def _hear_ballot(self, statement: Statement) -> None:
-        is_new = self.box.add(statement, self.ledger)
-        self._keep(statement, is_new)
-        if is_new:
-            self.box.check_consistent(statement)
+    def _file(self, head: Head) -> Head:
+        """Note what a new head's entry says of its authors."""
+        self._has_new_head = True
+        for statement in head.entry:
+            if statement.author == self.me:
+                self._on_own(statement)
+            with self._convicting():
+                if statement.kind is Say.RESTART:
+                    for leave in Restart.read(self.opening, statement).leaves:
+                        self._sort(leave, trusted=False)
+                elif statement.kind is Say.LEAVE:
+                    self._note_leave(statement)
+                elif statement.kind in IN_TURN and head.before:
+                    is_new = not self.claims.knows(statement.id)
+                    if is_new or statement.is_move:
+                        at = head if statement.is_move else head.before
+                        self.claims.add(statement, at, is_checked=True)
+                    if is_new:
+                        self._check_against_earlier(statement)
+        return head
 
-    def _hear_leave(self, leave: Statement) -> None:
-        if leave.position.epoch == self.ledger.position.epoch:
-            is_new = self.pool.leaves.get(leave.author) != leave
-            self.pool.remember(leave)
-            self.box.note_leave(leave)
-            self._keep(leave, is_new)
+    def _move_to(self, head: Head) -> None:
+        self.log.move_to(head)
+        self.closings.keys.clear()
+        self._start_pool()
 
-    def _hear_chat(self, chat: Statement) -> None:
-        """A rising number keeps a relay from saying someone's old words again."""
-        count, text = fields(chat.payload, 2)
-        typed(text, str)
-        if number(count, 0, 2**63) > self._last_chat.get(chat.author, 0):
-            self._last_chat[chat.author] = count
-            self.fresh.append(chat)
+    def _start_pool(self) -> None:
+        """What was heard at this head while it was off the log has yet to be checked."""
+        self.pool, self._has_new_head = Pool(self.ledger, self._leaves), True
+        for claim in self.claims.furthest(self.cheats):
+            if claim.statement.position == self.ledger.position:
+                self.early.keep(claim.statement, self.ledger.head.hash)
 
-    def _hear_aside(self, statement: Statement) -> None:
-        step, kind, author = self.ledger.step, statement.kind, statement.author
-        earlier = self.pool.asides.get((kind, author))
-        if kind is Say.HOLD:
-            turn = (author, self.ledger.table.game.turn)
-            count = number(statement.payload, 1, HOLDS_PER_TURN)
-            if not isinstance(step, Act) or count <= self.holds[turn]:
-                return
-            self.holds[turn] = count
-        elif earlier or not belongs_aside(self.ledger, statement):
-            return
-        self.pool.asides[kind, author] = statement
-        if kind in (Say.RESULT, Say.KEY):
-            self._keep(statement, is_new=True)
-        else:
-            self.fresh.append(statement)
+    def _standing(self, tip: Head) -> Head:
+        if not self.cheats:
+            return tip
+        claimed = {claim.head.hash for claim in self.claims.furthest(self.cheats)}
+        return standing_part(tip, self.cheats, claimed)
 
-    def _advance(self) -> None:
-        while not self.final:
-            if certificate := self.box.certificate(self.ledger):
-                self._rewind(certificate[0].position.height)
-                self._append(certificate)
-            elif not self.suspects and (entry := self.pool.whole_entry(self.ledger)):
+    def _consider(self, tips: Iterable[Head]) -> None:
+        for tip in tips:
+            if tip.position > self.best.position:
+                self.best = max(self.best, self._standing(tip), key=lambda head: head.position)
+
+    def _settle(self) -> None:
+        """Draw every conclusion from what has been heard."""
+        while self._sort_ripe() or self._take_best() or self._fill_entry():
+            pass
+        self.outlook = self.dropouts.outlook(self.best, self.cheats, self._leaves, self._is_stuck())
+        plan = self.outlook.plan
+        if plan and (entry := self.dropouts.entry_for(plan, self.best)):
+            if self.best is self.ledger.head:
                 self._append(entry)
             else:
-                return
+                ledger = self.log.branches.take(self.best)
+                self._consider([self._file(self.log.append_aside(ledger, entry))])
+            self._settle()
 
-    def _follow(self, start: int, entries: Sequence[Entry], may_switch: bool) -> None:
-        for height, entry in enumerate(entries, start):
-            if height > self.ledger.position.height:
-                return
-            if self.ledger.entries[height : height + 1] == [entry]:
-                continue
-            if entry and entry[0].kind is Say.VOTE:
-                for vote in entry:
-                    self.hear(vote)
-            elif height == self.ledger.position.height:
-                self._extend(entry)
-            else:
-                for statement in entry:
-                    self._sort(statement, trusted=False)
-                if may_switch:
-                    self._switch(height, entries[height - start :])
-            if self.ledger.entries[height : height + 1] != [entry]:
-                return
-
-    def _extend(self, entry: Entry) -> None:
-        with self._convicting():
-            self._append(entry)
-            self._advance()
-
-    def _append(self, entry: Entry) -> None:
-        self.ledger.append(entry)
-        self._file([entry])
-
-    def _file(self, entries: Sequence[Entry]) -> None:
-        for entry in entries:
-            self.journal.append(["entry", [statement.data for statement in entry]])
-            self._remember(entry)
-        for statement in self.pool.move_on(self.ledger.position):
+    def _sort_ripe(self) -> bool:
+        if not (self._has_new_head or self._has_new_proof):
+            return False
+        ripe = self.early.take_ripe(self.log.tree, has_new_proof=self._has_new_proof)
+        self._has_new_head = self._has_new_proof = False
+        for statement in ripe:
             self._sort(statement, trusted=False)
+        return True
 
-    def _remember(self, entry: Entry) -> None:
-        for statement in entry:
-            with self._convicting():
-                if statement.kind is Say.LEAVE:
-                    self.box.note_leave(statement)
-                if statement.kind is not Say.VOTE:
-                    self.pool.remember(statement)
+    def _take_best(self) -> bool:
+        """Within an epoch the log only grows, and a countersigned result ends it for good."""
+        own, best = self.ledger.head, self.best
+        if best is own or self.me in self.closings.results:
+            return False
+        if is_way_on := best.round != own.round or best.holds(own.position):
+            self._move_to(best)
+        return is_way_on
 
-    def _rewind(self, height: int) -> None:
-        if height < self.ledger.position.height:
-            self.ledger = self.ledger.rewound(height)
-            self.journal.append(["rewind", height])
+    def _fill_entry(self) -> bool:
+        if entry := self.pool.whole_entry():
+            try:
+                self._append(entry)
+            except Malformed:
+                self.pool.is_spoilt = True
+        return entry is not None
 
-    def _switch(self, height: int, branch: Sequence[Entry]) -> None:
-        """After a two-faced peer has split the log, all take the same branch, to vote from it."""
-        ledger = self.ledger
-        same_epoch = ledger.marks[height].position.epoch == ledger.position.epoch
-        plain = all(entry and entry[0].kind is not Say.VOTE for entry in branch)
-        if not (self.cheats and same_epoch and plain) or self.final:
-            return
-        rival = ledger.rewound(height)
-        with self._convicting():
-            for entry in branch:
-                rival.append(entry)
-        if (rival.step is None, rival.position) > (ledger.step is None, ledger.position):
-            self.ledger = rival
-            self.journal.append(["rewind", height])
-            self._file(rival.entries[height:])
-
-
-def belongs_aside(ledger: Ledger, statement: Statement) -> bool:
-    """Whether a `ready`, a countersignature or a key is right for the head of this log."""
-    step, kind = ledger.step, statement.kind
-    if statement.position != ledger.position or statement.author not in ledger.table.members:
-        return False
-    if kind is Say.READY:
-        return isinstance(step, Act) and statement.author == step.slots[-1].peer
-    if kind is Say.KEY:
-        return step is None and ledger.surrendered_secret(statement) is not None
-    return step is None and kind is Say.RESULT
-
-
-def is_final(ledger: Ledger, countersigners: Set[int]) -> bool:
-    """At two peers the winning move is enough, since neither can remove the other."""
-    members = len(ledger.table.members)
-    return ledger.step is None and (members <= 2 or 2 * len(countersigners) > members)
+    def _is_stuck(self) -> bool:
+        best = self.best
+        if not self.opening.allows_restarts:
+            return False
+        if best is not self.ledger.head or self.pool.is_blocked_by_a_leave():
+            return True
+        return any(
+            claim.head.round == best.round
+            and claim.statement.author in best.members
+            and not best.holds(claim.head.position)
+            for claim in self.claims.furthest(self.cheats)
+        )

@@ -6,12 +6,14 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from p2pspite.crypto.identity import SIGNATURE_SIZE, Identity, is_signed
-from p2pspite.packing import Malformed, blob, fields, number, pack, typed, unpack
+from p2pspite.packing import Malformed, blob, fields, number, typed, unpack
 from p2pspite.protocol.opening import Opening
 from p2pspite.rules.ruleset import MAX_SEATS
+from p2pspite.shapes import encode
 
 MAX_SIZE = 128 * 1024
 MAX_HEIGHT = 2**32
+MAX_ROUND = 255
 HASH_SIZE = 32
 
 _PURPOSE = "statement"
@@ -27,6 +29,9 @@ class Say(StrEnum):
     LEAVE = "leave"
     VOTE = "vote"
     VETO = "veto"
+    STUCK = "stuck"
+    RESTART = "restart"
+    SEAL = "seal"
     RESULT = "result"
     KEY = "key"
     READY = "ready"
@@ -36,10 +41,17 @@ class Say(StrEnum):
 
 # The kinds that fill a slot of the log. A peer never signs two different ones for one slot.
 IN_TURN = frozenset({Say.AGREE, Say.COMMIT, Say.REVEAL, Say.SHUFFLE, Say.SHARES, Say.ACT})
+CLOSINGS = frozenset({Say.RESULT, Say.LEAVE})
+
+_ONLY_IN_VERSION_1 = frozenset({Say.VETO})
+_NOT_IN_VERSION_1 = frozenset({Say.STUCK, Say.RESTART, Say.SEAL})
 
 
 class Position(NamedTuple):
-    """A point in the log: `height` entries lie before it, and `parent` is their hash."""
+    """A point in the log: `height` entries lie before it, and `parent` is their hash.
+
+    `epoch` is the round of the restart that began its epoch. The greater position is the better.
+    """
 
     epoch: int
     height: int
@@ -62,6 +74,20 @@ class Statement:
     def signature(self) -> bytes:
         return self.data[-SIGNATURE_SIZE:]
 
+    @property
+    def place(self) -> tuple[int, int, int]:
+        """Its slot, whatever the branch. An honest peer's in-turn statements rise in this order."""
+        return self.position.epoch, self.position.height, self.rank
+
+    @property
+    def is_move(self) -> bool:
+        return self.kind is Say.ACT and self.payload is not None
+
+    @property
+    def reach(self) -> tuple[int, int]:
+        """The epoch and height that its author has seen. A move completes its own entry."""
+        return self.position.epoch, self.position.height + self.is_move
+
     def has_text(self, text: bytes) -> bool:
         return self.data[:-SIGNATURE_SIZE] == text
 
@@ -80,7 +106,7 @@ class Cheat(Exception):
 
 
 def unsigned(author: int, kind: Say, position: Position, rank: int, payload: object) -> bytes:
-    return bytes([author]) + pack([kind.value, *position, rank, payload])
+    return bytes([author]) + encode([kind.value, *position, rank, payload])
 
 
 def sign(opening: Opening, identity: Identity, text: bytes) -> bytes:
@@ -101,12 +127,27 @@ def read(opening: Opening, data: bytes, *, trusted: bool = False) -> Statement:
         raise Malformed("a statement whose signature does not hold")
     try:
         kind, epoch, height, parent, rank, payload = fields(unpack(text[1:]), 6)
+        is_old = opening.version == 1
         position = Position(
-            number(epoch, 0, MAX_SEATS), number(height, 0, MAX_HEIGHT), blob(parent, HASH_SIZE)
+            number(epoch, 0, MAX_SEATS if is_old else MAX_ROUND),
+            number(height, 0, MAX_HEIGHT),
+            blob(parent, HASH_SIZE),
         )
-        said = Say(typed(kind, str))
+        if (said := Say(typed(kind, str))) in (_NOT_IN_VERSION_1 if is_old else _ONLY_IN_VERSION_1):
+            raise Malformed("a statement of another version")
         return Statement(
             data, id_of(data), author, said, position, number(rank, 0, MAX_SEATS), payload
         )
     except (Malformed, ValueError):
         raise Cheat(author, "signed a statement that cannot be read", data) from None
+
+
+def read_quoted(opening: Opening, data: bytes, kind: Say) -> Statement:
+    """A statement that another quotes. Whatever is wrong with it is the quoter's fault."""
+    try:
+        statement = read(opening, data)
+    except Cheat:
+        raise Malformed("it quotes a statement that cannot be read") from None
+    if statement.kind is not kind:
+        raise Malformed(f"it quotes `{statement.kind}` in place of `{kind}`")
+    return statement

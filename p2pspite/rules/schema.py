@@ -142,6 +142,9 @@ CHECKS: dict[str, Check] = {
     **{key: _whole(*limits) for key, limits in RANGES.items()},
     **{key: _one_of(*choices) for key, choices in CHOICES.items()},
 }
+# Keys that version 1 did not have, each with the value that plays as version 1 did. A stored or
+# received rule set that lacks one takes that value, whatever the presets say today.
+ADDED_KEYS: dict[str, Any] = {}
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -155,9 +158,10 @@ def _unknown(what: str, name: object, known: Iterable[str]) -> BadRules:
 
 
 def rules_from_dict(data: object) -> Rules:
-    """A playable rule set from data that has every key."""
+    """A playable rule set from data that has every key of version 1."""
     if type(data) is not dict:
         raise BadRules("A rule set must be a table of keys and values.")
+    data = ADDED_KEYS | data
     for key in data:
         if key not in CHECKS:
             raise _unknown("key", key, CHECKS)
@@ -170,6 +174,20 @@ def rules_from_dict(data: object) -> Rules:
     rules = Rules(**values)
     _check_playable(rules)
     return rules
+
+
+def rules_to_send(rules: Rules) -> dict[str, Any]:
+    """Without the added keys that change nothing, so that an older reader can still play it."""
+    return {
+        key: value
+        for key, value in rules.to_dict().items()
+        if key not in ADDED_KEYS or value != ADDED_KEYS[key]
+    }
+
+
+def as_in_version_1(rules: Rules) -> Rules:
+    """The nearest rule set that version 1 can play."""
+    return rules_from_dict(rules.to_dict() | ADDED_KEYS)
 
 
 def _counts(key: str, deck: dict[str, int], complete_at: int) -> tuple[int, ...]:

@@ -17,6 +17,7 @@ from p2pspite.rules import Event, Move, Rules, View
 DEFAULT_PACE = 1.0
 DEFAULT_PATIENCE = 120.0
 HOLD_SECONDS = 5.0
+UNCONFIRMED = "It is not confirmed: too few of the players have countersigned it."
 
 
 class Stage(StrEnum):
@@ -56,6 +57,7 @@ class Ending:
     digest: str | None = None
     culprit: int | None = None
     record: Path | None = None
+    confirmed: bool = False  # whether enough of a LAN table has countersigned the result
 
     @property
     def allows_rematch(self) -> bool:
@@ -73,7 +75,11 @@ class TableState:
     networked: bool = False
     join_command: str = ""
     pace: float = DEFAULT_PACE
+    patience: float = DEFAULT_PATIENCE
     hints: bool = True
+    caveat: str = ""  # what the table lacks because of an older program, and who should upgrade
+    deals_soon: bool = False  # the deal waits only for guests to see the last change
+    allows_votes: bool = True
     view: View | None = None  # `view.legal` is empty unless `choose` would take a move now
     progress: tuple[int, int] | None = None  # shuffle steps done, and in all
     window_closes: float | None = None  # by time.monotonic(), while the Spite window counts down

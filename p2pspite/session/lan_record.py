@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from p2pspite.protocol.acting import Act
-from p2pspite.protocol.frames import Damaged, read_frames
+from p2pspite.protocol.audit import Audit, audit, read_opening
+from p2pspite.protocol.frames import Damaged
 from p2pspite.protocol.ledger import Ledger
-from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.record import MAX_SIZE, VERSION, Audit, audit
+from p2pspite.protocol.record import MAX_SIZE
 from p2pspite.rules import Game
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.public import with_faces
-from p2pspite.session.base import Ending
+from p2pspite.session.base import UNCONFIRMED, Ending
 from p2pspite.session.replay import Frame, Replay
 from p2pspite.text import listed
 
@@ -25,13 +25,18 @@ def audit_file(path: Path, after_entry: Callable[[Ledger], None] | None = None) 
     return audit(data, after_entry=after_entry)
 
 
+def game_of(path: Path) -> bytes | None:
+    """The id of the game, if the file starts as a LAN record does."""
+    try:
+        return read_opening(_read(path, _FIRST_FRAME)).game_id
+    except Damaged:
+        return None
+
+
 def summarize_lan_record(path: Path) -> str:
     """Who played, read from the opening alone."""
-    match next(read_frames(_read(path, _FIRST_FRAME), "record", VERSION), None):
-        case (["opening", bytes(data)], _):
-            opening = Opening(data)
-            return f"{listed([s.name for s in opening.sitters])} ({opening.terms.rules.name}, LAN)"
-    raise Damaged("the record has no opening")
+    opening = read_opening(_read(path, _FIRST_FRAME))
+    return f"{listed([s.name for s in opening.sitters])} ({opening.terms.rules.name}, LAN)"
 
 
 def replay_lan_record(path: Path) -> Replay:
@@ -75,8 +80,9 @@ def _ending(found: Audit) -> Ending | None:
     if cheat := found.fatal:
         words = cheat.accusation(ledger.opening)
         return Ending(None, "cheat", words, digest, table.own_seat(cheat.culprit))
-    if found.finished and table.result:
-        return Ending(table.result.winner, table.result.reason, digest=digest)
+    if found.is_finished and table.result:
+        words = "" if found.is_confirmed else UNCONFIRMED
+        return Ending(*table.result, words, digest, confirmed=found.is_confirmed)
     return None
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from p2pspite import load_rules
 from p2pspite.bots.builtin.greedy import Greedy
-from p2pspite.protocol.record import audit, make_record
+from p2pspite.protocol.audit import audit
 from scripts.benchmarks.crypto import in_multiplications
 from scripts.benchmarks.figures import show
 from tests.protocol.party import Party
@@ -17,10 +17,10 @@ GAMES = 7
 def record_of_game(seed: int) -> bytes:
     with seeded_secrets(seed):
         party = Party(2, load_rules("boxed"), seed)
-        for node in party.nodes:
-            node.policy = lambda view, rng: Greedy(rng).choose(view)
+        for peer in party.peers:
+            peer.policy = lambda view, rng: Greedy(rng).choose(view)
         party.run()
-    return make_record(party.peers[0])
+    return party.peers[0].record()
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """What each screen says as an idle player is voted off."""
 
-from p2pspite.lan import absences
+from p2pspite.protocol import waiting
 from tests.console.staged import Stage
 from tests.lan.room import Room, playing
 
@@ -17,16 +17,16 @@ def test_an_idle_player_is_warned_and_then_voted_off(tmp_path, monkeypatch):
         one.type(f"vote {name}")
         assert "waiting for a minute" in one.prose and not one.controller.question
 
-        monkeypatch.setattr(absences, "IDLE_AFTER", 0)
+        monkeypatch.setattr(waiting, "IDLE_AFTER", 0)
         await idle.wait_for("waiting for you. The others can vote")
         await one.wait_for(f"Waiting for {name} (idle)")
         one.type("vote")
         assert "Vote to go on" in one.prose
-        monkeypatch.setattr(absences, "IDLE_AFTER", 3600)
+        monkeypatch.setattr(waiting, "IDLE_AFTER", 3600)
         await one.wait_for(f"{name}'s turn.")
         assert not one.controller.question
 
-        monkeypatch.setattr(absences, "IDLE_AFTER", 0)
+        monkeypatch.setattr(waiting, "IDLE_AFTER", 0)
         for voter in (one, other):
             await voter.wait_for(f"Waiting for {name} (idle)")
             await idle.wait_for("Make a move to keep your seat")

@@ -12,6 +12,7 @@ from p2pspite.cli import main
 from p2pspite.lan.journal import Journal
 from p2pspite.packing import unpack
 from p2pspite.protocol.frames import frame
+from p2pspite.protocol.journalled import Signed
 
 KIND, HOW, *ARGUMENTS = sys.argv[1:]
 append = Journal.append
@@ -19,9 +20,9 @@ tear_at = None
 
 
 def kind_of(record):
-    if record[0] != "signed":
+    if type(record) is not Signed:
         return None
-    kind, *_, payload = unpack(record[1][1:-64])
+    kind, *_, payload = unpack(record.statement[1:-64])
     return {"act": "pass" if payload is None else "move"}.get(kind, kind)
 
 
@@ -30,13 +31,13 @@ def die(journal, size):
     os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
-def append_or_die(journal, records):
+def append_or_die(journal, records, **options):
     global tear_at
     if tear_at:
         die(journal, tear_at)
     kinds = [kind_of(record) for record in records]
     size = journal.path.stat().st_size
-    append(journal, records)
+    append(journal, records, **options)
     if KIND in kinds:
         tear_at = size + sum(len(frame(record)) for record in records[: kinds.index(KIND)]) + 20
         sizes = {"unwritten": size, "torn": tear_at, "unsent": journal.path.stat().st_size}

@@ -185,7 +185,7 @@ async def play_out(*seats):
     endings = [await seat.ending() for seat in seats]
     assert len({(ending.winner, ending.reason, ending.digest) for ending in endings}) == 1
     found = audit_file(endings[0].record)
-    assert found.finished and found.ledger.position.parent.hex() == endings[0].digest
+    assert found.is_finished and found.ledger.position.parent.hex() == endings[0].digest
     return found
 
 
@@ -194,7 +194,7 @@ def one_digest(*players):
     for player in players:
         assert player.finish() == 0, player.said
         found = audit_file(player.record())
-        assert found.finished and not found.cheats
+        assert found.is_finished and not found.cheats
         assert found.ledger.position.parent.hex() == player.wait_for("result")["digest"]
         assert player.all("result") == players[0].all("result")
         assert player.all("move") == players[0].all("move")

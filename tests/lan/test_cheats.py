@@ -2,8 +2,11 @@
 
 import pytest
 
-from p2pspite.protocol.peer import Peer
+from p2pspite.protocol.events import Send
+from p2pspite.protocol.messages import Message, Tell
+from p2pspite.protocol.node import Node
 from p2pspite.protocol.statements import Say, read, sign, unsigned
+from p2pspite.shapes import decode, encode
 from scripts.players import verdict_on
 from tests.lan.room import play_out, playing, waited
 
@@ -28,22 +31,38 @@ def play_a_card_not_held(kind, payload):
 def seat_a_cheat(monkeypatch, lies):
     """Whoever is called mal says `lies(kind, payload)` at the first chance, and then nothing."""
 
-    class Dishonest(Peer):
-        lied = False
+    class Dishonest(Node):
+        def __init__(self, opening, identity, *records, **options):
+            super().__init__(opening, identity, *records, **options)
+            self.opening, self.identity, self.has_lied = opening, identity, False
+            self.is_mal = any(
+                m.key == identity.key and m.nickname == "mal" for m in opening.members
+            )
 
-        def work(self):
-            return not self.lied and super().work()
+        def command(self, command, now):
+            return self.tamper(super().command(command, now))
 
-        def say(self, kind, payload, rank=0, position=None, **options):
-            if self.opening.name_of(self.me) != "mal" or not (told := lies(kind, payload)):
-                super().say(kind, payload, rank, position, **options)
-                return
-            self.lied = True
-            for lie in told:
-                text = unsigned(self.me, kind, self.ledger.position, rank, lie)
-                self.fresh.append(read(self.opening, sign(self.opening, self.identity, text)))
+        def receive(self, link, data, now):
+            return self.tamper(super().receive(link, data, now))
 
-    monkeypatch.setattr("p2pspite.lan.match.Peer", Dishonest)
+        def tamper(self, events):
+            others = [event for event in events if type(event) is not Send]
+            if self.has_lied or not self.is_mal:
+                return others if self.has_lied else events
+            for send in (event for event in events if type(event) is Send):
+                if type(message := decode(send.data, Message)) is Tell:
+                    said = read(self.opening, message.statement)
+                    is_own = self.opening.name_of(said.author) == "mal"
+                    if is_own and (told := lies(said.kind, said.payload)):
+                        self.has_lied = True
+                        return others + [self.lie(send.link, said, lie) for lie in told]
+            return events
+
+        def lie(self, link, said, payload):
+            text = unsigned(said.author, said.kind, said.position, said.rank, payload)
+            return Send(link, encode(Tell(sign(self.opening, self.identity, text))))
+
+    monkeypatch.setattr("p2pspite.lan.driver.Node", Dishonest)
 
 
 @pytest.mark.parametrize(

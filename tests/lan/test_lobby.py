@@ -9,13 +9,14 @@ import pytest
 
 from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
-from p2pspite.lan.lobby import MAX_STANDING
+from p2pspite.lan.lobby import MAX_STANDING, send_start
+from p2pspite.lan.messages import Start
 from p2pspite.lan.table import unfinished_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.dial import dial, probe
 from p2pspite.net.identities import claim_identity
 from p2pspite.net.link import LinkError
-from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.opening import Member, Opening
 from p2pspite.rules import load_rules
 from p2pspite.session.base import Stage
 from tests.lan.room import play_out, playing
@@ -176,13 +177,22 @@ def an_extra_bot(terms, members):
     return terms, [members[0]._replace(bots=("greedy",)), *members[1:]]
 
 
+def an_older_version(terms, members):
+    return terms, members, 1
+
+
 def another_name(terms, members):
     return terms, [members[0], members[1]._replace(nickname="fool")]
 
 
 @pytest.mark.parametrize(
     ("forge", "words"),
-    [(other_rules, "other rules"), (an_extra_bot, "other players"), (another_name, "as you asked")],
+    [
+        (other_rules, "other rules"),
+        (an_older_version, "other rules"),
+        (an_extra_bot, "other players"),
+        (another_name, "as you asked"),
+    ],
 )
 @playing
 async def test_a_guest_refuses_an_opening_that_differs_from_the_lobby(
@@ -190,9 +200,53 @@ async def test_a_guest_refuses_an_opening_that_differs_from_the_lobby(
 ):
     def send_forged_start(venue, opening, key):
         forged = Opening.draw_up(*forge(opening.terms, opening.members))
-        venue.mesh.send(key, ["start", forged.data, [[], []]])
+        venue.mesh.send(key, Start(forged.data, [[], []]))
 
     monkeypatch.setattr("p2pspite.lan.evening.send_start", send_forged_start)
     bob = await room.join(room.host(seats=2), "bob")
     assert words in await refusal(bob)
     assert unfinished_games() == []
+
+
+SPRUNG = {
+    "pace": lambda terms, members: (replace(terms, pace=0.5), members),
+    "patience": lambda terms, members: (replace(terms, patience=0), members),
+    "puppet": lambda terms, members: (terms, [*members, Member(Identity().key, "x", bytes(16))]),
+}
+
+
+@pytest.mark.parametrize("change", SPRUNG)
+@playing
+async def test_a_change_in_the_instant_of_dealing_is_shown_and_not_yet_signed(
+    room, monkeypatch, change
+):
+    def spring(venue, opening, key):
+        send_start(venue, Opening.draw_up(*SPRUNG[change](opening.terms, opening.members)), key)
+
+    monkeypatch.setattr("p2pspite.lan.evening.send_start", spring)
+    monkeypatch.setattr("p2pspite.lan.offers.GRACE", 600)
+    bob = await room.join(room.host(seats=2), "bob")
+    await bob.until(lambda: "unless you `leave`" in bob.notices)
+    shown = {"pace": bob.state.pace == 0.5, "patience": bob.state.patience == 0}
+    assert shown.get(change, len(bob.names) == 3) and bob.state.stage is Stage.LOBBY
+    assert change == "puppet" or f"The {change} is now" in bob.notices
+    bob.session.leave()
+    await bob.task
+    assert unfinished_games() == []
+
+
+@playing
+async def test_a_table_that_fills_deals_at_once_and_one_that_changed_waits(room, monkeypatch):
+    monkeypatch.setattr("p2pspite.lan.offers.GRACE", 600)
+    for seat in await room.table("ann", "bob", "cy"):
+        await seat.quit()
+    ann = room.host(seats=3)
+    bob = await room.join(ann, "bob")
+    await bob.reach(Stage.LOBBY)
+    ann.session.configure(hints=False)
+    await bob.until(lambda: "Hints are now off" in bob.notices)
+    await room.join(ann, "cy")
+    await ann.until(lambda: ann.state.deals_soon)
+    await bob.quit()
+    await ann.until(lambda: not ann.state.deals_soon)
+    assert ann.state.stage is Stage.LOBBY

@@ -11,8 +11,9 @@ import pytest
 from p2pspite.errors import SpiteError
 from p2pspite.lan.table import resume_table, unfinished_games
 from p2pspite.net.addresses import parse_address
+from p2pspite.packing import unpack
 from p2pspite.protocol.frames import read_frames
-from p2pspite.protocol.gossip import Gossip
+from p2pspite.protocol.node import Node
 from p2pspite.session.base import Presence, Stage
 from scripts.players import P2PSPITE
 from tests.lan.room import crashing, one_digest, play_out, playing, waited
@@ -183,13 +184,13 @@ def on_a_disk(options, keep):
 
 @playing
 async def test_on_a_full_disk_nothing_unjournalled_is_sent_and_the_game_resumes(room, monkeypatch):
-    heard, receive = set(), Gossip.receive
+    heard, receive = set(), Node.receive
 
-    def overhear(gossip, sender, message):
-        heard.update(message[1:] if message[0] == "say" else [])
-        receive(gossip, sender, message)
+    def overhear(node, link, data, now):
+        heard.update(message[1:] if (message := unpack(data))[0] == "say" else [])
+        return receive(node, link, data, now)
 
-    monkeypatch.setattr(Gossip, "receive", overhear)
+    monkeypatch.setattr(Node, "receive", overhear)
     ann = room.host(seats=2, autoplay="greedy")
     program, copy = on_a_disk("size=16k", keep=room.folder / "roomy"), room.folder / "copy.spite"
     bob = room.start_guest("bob", await ann.address(), "--record", copy, program=program)
@@ -198,7 +199,7 @@ async def test_on_a_full_disk_nothing_unjournalled_is_sent_and_the_game_resumes(
     await ann.until(lambda: "bob closed the game" in ann.notices)
 
     (journal,) = room.folder.glob("roomy/journals/*.journal")
-    items = [item for item, _ in read_frames(journal.read_bytes(), "journal", 1)]
+    items = [item for item, _ in read_frames(journal.read_bytes(), "journal", 2)]
     assert len(heard) >= 3 and heard <= {item[1] for item in items if item[0] == "signed"}
     assert await waited(one_digest, room.start("roomy", "resume")) == (await ann.ending()).digest
 

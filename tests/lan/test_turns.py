@@ -7,12 +7,13 @@ from contextlib import closing
 import pytest
 
 from p2pspite.bots.registry import load_bots
-from p2pspite.lan.snapshot import Camera
 from p2pspite.lan.turns import Turns
+from p2pspite.packing import unpack
 from p2pspite.protocol.acting import Act
-from p2pspite.protocol.statements import Say
+from p2pspite.protocol.statements import Say, read
 from p2pspite.rules.moves import PASS
 from p2pspite.session.base import HOLD_SECONDS
+from tests.protocol.cheating import settle
 from tests.protocol.party import Party, small_rules
 
 PACE = 2.0
@@ -27,11 +28,9 @@ class StillClock(asyncio.SelectorEventLoop):
         return self.now
 
 
-class PromptDriver:
-    may_sign = True
-
-    def __init__(self, gossip):
-        self.submit = lambda job: job(gossip)
+def prompt(peer):
+    """Gives the node a command at once, and lets it work."""
+    return lambda command: (peer.do(command), peer.work())
 
 
 @functools.cache
@@ -42,23 +41,21 @@ def journals_at_a_window(holds_a_spite):
             step = party.peers[0].ledger.step
             choices = party.peers[step.slots[0].peer].view(step.seats[0]).legal
             if len(step.slots) == 2 and (len(choices) > 1) == holds_a_spite:
-                return [node.disk + node.peer.journal for node in party.nodes]
+                return [peer.disk for peer in party.peers]
     raise AssertionError("no game had such a window")
 
 
 def window(holds_a_spite):
     """A table at an open window, its waiting peer and its active one."""
-    party = Party(2, RULES)
-    for peer, journal in zip(party.peers, journals_at_a_window(holds_a_spite), strict=True):
-        peer.restore(journal)
+    party = Party(2, RULES, records=dict(enumerate(map(list, journals_at_a_window(holds_a_spite)))))
     return party, *(slot.peer for slot in party.peers[0].ledger.step.slots)
 
 
 def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
     """When the waiting seat's answer is signed, and whether it is a pass."""
     party, waiting, active = window(holds_a_spite="no Spite" not in player)
-    gossip = party.nodes[waiting].gossip
-    camera, seat = Camera(gossip), gossip.peer.ledger.step.seats[0]
+    peer = party.peers[waiting]
+    seat = peer.ledger.step.seats[0]
 
     async def think(_, view):
         if "slow" in player:
@@ -67,26 +64,29 @@ def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
 
     async def watch():
         loop = asyncio.get_running_loop()
-        with closing(Turns(PromptDriver(gossip), waiting, PACE, load_bots())) as turns:
+        with closing(Turns(prompt(peer), waiting, PACE, load_bots())) as turns:
             turns.hand_over("random" if "bot" in player else None)
-            turns.update(now := camera.snapshot())
-            gossip.peer.fresh.clear()
-            gossip.peer.journal.clear()
+            turns.update(now := peer.now)
+            written = len(peer.disk)
             for loop.now in (tick * TICK for tick in range(200)):
                 if loop.now == ready_at:
                     party.peers[active].ready()
-                    gossip.peer.hear(party.peers[active].fresh[-1])
-                    turns.update(camera.snapshot())
+                    party.flush(active)
+                    settle(party)
+                    turns.update(peer.now)
                 if loop.now == hold_at:
                     turns.extend_window()
                 if loop.now == 0.5 and player in ("passes early", "spites early"):
                     turns.choose(seat, PASS if "passes" in player else now.views[seat].legal[-1])
                 for _ in range(4):
                     await asyncio.sleep(0)
-                for said in gossip.peer.fresh:
-                    if said.kind is Say.ACT:
+                for message in (unpack(send.data) for send in peer.outbox):
+                    if (
+                        message[0] == "say"
+                        and (said := read(peer.opening, message[1])).kind is Say.ACT
+                    ):
                         return loop.now, said.payload is None
-                assert not gossip.peer.journal, "a write to the disk could be timed from outside"
+                assert len(peer.disk) == written, "a write to the disk could be timed from outside"
         return None
 
     monkeypatch.setattr("p2pspite.bots.seat.SeatedBot.choose", think)
@@ -121,12 +121,12 @@ def test_the_answer_leaves_at_one_moment_whatever_the_hand(
 def test_a_move_is_proven_before_the_passes_only_at_pace_0(monkeypatch, pace, proves_early):
     """The time that a proof takes would tell the others something of the move."""
     party, _, active = window(holds_a_spite=False)
-    gossip, proven = party.nodes[active].gossip, []
+    peer, proven = party.peers[active], []
     monkeypatch.setattr(Act, "proofs", lambda *arguments: proven.append(arguments))
 
     async def choose():
-        with closing(Turns(PromptDriver(gossip), active, pace, load_bots())) as turns:
-            turns.update(now := Camera(gossip).snapshot())
+        with closing(Turns(prompt(peer), active, pace, load_bots())) as turns:
+            turns.update(now := peer.now)
             turns.choose(now.window[-1], now.views[now.window[-1]].legal[0])
             asyncio.get_running_loop().now = pace
             for _ in range(4):
@@ -134,5 +134,5 @@ def test_a_move_is_proven_before_the_passes_only_at_pace_0(monkeypatch, pace, pr
 
     with asyncio.Runner(loop_factory=StillClock) as runner:
         runner.run(choose())
-    assert gossip.peer.window_ready
+    assert peer.pool.window_ready
     assert bool(proven) == proves_early

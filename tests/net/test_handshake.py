@@ -97,11 +97,11 @@ async def test_a_key_that_is_not_proven_is_never_admitted(fault):
 @in_a_loop
 async def test_a_hello_of_another_version_is_told_ours_whatever_its_shape():
     async with Table() as table, raw(table.address) as peer:
-        peer.send(["hello", 2, {"new": "fields"}])
-        assert await peer.receive() == ["version", 1]
+        peer.send(["hello", 3, {"new": "fields"}])
+        assert await peer.receive() == ["version", 2]
 
 
-@pytest.mark.parametrize(("version", "who"), [(2, "You"), (0, "They")])
+@pytest.mark.parametrize(("version", "who"), [(3, "You"), (0, "They")])
 @in_a_loop
 async def test_the_older_side_is_told_to_upgrade(version, who):
     async def behave(peer):

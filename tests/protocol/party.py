@@ -1,19 +1,25 @@
-"""Peers at one table, in memory, joined by links that a test controls."""
+"""Nodes at one table, in memory, joined by links that a test controls."""
 
 import random
 from itertools import combinations
 
 from p2pspite.crypto.identity import Identity
-from p2pspite.packing import Malformed, pack, unpack
+from p2pspite.packing import pack, unpack
+from p2pspite.protocol import commands as do
 from p2pspite.protocol.acting import Act
-from p2pspite.protocol.gossip import Gossip
+from p2pspite.protocol.audit import audit
+from p2pspite.protocol.events import Changed, Recorded, Refuse, Send, Store, Worked
+from p2pspite.protocol.journalled import Journalled
+from p2pspite.protocol.node import Node, first_records
 from p2pspite.protocol.opening import Member, Opening, Terms
-from p2pspite.protocol.peer import Peer
-from p2pspite.protocol.record import audit, make_record
+from p2pspite.protocol.snapshot import Status
 from p2pspite.rules import Kind
 from p2pspite.rules.rulefile import extend
+from p2pspite.shapes import decode, encode
+from p2pspite.versions import NEWEST
 
 NAMES = ["north", "east", "south", "west", "centre", "corner"]
+PATIENCE = 60
 
 
 def small_rules(**changes):
@@ -34,12 +40,13 @@ def small_rules(**changes):
     )
 
 
-def opening_for(identities, rules=None, bots=()):
+def opening_for(identities, rules=None, bots=(), version=NEWEST):
     members = [
         Member(identity.key, NAMES[n], bytes([n]) * 16, tuple(bots) if n == 0 else ())
         for n, identity in enumerate(identities)
     ]
-    return Opening.draw_up(Terms("test", rules or small_rules(), 0, 60, True), members)
+    terms = Terms("test", rules or small_rules(), 0, PATIENCE, True)
+    return Opening.draw_up(terms, members, version)
 
 
 def eager(view, rng):
@@ -48,96 +55,186 @@ def eager(view, rng):
     return rng.choice(building or view.legal)
 
 
-class Node:
-    def __init__(self, peer):
-        self.gossip = Gossip(peer)
-        self.disk = []
+class Peer:
+    """A node with its disk and its clock. The properties look inside it, as only a test may."""
+
+    def __init__(self, opening, identity, me, records=None):
+        self.opening, self.identity, self.me = opening, identity, me
+        self.disk = records or (first_records() if identity else [])
+        self.synced = len(self.disk)
+        self.node = Node(opening, identity, self.disk)
+        self.clock = 0.0
+        self.links = set()
+        self.outbox = []
+        self.snapshots = []
+        self.refused = 0
         self.policy = eager
+        self.stalls_at = None  # a kind of step at which a test speaks for it
+        self.is_mute = False
+        self.seen_through = None  # another peer, whose log a test uses to speak for this one
+
+    replica = property(lambda self: (self.seen_through or self).node._replica)
+    signer = property(lambda self: self.node._seat.signer)
+    player = property(lambda self: self.node._seat.player)
+    ledger = property(lambda self: self.replica.ledger)
+    pool = property(lambda self: self.replica.pool)
+    cheats = property(lambda self: self.replica.cheats)
+    status = property(lambda self: self.node.status)
+    is_over = property(lambda self: self.status is Status.OVER)
+    is_confirmed = property(lambda self: self.replica.closings.confirm(self.ledger.head))
 
     @property
-    def peer(self):
-        return self.gossip.peer
+    def secret(self):
+        return self.signer.secret_in(self.ledger) or self.signer.secret_to_commit(0)
+
+    @property
+    def seated(self):
+        return self.identity and self.status not in (Status.LEFT, Status.REMOVED)
+
+    @property
+    def now(self):
+        self.do(do.Tick())
+        return self.snapshots[-1]
+
+    def view(self, seat):
+        return self.player.view(seat)
+
+    def own_faces(self):
+        return self.player.own_faces()
+
+    def do(self, command):
+        return self._carry_out(self.node.command(command, self.clock))
+
+    def receive(self, sender, data):
+        """Gives whether the node took it for something that an honest peer could send."""
+        events = self._carry_out(self.node.receive(sender, data, self.clock))
+        return not any(isinstance(event, Refuse) for event in events)
+
+    def work(self):
+        step = self.ledger.step
+        if self.is_mute or (step and step.kind is self.stalls_at):
+            return False
+        return Worked() in self.do(do.Work())
+
+    def ready(self):
+        self.do(do.Ready(self.ledger.position))
+
+    def decide(self, seat, move):
+        self.do(do.Decide(self.ledger.position, seat, move))
+
+    def act(self, move):
+        """Answer for the seat that is asked, once the active player has said `ready`."""
+        self.decide(self.player.asked(), move)
+        assert self.work()
+
+    def leave(self):
+        self.do(do.Leave())
+        while self.status is not Status.LEFT and self.node._seat and self.work():
+            pass
+
+    def record(self):
+        return next(e.data for e in self.do(do.MakeRecord()) if isinstance(e, Recorded))
+
+    def crash(self):
+        """All is lost but what reached the disk."""
+        records = [decode(encode(record), Journalled) for record in self.disk]
+        self.node = Node(self.opening, self.identity, records, is_resumed=True)
+        self.outbox = []
+
+    def _carry_out(self, events):
+        for event in events:
+            if type(event) is Send:
+                self.outbox.append(event)
+            elif type(event) is Store:
+                self.disk += event.records
+                self.synced = len(self.disk) if event.must_survive else self.synced
+            elif type(event) is Changed:
+                self.snapshots.append(event.now)
+            elif type(event) is Refuse:
+                self.refused += 1
+        return events
 
 
 class Party:
-    def __init__(self, size, rules=None, seed=0, bots=(), kinds=None):
-        """`kinds` gives a Peer subclass for any peer that is to behave differently."""
+    def __init__(self, size, rules=None, seed=0, bots=(), version=NEWEST, records=None):
+        """`records` gives the first of the journal for any peer that is to choose its secret."""
         self.rng = random.Random(seed)
         self.identities = [Identity(self.rng.randbytes(32)) for _ in range(size)]
-        self.opening = opening_for(self.identities, rules, bots)
-        self.nodes = [
-            Node((kinds or {}).get(n, Peer)(self.opening, identity))
+        self.opening = opening_for(self.identities, rules, bots, version)
+        self.peers = [
+            Peer(self.opening, identity, n, (records or {}).get(n))
             for n, identity in enumerate(self.identities)
         ]
         self.wire = []  # (sender, receiver, bytes), in flight
-        self.malformed = 0
-        self.sent = []  # all that was ever sent
+        self.sent = []  # all that was ever sent, unpacked
         self.tamper = lambda sender, receiver, message: message
         for a, b in combinations(range(size), 2):
             self.connect(a, b)
 
     @property
-    def peers(self):
-        return [node.peer for node in self.nodes]
+    def refused(self):
+        return sum(peer.refused for peer in self.peers)
+
+    def add_watcher(self, feeder):
+        self.peers.append(watcher := Peer(self.opening, None, len(self.peers)))
+        self.connect(watcher.me, feeder)
+        return watcher
 
     def connect(self, a, b):
-        self.nodes[a].gossip.link_up(b)
-        self.nodes[b].gossip.link_up(a)
+        for one, other in ((a, b), (b, a)):
+            self.peers[one].links.add(other)
+            self.peers[one].do(do.LinkUp(other))
 
     def cut(self, a, b):
         self.wire = [item for item in self.wire if {item[0], item[1]} != {a, b}]
-        self.nodes[a].gossip.link_down(b)
-        self.nodes[b].gossip.link_down(a)
+        for one, other in ((a, b), (b, a)):
+            peer = self.peers[one]
+            peer.links.discard(other)
+            peer.outbox = [send for send in peer.outbox if send.link != other]
+            peer.do(do.LinkDown(other))
 
     def isolate(self, peer):
-        for other in sorted(self.nodes[peer].gossip.links):
+        for other in sorted(self.peers[peer].links):
             self.cut(peer, other)
 
     def rejoin(self, peer):
-        for other in range(len(self.nodes)):
-            if other != peer and other not in self.nodes[peer].gossip.links:
+        for other in range(len(self.identities)):
+            if other != peer and other not in self.peers[peer].links:
                 self.connect(peer, other)
 
     def restart(self, index):
-        """A crash: all is lost but what reached the disk."""
         self.isolate(index)
-        node = self.nodes[index]
-        node.gossip = Gossip(type(node.peer)(self.opening, self.identities[index]))
-        node.peer.restore([unpack(pack(record)) for record in node.disk])
+        self.peers[index].crash()
 
     def flush(self, index):
-        node = self.nodes[index]
-        outgoing = node.gossip.outgoing()
-        node.disk += node.peer.journal
-        node.peer.journal.clear()
-        for receiver, message in outgoing:
-            if receiver in node.gossip.links and (message := self.tamper(index, receiver, message)):
-                self.wire.append((index, receiver, pack(message)))
-                self.sent.append((index, receiver, message))
+        peer = self.peers[index]
+        outbox, peer.outbox = peer.outbox, []
+        for send in outbox:
+            if message := self.tamper(index, send.link, unpack(send.data)):
+                self.wire.append((index, send.link, pack(message)))
+                self.sent.append((index, send.link, message))
 
     def deliver(self, position=0):
         sender, receiver, data = self.wire.pop(position)
-        try:
-            self.nodes[receiver].gossip.receive(sender, unpack(data))
-        except Malformed:
-            self.malformed += 1
+        self.peers[receiver].receive(sender, data)
 
     def nudge(self, index):
         """Let one peer do one thing. False if it has nothing to do."""
-        node = self.nodes[index]
-        peer, step = node.peer, node.peer.ledger.step
-        if peer.work():
-            return True
-        if not isinstance(step, Act) or not peer.may_play or node.policy is None:
+        peer = self.peers[index]
+        return peer.work() or (not peer.is_mute and self.choose(peer))
+
+    def choose(self, peer):
+        step = peer.ledger.step
+        if not isinstance(step, Act) or peer.status is not Status.PLAYING or peer.policy is None:
             return False
-        if step.slots[-1].peer == index and len(step.slots) > 1 and not peer.window_ready:
-            peer.ready()
-            return True
-        seat = peer.asked()
-        if seat is None or (len(step.slots) > 1 and not peer.window_ready):
+        if len(step.slots) > 1 and not peer.pool.window_ready:
+            if is_active := step.slots[-1].peer == peer.me:
+                peer.ready()
+            return is_active
+        if (seat := peer.player.asked()) is None:
             return False
-        peer.act(node.policy(peer.view(seat), self.rng))
-        return True
+        peer.decide(seat, peer.policy(peer.view(seat), self.rng))
+        return peer.work()
 
     def run(self, until=lambda: False):
         """Play until `until` holds, or nothing more happens even after statuses are exchanged."""
@@ -147,19 +244,44 @@ class Party:
             busy = True
             while busy:
                 busy = False
-                for index in range(len(self.nodes)):
+                for index in range(len(self.peers)):
                     if until():
                         return
                     busy |= self.nudge(index)
                     self.flush(index)
                 while self.wire:
-                    if until():
-                        return
                     self.deliver()
                     busy = True
+                    if until():
+                        return
             quiet = quiet + 1 if self._progress() == before else 0
-            for node in self.nodes:
-                node.gossip.beat()
+            for peer in self.peers:
+                peer.do(do.Tick())
+
+    def wait(self, seconds):
+        """Let time pass, and then let the table do all that it can."""
+        self.run()
+        for peer in self.peers:
+            peer.clock += seconds
+            peer.do(do.Tick())
+        self.run()
+
+    def vote(self, voters, unwanted):
+        """These people type `vote`, once the table has waited long enough to allow it."""
+        for _ in range(2):  # so that all have heard which links are down
+            for index in range(len(self.peers)):
+                self.flush(index)
+            while self.wire:
+                self.deliver()
+        for seconds in (0, 2, PATIENCE):
+            for voter in voters:
+                self.peers[voter].clock += seconds
+            if all([self.peers[voter].now.awaited >= set(unwanted) for voter in voters]):
+                break
+        else:
+            raise AssertionError(f"the table is not waiting for {unwanted}")
+        for voter in voters:
+            self.peers[voter].do(do.VoteAgainst(frozenset(unwanted)))
 
     def run_to_move(self, count=0):
         """Stop with every peer at the same decision, `count` or more entries into play."""
@@ -179,12 +301,12 @@ class Party:
         return there()
 
     def audit(self, index):
-        return audit(make_record(self.peers[index]))
+        return audit(self.peers[index].record())
 
     def assert_one_result(self, indices=None):
-        peers = [self.peers[n] for n in indices or range(len(self.nodes))]
-        assert all(peer.final for peer in peers)
+        peers = [self.peers[n] for n in indices or range(len(self.peers))]
+        assert all(peer.is_over for peer in peers)
         assert len({(peer.ledger.position, peer.ledger.table.result) for peer in peers}) == 1
 
     def _progress(self):
-        return [(p.ledger.position, len(p.loose()), len(p.cheats)) for p in self.peers]
+        return [(p.replica.best.hash, p.replica.loose(), len(p.cheats)) for p in self.peers]

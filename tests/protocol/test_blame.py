@@ -2,25 +2,34 @@
 
 from dataclasses import replace
 
-import pytest
-
-from p2pspite.packing import Malformed
+from p2pspite.protocol import commands as do
 from p2pspite.protocol.evidence import judge
-from p2pspite.protocol.gossip import Gossip
+from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.peer import Peer
+from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import Say, read, sign, unsigned
 from p2pspite.rules.moves import PASS
 from tests.protocol.cheating import (
     assert_refused,
     at_a_decision,
+    drop_out,
+    entries_of,
     forge,
     honest_payload,
     is_active,
+    paused,
+    play_on,
+    send,
+    show,
     stalled_at,
     tell,
 )
-from tests.protocol.party import Party, small_rules
+from tests.protocol.party import Party, Peer, small_rules
+
+
+def judged(peer, *proof):
+    tree = peer.replica.log.tree
+    return judge(peer.opening, proof, tree.get, lambda head: Ledger(peer.opening, head))
 
 
 def flipped(data, index):
@@ -36,9 +45,8 @@ def test_a_relay_that_alters_or_forges_a_statement_changes_nothing_and_frames_no
     in_anothers_name = sign(party.opening, relay.identity, data[:-64])
     before = listener.ledger.position
     for fake in [in_anothers_name, *(flipped(data, n) for n in range(0, len(data), 7))]:
-        for message in (["say", fake], ["log", before.height, [[fake]]]):
-            with pytest.raises(Malformed):
-                party.nodes[listener.me].gossip.receive(relay.me, message)
+        assert not tell(party, relay.me, fake, [listener.me])
+        assert not show(party, relay.me, listener.me, before, [fake])
     assert (listener.ledger.position, listener.cheats) == (before, {})
 
 
@@ -50,8 +58,7 @@ def test_a_relay_cannot_cut_an_entry_short_or_reorder_it():
         *(s.data for _, s in sorted(listener.pool.current.items())),
     ]
     for entry in (parts[:2], parts[::-1], parts + parts[-1:], []):
-        with pytest.raises(Malformed):
-            party.nodes[1].gossip.receive(0, ["log", 1, [entry]])
+        assert not show(party, 0, 1, listener.ledger.position, entry)
     assert (listener.ledger.position.height, listener.cheats) == (1, {})
 
 
@@ -59,16 +66,14 @@ def test_a_host_that_gives_guests_different_rules():
     party = Party(3)
     first = party.opening
     second = Opening.draw_up(replace(first.terms, rules=small_rules(malice=False)), first.members)
-    party.isolate(0)
-    party.isolate(2)
-    party.nodes[0].peer.has_left = True
-    party.nodes[2].gossip = Gossip(Peer(second, party.identities[2]))
+    drop_out(party, 0, 2)
+    party.peers[2] = Peer(second, party.identities[2], 2)
     for guest, opening in ((1, first), (2, second)):
-        tell(party, 0, forge(Peer(opening, party.identities[0]), Say.AGREE, None), [guest])
+        tell(party, 0, forge(Peer(opening, party.identities[0], 0), Say.AGREE, None), [guest])
     party.connect(1, 2)
     party.run()
     for guest in (1, 2):
-        assert party.peers[guest].deadlocked
+        assert party.peers[guest].status is Status.DEADLOCKED
         assert "different tables or rules" in party.peers[guest].cheats[0].deed
         assert list(party.audit(guest).cheats) == [0]
 
@@ -78,45 +83,46 @@ def test_signing_another_game_with_a_fresh_nonce_is_no_crime():
     first = party.opening
     members = [first.members[0]._replace(nonce=b"n" * 16), first.members[1]]
     second = Opening.draw_up(first.terms, members)
-    ours, theirs = (forge(Peer(o, party.identities[0]), Say.AGREE, None) for o in (first, second))
-    ledger = party.peers[1].ledger
-    assert judge(ledger, [ours, theirs, second.data]) is None
-    assert judge(ledger, [ours, ours, first.data]) is None
+    ours, theirs = (
+        forge(Peer(o, party.identities[0], 0), Say.AGREE, None) for o in (first, second)
+    )
+    assert judged(party.peers[1], ours, theirs, second.data) is None
+    assert judged(party.peers[1], ours, ours, first.data) is None
 
 
 def test_nothing_that_honest_peers_sign_can_be_held_against_them():
-    party = Party(3, small_rules(turn_limit=2))
-    party.run_to_move(2)
-    party.peers[0].hold()
-    party.peers[0].chat(1, "good luck")
-    party.peers[1].wanted_out = party.peers[0].wanted_out = (2,)
-    party.run()
+    party = paused(3)
+    party.peers[0].do(do.Hold())
+    party.peers[0].do(do.Chat(1, "good luck"))
+    drop_out(party, 2)
+    party.vote([0, 1], [2])
+    play_on(party)
     said = {message[1] for _, _, message in party.sent if message[0] == "say"}
     own = sorted(data for data in said if data[0] == 0)
-    ledger = party.peers[1].ledger
-    assert {read(party.opening, data).kind for data in own} >= set(Say) - {Say.LEAVE, Say.VETO}
-    assert not any(judge(ledger, [data]) for data in own)
-    assert not any(judge(ledger, [one, other]) for one in own for other in own)
+    unsaid = {Say.LEAVE, Say.VETO, Say.STUCK, Say.SEAL}
+    assert {read(party.opening, data).kind for data in own} == set(Say) - unsaid
+    assert not any(judged(party.peers[1], data) for data in own)
+    assert not any(judged(party.peers[1], one, other) for one in own for other in own)
 
 
 def test_statements_by_two_different_peers_are_no_contradiction():
     party = stalled_at(Say.COMMIT)
     both = [statement.data for statement in party.peers[0].pool.current.values()]
     assert len(both) == 2
-    assert judge(party.peers[0].ledger, both) is None
+    assert judged(party.peers[0], *both) is None
 
 
 def test_a_false_accusation_is_ignored_and_the_game_goes_on():
     party = Party(3)
     party.run_to_move(2)
-    honest = party.peers[1].ledger.entries[1][1].data
+    honest = entries_of(party.peers[1])[1][1].data
     in_their_name = sign(
         party.opening,
         party.identities[0],
         unsigned(1, Say.ACT, party.peers[0].ledger.position, 0, 5),
     )
     for proof in ([honest], [honest, honest], [honest, in_their_name], [honest, honest, b""]):
-        party.nodes[2].gossip.receive(0, ["proof", proof])
+        send(party, 0, 2, ["proof", proof])
     party.run()
     party.assert_one_result()
     assert not party.peers[2].cheats
@@ -127,22 +133,23 @@ def test_all_the_others_together_cannot_push_a_false_move_through():
     honest, *friends = (peer for peer in party.peers if peer is not mover)
     payload = honest_payload(party, mover, mover.view(mover.ledger.table.game.active).legal[0])
     payload[0] = "store 13 s1"
-    entry = [*(s.data for s in mover.pool.filled(mover.ledger)), forge(mover, Say.ACT, payload, 3)]
+    entry = [*(s.data for s in mover.pool.filled()), forge(mover, Say.ACT, payload, 3)]
     before = honest.ledger.position
     for friend in friends:
-        party.nodes[honest.me].gossip.receive(friend.me, ["log", before.height, [entry]])
+        show(party, friend.me, honest.me, before, entry)
     assert honest.ledger.position == before
     assert party.audit(honest.me).fatal.culprit == mover.me
 
 
 def test_a_majority_that_votes_an_honest_peer_off_is_on_record_and_proves_no_cheat():
-    party = Party(3)
-    party.run_to_move(2)
-    party.peers[0].wanted_out = party.peers[1].wanted_out = (2,)
+    party = paused(3)
+    slow = party.peers[0].ledger.step.slots[-1].peer
+    party.vote([n for n in range(3) if n != slow], [slow])
     party.run()
-    found = party.audit(2)
-    assert (found.ledger.table.gone, found.cheats) == ({2: "removed"}, {})
-    assert found.checked[Say.VOTE] == 2
+    found = party.audit(slow)
+    assert party.peers[slow].status is Status.REMOVED
+    assert (found.ledger.table.gone, found.cheats) == ({slow: "removed"}, {})
+    assert found.checked[Say.RESTART] == 2
 
 
 def test_a_pass_in_another_encoding_is_refused():

@@ -23,9 +23,11 @@ BAD_POINTS = {"identity": group.IDENTITY, "small order": SMALL_ORDER, "overlong"
 def committed_to(party, hashed):
     """Send that commitment, and let the others reveal."""
     cheat = party.peers[0]
-    cheat.stalls_at = Say.REVEAL
-    cheat.say(Say.COMMIT, hashed)
+    tell(party, 0, forge(cheat, Say.COMMIT, hashed))
+    cheat.is_mute = True
     party.run()
+    # Its own node has not seen that commitment, so it looks at the table through another's.
+    cheat.seen_through = party.peers[1]
     return cheat
 
 
@@ -43,7 +45,7 @@ def test_a_reveal_that_differs_from_its_commitment(size, part):
 def test_a_key_that_cancels_the_others_fails_even_if_they_were_foreseen():
     party = stalled_at(Say.COMMIT)
     cancelling = group.public_key(7 - party.peers[1].secret.x - party.peers[2].secret.x)
-    cheat = committed_to(party, commitment(party.peers[0].ledger.step, 0, cancelling, bytes(32)))
+    cheat = committed_to(party, commitment(party.opening, 0, 0, cancelling, bytes(32)))
     data = forge(cheat, Say.REVEAL, [cancelling, bytes(32), prove_key(context_of(cheat), 7)])
     assert_refused(party, cheat, data, "key proof does not hold")
 
@@ -58,9 +60,7 @@ def test_a_copied_commitment_cannot_be_opened():
 def test_a_copied_key_proof():
     party = stalled_at(Say.COMMIT)
     x, seed = party.peers[1].secret
-    cheat = committed_to(
-        party, commitment(party.peers[0].ledger.step, 0, group.public_key(x), seed)
-    )
+    cheat = committed_to(party, commitment(party.opening, 0, 0, group.public_key(x), seed))
     data = forge(cheat, Say.REVEAL, cheat.pool.current[Slot(1)].payload)
     assert_refused(party, cheat, data, "key proof does not hold")
 
@@ -68,7 +68,7 @@ def test_a_copied_key_proof():
 @pytest.mark.parametrize("key", BAD_POINTS.values(), ids=BAD_POINTS)
 def test_a_key_that_is_no_proper_point(key):
     party = stalled_at(Say.COMMIT)
-    cheat = committed_to(party, commitment(party.peers[0].ledger.step, 0, key, bytes(32)))
+    cheat = committed_to(party, commitment(party.opening, 0, 0, key, bytes(32)))
     data = forge(cheat, Say.REVEAL, [key, bytes(32), prove_key(context_of(cheat), 1)])
     assert_refused(party, cheat, data, "a game key that is false")
 
@@ -130,7 +130,7 @@ def test_a_proof_from_elsewhere(elsewhere):
     if elsewhere == "game":
         cheat.opening.game_id = bytes(32)
     elif elsewhere == "position":
-        step.position = cheat.ledger.marks[-2].position
+        step.position = cheat.ledger.head.before.position
     else:
         slot = Slot(1) if elsewhere == "seat" else Slot(0, 1)
     context = step.context(slot)

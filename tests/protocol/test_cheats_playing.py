@@ -13,17 +13,22 @@ from tests.protocol.cheating import (
     assert_refused,
     at_a_decision,
     context_of,
+    drop_out,
+    entries_of,
     forge,
+    forge_leave,
     hidden_hand,
     honest_payload,
     is_active,
     moves_of,
     passes_ahead_of,
     rank_of,
+    seat_of,
     settle,
+    show,
     tell,
 )
-from tests.protocol.party import small_rules
+from tests.protocol.party import Party, small_rules
 
 
 def may_store(view):
@@ -199,23 +204,21 @@ def test_a_second_statement_for_an_old_position_takes_nothing_back():
     cheat.act(moves[0])
     party.run_to_move(4)
     honest = next(peer for peer in party.peers if peer is not cheat)
-    played = list(honest.ledger.entries)
+    played = entries_of(honest)[:-1]  # a restart may overtake an entry that nobody has built on
     tell(party, cheat.me, regret)
     assert_caught(party, cheat, "different things")
-    assert honest.ledger.entries[: len(played)] == played
+    assert entries_of(honest)[: len(played)] == played
 
 
 def test_leaving_and_playing_on():
     party, cheat = at_a_decision(is_active)
     move = cheat.view(cheat.ledger.table.game.active).legal[0]
     data = forge(cheat, Say.ACT, honest_payload(party, cheat, move), 2)
-    cheat.leave()
-    leave = cheat.pool.leaves[cheat.me].data
-    cheat.fresh.clear()
+    leave = forge_leave(cheat)
     first, second = (peer.me for peer in party.peers if peer is not cheat)
     tell(party, cheat.me, data, [first])
     tell(party, cheat.me, leave, [second])
-    party.isolate(cheat.me)
+    drop_out(party, cheat.me)
     party.run()
     assert all(
         "left the game and also" in party.peers[n].cheats[cheat.me].deed for n in (first, second)
@@ -237,14 +240,58 @@ def test_an_honest_seat_that_holds_a_one_can_play_a_spite_out_of_turn():
 def test_an_honest_peer_signs_no_illegal_move():
     party, peer = at_a_decision(sitting_on(1))
     passes_ahead_of(party, peer)
+    written = len(peer.disk)
     for move in (PASS, Move.parse("store 3 s1")):
         with pytest.raises(IllegalMove):
             peer.act(move)
-    assert not peer.journal or all(record[0] != "signed" for record in peer.journal)
+    assert not peer.work() and len(peer.disk) == written
     assert moves_of(peer.view(peer.ledger.table.game.active), Kind.PLAY)
 
 
 def test_an_honest_peer_does_not_move_before_the_passes():
     _, peer = at_a_decision(is_active)
+    peer.ready()
+    peer.decide(seat_of(peer), peer.view(seat_of(peer)).legal[0])
+    assert not peer.work()
+
+
+def test_a_peer_decides_only_for_its_own_seats():
+    _, peer = at_a_decision(is_active)
     with pytest.raises(IllegalMove, match="not your move"):
-        peer.act(peer.view(peer.ledger.table.game.active).legal[0])
+        peer.decide((seat_of(peer) + 1) % 3, PASS)
+
+
+@pytest.mark.parametrize(
+    "spell", [str.upper, " {}".format, lambda text: text.replace(" ", "\u2003")]
+)
+def test_the_log_takes_a_move_in_one_spelling(spell):
+    party, cheat = at_a_decision(may_store, size=2)
+    payload = honest_payload(party, cheat, moves_of(cheat.view(seat_of(cheat)))[0])
+    assert Move.parse(spell(payload[0])) is Move.parse(payload[0])
+    data = forge(cheat, Say.ACT, [spell(payload[0]), *payload[1:]], rank_of(cheat))
+    assert_refused(party, cheat, data, "not in its one spelling")
+
+
+def test_a_spite_slipped_in_as_old_log_is_never_taken_for_a_pass():
+    party, cheat = at_a_decision(holds_stop, size=2, rules=SPITEFUL)
+    honest = party.peers[1 - cheat.me]
+    spite = forge(cheat, Say.ACT, honest_payload(party, cheat, Move.parse("spite stop")))
+    before = honest.ledger.position
+    assert not show(party, cheat.me, honest.me, honest.ledger.head.at(0).position, [spite])
+    assert (honest.ledger.position, honest.player.asked()) == (before, None)
+
+
+def test_a_proof_is_judged_by_a_peer_that_has_moved_on():
+    party, cheat = at_a_decision(is_active)
+    witness, other = (peer for peer in party.peers if peer is not cheat)
+    payload = honest_payload(party, cheat, cheat.view(seat_of(cheat)).legal[0])
+    wrong = cheat.ledger.position._replace(height=999)
+    tell(party, cheat.me, forge(cheat, Say.ACT, payload, 2), [other.me])
+    tell(party, cheat.me, forge(cheat, Say.ACT, payload, 2, wrong), [witness.me])
+    assert_caught(party, cheat, "was due")
+
+
+def test_a_statement_from_another_game_is_nobodys_word_in_this_one():
+    party, elsewhere = Party(2), Party(2, small_rules(malice=False))
+    assert party.identities[0].key == elsewhere.identities[0].key
+    assert not tell(party, 0, forge(elsewhere.peers[0], Say.CHAT, [1, "I resign"]), [1])

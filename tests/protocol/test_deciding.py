@@ -3,10 +3,12 @@
 import pytest
 
 from p2pspite.packing import pack
+from p2pspite.protocol import commands as do
+from p2pspite.protocol.journalled import Appended, Signed
 from p2pspite.protocol.statements import Say
 from p2pspite.rules import IllegalMove, Move
 from p2pspite.rules.moves import PASS
-from tests.protocol.cheating import settle
+from tests.protocol.cheating import entries_of, passes_ahead_of, settle
 from tests.protocol.party import Party, small_rules
 
 RULES = small_rules(deck={"numbers": 3, "stop": 6}, opening_hand=3)
@@ -23,31 +25,31 @@ def at_a_window(seed=0):
 def let_all_work(party):
     """Let every peer do what needs no decision, and compare notes."""
     for _ in range(6):
-        for index, node in enumerate(party.nodes):
-            node.peer.work()
-            node.gossip.beat()
+        for index, peer in enumerate(party.peers):
+            peer.work()
+            peer.do(do.Tick())
             party.flush(index)
         settle(party)
 
 
 def answers(peer):
-    return [statement.rank for statement in peer.loose() if statement.kind is Say.ACT]
+    return [statement.rank for statement in peer.replica.loose() if statement.kind is Say.ACT]
 
 
 def test_an_early_pass_is_journalled_at_once_but_leaves_only_in_its_turn():
     party, (first, second, active), seats = at_a_window()
     second.decide(seats[1], PASS)
-    kind, signed = second.journal[-1]
-    assert kind == "signed"
+    signed = second.disk[-1].statement
+    assert second.disk[-1] == Signed(signed) and second.synced == len(second.disk)
     # Anyone can write a pass's text. Echoing it must not fetch the signature.
     party.wire.append((first.me, second.me, pack(["say", signed[:-64] + bytes(64)])))
     active.ready()
     let_all_work(party)
-    assert (answers(first), party.malformed) == ([], 1)
+    assert (answers(first), party.refused) == ([], 1)
     first.act(PASS)
     let_all_work(party)
     assert answers(active) == [0, 1]
-    assert party.nodes[second.me].disk.count(["signed", signed]) == 1
+    assert second.disk.count(Signed(signed)) == 1
     assert any(message == ["say", signed] for _, _, message in party.sent)
 
 
@@ -68,7 +70,7 @@ def test_a_decided_move_is_made_after_the_last_pass():
     assert (answers(first), first.ledger.position.height) == ([0], height)
     second.decide(seats[1], PASS)
     let_all_work(party)
-    assert first.ledger.entries[height][-1].payload[0] == str(move)
+    assert entries_of(first)[height][-1].payload[0] == str(move)
 
 
 @pytest.mark.parametrize("text", ["pass", "malice p1"])
@@ -93,10 +95,10 @@ def test_a_spite_never_follows_an_early_pass(crashes):
         party.rejoin(first.me)
         party.peers[first.me].decide(seats[0], spite)
     else:
-        first.act(spite)
+        first.decide(seats[0], spite)
     active.ready()
     let_all_work(party)
-    assert [said.payload for said in active.loose() if said.kind is Say.ACT] == [None]
+    assert [said.payload for said in active.replica.loose() if said.kind is Say.ACT] == [None]
 
 
 def test_leaving_after_an_early_pass_contradicts_nothing_in_the_journal():
@@ -124,6 +126,31 @@ def test_an_early_pass_leaves_no_earlier_slot_that_a_leave_would_skip(crashes):
     if crashes:
         party.restart(0)
         party.rejoin(0)
-    party.peers[0].leave()
+    party.peers[0].do(do.Leave())
     party.run()
     party.assert_one_result([1, 2])
+
+
+def test_a_move_needs_no_ready_once_all_the_passes_are_in():
+    party, (first, second, active), seats = at_a_window()
+    for peer, seat in ((first, seats[0]), (second, seats[1])):
+        peer.decide(seat, PASS)
+        party.restart(peer.me)
+        party.rejoin(peer.me)
+    let_all_work(party)
+    assert active.snapshots[-1].answered == 2
+    active.decide(seats[2], active.view(seats[2]).legal[0])
+    assert active.work()
+
+
+def test_a_move_whose_entry_was_torn_off_the_journal_survives_a_second_crash():
+    party, (*_, active), seats = at_a_window()
+    passes_ahead_of(party, active)
+    active.act(active.view(seats[2]).legal[0])
+    assert [type(active.disk[-2]), type(active.disk.pop())] == [Signed, Appended]
+    for _ in range(2):
+        party.restart(active.me)
+        party.rejoin(active.me)
+        party.run_to_move(2)
+    party.run()
+    party.assert_one_result()

@@ -4,11 +4,13 @@ from collections import Counter
 from itertools import permutations
 
 from p2pspite.crypto.cards import pack_ciphers
+from p2pspite.crypto.group import encode_scalar
 from p2pspite.crypto.shuffle import prove_shuffle, reencrypt
 from p2pspite.protocol.dealing import Shares, Shuffle
-from p2pspite.protocol.peer import Peer
+from p2pspite.protocol.journalled import NewSecret
 from p2pspite.protocol.statements import Say
-from p2pspite.protocol.step import Secret, Slot
+from p2pspite.protocol.step import Slot
+from tests.protocol.cheating import forge, tell
 from tests.protocol.party import Party, small_rules
 
 DEALS = 90
@@ -19,24 +21,31 @@ RULES = small_rules(
 CRITICAL = {5: 20.52, 25: 52.62}
 
 
-class Steering(Peer):
-    def new_secret(self):
-        return Secret(1 + self.me, bytes(32))
-
-    def work(self):
-        step, slot = self.ledger.step, Slot(self.me)
-        if not isinstance(step, Shuffle) or slot not in step.slots:
-            return super().work()
-        inputs, joint = step.batches[self.me][0].ciphers, step.dealer.joint
-        outputs, order = [reencrypt(joint, card, 1) for card in inputs], range(len(inputs))
-        proof = prove_shuffle(step.context(slot), joint, inputs, outputs, order, [1] * len(order))
-        self.say(Say.SHUFFLE, [[pack_ciphers(outputs), proof]])
-        return True
+def leave_in_order(party, peer):
+    """A shuffle that moves no card."""
+    step, slot = peer.ledger.step, Slot(peer.me)
+    inputs, joint = step.batches[peer.me][0].ciphers, step.dealer.joint
+    outputs, order = [reencrypt(joint, card, 1) for card in inputs], range(len(inputs))
+    proof = prove_shuffle(step.context(slot), joint, inputs, outputs, order, [1] * len(order))
+    data = forge(peer, Say.SHUFFLE, [[pack_ciphers(outputs), proof]])
+    peer.replica.hear(peer.replica.read(data))
+    tell(party, peer.me, data)
 
 
 def deal(honest):
-    party = Party(3, RULES, kinds={n: Steering for n in range(3) if n != honest})
-    party.run(lambda: isinstance(party.peers[0].ledger.step, Shares))
+    steering = [n for n in range(3) if n != honest]
+    fixed = {n: [NewSecret(0, encode_scalar(1 + n), bytes(32))] for n in steering}
+    party = Party(3, RULES, records=fixed)
+    for n in steering:
+        party.peers[n].stalls_at = Say.SHUFFLE
+
+    def is_shuffled():
+        for peer in (party.peers[n] for n in steering):
+            if isinstance(step := peer.ledger.step, Shuffle) and Slot(peer.me) in step.slots:
+                leave_in_order(party, peer)
+        return isinstance(party.peers[0].ledger.step, Shares)
+
+    party.run(is_shuffled)
     table = party.peers[0].ledger.table
     keys = {peer.me: peer.secret.x for peer in party.peers}
     cards = [table.dealer.peek(card, keys) for card in sorted(table.dealer.ciphers)]

@@ -1,24 +1,20 @@
 """Records, and `p2pspite verify`."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from p2pspite.cli import main
 from p2pspite.crypto.group import ORDER, encode_scalar
+from p2pspite.crypto.identity import fingerprint
+from p2pspite.protocol.audit import audit
 from p2pspite.protocol.frames import Damaged, frame, header, read_frames
-from p2pspite.protocol.peer import Peer
-from p2pspite.protocol.record import audit, make_record
+from p2pspite.protocol.journalled import NewSecret
 from p2pspite.protocol.statements import Say
-from p2pspite.protocol.step import Secret
 from p2pspite.rules.cards import FACE
 from p2pspite.session.lan_record import replay_lan_record, summarize_lan_record
-from tests.protocol.cheating import forge, stalled_at, tell
+from tests.protocol.cheating import drop_out, forge, forge_leave, paused, play_on, stalled_at, tell
 from tests.protocol.party import Party, small_rules
 from tests.protocol.seeding import seeded_secrets
-
-SAMPLES = Path(__file__).parent.parent / "samples"
 
 
 @pytest.fixture(scope="module")
@@ -31,26 +27,15 @@ def party():
 
 @pytest.fixture
 def record(party):
-    return make_record(party.peers[0])
-
-
-@pytest.fixture
-def verify(tmp_path, capsys):
-    def run(data, *flags):
-        (path := tmp_path / "game.spite").write_bytes(data)
-        status = main(["verify", str(path), *flags])
-        out = capsys.readouterr().out
-        return status, json.loads(out) if flags else out
-
-    return run
+    return party.peers[0].record()
 
 
 def items_of(record):
-    return [item for item, _ in read_frames(record, "record", 1)]
+    return [item for item, _ in read_frames(record, "record", 2)]
 
 
 def record_of(items):
-    return header("record", 1) + b"".join(map(frame, items))
+    return header("record", 2) + b"".join(map(frame, items))
 
 
 def test_verify_says_who_won_and_what_it_checked(party, record, verify):
@@ -58,16 +43,22 @@ def test_verify_says_who_won_and_what_it_checked(party, record, verify):
     winner, reason = ledger.table.result
     digest = ledger.position.parent.hex()
     expected = {"finished": True, "winner": winner, "reason": reason, "digest": digest}
-    assert verify(record, "--json") == (0, {"valid": True, **expected, "cheats": []})
+    players = [
+        {"name": name, "fingerprint": fingerprint(party.identities[peer].key), "signed": True}
+        for peer, name, _ in ledger.table.sitters
+    ]
+    expected |= {"cheats": [], "confirmed": True, "players": players}
+    assert verify(record, "--json") == (0, {"valid": True, **expected})
     words = verify(record)[1]
     assert "3 game keys" in words
     assert f"won ({reason})" in words
+    assert "result is confirmed" in words and "sealed by north" in words
 
 
 def test_verify_names_a_cheat(verify):
     party = stalled_at(Say.SHARES, size=2)
     tell(party, 0, forge(party.peers[0], Say.SHARES, [[], [], b""]))
-    status, said = verify(make_record(party.peers[1]), "--json")
+    status, said = verify(party.peers[1].record(), "--json")
     assert (status, said["valid"]) == (1, False)
     assert said["culprit"] == party.peers[1].ledger.table.own_seat(0)
     assert said["error"].startswith("north cheated: they tried to open")
@@ -76,7 +67,7 @@ def test_verify_names_a_cheat(verify):
 def test_a_false_statement_written_into_the_log_names_its_signer(verify):
     party = stalled_at(Say.COMMIT, size=2)
     entry = [forge(party.peers[0], Say.COMMIT, b""), forge(party.peers[1], Say.COMMIT, bytes(32))]
-    items = items_of(make_record(party.peers[1]))
+    items = items_of(party.peers[1].record())
     assert verify(record_of([*items[:-1], ["entry", entry]]), "--json")[1]["culprit"] == 0
 
 
@@ -122,7 +113,7 @@ def test_a_false_key_or_an_early_countersignature_is_damage(party, record):
     items = items_of(record)
     false_key = forge(party.peers[1], Say.KEY, encode_scalar(5))
     early = forge(
-        party.peers[1], Say.RESULT, None, position=party.peers[1].ledger.marks[1].position
+        party.peers[1], Say.RESULT, [[]], position=party.peers[1].ledger.head.at(1).position
     )
     for bad in (
         [*items[:-1], ["closing", false_key]],
@@ -140,18 +131,101 @@ def test_a_cut_off_record_is_valid_and_unfinished(record, verify, kept):
     assert "stops part-way" in verify(record[: int(len(record) * kept)])[1]
 
 
-def test_a_result_needs_a_majority_of_countersignatures_but_no_keys(record):
+def test_a_result_is_confirmed_by_a_majority_of_countersignatures_and_shown_without(record, verify):
     *log, end = (item for item in items_of(record) if item[0] != "closing")
     signatures = [item for item in items_of(record) if item[0] == "closing"][:3]
-    assert not audit(record_of([*log, signatures[0], end])).finished
+    status, said = verify(alone := record_of([*log, signatures[0], end]), "--json")
+    assert (status, said["finished"], said["confirmed"]) == (0, True, False)
+    assert "It is not confirmed" in verify(alone)[1]
     with pytest.raises(Damaged):
         audit(record_of([*log, signatures[0], signatures[0], end]))
-    assert audit(record_of([*log, *signatures[:2], end])).finished
+    assert audit(record_of([*log, *signatures[:2], end])).is_confirmed
+
+
+def test_a_peer_that_also_left_does_not_help_to_confirm(party, record):
+    *log, end = (item for item in items_of(record) if item[0] != "closing")
+    own = ["closing", party.peers[0].signer.closing.data]
+    left = [["closing", forge_leave(peer)] for peer in party.peers]
+    assert audit(record_of([*log, own, *left[1:], end])).is_confirmed
+    assert not audit(record_of([*log, own, left[0], left[1], end])).is_confirmed
+
+
+def test_a_key_that_never_signed_is_not_said_to_have_played(verify):
+    party = Party(3)
+    drop_out(party, 0)  # only its public key is used
+    party.vote([1, 2], [0])
+    party.run()
+    status, said = verify(record := party.peers[1].record(), "--json")
+    assert (status, said["finished"]) == (0, True)
+    assert {each["name"]: each["signed"] for each in said["players"]} == {
+        "north": False,
+        "east": True,
+        "south": True,
+    }
+    words = verify(record)[1]
+    assert "north, never signed" in words and "Nothing shows that north played" in words
+    assert fingerprint(party.identities[0].key) not in words + json.dumps(said)
+
+
+def test_a_player_who_agreed_and_vanished_before_the_first_entry_has_signed():
+    party = stalled_at(Say.AGREE, size=5)
+    drop_out(party, 0, 1)
+    party.vote([2, 3, 4], [0, 1])
+    party.run()
+    assert party.audit(2).signers == {1, 2, 3, 4}
+
+
+def with_a_cheat(size):
+    party = paused(size)
+    tell(party, 0, forge(party.peers[0], Say.COMMIT, b"x"))
+    drop_out(party, 0)
+    play_on(party)
+    return party
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_a_proof_cannot_be_cut_out_unnoticed(verify, size):
+    items = items_of(record := with_a_cheat(size).peers[1].record())
+    assert "north cheated" in verify(record)[1]
+    without = [item for item in items if item[0] != "proof"]
+    status, words = verify(record_of(without))
+    assert status == 1 and "one has been cut out" in words
+    # With the closings and the seal gone too, only a restart in the log is left to name it.
+    bare = [*(item for item in without[:-1] if item[0] != "closing"), ["end", None]]
+    status, words = verify(record_of(bare))
+    assert (status, "cut out" in words, "No player has sealed" in words) == (
+        (0, False, True) if size == 2 else (1, True, False)
+    )
+
+
+def test_a_seal_fits_one_log(party, record):
+    items = items_of(record)
+    with pytest.raises(Damaged, match="made for another log"):
+        audit(record_of([*items[:4], items[-1]]))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda items: [items[0], *items], "a second opening"),
+        (lambda items: items[1:], "no opening"),
+        (lambda items: [["opening", b"nonsense"], *items[1:]], "not valid msgpack"),
+        (lambda items: [*items[:3], ["side", bytes(32), items[3][1]]], "starts nowhere"),
+    ],
+)
+def test_parts_that_do_not_fit_are_damage(record, change, words):
+    with pytest.raises(Damaged, match=words):
+        audit(record_of(change(items_of(record))))
+
+
+def test_a_record_cannot_pass_for_one_of_version_1(record):
+    with pytest.raises(Damaged, match="does not fit its opening"):
+        audit(record.replace(b"record 2", b"record 1", 1))
 
 
 @pytest.mark.parametrize(
     ("data", "advice"),
-    [(b"", "not a p2pspite record"), (b"p2pspite record 2\n", "newer"), (b"{", "damaged")],
+    [(b"", "not a p2pspite record"), (b"p2pspite record 3\n", "newer"), (b"{", "damaged")],
 )
 def test_other_files_get_advice(verify, data, advice):
     status, words = verify(data)
@@ -170,14 +244,6 @@ def test_replay_opens_every_card_only_with_every_key(record, tmp_path):
     assert not any(card & FACE for card in replay.frames[-1].game.draw)
 
 
-def test_the_test_vector(verify):
-    expected = json.loads((SAMPLES / "record-1.json").read_text())
-    assert verify((SAMPLES / "record-1.spite").read_bytes(), "--json") == (0, expected["verify"])
-    frames = replay_lan_record(SAMPLES / "record-1.spite").frames
-    assert [str(e.move) for step in frames for e in step.events if e.move] == expected["moves"]
-    assert frames[0].game.to_dict() == expected["deal"]
-
-
 def test_a_part_of_an_unknown_kind_is_damage(record):
     items = items_of(record)
     with pytest.raises(Damaged, match="unknown part"):
@@ -191,12 +257,11 @@ def test_a_move_after_the_last_one_is_damage(party, record):
 
 
 def test_keys_that_all_players_chose_to_cancel_are_damage():
-    class Cancelling(Peer):
-        def new_secret(self):
-            return Secret((7, ORDER - 7)[self.me], bytes(32))
-
-    party = Party(2, kinds={0: Cancelling, 1: Cancelling})
+    secrets = {n: [NewSecret(0, encode_scalar(x), bytes(32))] for n, x in enumerate((7, ORDER - 7))}
+    party = Party(2, records=secrets)
     party.run(lambda: all(peer.ledger.step.kind is Say.REVEAL for peer in party.peers))
     reveals = [forge(p, Say.REVEAL, p.ledger.step.payload(p.me, p.secret)) for p in party.peers]
     with pytest.raises(Damaged, match="cancel"):
-        audit(record_of([*items_of(make_record(party.peers[0]))[:-1], ["entry", reveals]]))
+        audit(record_of([*items_of(party.peers[0].record())[:-1], ["entry", reveals]]))
+    party.run()
+    assert [peer.ledger.step.kind for peer in party.peers] == [Say.REVEAL] * 2

@@ -35,7 +35,7 @@ class Coalition:
         for sender, _, message in self.party.sent[self._read :]:
             if sender == HONEST:
                 for data in leaves(message):
-                    is_statement = message[0] in ("say", "log")
+                    is_statement = message[0] in ("say", "branch") and len(data) > 64
                     for part in leaves(unpack(data[1:-64])) if is_statement else [data]:
                         self.words.update(part[n : n + 32] for n in range(0, len(part), 32))
         self._read = len(self.party.sent)
@@ -56,11 +56,11 @@ class Coalition:
     ("size", "changes"),
     [
         (2, {"stack_size": 4}),
-        (3, {}),
+        (3, {"stack_size": 3, "deck": {"numbers": 4}}),
         (3, {"completed_piles": "draw", "complete_at": 3, "deck": {"numbers": 7}, "stack_size": 4}),
     ],
 )
-def test_no_hidden_card_can_be_opened_until_the_result_is_final(size, changes):
+def test_no_hidden_card_can_be_opened_until_the_result_is_confirmed(size, changes):
     party = Party(size, small_rules(**changes))
     coalition, witness = Coalition(party), party.peers[1]
     checked = set()
@@ -68,7 +68,7 @@ def test_no_hidden_card_can_be_opened_until_the_result_is_final(size, changes):
     def audit_each_entry():
         table, position = witness.ledger.table, witness.ledger.position
         dealt = table.dealer and not table.dealer.passes
-        if dealt and position not in checked and not party.peers[HONEST].final:
+        if dealt and position not in checked and not party.peers[HONEST].is_confirmed:
             checked.add(position)
             coalition.listen()
             game = table.game
@@ -104,8 +104,8 @@ def test_a_key_is_kept_until_a_majority_has_countersigned():
     party.tamper = hold_back_countersignatures
     party.run()
     assert party.peers[0].ledger.table.result
-    assert [peer.final for peer in party.peers] == [False, False, True, True, True]
-    assert not any((Say.KEY, n) in party.peers[2].pool.asides for n in (0, 1))
+    assert [peer.is_confirmed for peer in party.peers] == [False, False, True, True, True]
+    assert sorted(party.peers[2].replica.closings.keys) == [2, 3, 4]
 
 
 def test_a_peer_knows_the_faces_of_its_own_hands_only():
@@ -127,8 +127,8 @@ def test_the_window_looks_the_same_whoever_holds_a_spite():
     shapes = {True: set(), False: set()}
     for seed in range(4):
         party = Party(3, small_rules(deck={"numbers": 3, "stop": 4}, turn_limit=4), seed)
-        for node in party.nodes:
-            node.policy = lambda view, rng: (
+        for peer in party.peers:
+            peer.policy = lambda view, rng: (
                 view.legal[0] if view.phase == "react" else eager(view, rng)
             )
         while party.run_to_move():

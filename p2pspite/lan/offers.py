@@ -1,0 +1,76 @@
+"""What a lobby shows before anyone signs, and the time that a guest gets to see it change."""
+
+from typing import NamedTuple
+
+from p2pspite.protocol.opening import Member, Opening, Terms, sitters_of
+from p2pspite.text import listed
+
+GRACE = 5.0
+
+
+class Offer(NamedTuple):
+    version: int
+    terms: Terms
+    members: tuple[Member, ...]
+    capacity: int | None = None  # the table deals by itself when this many are seated
+    outdated: tuple[int, ...] = ()  # the members who keep the table from a newer version
+
+    @staticmethod
+    def of(opening: Opening) -> "Offer":
+        return Offer(opening.version, opening.terms, opening.members)
+
+    @property
+    def seats(self) -> int:
+        return self.capacity or len(sitters_of(self.members))
+
+    @property
+    def players(self) -> set[tuple[bytes, str | None]]:
+        return {(m.key, bot) for m in self.members for bot in (None, *m.bots)}
+
+    @property
+    def caveat(self) -> str:
+        if self.version > 1:
+            return ""
+        people = (s for s in sitters_of(self.members) if s.bot is None)
+        names = listed([s.name for s in people if s.peer in self.outdated]) or "The host"
+        return f"{names} should upgrade p2pspite. Until then, nobody can be voted off this table."
+
+
+class Grace:
+    """One guest's view of the offers. Its host keeps the same, so as not to deal too soon."""
+
+    def __init__(self, last_game: Opening | None = None) -> None:
+        self.until = 0.0
+        self._last = Offer.of(last_game) if last_game else None
+        self._before = self._last
+
+    def see(self, offer: Offer, now: float) -> list[str]:
+        """The terms that have changed, in words."""
+        before, self._before = self._before, offer
+        changes = _changed_terms(before, offer) if before else []
+        if changes or self._has_other_seats(before, offer):
+            self.until = now + GRACE
+        return changes
+
+    def _has_other_seats(self, before: Offer | None, offer: Offer) -> bool:
+        """Filling the announced seats is no change, and nor is the last game's company."""
+        if last := self._last:
+            is_same_size = offer.seats <= last.seats
+            if is_same_size and offer.players <= last.players:
+                return False
+        if before is None:
+            return offer.capacity is None
+        return offer.seats != before.seats or not before.players <= offer.players
+
+
+def _changed_terms(before: Offer, after: Offer) -> list[str]:
+    old, new = before.terms, after.terms
+    changes = {
+        f"The table is now called {new.table}.": old.table != new.table,
+        f"The rules are now {new.rules.name}.": old.rules != new.rules,
+        f"The pace is now {new.pace:g} s a move.": old.pace != new.pace,
+        f"The patience is now {new.patience:g} s.": old.patience != new.patience,
+        f"Hints are now {'on' if new.hints else 'off'}.": old.hints != new.hints,
+        f"The table now speaks protocol {after.version}.": before.version != after.version,
+    }
+    return [words for words, has_changed in changes.items() if has_changed]

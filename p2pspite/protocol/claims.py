@@ -1,0 +1,77 @@
+"""How far each peer has signed, and on which branch."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from p2pspite.protocol.evidence import check_one_branch
+from p2pspite.protocol.heads import Head
+from p2pspite.protocol.statements import CLOSINGS, IN_TURN, Say, Statement
+from p2pspite.protocol.tree import Tree
+
+
+class Claim(NamedTuple):
+    statement: Statement
+    head: Head  # where it was signed; for a move, the head that the move made
+
+
+class Claims:
+    """Only claims at known heads come in, and a peer's lie on one branch. So they are bounded."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._furthest: dict[int, dict[int, Claim]] = {}  # by author, then by epoch
+        self._by_slot: dict[tuple[int, tuple[int, int, int]], Statement] = {}
+        self._by_id: dict[bytes, Statement] = {}
+
+    def knows(self, statement_id: bytes) -> Statement | None:
+        """A statement that was checked before, so that a duplicate costs no signature check."""
+        return self._by_id.get(statement_id)
+
+    def in_slot(self, author: int, place: tuple[int, int, int]) -> Statement | None:
+        return self._by_slot.get((author, place))
+
+    def rivals_of(self, statement: Statement) -> Iterator[Statement]:
+        """The author's claims that the statement could contradict."""
+        if statement.kind in IN_TURN:
+            if earlier := self.in_slot(statement.author, statement.place):
+                yield earlier
+        elif statement.kind in CLOSINGS or statement.kind is Say.RESTART:
+            yield from (c.statement for c in self._furthest.get(statement.author, {}).values())
+
+    def add(self, statement: Statement, head: Head, *, is_checked: bool) -> bool:
+        """Whether it is its author's furthest. Raises Cheat if it is on a second branch."""
+        if is_checked:
+            self._by_slot.setdefault((statement.author, statement.place), statement)
+            self._by_id[statement.id] = statement
+        by_epoch = self._furthest.setdefault(statement.author, {})
+        if before := by_epoch.get(statement.position.epoch):
+            check_one_branch(self._tree.opening, before.statement, statement, self._tree.get)
+            if (head.height, statement.place) <= (before.head.height, before.statement.place):
+                return False
+        by_epoch[statement.position.epoch] = Claim(statement, head)
+        return True
+
+    def furthest(self, but_for: Collection[int]) -> Iterator[Claim]:
+        """Each peer's furthest claim in each epoch."""
+        for author, by_epoch in self._furthest.items():
+            if author not in but_for:
+                yield from by_epoch.values()
+
+
+def standing_part(tip: Head, cheats: Collection[int], claimed: Collection[bytes]) -> Head:
+    """The branch, less any end that has only a proven cheat's word for it.
+
+    A cheat can make such ends without number, and each would send the table to a new best head.
+    `claimed` has the hashes of the heads that other peers have signed at.
+    """
+    head = standing = tip
+    while head.before and head.hash not in claimed:
+        last = head.entry[-1]
+        if last.is_move and last.author not in cheats:
+            break
+        if any(statement.author in cheats for statement in head.entry):
+            standing = head.before
+        elif any(statement.kind is not Say.LEAVE for statement in head.entry):
+            break  # a leave fits any branch, so it speaks for none
+        head = head.before
+    return standing

@@ -1,0 +1,95 @@
+"""What a node can be told to do."""
+
+from dataclasses import dataclass
+
+from p2pspite.protocol.statements import Position
+from p2pspite.rules import Move
+
+
+@dataclass(frozen=True)
+class LinkUp:
+    """A link's number is its peer's place in the opening, or any higher one for a watcher."""
+
+    link: int
+
+
+@dataclass(frozen=True)
+class LinkDown:
+    link: int
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Twice a second. While the log stands still, it compares notes with every link."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """Sign one thing that is owed. Give it again for as long as it brings events."""
+
+
+@dataclass(frozen=True)
+class Ready:
+    """The active seat has chosen. Like `Decide`, it does nothing once the position has passed."""
+
+    position: Position
+
+
+@dataclass(frozen=True)
+class Decide:
+    """A seat's pass or move, for good. It is sent when its turn in the window comes."""
+
+    position: Position
+    seat: int
+    move: Move
+
+
+@dataclass(frozen=True)
+class Hold:
+    pass
+
+
+@dataclass(frozen=True)
+class Chat:
+    count: int  # higher each time, across crashes too
+    text: str
+
+
+@dataclass(frozen=True)
+class VoteAgainst:
+    """Peers whom the table is not waiting for are left out. None at all takes a vote back."""
+
+    peers: frozenset[int]
+
+
+@dataclass(frozen=True)
+class VoteByItself:
+    """For a seat with no person at it: vote when the table's patience runs out."""
+
+    is_on: bool
+
+
+@dataclass(frozen=True)
+class Leave:
+    pass
+
+
+@dataclass(frozen=True)
+class MakeRecord:
+    pass
+
+
+Command = (
+    LinkUp
+    | LinkDown
+    | Tick
+    | Work
+    | Ready
+    | Decide
+    | Hold
+    | Chat
+    | VoteAgainst
+    | VoteByItself
+    | Leave
+    | MakeRecord
+)

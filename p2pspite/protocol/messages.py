@@ -1,0 +1,59 @@
+"""What peers send each other during a game. Only the statements inside are signed."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from p2pspite.protocol.evidence import MAX_PARTS
+from p2pspite.protocol.payloads import Hash, Peers, Statements
+from p2pspite.protocol.statements import MAX_HEIGHT
+from p2pspite.rules.ruleset import MAX_SEATS
+from p2pspite.shapes import Shape
+
+MAX_ENTRIES = 200
+MAX_WANTED = 64
+
+Height = Annotated[int, Meta(ge=0, le=MAX_HEIGHT)]
+Entries = Annotated[tuple[Statements, ...], Meta(max_length=MAX_ENTRIES)]
+
+
+class Tell(Shape, frozen=True, tag="say"):
+    statement: bytes
+
+
+class Standing(Shape, frozen=True, tag="status"):
+    """`points` go back from the sender's best head in growing steps, to find where logs part."""
+
+    points: Annotated[tuple[tuple[Height, Hash], ...], Meta(min_length=1, max_length=40)]
+    held: Annotated[bytes, Meta(max_length=4096)]  # short ids of what it holds outside the log
+    links: Peers
+    wishes: Annotated[tuple[tuple[int, Peers], ...], Meta(max_length=MAX_SEATS)]  # version 1's
+    cheats: Peers
+
+
+class OldLog(Shape, frozen=True, tag="log"):
+    """Version 1's `Branch`."""
+
+    start: Height
+    entries: Entries
+
+
+class Branch(Shape, frozen=True, tag="branch"):
+    parent: Hash
+    entries: Entries
+
+
+class Want(Shape, frozen=True, tag="want"):
+    heads: Annotated[tuple[Hash, ...], Meta(max_length=MAX_WANTED)]
+
+
+class Proof(Shape, frozen=True, tag="proof"):
+    parts: Annotated[tuple[bytes, ...], Meta(max_length=MAX_PARTS)]
+
+
+class Rival(Shape, frozen=True, tag="rival"):
+    opening: bytes
+    agreements: Statements
+
+
+Message = Tell | Standing | OldLog | Branch | Want | Proof | Rival

@@ -1,0 +1,76 @@
+"""What the statements outside ordinary play carry."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from p2pspite.packing import Malformed
+from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.statements import HASH_SIZE, IN_TURN, MAX_ROUND, Say, Statement
+from p2pspite.rules.ruleset import MAX_SEATS
+from p2pspite.shapes import Shape, shaped
+
+Peers = Annotated[tuple[Annotated[int, Meta(ge=0, lt=MAX_SEATS)], ...], Meta(max_length=MAX_SEATS)]
+Statements = Annotated[tuple[bytes, ...], Meta(max_length=MAX_SEATS)]
+Hash = Annotated[bytes, Meta(min_length=HASH_SIZE, max_length=HASH_SIZE)]
+Round = Annotated[int, Meta(ge=0, le=MAX_ROUND)]
+Count = Annotated[int, Meta(ge=0)]
+
+MAX_VOTE_SIZE = 256  # these two are quoted in restarts, so they must be small
+MAX_LEAVE_SIZE = 256
+
+
+class ChatPayload(Shape, frozen=True):
+    count: Count  # rises, so that a relay cannot say someone's old words again
+    text: str
+
+
+class VotePayload(Shape, frozen=True):
+    """It is for going on without any set of peers that has all of `least` and is within `most`."""
+
+    count: Count  # only a peer's highest stands
+    round: Round
+    least: Peers | None  # None takes the vote back
+    most: Peers
+
+
+class RestartPayload(Shape, frozen=True):
+    round: Round
+    out: Peers
+    leaves: Statements
+    commitment: Hash
+    cheats: Peers
+    grounds: Statements  # the votes that carried, or one restart that quotes them
+
+
+class LeavePayload(Shape, frozen=True):
+    key: Hash | None
+    cheats: Peers
+
+
+class CheatsPayload(Shape, frozen=True):
+    """Of a countersignature or a seal."""
+
+    cheats: Peers
+
+
+def read_leave(opening: Opening, leave: Statement) -> LeavePayload:
+    if opening.version == 1:
+        return LeavePayload(leave.payload if type(leave.payload) is bytes else None, ())
+    if len(leave.data) > MAX_LEAVE_SIZE:
+        raise Malformed("a leave that is too long")
+    return shaped(leave.payload, LeavePayload)
+
+
+def cheats_named(opening: Opening, statement: Statement) -> tuple[int, ...]:
+    """Those against whom its author says that it holds proof."""
+    if opening.version == 1 or statement.kind in IN_TURN:
+        return ()
+    match statement.kind:
+        case Say.LEAVE:
+            return read_leave(opening, statement).cheats
+        case Say.RESTART:
+            return shaped(statement.payload, RestartPayload).cheats
+        case Say.RESULT | Say.SEAL:
+            return shaped(statement.payload, CheatsPayload).cheats
+    return ()

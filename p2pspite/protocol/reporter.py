@@ -1,0 +1,118 @@
+"""Taking snapshots. Each has only the events and remarks that the ones before did not."""
+
+from collections import ChainMap
+from collections.abc import Iterable
+
+from p2pspite.protocol.acting import Act
+from p2pspite.protocol.closer import is_settled
+from p2pspite.protocol.player import Player
+from p2pspite.protocol.replica import Replica
+from p2pspite.protocol.snapshot import Remark, Snapshot, Status
+from p2pspite.protocol.statements import Position, Say, Statement
+from p2pspite.protocol.waiting import Review
+from p2pspite.rules import Event, View
+from p2pspite.rules.events import Note, narrate
+
+
+class Reporter:
+    def __init__(self, replica: Replica, player: Player | None) -> None:
+        self._replica = replica
+        self._player = player
+        self._ledger = replica.ledger
+        self._told: list[Note] = []
+        self._remarks: list[Remark] = []
+        self._views: dict[int, View] = {}
+        self._viewed: Position | None = None
+        self._shown: object = None
+
+    def overhear(self, fresh: Iterable[Statement]) -> None:
+        for said in fresh:
+            if said.kind in (Say.CHAT, Say.HOLD):
+                text = said.payload[1] if said.kind is Say.CHAT else None
+                self._remarks.append(Remark(said.author, text, said.position))
+
+    @property
+    def has_reported(self) -> bool:
+        return self._shown is not None
+
+    def has_news(self, status: Status) -> bool:
+        return bool(self._remarks) or self._shown != self._headline(status)
+
+    def snapshot(self, status: Status, review: Review, lost: frozenset[int]) -> Snapshot:
+        replica, player = self._replica, self._player
+        ledger, table, step = replica.ledger, replica.ledger.table, replica.ledger.step
+        is_over = status is Status.OVER or (status is Status.REMOVED and step is None)
+        at_rest = isinstance(step, Act) or is_over
+        if player and at_rest and self._viewed != ledger.position:
+            self._viewed = ledger.position
+            self._views = {seat: player.view(seat) for seat in self._seats()}
+        history_from, events = self._events() if at_rest else (len(self._told), {})
+        remarks, self._remarks, self._shown = self._remarks, [], self._headline(status)
+        outlook, leaves = replica.outlook, replica.closings.leaves
+        return Snapshot(
+            status=status,
+            position=ledger.position,
+            sitters=table.sitters,
+            members=table.members,
+            gone=dict(table.gone),
+            leaving=frozenset(leaves.keys() - replica.cheats.keys()).intersection(table.members),
+            cheats={peer: c.accusation(replica.opening) for peer, c in replica.cheats.items()},
+            views=self._views,
+            history_from=history_from,
+            events=events,
+            remarks=tuple(remarks),
+            window=tuple(step.seats) if isinstance(step, Act) else (),
+            answered=len(replica.pool.filled()),
+            window_ready=replica.pool.window_ready,
+            holds_left=player.holds_left if player else 0,
+            shuffles_left=sum(len(p.waiting) for p in table.dealer.passes) if table.dealer else 0,
+            allows_votes=replica.opening.allows_restarts,
+            lost=lost,
+            awaited=review.awaited,
+            despaired_of=review.despaired_of,
+            is_overdue=review.is_overdue,
+            votes={
+                voter: vote.says.most
+                for voter, vote in replica.dropouts.votes.items()
+                if vote.is_open(outlook.head.position, outlook.round) and vote.says.most
+            },
+            result=table.result if is_over else None,
+            is_confirmed=replica.closings.confirm(ledger.head),
+            is_settled=is_settled(replica),
+            keys_from=frozenset(replica.closings.keys),
+        )
+
+    def _headline(self, status: Status) -> object:
+        """Most statements are passes and shares, which can wait for the next move or tick."""
+        replica, closings = self._replica, self._replica.closings
+        step, table, pool = replica.ledger.step, replica.ledger.table, replica.pool
+        is_routine = step is not None and step.kind is Say.SHARES
+        asked = self._player.asked() if self._player else None
+        is_asked = asked is not None and (pool.window_ready or asked == table.game.active)
+        return (
+            status,
+            self._viewed if is_routine else replica.ledger.position,
+            asked if is_asked else None,
+            len(replica.cheats),
+            (len(closings.leaves), len(closings.results), len(closings.keys)),
+            sum(vote.says.count for vote in replica.dropouts.votes.values()),
+        )
+
+    def _seats(self) -> list[int]:
+        me = self._replica.me
+        return [] if me is None else self._replica.ledger.table.seats_of(me)
+
+    def _events(self) -> tuple[int, dict[int | None, list[Event]]]:
+        ledger, start = self._replica.ledger, len(self._told)
+        history = ledger.table.history
+        if ledger is not self._ledger:
+            self._ledger = ledger
+            pairs = enumerate(zip(self._told, history, strict=False))
+            start = next((n for n, (a, b) in pairs if a != b), min(start, len(history)))
+        self._told[start:] = notes = history[start:]
+        if not notes:
+            return start, {}
+        if self._player is None:
+            return start, {None: narrate(notes, None, ledger.table.faces)}
+        faces = ChainMap(ledger.table.faces, self._player.own_faces())
+        return start, {seat: narrate(notes, seat, faces) for seat in self._seats()}

@@ -1,0 +1,48 @@
+"""The ballots of protocol 1, as far as its logs must still be read and its peers set free.
+
+No ballot is ever opened or voted for here.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from p2pspite.packing import Malformed, fields, number, several
+from p2pspite.protocol.heads import Head
+from p2pspite.protocol.restarts import stayers
+from p2pspite.protocol.statements import Position, Say, Statement, unsigned
+from p2pspite.rules.ruleset import MAX_SEATS
+
+_MAX_ATTEMPTS = 1000
+
+
+class Ballot(NamedTuple):
+    position: Position
+    removed: tuple[int, ...]
+    attempt: int
+
+    @staticmethod
+    def named_by(statement: Statement) -> "Ballot":
+        removed, attempt = fields(statement.payload, 2)
+        peers = [number(peer, 0, MAX_SEATS - 1) for peer in several(removed, MAX_SEATS)]
+        if peers != sorted(set(peers)):
+            raise Malformed("a ballot whose peers are not in order")
+        # Votes are hashed into the log, so a second form of one would split it.
+        text = unsigned(statement.author, statement.kind, statement.position, 0, statement.payload)
+        if not statement.has_text(text):
+            raise Malformed("a vote that is not in its one form")
+        return Ballot(statement.position, tuple(peers), number(attempt, 0, _MAX_ATTEMPTS))
+
+
+def removed_by(votes: Sequence[Statement], head: Head) -> tuple[int, ...]:
+    """Whom an entry of votes puts out. Raises Malformed unless it carries at that head."""
+    ballot = Ballot.named_by(votes[0])
+    if (
+        ballot.position != head.position
+        or head.is_over
+        or not ballot.removed
+        or not set(ballot.removed) <= set(head.members)
+        or tuple(vote.author for vote in votes) != stayers(head.members, ballot.removed, ())
+        or any(vote.kind is not Say.VOTE or Ballot.named_by(vote) != ballot for vote in votes)
+    ):
+        raise Malformed("a vote that lacks a voter or a majority")
+    return ballot.removed

@@ -1,0 +1,70 @@
+"""Which changes in a lobby make a guest wait before signing."""
+
+from dataclasses import replace
+
+import pytest
+
+from p2pspite.crypto.identity import Identity
+from p2pspite.lan.offers import GRACE, Grace, Offer
+from p2pspite.protocol.opening import Member, Opening, Terms
+from p2pspite.rules import load_rules
+
+TERMS = Terms("Den", load_rules(), 1, 120, True)
+ANN, BOB, CY, DEE = (
+    Member(Identity().key, name, bytes(16)) for name in ("ann", "bob", "cy", "dee")
+)
+WITH_A_BOT = ANN._replace(bots=("greedy",))
+
+
+def offer(*members, capacity=None, version=2, **terms):
+    return Offer(version, replace(TERMS, **terms), members, capacity)
+
+
+def waits(*offers, last_game=None):
+    """Whether the last of these, each a minute after the one before, makes the guest wait."""
+    grace = Grace(last_game and Opening.draw_up(TERMS, last_game))
+    for minute, each in enumerate(offers):
+        grace.see(each, 60 * minute)
+    return grace.until == 60 * minute + GRACE
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"table": "Pit"},
+        {"rules": load_rules("classic")},
+        {"pace": 0},
+        {"patience": 1},
+        {"hints": False},
+        {"version": 1},
+        {"capacity": 4},
+        {"capacity": None},
+    ],
+)
+def test_any_term_and_the_number_of_seats(change):
+    assert waits(offer(ANN, BOB, capacity=3), offer(ANN, BOB, **{"capacity": 3} | change))
+
+
+def test_filling_the_announced_seats_is_no_change():
+    assert not waits(offer(ANN, BOB, capacity=2))
+    assert not waits(offer(ANN, BOB, capacity=4), offer(WITH_A_BOT, BOB, CY, capacity=4))
+    assert not waits(offer(ANN, BOB, capacity=2), offer(ANN, BOB))  # as version 1 deals
+
+
+def test_with_no_seats_announced_each_one_taken_is_a_change():
+    assert waits(offer(ANN, BOB))
+    assert waits(offer(ANN, BOB), offer(WITH_A_BOT, BOB))
+    assert not waits(offer(ANN, BOB), offer(ANN, BOB))
+
+
+def test_swapping_a_player_is_a_change():
+    assert waits(offer(ANN, BOB, CY, capacity=3), offer(ANN, BOB, DEE, capacity=3))
+
+
+def test_a_rematch_waits_only_for_what_is_new():
+    last = [ANN, BOB, CY]
+    assert not waits(offer(ANN, BOB), offer(ANN, BOB, CY), last_game=last)
+    assert not waits(offer(BOB, CY), last_game=last)
+    assert waits(offer(ANN, BOB, DEE), last_game=last)
+    assert waits(offer(ANN, BOB, pace=2), last_game=last)
+    assert waits(offer(ANN, BOB, pace=2), offer(ANN, BOB), last_game=last)

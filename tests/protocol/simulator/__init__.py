@@ -1,0 +1,1 @@
+"""Seeded schedules of faults and of dishonest peers, checked after every step."""

@@ -1,0 +1,76 @@
+"""Ways to take a safeguard out of the product, to show that the schedules notice.
+
+Each is a list of edits to source: (what holds the function, its name, old text, new text).
+"""
+
+import inspect
+import sys
+import textwrap
+from contextlib import ExitStack, contextmanager
+
+from p2pspite.protocol import evidence, restarts
+from p2pspite.protocol.ledger import Ledger
+from p2pspite.protocol.node import Node
+from p2pspite.protocol.replica import Replica
+from p2pspite.protocol.signer import Signer
+
+_ANY_BRANCH = [
+    (Signer, "_continues_chain", "return last is None or", "return True or"),
+    (Replica, "_take_best", "is_way_on := best.round != own.round", "is_way_on := True"),
+    (Replica, "_is_stuck", "claim.head.round == best.round", "False"),
+]
+_IF_STILL_ON_THE_LOG = (
+    "(closing := seat.signer.closing) and "
+    "(closing.kind is Say.LEAVE or closing.position == replica.ledger.position)"
+)
+WEAKENINGS = {
+    "one-chain": _ANY_BRANCH,
+    # Then nothing but a card that leaks can show it.
+    "one-chain-unblamed": [
+        *_ANY_BRANCH,
+        (evidence, "check_one_branch", "opening.version > 1", "False"),
+        (
+            evidence,
+            "_contradiction",
+            "one.place == other.place",
+            "(one.position, one.rank) == (other.position, other.rank)",
+        ),
+    ],
+    "one-closing": [
+        (Replica, "_take_best", " or self.me in self.closings.results", ""),
+        (Signer, "_is_open", "self.closing is None", "True"),
+        (Node, "_update_status", "closing := seat.signer.closing", _IF_STILL_ON_THE_LOG),
+    ],
+    "a-majority-stays": [(restarts, "stayers", "2 * len(staying) > len(counted)", "True")],
+    "the-signer-stays": [
+        (restarts, "_check_signer", "restart.author not in restart.plan.stayers(head)", "False")
+    ],
+    "every-vote-is-quoted": [(restarts, "_check_carried", "!= plan.stayers(head)", "is None")],
+    "the-votes-fit": [(restarts, "_check_carried", "if not all(", "if False and all(")],
+    "it-follows-its-own-round": [
+        (restarts, "_check_follows", "first.plan.round != restart.plan.round", "False")
+    ],
+    "it-follows-a-member": [
+        (restarts, "_check_follows", "first.author not in head.members", "False")
+    ],
+    "its-signer-has-stopped": [
+        (evidence, "_contradiction", "other.reach > plan.position[:2]", "False")
+    ],
+    "all-who-stay-sign": [(Ledger, "_restart", "!= plan.stayers(self.head)", "is None")],
+    "all-sign-the-same": [(Ledger, "_restart", "restart.plan != plan", "False")],
+}
+
+
+@contextmanager
+def weakened(name):
+    with ExitStack() as stack:
+        for owner, function, old, new in WEAKENINGS[name]:
+            original = getattr(owner, function)
+            source = textwrap.dedent(inspect.getsource(original))
+            assert source.count(old) == 1, f"{function} no longer has `{old}`"
+            made = {}
+            exec(source.replace(old, new), vars(sys.modules[original.__module__]), made)
+            # Swapping the code reaches those who have imported the function by name.
+            stack.callback(setattr, original, "__code__", original.__code__)
+            original.__code__ = made[function].__code__
+        yield
