@@ -1,7 +1,7 @@
 """The proof that a hidden card is not a given face (Camenisch and Shoup, 2003).
 
 The card has the other peers' shares stripped, so it is that face exactly when Z = B - M is xA.
-The letters are those of docs/cryptography.md.
+The letters are those of docs/protocol/cryptography.md.
 """
 
 from p2pspite.crypto import group

@@ -1,7 +1,7 @@
 """Permute and re-encrypt cards, with a proof that nothing else was done to them.
 
 The proof is Terelius and Wikström's (2010), with Bayer and Groth's single-value product argument
-(2012) in place of its chain of commitments. The letters are those of docs/cryptography.md.
+(2012) in place of its chain of commitments. The letters are those of docs/protocol/cryptography.md.
 """
 
 import secrets

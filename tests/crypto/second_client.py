@@ -1,4 +1,4 @@
-"""The provers of docs/cryptography.md, written from that page with none of the product's code.
+"""The provers of docs/protocol/cryptography.md, written from that page alone.
 
 They show that the page is exact. They also take false witnesses, so tests can forge with them.
 """

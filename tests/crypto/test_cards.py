@@ -28,7 +28,7 @@ def test_faces_are_the_documented_points():
 
 
 def test_the_manuals_check_values_are_right():
-    page = (Path(__file__).parents[2] / "docs" / "cryptography.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/protocol/cryptography.md").read_text(encoding="utf-8")
     assert re.findall(r"\b[0-9a-f]{64}\b", page) == [
         group.digest("example", b"ab", b"c").hex(),
         group.encode_scalar(group.hash_to_scalar("example", b"ab", b"c")).hex(),

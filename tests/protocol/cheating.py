@@ -168,7 +168,8 @@ def send(party, sender, receiver, message):
 
 def tell(party, sender, data, receivers=None):
     others = [n for n in range(len(party.peers)) if n != sender]
-    return all([send(party, sender, receiver, ["say", data]) for receiver in receivers or others])
+    taken = [send(party, sender, receiver, ["say", data]) for receiver in receivers or others]
+    return all(taken)
 
 
 def show(party, sender, receiver, position, *entries):

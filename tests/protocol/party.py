@@ -276,7 +276,8 @@ class Party:
         for seconds in (0, 2, PATIENCE):
             for voter in voters:
                 self.peers[voter].clock += seconds
-            if all([self.peers[voter].now.awaited >= set(unwanted) for voter in voters]):
+            awaited = [self.peers[voter].now.awaited for voter in voters]
+            if all(each >= set(unwanted) for each in awaited):
                 break
         else:
             raise AssertionError(f"the table is not waiting for {unwanted}")

@@ -154,7 +154,7 @@ class Adversary:
             self._show(peer, receiver, ledger.head)
 
     def show_an_epoch(self, peer, ledger):
-        """An entry of restarts, with its friends' added, whether or not it has all that it needs."""
+        """An entry of restarts, with its friends' added, whether or not it is whole."""
         rng, restarts = self.rng, self.world.restarts
         plan = rng.choice(restarts[-6:]).plan if restarts and rng.random() < 0.8 else None
         if plan is None or plan.position.parent not in self.world.ledgers:

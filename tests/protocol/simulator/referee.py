@@ -135,10 +135,10 @@ class Referee:
         """Nobody gets a free re-deal: a restart that stops an honest peer has been earned."""
         best = peer.replica.best
         for restart in peer.replica.dropouts.statements(best):
-            if restart.kind is Say.RESTART and restart.author in best.members:
-                if (restart.id, best.hash) not in self._earned:
-                    assert self._is_earned(restart, best), "a restart was not earned"
-                    self._earned.add((restart.id, best.hash))
+            is_live = restart.kind is Say.RESTART and restart.author in best.members
+            if is_live and (restart.id, best.hash) not in self._earned:
+                assert self._is_earned(restart, best), "a restart was not earned"
+                self._earned.add((restart.id, best.hash))
 
     def _is_earned(self, restart, best):
         """Votes carried in the round before, for a member who has played no further since."""

@@ -261,9 +261,9 @@ class Schedule:
         for other in sorted(peer.links):
             self._unlink(peer.me, other)
         synced = peer.synced
-        if self.rng.random() < 0.5:  # it dies while writing what it has signed and not yet sent
-            if not peer.work():
-                Party.choose(self, peer)
+        # It may die while writing what it has signed and not yet sent.
+        if self.rng.random() < 0.5 and not peer.work():
+            Party.choose(self, peer)
         del peer.disk[self.rng.randint(synced, len(peer.disk)) :]
         self._noted[peer.me] = min(self._noted[peer.me], len(peer.disk))
         peer.synced = len(peer.disk)
@@ -273,7 +273,7 @@ class Schedule:
             self._heal(peer)
 
     def _lose_patience(self, peer):
-        """For some or all, time jumps. People vote against any whom they may, and bots as they do."""
+        """For some or all, time jumps. People then vote against whom they may, and so do bots."""
         rng = self.rng
         for each in [peer] if rng.random() < 0.3 else self.honest:
             self._step(each, do.Tick())

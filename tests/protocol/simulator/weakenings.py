@@ -38,6 +38,7 @@ WEAKENINGS = {
     ],
     "one-closing": [
         (Replica, "_take_best", " or self.me in self.closings.results", ""),
+        (Signer, "note", "self.closing or statement", "statement"),
         (Signer, "_is_open", "self.closing is None", "True"),
         (Node, "_update_status", "closing := seat.signer.closing", _IF_STILL_ON_THE_LOG),
     ],
