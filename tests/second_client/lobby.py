@@ -1,0 +1,42 @@
+"""Sitting down, from docs/protocol/lobby.md."""
+
+import secrets
+
+import msgpack
+
+from tests.second_client.link import VERSION
+
+TERMS = {"table", "rules", "pace", "patience", "hints"}
+MEMBER = {"key", "nickname", "nonce", "bots"}
+
+
+def sit_down(link, identity, nickname):
+    """The bytes of an opening that is safe to sign at once."""
+    me = {"key": identity.key, "nickname": nickname, "nonce": secrets.token_bytes(16), "bots": []}
+    link.send("sit", nickname, me["nonce"], False)
+    offered = None
+    for message in link.messages():
+        match message:
+            case ["offer", version, terms, members, capacity, *_]:
+                # Any other table would need the wait of 5 seconds.
+                assert capacity == 2
+                assert offered is None or offered[:2] == [version, terms]
+                offered = [version, terms, members]
+                if me not in members:
+                    link.send("sit", nickname, me["nonce"], False)
+            case ["start", opening, _]:
+                assert msgpack.unpackb(opening) == offered
+                _check(*offered, me, link.their_key)
+                return opening
+            case ["out", words]:
+                raise ConnectionError(words)
+    raise AssertionError
+
+
+def _check(version, terms, members, me, host_key):
+    assert version == VERSION
+    assert terms.keys() == TERMS
+    assert terms["pace"] == 0
+    assert all(member.keys() == MEMBER and not member["bots"] for member in members)
+    assert sorted(member["key"] for member in members) == sorted([host_key, me["key"]])
+    assert me in members
