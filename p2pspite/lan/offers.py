@@ -1,5 +1,6 @@
 """What a lobby shows before anyone signs, and the time that a guest gets to see it change."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from p2pspite.protocol.opening import Member, Opening, Terms, sitters_of
@@ -24,8 +25,8 @@ class Offer(NamedTuple):
         return self.capacity or len(sitters_of(self.members))
 
     @property
-    def players(self) -> set[tuple[bytes, str | None]]:
-        return {(m.key, bot) for m in self.members for bot in (None, *m.bots)}
+    def players(self) -> Counter[tuple[bytes, str, str | None]]:
+        return Counter((m.key, m.nickname, bot) for m in self.members for bot in (None, *m.bots))
 
     @property
     def caveat(self) -> str:

@@ -40,9 +40,8 @@ class Claims:
 
     def add(self, statement: Statement, head: Head, *, is_checked: bool) -> bool:
         """Whether it is its author's furthest. Raises Cheat if it is on a second branch."""
-        if is_checked:
-            self._by_slot.setdefault((statement.author, statement.place), statement)
-            self._by_id[statement.id] = statement
+        if is_checked and not self.in_slot(statement.author, statement.place):
+            self._by_slot[statement.author, statement.place] = self._by_id[statement.id] = statement
         by_epoch = self._furthest.setdefault(statement.author, {})
         if before := by_epoch.get(statement.position.epoch):
             check_one_branch(self._tree.opening, before.statement, statement, self._tree.get)

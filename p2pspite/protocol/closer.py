@@ -1,26 +1,49 @@
 """An honest player's way out of a game: a countersignature and then its key, or a leave."""
 
+from typing import NamedTuple
+
 from p2pspite.crypto.group import encode_scalar
 from p2pspite.protocol.heads import Head
-from p2pspite.protocol.payloads import CheatsPayload, LeavePayload
+from p2pspite.protocol.payloads import LeavePayload, ResultPayload, SealPayload
 from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.signer import Signer
 from p2pspite.protocol.statements import Say, Statement
 from p2pspite.protocol.step import Secret
+from p2pspite.rules.ruleset import MAX_SEATS
 
 
-def result_to_accept(replica: Replica) -> Head | None:
+class Acceptable(NamedTuple):
+    head: Head
+    follows: Statement | None = None
+
+
+def result_to_accept(replica: Replica) -> Acceptable | None:
     """A result on this log or at the best head, or one that a member has countersigned.
 
-    Such a member will never play on, so the table can only follow it or vote it off.
+    Such a member will never play on. It is followed unless the table has played on too far for
+    that member to be honest, as then it has saved the result up. Whoever follows adds one to the
+    depth, and the log can gain only one more entry that needs it. So if one honest peer follows,
+    all do.
     """
-    own = replica.ledger.head
+    own, closings = replica.ledger.head, replica.closings
     if own.is_over or replica.best.is_over:
-        return own if own.is_over else replica.best
-    for peer, (_, head) in replica.closings.results.items():
-        if peer in own.members and peer not in replica.cheats:
-            return head
-    return None
+        return Acceptable(own if own.is_over else replica.best)
+    for peer, (statement, head, depth) in closings.results.items():
+        is_member = peer in own.members and peer not in replica.cheats
+        if is_member and _entries_of_all(own, beyond=head) <= depth:
+            return Acceptable(head, statement)
+    confirmed = closings.confirmed()
+    return Acceptable(confirmed) if confirmed else None
+
+
+def _entries_of_all(head: Head, beyond: Head) -> int:
+    """How many entries of play, further on than `beyond`, every member has had a part in."""
+    count = 0
+    while head.before and head.position[:2] > beyond.position[:2] and count <= MAX_SEATS:
+        authors = {statement.author for statement in head.entry}
+        count += head.round == head.before.round and authors >= set(head.before.members)
+        head = head.before
+    return count
 
 
 def is_settled(replica: Replica) -> bool:
@@ -36,9 +59,11 @@ class Closer:
         self._signer = signer
         self._has_given_key = False
 
-    def countersign(self, head: Head) -> None:
-        self._replica.go_to_result(head)
-        self._say(self._signer.countersign(head, self._naming_cheats()))
+    def countersign(self, result: Acceptable) -> None:
+        self._replica.end_at(result.head)
+        payload = ResultPayload(self._cheats(), result.follows.data if result.follows else None)
+        is_old = self._replica.opening.version == 1
+        self._say(self._signer.countersign(result.head, None if is_old else payload))
 
     def give_key(self) -> bool:
         """It opens the hidden cards for replay, so it waits until nobody could still play on."""
@@ -58,17 +83,18 @@ class Closer:
     def leave(self, secret: Secret | None) -> None:
         """With the key, the rest go on with the same hands. Without it, they deal afresh."""
         replica, key = self._replica, encode_scalar(secret.x) if secret else None
-        payload = LeavePayload(key, tuple(sorted(replica.cheats)))
+        payload = LeavePayload(key, self._cheats())
         self._say(
             self._signer.leave(replica.ledger.head, payload if replica.opening.version > 1 else key)
         )
 
     def seal(self) -> Statement:
-        return self._signer.remark(Say.SEAL, self._replica.ledger.position, self._naming_cheats())
+        return self._signer.remark(
+            Say.SEAL, self._replica.ledger.position, SealPayload(self._cheats())
+        )
 
-    def _naming_cheats(self) -> CheatsPayload | None:
-        is_old = self._replica.opening.version == 1
-        return None if is_old else CheatsPayload(tuple(sorted(self._replica.cheats)))
+    def _cheats(self) -> tuple[int, ...]:
+        return tuple(sorted(self._replica.cheats))
 
     def _say(self, statement: Statement) -> None:
         self._replica.hear(statement, trusted=True)

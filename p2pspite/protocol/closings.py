@@ -1,10 +1,14 @@
 """The closings that have been heard, and whether they confirm a result."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
+from p2pspite.packing import Malformed
 from p2pspite.protocol.heads import Head
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.statements import Statement
+from p2pspite.protocol.payloads import ResultPayload
+from p2pspite.protocol.statements import Say, Statement, read_quoted
+from p2pspite.shapes import shaped
 
 
 def is_confirmed(opening: Opening, countersigners: Collection[int], left: Collection[int]) -> bool:
@@ -13,10 +17,29 @@ def is_confirmed(opening: Opening, countersigners: Collection[int], left: Collec
     return peers <= 2 or 2 * len(set(countersigners) - set(left)) > peers - len(left)
 
 
+def depth_of(opening: Opening, result: Statement) -> int:
+    """How many peers have countersigned in a row, each following the one that it quotes."""
+    position, signers = result.position, [result.author]
+    while opening.version > 1:
+        if (follows := shaped(result.payload, ResultPayload).follows) is None:
+            break
+        result = read_quoted(opening, follows, Say.RESULT)
+        if result.position != position or result.author in signers:
+            raise Malformed("a countersignature that follows another result, or itself")
+        signers.append(result.author)
+    return len(signers)
+
+
+class Countersigned(NamedTuple):
+    statement: Statement
+    head: Head
+    depth: int
+
+
 class Closings:
     def __init__(self, opening: Opening) -> None:
         self.leaves: dict[int, Statement] = {}
-        self.results: dict[int, tuple[Statement, Head]] = {}
+        self.results: dict[int, Countersigned] = {}
         self.keys: dict[int, Statement] = {}  # for the result on this peer's own log
         self._opening = opening
 
@@ -24,14 +47,17 @@ class Closings:
         if author in self.leaves:
             yield self.leaves[author]
         if author in self.results:
-            yield self.results[author][0]
+            yield self.results[author].statement
 
     def countersigners(self, head: Head) -> set[int]:
-        return {peer for peer, (_, at) in self.results.items() if at.hash == head.hash}
+        return {peer for peer, each in self.results.items() if each.head.hash == head.hash}
 
     def confirm(self, head: Head) -> bool:
         return head.is_over and is_confirmed(self._opening, self.countersigners(head), self.leaves)
 
+    def confirmed(self) -> Head | None:
+        return next((each.head for each in self.results.values() if self.confirm(each.head)), None)
+
     def statements(self) -> list[Statement]:
-        results = (statement for statement, _ in self.results.values())
+        results = (each.statement for each in self.results.values())
         return [*self.leaves.values(), *results, *self.keys.values()]

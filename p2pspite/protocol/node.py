@@ -137,9 +137,10 @@ class Node:
     def _update_status(self) -> None:
         replica, seat = self._replica, self._seat
         if seat is None:
-            if result := result_to_accept(replica):
-                replica.go_to_result(result)
-            self.status = Status.OVER if result else Status.WATCHING
+            # It signs no closing, so it stays with a result only once that is confirmed.
+            if result := replica.closings.confirmed():
+                replica.end_at(result)
+            self.status = Status.OVER if replica.ledger.head.is_over else Status.WATCHING
         elif seat.signer.has_lost_key:
             self.status = Status.KEY_LOST
         elif closing := seat.signer.closing:
@@ -169,8 +170,8 @@ class Node:
     def _is_deadlocked(self) -> bool:
         replica, outlook = self._replica, self._replica.outlook
         # After a host has handed out two openings, its guests are not even in one game.
-        is_split = any(len(replica.cheats[peer].proof) == MAX_PARTS for peer in outlook.cheats)
-        is_split &= outlook.head.height == 0
+        host = replica.cheats.get(0)
+        is_split = host is not None and len(host.proof) == MAX_PARTS and outlook.head.height == 0
         can_vote = replica.opening.allows_restarts and outlook.stayers(outlook.cheats)
         return bool(outlook.cheats) and (is_split or not can_vote or replica.me in outlook.cheats)
 

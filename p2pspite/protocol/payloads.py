@@ -16,8 +16,8 @@ Hash = Annotated[bytes, Meta(min_length=HASH_SIZE, max_length=HASH_SIZE)]
 Round = Annotated[int, Meta(ge=0, le=MAX_ROUND)]
 Count = Annotated[int, Meta(ge=0)]
 
-MAX_VOTE_SIZE = 256  # these two are quoted in restarts, so they must be small
-MAX_LEAVE_SIZE = 256
+# These are quoted in other statements, so they must be small.
+MAX_VOTE_SIZE = MAX_LEAVE_SIZE = 256
 
 
 class ChatPayload(Shape, frozen=True):
@@ -48,9 +48,12 @@ class LeavePayload(Shape, frozen=True):
     cheats: Peers
 
 
-class CheatsPayload(Shape, frozen=True):
-    """Of a countersignature or a seal."""
+class ResultPayload(Shape, frozen=True):
+    cheats: Peers
+    follows: bytes | None = None  # the countersignature that brought its author to this result
 
+
+class SealPayload(Shape, frozen=True):
     cheats: Peers
 
 
@@ -71,6 +74,8 @@ def cheats_named(opening: Opening, statement: Statement) -> tuple[int, ...]:
             return read_leave(opening, statement).cheats
         case Say.RESTART:
             return shaped(statement.payload, RestartPayload).cheats
-        case Say.RESULT | Say.SEAL:
-            return shaped(statement.payload, CheatsPayload).cheats
+        case Say.RESULT:
+            return shaped(statement.payload, ResultPayload).cheats
+        case Say.SEAL:
+            return shaped(statement.payload, SealPayload).cheats
     return ()

@@ -40,7 +40,7 @@ def make_record(replica: Replica, seal: Statement | None) -> bytes:
     head, closings, version = replica.ledger.head, replica.closings, replica.opening.version
     parts: list[Part] = [Opened(replica.opening.data)]
     parts += [Appended(data_of(each.entry)) for each in head.since(0)]
-    results = [said for said, at in closings.results.values() if at is head]
+    results = [each.statement for each in closings.results.values() if each.head is head]
     if version == 1:
         parts += _proofs_on_the_log(replica)
         results = [said for said in results if said.author in head.members]

@@ -11,7 +11,7 @@ from functools import partial
 from p2pspite.packing import Malformed, number
 from p2pspite.protocol.acting import Act, Played
 from p2pspite.protocol.claims import Claims, standing_part
-from p2pspite.protocol.closings import Closings
+from p2pspite.protocol.closings import Closings, Countersigned, depth_of
 from p2pspite.protocol.dropouts import Dropouts, Outlook
 from p2pspite.protocol.evidence import CLAIMS, LedgerAt, check_consistent, heads_behind, judge
 from p2pspite.protocol.heads import Entry, Head, hash_after
@@ -21,7 +21,7 @@ from p2pspite.protocol.log import Log
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.payloads import ChatPayload, cheats_named
 from p2pspite.protocol.pool import Early, Pool
-from p2pspite.protocol.restarts import Restart, Vote, blaming, grounded
+from p2pspite.protocol.restarts import Restart, Vote, blaming, counts_at, grounded
 from p2pspite.protocol.statements import IN_TURN, Cheat, Say, Statement, id_of, read
 from p2pspite.protocol.step import Slot
 from p2pspite.protocol.timing import HOLDS_PER_TURN
@@ -57,7 +57,7 @@ class Replica:
         self._journal = journal
         self._on_own = on_own
         self._last_chat: dict[int, int] = {}
-        self._has_new_head = self._has_new_proof = False
+        self._has_new_head = self._has_new_proof = self._has_ended = False
         self._settle()
 
     @property
@@ -100,11 +100,13 @@ class Replica:
             self._settle()
         return has_grown
 
-    def go_to_result(self, head: Head) -> None:
-        """The one move to another branch of an epoch. A peer's closing follows it at once."""
-        if head.hash != self.ledger.head.hash:
-            self._move_to(head)
-            self._settle()
+    def end_at(self, head: Head) -> None:
+        """Take a result for good. It is the one way to another branch of an epoch."""
+        if not self._has_ended:
+            self._has_ended = True
+            if head is not self.ledger.head:
+                self._move_to(head)
+                self._settle()
 
     def loose(self) -> list[Statement]:
         """What others may need to hear, beyond the entries up to the best head."""
@@ -217,11 +219,11 @@ class Replica:
 
     def _hear_result(self, result: Statement) -> None:
         head, results = self.log.tree.get(result.position.parent), self.closings.results
-        before = results[result.author][1] if result.author in results else None
+        before = results[result.author].head if result.author in results else None
         # Only version 1 gets here with a second result: there it is no cheat.
         is_new = before is None or (before is not head and head is self.ledger.head)
         if is_new and head.is_over and result.position == head.position:
-            results[result.author] = result, head
+            results[result.author] = Countersigned(result, head, depth_of(self.opening, result))
             self.log.store(head)
             self._keep(result, is_new=True)
 
@@ -375,7 +377,10 @@ class Replica:
         """Draw every conclusion from what has been heard."""
         while self._sort_ripe() or self._take_best() or self._fill_entry():
             pass
-        self.outlook = self.dropouts.outlook(self.best, self.cheats, self._leaves, self._is_stuck())
+        left = [
+            peer for peer, leave in self._leaves.items() if counts_at(leave, self.best.position)
+        ]
+        self.outlook = self.dropouts.outlook(self.best, self.cheats, left, self._is_stuck())
         plan = self.outlook.plan
         if plan and (entry := self.dropouts.entry_for(plan, self.best)):
             if self.best is self.ledger.head:
@@ -397,7 +402,7 @@ class Replica:
     def _take_best(self) -> bool:
         """Within an epoch the log only grows, and a countersigned result ends it for good."""
         own, best = self.ledger.head, self.best
-        if best is own or self.me in self.closings.results:
+        if best is own or self._has_ended or self.me in self.closings.results:
             return False
         if is_way_on := best.round != own.round or best.holds(own.position):
             self._move_to(best)

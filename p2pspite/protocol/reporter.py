@@ -48,14 +48,14 @@ class Reporter:
             self._views = {seat: player.view(seat) for seat in self._seats()}
         history_from, events = self._events() if at_rest else (len(self._told), {})
         remarks, self._remarks, self._shown = self._remarks, [], self._headline(status)
-        outlook, leaves = replica.outlook, replica.closings.leaves
+        outlook = replica.outlook
         return Snapshot(
             status=status,
             position=ledger.position,
             sitters=table.sitters,
             members=table.members,
             gone=dict(table.gone),
-            leaving=frozenset(leaves.keys() - replica.cheats.keys()).intersection(table.members),
+            leaving=frozenset(outlook.left).intersection(table.members),
             cheats={peer: c.accusation(replica.opening) for peer, c in replica.cheats.items()},
             views=self._views,
             history_from=history_from,

@@ -22,6 +22,11 @@ def stayers(members: Iterable[int], out: Collection[int], left: Collection[int])
     return staying if 2 * len(staying) > len(counted) else ()
 
 
+def counts_at(leave: Statement, position: Position) -> bool:
+    """Otherwise those who were voted off could go back and be a majority, once others leave."""
+    return leave.position.epoch <= position.epoch
+
+
 class Vote(NamedTuple):
     statement: Statement
     says: VotePayload
@@ -74,6 +79,8 @@ class Restart:
         leaves = tuple(read_quoted(opening, data, Say.LEAVE) for data in says.leaves)
         for leave in leaves:
             read_leave(opening, leave)
+            if not counts_at(leave, statement.position):
+                raise Malformed("a restart that counts a leave of a later epoch")
         left = tuple(leave.author for leave in leaves)
         if any(list(peers) != sorted(set(peers)) for peers in (says.out, left)):
             raise Malformed("a restart whose peers are not in order")

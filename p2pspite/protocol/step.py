@@ -37,7 +37,8 @@ class Step(ABC):
         self.table = table
         self.position = position
         self.slots = [Slot(peer) for peer in table.members]
-        self._checked: dict[bytes, Any] = {}
+        # The last that passed for each slot, so that a cheat's many forms of one take no room.
+        self._checked: dict[Slot, tuple[bytes, Any]] = {}
 
     def context(self, slot: Slot) -> bytes:
         """Binds a proof to the game, the prover and the place in the log."""
@@ -47,20 +48,20 @@ class Step(ABC):
 
     def check(self, statement: Statement, *, trusted: bool = False) -> Any:
         """What a statement on this position means, or Cheat. Trusted ones skip their proofs."""
-        if statement.id not in self._checked:
-            slot = Slot(statement.author, statement.rank)
+        slot = Slot(statement.author, statement.rank)
+        if slot not in self._checked or self._checked[slot][0] != statement.id:
             try:
                 if (statement.kind, statement.position) != (self.kind, self.position):
                     raise Refusal(f"sent `{statement.kind}` when {self.subject} was due")
                 if slot not in self.slots:
                     raise Refusal(f"sent {self.subject} out of turn")
-                self._checked[statement.id] = self.meaning(slot, statement, trusted)
+                self._checked[slot] = statement.id, self.meaning(slot, statement, trusted)
             except Refusal as refusal:
                 raise Cheat(slot.peer, str(refusal), statement.data) from None
             except (BadProof, Malformed) as fault:
                 deed = f"sent {self.subject} that is false ({fault})"
                 raise Cheat(slot.peer, deed, statement.data) from None
-        return self._checked[statement.id]
+        return self._checked[slot][1]
 
     def is_whole(self, statements: list[Statement]) -> bool:
         """Whether statements for the first slots, in order, make up the entry."""

@@ -59,6 +59,9 @@ def test_with_no_seats_announced_each_one_taken_is_a_change():
 
 def test_swapping_a_player_is_a_change():
     assert waits(offer(ANN, BOB, CY, capacity=3), offer(ANN, BOB, DEE, capacity=3))
+    assert waits(offer(ANN, BOB, capacity=2), offer(ANN._replace(nickname="cy"), BOB, capacity=2))
+    two_bots = ANN._replace(bots=("greedy", "greedy"))
+    assert waits(offer(two_bots, BOB), last_game=[WITH_A_BOT, BOB, CY])
 
 
 def test_a_rematch_waits_only_for_what_is_new():

@@ -10,6 +10,7 @@ from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import Say, read, sign, unsigned
 from p2pspite.rules.moves import PASS
 from tests.protocol.cheating import (
+    assert_caught,
     assert_refused,
     at_a_decision,
     drop_out,
@@ -160,3 +161,11 @@ def test_a_pass_in_another_encoding_is_refused():
     text = forge(cheat, Say.ACT, None)[:-64]
     data = sign(party.opening, cheat.identity, text[:-2] + b"\xcc\x00" + text[-1:])
     assert_refused(party, cheat, data, "not in its one form")
+
+
+def test_a_guest_who_signs_a_rival_opening_of_its_own_is_simply_voted_off():
+    party = stalled_at(Say.AGREE, size=4, cheats=(3,))
+    rival = Opening.draw_up(replace(party.opening.terms, hints=False), party.opening.members)
+    both = [forge(Peer(o, party.identities[3], 3), Say.AGREE, None) for o in (party.opening, rival)]
+    send(party, 3, 1, ["proof", [*both, rival.data]])
+    assert_caught(party, party.peers[3], "different tables")

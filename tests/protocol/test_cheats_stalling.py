@@ -6,6 +6,7 @@ from p2pspite.crypto.cards import face_of, strip
 from p2pspite.crypto.shares import share
 from p2pspite.packing import Malformed
 from p2pspite.protocol import commands as do
+from p2pspite.protocol.closings import depth_of
 from p2pspite.protocol.heads import data_of
 from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.snapshot import Status
@@ -27,6 +28,7 @@ from tests.protocol.cheating import (
     honest_payload,
     is_active,
     moves_of,
+    passes_ahead_of,
     paused,
     play_on,
     position_after,
@@ -488,3 +490,88 @@ def test_signing_on_two_branches_proves_a_cheat():
     assert "two branches" in witness.cheats[friend.me].deed
     assert witness.ledger.head is head
     assert sorted(party.audit(witness.me).cheats) == sorted([cheat.me, friend.me])
+
+
+def with_a_late_win():
+    """Five peers. One makes its winning move while cut off, and the rest vote it off."""
+    party, winner = at_a_decision(
+        about_to_win, size=5, rules=small_rules(deck={"numbers": 6}, turn_limit=9)
+    )
+    passes_ahead_of(party, winner)
+    fork, rest = winner.ledger.position, [peer for peer in party.peers if peer is not winner]
+    drop_out(party, winner.me)
+    entry = forge_move(party, winner, winning_move(winner))
+    for peer in rest:
+        peer.policy = None
+    party.vote([peer.me for peer in rest], [winner.me])
+    return party, rest, fork, entry
+
+
+def test_a_result_cannot_be_saved_up_while_the_table_plays_on():
+    party, (cheat, *honest), fork, entry = with_a_late_win()
+    party.run()
+    for peer in honest:
+        show(party, cheat.me, peer.me, fork, entry)
+    tell(party, cheat.me, forge(cheat, Say.RESULT, [[]], 0, position_after(fork, entry)))
+    drop_out(party, cheat.me)
+    party.run()
+    assert [(p.status, p.ledger.position.epoch) for p in honest] == [(Status.PLAYING, 1)] * 3
+    party.vote([peer.me for peer in honest], [cheat.me])
+    play_on(party)
+    party.assert_one_result([peer.me for peer in honest])
+    assert honest[0].is_confirmed and honest[0].ledger.position.epoch == 2
+
+
+def test_if_one_honest_peer_follows_a_late_result_all_do_even_once_its_source_is_caught():
+    party, (cheat, first, *others), fork, entry = with_a_late_win()
+    first.stalls_at = Say.SHARES
+    party.run()
+    shares = first.ledger.step.payload(first.me, first.secret)
+    party.isolate(first.me)
+    first.replica.pool.current.clear()
+    tell(party, first.me, forge(first, Say.SHARES, shares), [peer.me for peer in (cheat, *others)])
+    assert others[0].ledger.head.height == first.ledger.head.height + 1
+    drop_out(party, cheat.me)
+    tell(party, cheat.me, forge(cheat, Say.VETO, None), [peer.me for peer in others])
+    show(party, cheat.me, first.me, fork, entry)
+    tell(
+        party, cheat.me, forge(cheat, Say.RESULT, [[]], 0, position_after(fork, entry)), [first.me]
+    )
+    first.stalls_at = None
+    assert first.work() and first.is_over
+    party.connect(first.me, others[0].me)
+    for peer in others:
+        peer.is_mute = True
+    party.run()
+    for peer in others:
+        peer.is_mute = False
+    party.run()
+    party.assert_one_result([peer.me for peer in (first, *others)])
+
+
+def test_a_countersignature_is_as_deep_as_the_peers_that_it_quotes():
+    one, other, _ = (party := paused(3)).peers
+
+    def depth(peer, follows):
+        return depth_of(party.opening, read(party.opening, forge(peer, Say.RESULT, [[], follows])))
+
+    own = forge(one, Say.RESULT, [[]])
+    assert (depth(one, None), depth(other, own)) == (1, 2)
+    for peer, follows in (
+        (one, own),
+        (other, forge(one, Say.RESULT, [[]], 0, one.ledger.head.before.position)),
+    ):
+        with pytest.raises(Malformed):
+            depth(peer, follows)
+
+
+def test_those_who_were_voted_off_cannot_come_back_on_the_strength_of_later_leaves():
+    party = paused(5)
+    before = party.peers[0].ledger.position
+    drop_out(party, 3, 4)
+    party.vote([0, 1, 2], [3, 4])
+    party.run()
+    leaves = [forge_leave(peer) for peer in party.peers[:2]]
+    entry = [forge_restart(p, [2], [], 9, before, leaves) for p in party.peers[3:]]
+    assert not show(party, 3, 2, before, entry)
+    assert party.peers[2].status is Status.PLAYING

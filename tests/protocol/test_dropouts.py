@@ -436,3 +436,26 @@ def test_a_seat_with_nobody_at_it_follows_a_persons_vote_against_a_slow_thinker(
     party.vote([person], [slow])
     party.run()
     assert party.peers[bot].ledger.table.gone == {slow: "removed"}
+
+
+def test_a_peer_that_has_entered_an_epoch_follows_a_member_to_a_late_win():
+    party, winner = at_a_decision(about_to_win)
+    passes_ahead_of(party, winner)
+    ahead, behind = (party.peers[n] for n in others_than(party, winner.me))
+    watcher = party.add_watcher(feeder=ahead.me)
+    party.isolate(winner.me)
+    winner.act(winning_move(winner))
+    party.vote([ahead.me, behind.me], [winner.me])
+    party.run(lambda: ahead.ledger.position.epoch or behind.ledger.position.epoch)
+    ahead, behind = sorted((ahead, behind), key=lambda peer: -peer.ledger.position.epoch)
+    party.isolate(behind.me)
+    assert ahead.work() and behind.status is Status.STOPPED
+    party.connect(winner.me, behind.me)
+    party.run()
+    party.rejoin(ahead.me)
+    party.connect(watcher.me, behind.me)
+    party.run()
+    party.assert_one_result()
+    assert ahead.now.result == (seat_of(winner), "stack") and party.audit(ahead.me).is_confirmed
+    party.restart(ahead.me)
+    assert ahead.now.result == (seat_of(winner), "stack")

@@ -10,7 +10,16 @@ from p2pspite.protocol import commands as do
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.statements import MAX_SIZE, Position, Say
 from scripts.fuzz import Targets
-from tests.protocol.cheating import forge, forge_restart, forge_vote, paused, send, show, tell
+from tests.protocol.cheating import (
+    forge,
+    forge_restart,
+    forge_vote,
+    paused,
+    send,
+    show,
+    stalled_at,
+    tell,
+)
 from tests.protocol.party import Party
 
 
@@ -184,3 +193,10 @@ def test_a_link_that_is_down_is_not_listened_to(party):
     party.peers[1].do(do.LinkDown(0))
     party.peers[1].receive(0, pack(["say", forge(party.peers[0], Say.COMMIT, b"")]))
     assert not party.peers[1].cheats
+
+
+def test_many_forms_of_one_statement_take_no_room():
+    party = stalled_at(Say.COMMIT)
+    for n in range(50):
+        send(party, 0, 1, ["proof", [forge(party.peers[0], Say.COMMIT, bytes([n]) * 32)]])
+    assert len(party.peers[1].ledger.step._checked) == 3

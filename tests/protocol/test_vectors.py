@@ -25,8 +25,9 @@ PAGES = Path(__file__).parents[2] / "docs/protocol"
 def code_exchange(transcript):
     sides = []
     for side, scalar in (("SPAKE2_A", 5), ("SPAKE2_B", 7)):
+        make = getattr(spake2, side)
 
-        def fixed(*given, make=getattr(spake2, side), scalar=scalar, **named):
+        def fixed(*given, make=make, scalar=scalar, **named):
             return make(*given, entropy_f=scalar.to_bytes, **named)
 
         with mock.patch.object(spake2, side, fixed):

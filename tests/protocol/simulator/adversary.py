@@ -27,6 +27,7 @@ class Adversary:
         self.forks = []
         self._done = {}  # what each has said, so that going along is not also a cheat
         self._count = 0
+        self._seated = len(self.opening.members)
         self._lull = 0  # for how many more of its turns it withholds everything
         # Each schedule has its own habits, so that rare pairs of tricks come up often in some.
         self.tricks = [
@@ -53,7 +54,7 @@ class Adversary:
         self.habits[-1] /= 4
         self.duplicity = rng.choice([0, 0, 0.03, 0.15])
         self.habits[1] += 6 * bool(self.duplicity)
-        self.restlessness = rng.choice([0, 0, 0, 0.01])
+        self.restlessness = rng.choice([0, 0, 0.01, 0.04])
         self.helpfulness = rng.choice([0, 0.1, 0.5])
         self.openness = rng.choice([0.7, 0.9, 0.98])
 
@@ -65,7 +66,9 @@ class Adversary:
     def go_along(self, peer):
         """Do what an honest peer would, but not always for all to see. So games get somewhere."""
         self._lull -= 1
-        if self._lull > 0:
+        if self._lull == 0 and self.forks and self.rng.random() < 0.7:
+            self.push_a_fork(peer, None)
+        if self._lull >= 0:
             return
         replica = self.rng.choice(self.honest).replica
         outlook, ledger = replica.outlook, self.world.ledger_at(replica.best)
@@ -78,6 +81,9 @@ class Adversary:
         ):
             self.leave(peer, ledger)
             return
+        if len(ledger.head.members) < self._seated:  # someone's going is a chance for a trick
+            self._seated = len(ledger.head.members)
+            self.rng.choice(self.tricks)(peer, ledger)
         if ledger.head.is_over:
             self._once(("result", peer), self.countersign, peer, ledger)
         elif outlook.plan and peer in outlook.plan.stayers(ledger.head):
@@ -125,8 +131,13 @@ class Adversary:
     def follow_a_restart(self, peer, ledger):
         rng = self.rng
         firsts = [r for r in self.world.restarts if self._is_first(r)]
-        if rng.random() < 0.6 and self._first_on_votes(rng.choice(list(self.identities)), ledger):
-            firsts = self.world.restarts[-1:]
+        friend, before = rng.choice(list(self.identities)), len(self.world.restarts)
+        if rng.random() < 0.5:
+            self._first_on_votes(friend, ledger)
+        elif rng.random() < 0.7:
+            past = self.world.ledger_at(ledger.head.at(rng.randint(0, ledger.head.height)))
+            self._first(friend, Plan(ledger.head.round + 1, past.position, self._some_out(), ()))
+        firsts = self.world.restarts[before:] or firsts
         if firsts:
             first = rng.choice(firsts)
             round = max(first.plan.round, ledger.head.round + 1) + (rng.random() < 0.2)
@@ -143,7 +154,9 @@ class Adversary:
     def countersign(self, peer, ledger):
         ends = [each for each in self.world.ledgers.values() if each.head.is_over]
         ledger = ledger if ledger.head.is_over or not ends else self.rng.choice(ends)
-        return self._spread(self._sign(peer, Say.RESULT, ledger.position, 0, [[]]))
+        others = [s for s in self.world.by_kind[Say.RESULT] if s.position == ledger.position]
+        follows = self.rng.choice([None, *(s.data for s in others if s.author != peer)])
+        return self._spread(self._sign(peer, Say.RESULT, ledger.position, 0, [[], follows]))
 
     def claim_to_be_stuck(self, peer, ledger):
         self.show_a_branch(peer, ledger)
@@ -158,8 +171,8 @@ class Adversary:
         rng, restarts = self.rng, self.world.restarts
         plan = rng.choice(restarts[-6:]).plan if restarts and rng.random() < 0.8 else None
         if plan is None or plan.position.parent not in self.world.ledgers:
-            out = rng.choice([self._some_peers(), tuple(each.me for each in self.honest)])
-            plan = Plan(ledger.head.round + 1, ledger.position, out, ())
+            round = ledger.head.round + rng.choice([1, 9])
+            plan = Plan(round, ledger.position, self._some_out(), self._left(ledger))
         base, entry = self.world.ledgers[plan.position.parent], []
         for member in (p for p in base.head.members if p not in (*plan.out, *plan.left)):
             theirs = [r for r in restarts if r.author == member]
@@ -294,12 +307,12 @@ class Adversary:
                     for peer in self.identities:
                         closing = self._sign(peer, Say.RESULT, after.position, 0, [[]])
                         self._send(peer, receiver.me, encode(Tell(closing.data)))
-            self._lull = rng.choice([0, 10, 40]) * is_patient
-            self.forks.append(ledger)
+            self._lull = rng.choice([0, 10, 20]) * is_patient
+            self.forks.append(self.world.predict(ledger, rng, using=other) or ledger)
             self.withheld.append(other)
 
     def push_a_fork(self, peer, ledger):
-        """Play on alone from where a statement had two faces, and show what comes of it."""
+        """Play on alone from a statement's second face, and show what comes of it."""
         rng, world = self.rng, self.world
         ledger = rng.choice(self.forks[-2:]) if self.forks else ledger
         while ledger.step:
@@ -410,6 +423,9 @@ class Adversary:
     def _some_peers(self):
         peers = range(len(self.opening.members))
         return tuple(sorted(self.rng.sample(peers, self.rng.choice([0, 1, 1, 1, 2]))))
+
+    def _some_out(self):
+        return self.rng.choice([self._some_peers(), tuple(each.me for each in self.honest)])
 
     def _some_ledger(self):
         rng, world = self.rng, self.world

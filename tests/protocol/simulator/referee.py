@@ -62,6 +62,10 @@ class Referee:
             for other in self._confirmed.values():
                 self._check_conflict(peer, other, must_name=True)
             self._confirmed[peer.ledger.head.hash] = peer
+        if peer.is_over:
+            assert peer.signer.closing.position == peer.ledger.position, (
+                "a result is not on its log"
+            )
         self._check_bounds(peer)
 
     def check_end(self):
@@ -128,7 +132,7 @@ class Referee:
             head = head.before
 
     def _is_majority(self, peers, head):
-        left = {leave.author for leave in self.world.leaves} - set(peers)
+        left = {s.author for s in self.world.leaves if s.position.epoch <= head.round} - set(peers)
         return 2 * len(peers) > len(set(head.members) - left)
 
     def _check_restarts(self, peer):

@@ -37,7 +37,8 @@ WEAKENINGS = {
         ),
     ],
     "one-closing": [
-        (Replica, "_take_best", " or self.me in self.closings.results", ""),
+        (Replica, "_take_best", " or self._has_ended or self.me in self.closings.results", ""),
+        (Replica, "end_at", "if not self._has_ended:", "if True:"),
         (Signer, "note", "self.closing or statement", "statement"),
         (Signer, "_is_open", "self.closing is None", "True"),
         (Node, "_update_status", "closing := seat.signer.closing", _IF_STILL_ON_THE_LOG),
@@ -54,6 +55,7 @@ WEAKENINGS = {
     "it-follows-a-member": [
         (restarts, "_check_follows", "first.author not in head.members", "False")
     ],
+    "its-leaves-are-not-later": [(restarts, "counts_at", "return leave", "return True or leave")],
     "its-signer-has-stopped": [
         (evidence, "_contradiction", "other.reach > plan.position[:2]", "False")
     ],

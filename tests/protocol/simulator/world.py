@@ -86,13 +86,13 @@ class World:
     def entry_of(self, move, ledger):
         return [*self.passes_before(ledger, move.rank), move]
 
-    def predict(self, ledger, rng):
+    def predict(self, ledger, rng, using=None):
         """Some head after this one that the statements so far allow, whoever has seen them."""
         step, entry = ledger.step, []
         for slot in step.slots if step else ():
             if not (choices := self.candidates(ledger, slot)):
                 return None
-            entry.append(rng.choice(choices[-2:]))
+            entry.append(using if using in choices else rng.choice(choices[-2:]))
             if isinstance(step, Act) and entry[-1].payload is not None:
                 break
         return self.extend(ledger, entry) if entry else None
