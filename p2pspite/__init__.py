@@ -3,7 +3,7 @@
 The names here are the public API. They load on first use, so that the command starts quickly.
 """
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from p2pspite.console.words import Narrator
 from p2pspite.errors import SpiteError
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, View, load_rules
-from p2pspite.session.base import Stage, TableState
+from p2pspite.session.base import NO_VOTES, Stage, TableState
 from p2pspite.session.settings import LEVELS, bot_for, remember
 from p2pspite.text import clean, did_you_mean, listed
 
@@ -171,13 +171,13 @@ def _vote(controller: Controller, who: str) -> None:
     seats = (_chair(controller, who),) if who else state.awaited
     if not state.networked:
         raise SpiteError("There is nobody to vote off in a game against bots.")
+    if not state.allows_votes:
+        raise SpiteError(NO_VOTES)
     if not seats or not set(seats) <= set(state.awaited):
         raise SpiteError(
             "You can vote only against a player who is missing, "
             "or has kept the table waiting for a minute."
         )
-    if not state.allows_votes:
-        raise SpiteError("Nobody can be voted off a table that has an older p2pspite at it.")
     if too_few_to_vote(state, len(seats)):
         raise SpiteError("Those who stay must be more than half of the players. Wait, or `leave`.")
     names = listed([controller.names[seat] for seat in seats])

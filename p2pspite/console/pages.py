@@ -97,5 +97,7 @@ def house_rules(rules: Rules) -> list[str]:
 
 def table_settings(state: TableState) -> str:
     hints = "on" if state.hints else "off"
-    times = f"Pace: {state.pace:g} s a move. Patience: {state.patience:g} s."
-    return f"Rules: {state.rules.name}. {times} Hints: {hints}."
+    return (
+        f"Rules: {state.rules.name}. Pace: {state.pace:g} s a move. Hints: {hints}. "
+        f"Patience: bots wait {state.patience:g} s for a lost player."
+    )

@@ -48,7 +48,7 @@ def _in_lobby(state: TableState) -> str:
     if state.deals_soon:
         return "Dealing in a few seconds, so that every guest can see the last change."
     if state.capacity and state.capacity == len(state.chairs):
-        return "The table is full. It deals in a few seconds: `leave` if it does not suit you."
+        return "Dealing in a few seconds. If the table does not suit you, `leave` now."
     if state.capacity:
         missing = count(max(state.capacity - len(state.chairs), 0), "more player")
         return f"Waiting for {missing}: a full table deals by itself."

@@ -16,6 +16,7 @@ class Commentary:
         self._epoch = self._removed = 0
         self._shuffled = False
         self._named: set[int] = set()
+        self._leaving: frozenset[int] = frozenset()
         self._away: set[int] = set()
         self._moves_before: list[int] = [0]  # for each point of the history
         self._chat = [chat_allowance() for _ in opening.members]
@@ -23,6 +24,7 @@ class Commentary:
     def on(self, now: Snapshot) -> list[News]:
         seat = now.own_seat(self._me)
         news: list[News] = [*self._cheats(now)]
+        news += self._leavers(now)
         removed = [peer for peer, why in now.gone.items() if why == "removed"]
         if now.position.epoch > self._epoch and self._me in now.members:
             why = "The vote is carried" if len(removed) > self._removed else "The keys must change"
@@ -58,6 +60,11 @@ class Commentary:
         fresh = [words for peer, words in now.cheats.items() if peer not in self._named]
         self._named.update(now.cheats)
         return [Notice(f"{accusation} The record has proof.") for accusation in fresh]
+
+    def _leavers(self, now: Snapshot) -> list[Notice]:
+        """The log takes a leave only at its author's next slot, which may be a turn away."""
+        fresh, self._leaving = sorted(now.leaving - self._leaving - {self._me}), now.leaving
+        return [Notice(f"{self._opening.name_of(peer)} gives up their seat.") for peer in fresh]
 
     def on_absences(self, now: Snapshot, away: set[int], closed: set[int]) -> list[Notice]:
         changes = {

@@ -149,7 +149,7 @@ class GuestLobby:
         show_lobby(self._venue, offer)
         if self._venue.mesh.version_of(self._host) < NEWEST and not self._has_told_of_version:
             self._has_told_of_version = True
-            self.say(offer.caveat)  # that host's lobby can show it in no other way
+            self.say(f"(automatic) {offer.caveat}")  # its lobby can show that in no other way
 
     def _meet(self, members: tuple[Member, ...], addresses: object) -> None:
         """Link up while the lobby fills, so that the deal can start at once."""

@@ -246,7 +246,7 @@ class HostLobby:
         """Gives the seconds until the deal, or None if it is not yet due."""
         venue, offer, now = self._venue, self._offer(), time.monotonic()
         if is_due := self._taken >= 2 and (self._is_deal_asked or self._is_complete):
-            offer = offer._replace(capacity=offer.capacity and self._taken)
+            offer = offer._replace(capacity=self._taken)  # which tells guests that it is coming
         guests = [member.key for member in offer.members[1:]]
         for key in [*guests, *self._standing]:
             send_offer(venue, offer, key)

@@ -23,7 +23,7 @@ from p2pspite.protocol import commands
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Move
-from p2pspite.session.base import Ending
+from p2pspite.session.base import NO_VOTES, Ending
 from p2pspite.shapes import decode
 from p2pspite.text import clean
 
@@ -151,7 +151,7 @@ class Match:
         if not (now := self.now) or peers is None or not peers <= now.awaited:
             raise SpiteError("You can vote only against a player whom the table is waiting for.")
         if peers and self.opening.version == 1:
-            raise SpiteError("Nobody can be voted off a table that has an older p2pspite at it.")
+            raise SpiteError(NO_VOTES)
         if peers and not now.can_go_on_without(peers):
             raise SpiteError(
                 "Those who stay must be more than half of the players, not counting bots. "

@@ -72,6 +72,6 @@ def _changed_terms(before: Offer, after: Offer) -> list[str]:
         f"The pace is now {new.pace:g} s a move.": old.pace != new.pace,
         f"The patience is now {new.patience:g} s.": old.patience != new.patience,
         f"Hints are now {'on' if new.hints else 'off'}.": old.hints != new.hints,
-        f"The table now speaks protocol {after.version}.": before.version != after.version,
+        f"Votes are now {'on' if after.version > 1 else 'off'}.": before.version != after.version,
     }
     return [words for words, has_changed in changes.items() if has_changed]

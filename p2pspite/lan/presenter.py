@@ -11,7 +11,7 @@ from p2pspite.lan.venue import Venue
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.rules import View
-from p2pspite.session.base import News, Notice, Presence, Stage
+from p2pspite.session.base import UNCONFIRMED, News, Notice, Presence, Stage
 
 
 class Presenter:
@@ -45,7 +45,7 @@ class Presenter:
         state = venue.session.state
         if state.stage is not Stage.OVER:
             changes |= self._table(now, clock)
-        elif state.ending and now.result and now.is_confirmed and not state.ending.confirmed:
+        elif state.ending and state.ending.message == UNCONFIRMED and now.is_confirmed:
             news.append(Notice("The result is confirmed."))
             changes["ending"] = replace(state.ending, message="", confirmed=True)
         if news or any(getattr(state, name) != value for name, value in changes.items()):

@@ -17,6 +17,7 @@ from p2pspite.rules import Event, Move, Rules, View
 DEFAULT_PACE = 1.0
 DEFAULT_PATIENCE = 120.0
 HOLD_SECONDS = 5.0
+NO_VOTES = "Nobody can be voted off a table that has an older p2pspite at it."
 UNCONFIRMED = "It is not confirmed: too few of the players have countersigned it."
 
 

@@ -250,3 +250,15 @@ async def test_a_table_that_fills_deals_at_once_and_one_that_changed_waits(room,
     await bob.quit()
     await ann.until(lambda: not ann.state.deals_soon)
     assert ann.state.stage is Stage.LOBBY
+
+
+@playing
+async def test_a_guest_is_shown_that_the_deal_is_coming(room, monkeypatch):
+    monkeypatch.setattr("p2pspite.lan.offers.GRACE", 600)
+    ann = room.host()
+    bob = await room.join(ann, "bob")
+    await bob.reach(Stage.LOBBY)
+    assert (bob.state.capacity, bob.state.patience) == (None, 120)
+    ann.session.deal()
+    await bob.until(lambda: bob.state.capacity == 2)
+    assert ann.state.deals_soon and bob.state.stage is Stage.LOBBY

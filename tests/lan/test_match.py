@@ -73,6 +73,18 @@ async def test_a_host_who_leaves_takes_their_bot_and_costs_the_rest_no_redeal(ro
 
 
 @playing
+async def test_a_leave_is_announced_before_it_reaches_the_log(room):
+    seats = await room.table("ann", "bob", "cy")
+    view = seats[0].state.view
+    leaver = next(seat for seat in seats if seat.state.view.seat == (view.active + 2) % 3)
+    name = leaver.names[leaver.state.view.seat]
+    leaver.session.leave()
+    for seat in set(seats) - {leaver}:
+        await seat.until(lambda seat=seat: f"{name} gives up their seat" in seat.notices)
+        assert not seat.events("left")
+
+
+@playing
 async def test_a_leave_before_the_keys_are_made_waits_for_them_and_whoever_stays_wins(room):
     ann = room.host(seats=2)
     bob = await room.join(ann, "bob")
@@ -112,6 +124,8 @@ async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(room):
     assert (await late.ending()).reason == "removed"
     assert late.state.view is None and not late.state.ending.allows_rematch
     assert list((await play_out(*rest)).ledger.table.gone.values()) == ["removed"] * 2
+    await late.until(lambda: len(late.events("move")) == len(eve.events("move")))
+    assert late.state.ending.message == "The others voted to go on without you."
 
 
 @playing
@@ -164,3 +178,28 @@ async def test_a_fault_that_stops_the_game_becomes_advice(room, monkeypatch):
         await room.host(seats=2, bots=["greedy"]).task
     assert "ZeroDivisionError" in room.mishaps()[0]
     (room.home / "logs/network.log").unlink()
+
+
+@playing
+async def test_a_result_without_its_countersignatures_is_shown_and_later_confirmed(
+    room, monkeypatch
+):
+    monkeypatch.setattr("p2pspite.lan.endings.WAIT_TO_CONFIRM", 0)
+    is_holding, send = [True], Match._send
+
+    def hold_back(match, peer, data):
+        is_result = data.startswith(b"\x92\xa3say") and b"\xa6result" in data[:20]
+        if not (is_result and is_holding):
+            send(match, peer, data)
+
+    monkeypatch.setattr(Match, "_send", hold_back)
+    seats = await room.table("ann", "bob", "cy")
+    for seat in seats:
+        seat.session.autoplay("greedy")
+    for seat in seats:
+        ending = await seat.ending()
+        assert not ending.confirmed and "not confirmed" in ending.message
+    is_holding.clear()
+    for seat in seats:
+        await seat.until(lambda seat=seat: seat.state.ending.confirmed)
+        assert not seat.state.ending.message

@@ -50,7 +50,7 @@ class Adversary:
             self.lie_in_a_status,
             self.flood,
         ]
-        self.habits = [rng.choice([0, 0, 1, 1, 6]) + 0.01 for _ in self.tricks]
+        self.habits = [rng.choice([0, 0, 0, 1, 6]) + 0.01 for _ in self.tricks]
         self.habits[-1] /= 4
         self.duplicity = rng.choice([0, 0, 0.03, 0.15])
         self.habits[1] += 6 * bool(self.duplicity)
@@ -60,14 +60,14 @@ class Adversary:
 
     def misbehave(self):
         (trick,) = self.rng.choices(self.tricks, self.habits)
-        trick(self.rng.choice(list(self.identities)), self._some_ledger())
+        trick(self._someone(), self._some_ledger())
         return trick.__name__
 
     def go_along(self, peer):
         """Do what an honest peer would, but not always for all to see. So games get somewhere."""
         self._lull -= 1
         if self._lull == 0 and self.forks and self.rng.random() < 0.7:
-            self.push_a_fork(peer, None)
+            self.push_a_fork(self._someone(), None)
         if self._lull >= 0:
             return
         replica = self.rng.choice(self.honest).replica
@@ -83,7 +83,8 @@ class Adversary:
             return
         if len(ledger.head.members) < self._seated:  # someone's going is a chance for a trick
             self._seated = len(ledger.head.members)
-            self.rng.choice(self.tricks)(peer, ledger)
+            for trick in self.rng.choices(self.tricks, self.habits, k=3):
+                trick(peer, ledger)
         if ledger.head.is_over:
             self._once(("result", peer), self.countersign, peer, ledger)
         elif outlook.plan and peer in outlook.plan.stayers(ledger.head):
@@ -131,7 +132,8 @@ class Adversary:
     def follow_a_restart(self, peer, ledger):
         rng = self.rng
         firsts = [r for r in self.world.restarts if self._is_first(r)]
-        friend, before = rng.choice(list(self.identities)), len(self.world.restarts)
+        gone = [each for each in self.identities if each not in ledger.head.members]
+        friend, before = rng.choice(gone or list(self.identities)), len(self.world.restarts)
         if rng.random() < 0.5:
             self._first_on_votes(friend, ledger)
         elif rng.random() < 0.7:
@@ -169,10 +171,14 @@ class Adversary:
     def show_an_epoch(self, peer, ledger):
         """An entry of restarts, with its friends' added, whether or not it is whole."""
         rng, restarts = self.rng, self.world.restarts
-        plan = rng.choice(restarts[-6:]).plan if restarts and rng.random() < 0.8 else None
+        plan = rng.choice(restarts[-6:]).plan if restarts and rng.random() < 0.6 else None
         if plan is None or plan.position.parent not in self.world.ledgers:
+            if ledger.head.round and rng.random() < 0.5:  # from just before its epoch began
+                first = next(h for h in ledger.head.since(0) if h.round == ledger.head.round)
+                ledger = self.world.ledger_at(first.before)
             round = ledger.head.round + rng.choice([1, 9])
-            plan = Plan(round, ledger.position, self._some_out(), self._left(ledger))
+            out = tuple(p for p in self._some_out() if p in ledger.head.members)
+            plan = Plan(round, ledger.position, out, self._left(ledger))
         base, entry = self.world.ledgers[plan.position.parent], []
         for member in (p for p in base.head.members if p not in (*plan.out, *plan.left)):
             theirs = [r for r in restarts if r.author == member]
@@ -291,10 +297,17 @@ class Adversary:
     def _show_two_faces(self, one, slot, ledger):
         """One statement for some, and for the rest another or a leave: now, or when it suits."""
         rng = self.rng
-        if rng.random() < 0.4:
-            other = self._leave(slot.peer, ledger, slot.rank)
-        else:
-            other = self._slot(slot, ledger, self._any_move)
+        is_leave = rng.random() < 0.4
+        faces = []
+        for _ in range(rng.choice([1, 4])):  # it may try for a hash that beats the first's
+            face = (
+                self._leave(slot.peer, ledger, slot.rank)
+                if is_leave
+                else self._slot(slot, ledger, self._any_move)
+            )
+            after = face and self.world.predict(ledger, rng, using=face)
+            faces.append((after.head.hash if after else b"", face))
+        _, other = max(faces, key=lambda tried: tried[0])
         if other:
             is_patient = rng.random() < 0.5
             for receiver in self.honest:
@@ -307,7 +320,7 @@ class Adversary:
                     for peer in self.identities:
                         closing = self._sign(peer, Say.RESULT, after.position, 0, [[]])
                         self._send(peer, receiver.me, encode(Tell(closing.data)))
-            self._lull = rng.choice([0, 10, 20]) * is_patient
+            self._lull = rng.choice([8, 20]) * is_patient
             self.forks.append(self.world.predict(ledger, rng, using=other) or ledger)
             self.withheld.append(other)
 
@@ -324,8 +337,10 @@ class Adversary:
                 break
             ledger = after
         self.show_a_branch(peer, ledger)
+        sender = self._someone()
+        self.show_a_branch(sender, ledger)
         for statement in world.at[ledger.head.hash]:
-            self._tell(peer, statement)
+            self._tell(sender, statement, everyone=True)
         if ledger.head.is_over:
             self.countersign(peer, ledger)
 
@@ -423,6 +438,14 @@ class Adversary:
     def _some_peers(self):
         peers = range(len(self.opening.members))
         return tuple(sorted(self.rng.sample(peers, self.rng.choice([0, 1, 1, 1, 2]))))
+
+    def _someone(self):
+        """Mostly one who has a seat and has not been caught, as the others get no hearing."""
+        replica = self.rng.choice(self.honest).replica
+        clean = [
+            p for p in self.identities if p in replica.best.members and p not in replica.cheats
+        ]
+        return self.rng.choice(clean if clean and self.rng.random() < 0.8 else [*self.identities])
 
     def _some_out(self):
         return self.rng.choice([self._some_peers(), tuple(each.me for each in self.honest)])

@@ -71,7 +71,7 @@ class Schedule:
         rng = self.rng
         faults = [self._cut, self._split, self._heal, self._crash, self._lose_patience]
         faults += [self._drop_out, self._leave]
-        weights = [rng.choice([0, 1, 3]) for _ in faults[:-1]] + [rng.choice([0, 0, 0.3])]
+        weights = [rng.choice([0, 1, 3]) for _ in faults[:-1]] + [rng.choice([0, 0.3, 1])]
         weights[2] += 2
         tricks, troubles = rng.choice([0.02, 0.06, 0.2]), rng.choice([0.01, 0.04, 0.1])
         # A quiet start, so that as many storms hit the middle and the end of a game as its deal.

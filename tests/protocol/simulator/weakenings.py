@@ -19,10 +19,17 @@ _ANY_BRANCH = [
     (Replica, "_take_best", "is_way_on := best.round != own.round", "is_way_on := True"),
     (Replica, "_is_stuck", "claim.head.round == best.round", "False"),
 ]
-_IF_STILL_ON_THE_LOG = (
-    "(closing := seat.signer.closing) and "
-    "(closing.kind is Say.LEAVE or closing.position == replica.ledger.position)"
-)
+_WHEN_OVER = "return seat.closer.give_key()"
+_COUNTERSIGNS_AGAIN = """best = self._replica.best
+        if best.is_over and best.position != seat.signer.closing.position:
+            seat.signer.closing = None
+            seat.closer.countersign(result_to_accept(self._replica)._replace(head=best))
+        return seat.closer.give_key()"""
+_LEAVES_AFTER_ALL = """if self._leave_by:
+            seat.signer.closing = self._leave_by = None
+            seat.closer.leave(None)
+        return seat.closer.give_key()"""
+
 WEAKENINGS = {
     "one-chain": _ANY_BRANCH,
     # Then nothing but a card that leaks can show it.
@@ -36,13 +43,8 @@ WEAKENINGS = {
             "(one.position, one.rank) == (other.position, other.rank)",
         ),
     ],
-    "one-closing": [
-        (Replica, "_take_best", " or self._has_ended or self.me in self.closings.results", ""),
-        (Replica, "end_at", "if not self._has_ended:", "if True:"),
-        (Signer, "note", "self.closing or statement", "statement"),
-        (Signer, "_is_open", "self.closing is None", "True"),
-        (Node, "_update_status", "closing := seat.signer.closing", _IF_STILL_ON_THE_LOG),
-    ],
+    "one-result": [(Node, "_work", _WHEN_OVER, _COUNTERSIGNS_AGAIN)],
+    "no-leave-after-a-result": [(Node, "_work", _WHEN_OVER, _LEAVES_AFTER_ALL)],
     "a-majority-stays": [(restarts, "stayers", "2 * len(staying) > len(counted)", "True")],
     "the-signer-stays": [
         (restarts, "_check_signer", "restart.author not in restart.plan.stayers(head)", "False")
