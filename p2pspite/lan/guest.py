@@ -136,6 +136,8 @@ class GuestLobby:
         if self._me not in members:
             self._sit()
             return
+        if members[0].key != self._host:
+            raise Malformed("a table whose first player is not its host")
         self._meet(members, lobby.addresses)
         self._offer = Offer(version, terms, members, lobby.capacity, outdated)
         changes = self._grace.see(self._offer, time.monotonic())

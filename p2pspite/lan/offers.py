@@ -1,6 +1,5 @@
 """What a lobby shows before anyone signs, and the time that a guest gets to see it change."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from p2pspite.protocol.opening import Member, Opening, Terms, sitters_of
@@ -25,8 +24,9 @@ class Offer(NamedTuple):
         return self.capacity or len(sitters_of(self.members))
 
     @property
-    def players(self) -> Counter[tuple[bytes, str, str | None]]:
-        return Counter((m.key, m.nickname, bot) for m in self.members for bot in (None, *m.bots))
+    def players(self) -> set[tuple[bytes, str]]:
+        """Each seat's owner and name. No two seats have one name."""
+        return {(self.members[peer].key, name) for peer, name, _ in sitters_of(self.members)}
 
     @property
     def caveat(self) -> str:
@@ -55,13 +55,13 @@ class Grace:
 
     def _has_other_seats(self, before: Offer | None, offer: Offer) -> bool:
         """Filling the announced seats is no change, and nor is the last game's company."""
-        if last := self._last:
-            is_same_size = offer.seats <= last.seats
-            if is_same_size and offer.players <= last.players:
-                return False
+        if before and before is not self._last and not before.players <= offer.players:
+            return True
+        if self._last and offer.seats <= self._last.seats and offer.players <= self._last.players:
+            return False
         if before is None:
             return offer.capacity is None
-        return offer.seats != before.seats or not before.players <= offer.players
+        return before is self._last or offer.seats != before.seats
 
 
 def _changed_terms(before: Offer, after: Offer) -> list[str]:

@@ -37,7 +37,7 @@ class Act(Step):
         self.dealer = dealer
         self.seats = table.game.window()
         self.slots = [Slot(table.sitters[seat].peer, rank) for rank, seat in enumerate(self.seats)]
-        self._passes: dict[bytes, Statement] = {}
+        self._passes: dict[int, Statement] = {}  # by rank; they need no second check
         self._proofs: dict[tuple[int, Move], tuple[object, object]] = {}
 
     def is_whole(self, statements: list[Statement]) -> bool:
@@ -89,7 +89,7 @@ class Act(Step):
                 raise Refusal("passed on their own turn")
             if not statement.has_text(self._pass_text(slot)):
                 raise Malformed("a pass that is not in its one form")
-            self._passes[statement.data] = statement
+            self._passes[slot.rank] = statement
             return None
         text, signatures, openings, denials = fields(statement.payload, 4)
         passes = self._read_passes(slot.rank, typed(signatures, list), trusted)
@@ -123,10 +123,9 @@ class Act(Step):
                 self._pass_text(slot) + blob(signature, SIGNATURE_SIZE)
                 for slot, signature in zip(self.slots, fields(signatures, rank), strict=False)
             ]
-            return [
-                self._passes.get(data) or read(self.table.opening, data, trusted=trusted)
-                for data in passes
-            ]
+            known = {statement.data: statement for statement in self._passes.values()}
+            opening = self.table.opening
+            return [known.get(data) or read(opening, data, trusted=trusted) for data in passes]
         except Malformed:
             raise Refusal("moved without a pass from each seat ahead of them") from None
 

@@ -55,22 +55,3 @@ class Claims:
         for author, by_epoch in self._furthest.items():
             if author not in but_for:
                 yield from by_epoch.values()
-
-
-def standing_part(tip: Head, cheats: Collection[int], claimed: Collection[bytes]) -> Head:
-    """The branch, less any end that has only a proven cheat's word for it.
-
-    A cheat can make such ends without number, and each would send the table to a new best head.
-    `claimed` has the hashes of the heads that other peers have signed at.
-    """
-    head = standing = tip
-    while head.before and head.hash not in claimed:
-        last = head.entry[-1]
-        if last.is_move and last.author not in cheats:
-            break
-        if any(statement.author in cheats for statement in head.entry):
-            standing = head.before
-        elif any(statement.kind is not Say.LEAVE for statement in head.entry):
-            break  # a leave fits any branch, so it speaks for none
-        head = head.before
-    return standing

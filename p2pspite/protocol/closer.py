@@ -21,25 +21,28 @@ def result_to_accept(replica: Replica) -> Acceptable | None:
     """A result on this log or at the best head, or one that a member has countersigned.
 
     Such a member will never play on. It is followed unless the table has played on too far for
-    that member to be honest, as then it has saved the result up. Whoever follows adds one to the
-    depth, and the log can gain only one more entry that needs it. So if one honest peer follows,
-    all do.
+    it to be honest, as then it has saved the result up. Whoever follows makes the chain longer by
+    one, and the log can gain only one more entry that needs it. So if one honest peer follows, the
+    rest can too.
     """
     own, closings = replica.ledger.head, replica.closings
     if own.is_over or replica.best.is_over:
         return Acceptable(own if own.is_over else replica.best)
-    for peer, (statement, head, depth) in closings.results.items():
+    for peer, (statement, head, chain) in closings.results.items():
         is_member = peer in own.members and peer not in replica.cheats
-        if is_member and _entries_of_all(own, beyond=head) <= depth:
+        if is_member and _entries_of_all(own, beyond=head) < len({*chain} & {*own.members}):
             return Acceptable(head, statement)
     confirmed = closings.confirmed()
     return Acceptable(confirmed) if confirmed else None
 
 
 def _entries_of_all(head: Head, beyond: Head) -> int:
-    """How many entries of play, further on than `beyond`, every member has had a part in."""
-    count = 0
-    while head.before and head.position[:2] > beyond.position[:2] and count <= MAX_SEATS:
+    """How many entries of play every member has had a part in, since one past `beyond`.
+
+    An honest peer may have signed for that one, on its own branch, before it saw the result.
+    """
+    count, limit = 0, (beyond.round, beyond.height + 1)
+    while head.before and head.position[:2] > limit and count <= MAX_SEATS:
         authors = {statement.author for statement in head.entry}
         count += head.round == head.before.round and authors >= set(head.before.members)
         head = head.before

@@ -17,8 +17,8 @@ def is_confirmed(opening: Opening, countersigners: Collection[int], left: Collec
     return peers <= 2 or 2 * len(set(countersigners) - set(left)) > peers - len(left)
 
 
-def depth_of(opening: Opening, result: Statement) -> int:
-    """How many peers have countersigned in a row, each following the one that it quotes."""
+def chain_of(opening: Opening, result: Statement) -> tuple[int, ...]:
+    """The peers that have countersigned in a row, each following the one that it quotes."""
     position, signers = result.position, [result.author]
     while opening.version > 1:
         if (follows := shaped(result.payload, ResultPayload).follows) is None:
@@ -27,13 +27,13 @@ def depth_of(opening: Opening, result: Statement) -> int:
         if result.position != position or result.author in signers:
             raise Malformed("a countersignature that follows another result, or itself")
         signers.append(result.author)
-    return len(signers)
+    return tuple(signers)
 
 
 class Countersigned(NamedTuple):
     statement: Statement
     head: Head
-    depth: int
+    chain: tuple[int, ...]
 
 
 class Closings:

@@ -1,14 +1,16 @@
 """Statements that wait: for the rest of their entry, or for a head or a proof to arrive."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from p2pspite.packing import number
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.heads import Entry
 from p2pspite.protocol.ledger import Ledger
-from p2pspite.protocol.statements import Statement
+from p2pspite.protocol.statements import Say, Statement
 from p2pspite.protocol.step import Slot
+from p2pspite.protocol.timing import HOLDS_PER_TURN
 from p2pspite.protocol.tree import Tree
 
 MAX_EARLY = 24  # for each author
@@ -28,6 +30,20 @@ class Pool:
 
     def statements(self) -> list[Statement]:
         return [*self.current.values(), *filter(None, [self.ready]), *self.holds.values()]
+
+    def add_remark(self, remark: Statement, holds: Counter[tuple[int, int]]) -> bool:
+        """Whether a `ready` or a hold is in order, and new. `holds` counts by peer and turn."""
+        step, author = self._ledger.step, remark.author
+        if not isinstance(step, Act):
+            return False
+        if remark.kind is Say.READY:
+            if is_new := self.ready is None and author == step.slots[-1].peer:
+                self.ready = remark
+            return is_new
+        turn, count = self._ledger.table.game.turn, number(remark.payload, 1, HOLDS_PER_TURN)
+        if is_new := count > holds[author, turn]:
+            holds[author, turn], self.holds[author] = count, remark
+        return is_new
 
     def drop(self, author: int) -> None:
         self.current = {slot: said for slot, said in self.current.items() if slot.peer != author}

@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from p2pspite.packing import Malformed, number
-from p2pspite.protocol.acting import Act, Played
-from p2pspite.protocol.claims import Claims, standing_part
-from p2pspite.protocol.closings import Closings, Countersigned, depth_of
+from p2pspite.packing import Malformed
+from p2pspite.protocol.acting import Played
+from p2pspite.protocol.best import Best
+from p2pspite.protocol.claims import Claims
+from p2pspite.protocol.closings import Closings, Countersigned, chain_of
 from p2pspite.protocol.dropouts import Dropouts, Outlook
 from p2pspite.protocol.evidence import CLAIMS, LedgerAt, check_consistent, heads_behind, judge
 from p2pspite.protocol.heads import Entry, Head, hash_after
@@ -24,7 +25,6 @@ from p2pspite.protocol.pool import Early, Pool
 from p2pspite.protocol.restarts import Restart, Vote, blaming, counts_at, grounded
 from p2pspite.protocol.statements import IN_TURN, Cheat, Say, Statement, id_of, read
 from p2pspite.protocol.step import Slot
-from p2pspite.protocol.timing import HOLDS_PER_TURN
 from p2pspite.protocol.tree import NotYet
 from p2pspite.shapes import shaped
 
@@ -43,7 +43,6 @@ class Replica:
         self.opening = opening
         self.me = me
         self.log = Log(opening, journal)
-        self.best = self.ledger.head
         self.claims = Claims(self.log.tree)
         self.closings = Closings(opening)
         self.dropouts = Dropouts()
@@ -54,6 +53,7 @@ class Replica:
         self.fresh: list[Statement] = []  # newly accepted; emptied by whoever passes them on
         self._leaves: dict[int, Statement] = {}  # but for those of proven cheats
         self.pool = Pool(self.ledger, self._leaves)
+        self._best = Best(self.ledger.head, self.claims, self.cheats)
         self._journal = journal
         self._on_own = on_own
         self._last_chat: dict[int, int] = {}
@@ -63,6 +63,10 @@ class Replica:
     @property
     def ledger(self) -> Ledger:
         return self.log.ledger
+
+    @property
+    def best(self) -> Head:
+        return self._best.head
 
     def read(self, data: bytes) -> Statement:
         return self.claims.knows(id_of(data)) or read(self.opening, data)
@@ -96,7 +100,7 @@ class Replica:
                     has_grown |= known is None
         finally:
             self.log.branches.shown(sender, head)
-            self._consider([head])
+            self._best.consider([head])
             self._settle()
         return has_grown
 
@@ -128,17 +132,16 @@ class Replica:
             heads.append(head)
             self._file(head)
         self._start_pool()
+        self._best.consider([self.ledger.head])
         for record in records:
-            if isinstance(record, Proven):
-                # Version 1 kept proofs that stood on a branch that it had left.
-                with suppress(NotYet):
-                    self._judge(record.parts, partial(Ledger, self.opening))
-        self._consider(reversed(heads))
-        for record in records:
-            if isinstance(record, Signed | Heard) and not self.claims.knows(
-                id_of(record.statement)
-            ):
-                self._sort(read(self.opening, record.statement, trusted=True), trusted=True)
+            match record:
+                case Proven(parts):
+                    # Version 1 kept proofs that stood on a branch that it had left.
+                    with suppress(NotYet):
+                        self._judge(parts, partial(Ledger, self.opening))
+                case Signed(data) | Heard(data) if not self.claims.knows(id_of(data)):
+                    self._sort(read(self.opening, data, trusted=True), trusted=True)
+        self._best.consider(reversed(heads))
         self.fresh.clear()
         # A move whose entry was torn off the journal has just made that entry again.
         self._journal[:] = [record for record in self._journal if isinstance(record, Appended)]
@@ -197,13 +200,13 @@ class Replica:
         if head is not self.ledger.head or step is None or claim.kind is Say.STUCK:
             if claim.position == head.position and self.claims.add(claim, head, is_checked=False):
                 self.fresh.append(claim)
-                self._consider([head])
+                self._best.consider([head])
             return
         slot = Slot(claim.author, claim.rank)
         if self.pool.current.get(slot) != claim:
             meaning = step.check(claim, trusted=trusted)
             self.claims.add(claim, head, is_checked=True)
-            self._consider([head])
+            self._best.consider([head])
             self.fresh.append(claim)
             if isinstance(meaning, Played):
                 self._append((*meaning.passes, claim))
@@ -223,7 +226,7 @@ class Replica:
         # Only version 1 gets here with a second result: there it is no cheat.
         is_new = before is None or (before is not head and head is self.ledger.head)
         if is_new and head.is_over and result.position == head.position:
-            results[result.author] = Countersigned(result, head, depth_of(self.opening, result))
+            results[result.author] = Countersigned(result, head, chain_of(self.opening, result))
             self.log.store(head)
             self._keep(result, is_new=True)
 
@@ -248,26 +251,14 @@ class Replica:
     def _hear_at_head(self, statement: Statement) -> None:
         """A `ready`, a hold or a key means something only at the head of this peer's own log."""
         ledger, author = self.ledger, statement.author
-        self.log.tree.get(statement.position.parent)
-        step = ledger.step
+        self.log.tree.get(statement.position.parent)  # one that is early must wait
         if statement.position != ledger.position or author not in ledger.head.members:
             return
-        if statement.kind is Say.KEY:
-            is_new = author not in self.closings.keys
-            if is_new and step is None and ledger.surrendered_secret(statement):
-                self.closings.keys[author] = statement
-                self._keep(statement, is_new)
-        elif not isinstance(step, Act):
-            return
-        elif statement.kind is Say.READY:
-            if self.pool.ready is None and author == step.slots[-1].peer:
-                self.pool.ready = statement
-                self.fresh.append(statement)
-        else:
-            turn = author, ledger.table.game.turn
-            if (count := number(statement.payload, 1, HOLDS_PER_TURN)) > self.holds[turn]:
-                self.holds[turn], self.pool.holds[author] = count, statement
-                self.fresh.append(statement)
+        if statement.kind is not Say.KEY:
+            self._pass_on(statement, self.pool.add_remark(statement, self.holds))
+        elif ledger.head.is_over and ledger.surrendered_secret(statement):
+            self._keep(statement, is_new=author not in self.closings.keys)
+            self.closings.keys.setdefault(author, statement)
 
     def _pass_on(self, statement: Statement, is_new: bool) -> None:
         if is_new:
@@ -303,9 +294,7 @@ class Replica:
         self.dropouts.forget(culprit)
         self._leaves.pop(culprit, None)
         self._has_new_proof = True
-        self.best = self._standing(self.best)
-        claimed = (claim.head for claim in self.claims.furthest(self.cheats))
-        self._consider([self.ledger.head, *claimed, *self.log.branches.tips()])
+        self._best.reconsider([self.ledger.head, *self.log.branches.tips()])
 
     # The log
 
@@ -326,7 +315,7 @@ class Replica:
     def _append(self, entry: Entry) -> Head:
         head = self.log.append(entry)
         self._start_pool()
-        self._consider([self._file(head)])
+        self._best.consider([self._file(head)])
         return head
 
     def _file(self, head: Head) -> Head:
@@ -362,17 +351,6 @@ class Replica:
             if claim.statement.position == self.ledger.position:
                 self.early.keep(claim.statement, self.ledger.head.hash)
 
-    def _standing(self, tip: Head) -> Head:
-        if not self.cheats:
-            return tip
-        claimed = {claim.head.hash for claim in self.claims.furthest(self.cheats)}
-        return standing_part(tip, self.cheats, claimed)
-
-    def _consider(self, tips: Iterable[Head]) -> None:
-        for tip in tips:
-            if tip.position > self.best.position:
-                self.best = max(self.best, self._standing(tip), key=lambda head: head.position)
-
     def _settle(self) -> None:
         """Draw every conclusion from what has been heard."""
         while self._sort_ripe() or self._take_best() or self._fill_entry():
@@ -387,7 +365,7 @@ class Replica:
                 self._append(entry)
             else:
                 ledger = self.log.branches.take(self.best)
-                self._consider([self._file(self.log.append_aside(ledger, entry))])
+                self._best.consider([self._file(self.log.append_aside(ledger, entry))])
             self._settle()
 
     def _sort_ripe(self) -> bool:
@@ -417,14 +395,9 @@ class Replica:
         return entry is not None
 
     def _is_stuck(self) -> bool:
-        best = self.best
-        if not self.opening.allows_restarts:
-            return False
-        if best is not self.ledger.head or self.pool.is_blocked_by_a_leave():
-            return True
-        return any(
-            claim.head.round == best.round
-            and claim.statement.author in best.members
-            and not best.holds(claim.head.position)
-            for claim in self.claims.furthest(self.cheats)
+        """Whether some member can never fill its slots at the best head."""
+        return self.opening.allows_restarts and (
+            self.best is not self.ledger.head
+            or self.pool.is_blocked_by_a_leave()
+            or self._best.has_a_member_elsewhere()
         )

@@ -9,7 +9,7 @@ import pytest
 
 from p2pspite.crypto.identity import Identity
 from p2pspite.errors import SpiteError
-from p2pspite.lan.lobby import MAX_STANDING, send_start
+from p2pspite.lan.lobby import MAX_STANDING, send_offer, send_start
 from p2pspite.lan.messages import Start
 from p2pspite.lan.table import unfinished_games
 from p2pspite.net.addresses import parse_address
@@ -262,3 +262,12 @@ async def test_a_guest_is_shown_that_the_deal_is_coming(room, monkeypatch):
     ann.session.deal()
     await bob.until(lambda: bob.state.capacity == 2)
     assert ann.state.deals_soon and bob.state.stage is Stage.LOBBY
+
+
+@playing
+async def test_a_guest_refuses_a_table_on_which_the_host_is_not_first(room, monkeypatch):
+    def reverse(venue, offer, key):
+        send_offer(venue, offer._replace(members=offer.members[::-1]), key)
+
+    monkeypatch.setattr("p2pspite.lan.lobby.send_offer", reverse)
+    assert "first player is not its host" in await refusal(await room.join(room.host(), "bob"))

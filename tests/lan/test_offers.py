@@ -60,6 +60,8 @@ def test_with_no_seats_announced_each_one_taken_is_a_change():
 def test_swapping_a_player_is_a_change():
     assert waits(offer(ANN, BOB, CY, capacity=3), offer(ANN, BOB, DEE, capacity=3))
     assert waits(offer(ANN, BOB, capacity=2), offer(ANN._replace(nickname="cy"), BOB, capacity=2))
+    twin = CY._replace(nickname="ann")
+    assert waits(offer(BOB, ANN, twin, capacity=3), offer(BOB, twin, ANN, capacity=3))
     two_bots = ANN._replace(bots=("greedy", "greedy"))
     assert waits(offer(two_bots, BOB), last_game=[WITH_A_BOT, BOB, CY])
 
@@ -68,6 +70,7 @@ def test_a_rematch_waits_only_for_what_is_new():
     last = [ANN, BOB, CY]
     assert not waits(offer(ANN, BOB), offer(ANN, BOB, CY), last_game=last)
     assert not waits(offer(BOB, CY), last_game=last)
+    assert waits(offer(ANN, BOB, CY), offer(ANN, BOB), last_game=last)
     assert waits(offer(ANN, BOB, DEE), last_game=last)
     assert waits(offer(ANN, BOB, pace=2), last_game=last)
     assert waits(offer(ANN, BOB, pace=2), offer(ANN, BOB), last_game=last)

@@ -6,7 +6,7 @@ from p2pspite.crypto.cards import face_of, strip
 from p2pspite.crypto.shares import share
 from p2pspite.packing import Malformed
 from p2pspite.protocol import commands as do
-from p2pspite.protocol.closings import depth_of
+from p2pspite.protocol.closings import chain_of
 from p2pspite.protocol.heads import data_of
 from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.snapshot import Status
@@ -507,12 +507,15 @@ def with_a_late_win():
     return party, rest, fork, entry
 
 
-def test_a_result_cannot_be_saved_up_while_the_table_plays_on():
+@pytest.mark.parametrize("quotes_the_winner", [False, True])
+def test_a_result_cannot_be_saved_up_while_the_table_plays_on(quotes_the_winner):
     party, (cheat, *honest), fork, entry = with_a_late_win()
     party.run()
     for peer in honest:
         show(party, cheat.me, peer.me, fork, entry)
-    tell(party, cheat.me, forge(cheat, Say.RESULT, [[]], 0, position_after(fork, entry)))
+    winner, end = party.peers[entry[-1][0]], position_after(fork, entry)
+    follows = forge(winner, Say.RESULT, [[]], 0, end) if quotes_the_winner else None
+    tell(party, cheat.me, forge(cheat, Say.RESULT, [[], follows], 0, end))
     drop_out(party, cheat.me)
     party.run()
     assert [(p.status, p.ledger.position.epoch) for p in honest] == [(Status.PLAYING, 1)] * 3
@@ -524,12 +527,11 @@ def test_a_result_cannot_be_saved_up_while_the_table_plays_on():
 
 def test_if_one_honest_peer_follows_a_late_result_all_do_even_once_its_source_is_caught():
     party, (cheat, first, *others), fork, entry = with_a_late_win()
-    first.stalls_at = Say.SHARES
+    first.stalls_at = Say.REVEAL
     party.run()
-    shares = first.ledger.step.payload(first.me, first.secret)
+    reveal = forge(first, Say.REVEAL, first.ledger.step.payload(first.me, first.secret))
     party.isolate(first.me)
-    first.replica.pool.current.clear()
-    tell(party, first.me, forge(first, Say.SHARES, shares), [peer.me for peer in (cheat, *others)])
+    tell(party, first.me, reveal, [peer.me for peer in (cheat, *others)])
     assert others[0].ledger.head.height == first.ledger.head.height + 1
     drop_out(party, cheat.me)
     tell(party, cheat.me, forge(cheat, Say.VETO, None), [peer.me for peer in others])
@@ -549,20 +551,20 @@ def test_if_one_honest_peer_follows_a_late_result_all_do_even_once_its_source_is
     party.assert_one_result([peer.me for peer in (first, *others)])
 
 
-def test_a_countersignature_is_as_deep_as_the_peers_that_it_quotes():
+def test_a_countersignature_quotes_only_other_peers_for_the_same_result():
     one, other, _ = (party := paused(3)).peers
 
-    def depth(peer, follows):
-        return depth_of(party.opening, read(party.opening, forge(peer, Say.RESULT, [[], follows])))
+    def chain(peer, follows):
+        return chain_of(party.opening, read(party.opening, forge(peer, Say.RESULT, [[], follows])))
 
     own = forge(one, Say.RESULT, [[]])
-    assert (depth(one, None), depth(other, own)) == (1, 2)
+    assert (chain(one, None), chain(other, own)) == ((0,), (1, 0))
     for peer, follows in (
         (one, own),
         (other, forge(one, Say.RESULT, [[]], 0, one.ledger.head.before.position)),
     ):
         with pytest.raises(Malformed):
-            depth(peer, follows)
+            chain(peer, follows)
 
 
 def test_those_who_were_voted_off_cannot_come_back_on_the_strength_of_later_leaves():
@@ -575,3 +577,48 @@ def test_those_who_were_voted_off_cannot_come_back_on_the_strength_of_later_leav
     entry = [forge_restart(p, [2], [], 9, before, leaves) for p in party.peers[3:]]
     assert not show(party, 3, 2, before, entry)
     assert party.peers[2].status is Status.PLAYING
+
+
+def test_those_who_were_voted_off_cannot_finish_an_old_restart_and_outbid_the_table():
+    party = paused(5)
+    (voter, *cut_off), cheats = party.peers[:3], party.peers[3:]
+    fork = voter.ledger.position
+    for peer in party.peers[1:]:
+        party.isolate(peer.me)
+    party.vote([0], [1, 2])
+    for cheat in cheats:
+        cheat.is_mute = True
+        tell(party, cheat.me, forge_vote(cheat, [1, 2]), [0])
+    party.run()
+    (signed,) = (said.data for said in voter.replica.loose() if said.kind is Say.RESTART)
+    for peer in cut_off:
+        party.connect(0, peer.me)
+    party.connect(1, 2)
+    party.run()
+    party.vote([0, 1, 2], [3, 4])
+    party.run()
+    assert voter.ledger.position.epoch == 2
+
+    first = [signed, *(forge_restart(cheat, [1, 2], [signed]) for cheat in cheats)]
+    begun = position_after(fork, first)._replace(epoch=1)
+    second = [forge_restart(cheat, [0], [], 3, begun) for cheat in cheats]
+    for peer in (voter, *cut_off):
+        assert show(party, 3, peer.me, fork, first, second)
+        assert peer.replica.log.branches.last_shown(3).round == 3
+    play_on(party)
+    party.assert_one_result([0, 1, 2])
+    assert voter.is_confirmed
+
+
+def test_a_countersignature_still_counts_after_a_crash_when_its_signer_was_caught_later():
+    party = paused(3)
+    for peer in party.peers:
+        peer.policy = lambda view, _: view.legal[0]
+    party.run(lambda: party.peers[0].ledger.step is None)
+    drop_out(party, 1, 2)
+    honest = party.peers[0]
+    party.run()
+    for kind, payload in ((Say.RESULT, [[]]), (Say.VETO, None)):
+        tell(party, 1, forge(party.peers[1], kind, payload, 0, honest.ledger.position), [0])
+    party.restart(0)
+    assert honest.is_confirmed and list(honest.cheats) == [1]

@@ -171,7 +171,11 @@ class Adversary:
     def show_an_epoch(self, peer, ledger):
         """An entry of restarts, with its friends' added, whether or not it is whole."""
         rng, restarts = self.rng, self.world.restarts
-        plan = rng.choice(restarts[-6:]).plan if restarts and rng.random() < 0.6 else None
+        plan = (
+            rng.choice(restarts[-rng.choice([6, 99]) :]).plan
+            if restarts and rng.random() < 0.6
+            else None
+        )
         if plan is None or plan.position.parent not in self.world.ledgers:
             if ledger.head.round and rng.random() < 0.5:  # from just before its epoch began
                 first = next(h for h in ledger.head.since(0) if h.round == ledger.head.round)
@@ -187,7 +191,14 @@ class Adversary:
                 entry.append(alike[0].statement)
             elif member in self.identities:
                 entry.append(self._restart(member, plan, [], spread=False))
-        self.world.extend(base, entry)
+        begun = self.world.extend(base, entry)
+        if begun and rng.random() < 0.7:  # and on from there without the honest, if they can
+            out = tuple(p for p in begun.head.members if p not in self.identities)
+            alone = Plan(begun.head.round + rng.choice([1, 2, 9]), begun.position, out, ())
+            signed = [self._restart(p, alone, [], spread=False) for p in alone.stayers(begun.head)]
+            if signed:
+                base, entry = begun, signed
+                self.world.extend(base, entry)
         for receiver in self._audience():
             self._show(peer, receiver, base.head)
             self._send(peer, receiver.me, encode(Branch(base.head.hash, (data_of(entry),))))

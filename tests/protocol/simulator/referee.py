@@ -54,6 +54,7 @@ class Referee:
                 self._check_secrecy(each)
             self._checked[None] = len(self._words)
         if self._checked.get(peer.me) is not peer.ledger.head:
+            self._check_no_rewind(peer, self._checked.get(peer.me, peer.ledger.head))
             self._checked[peer.me] = peer.ledger.head
             self._check_epochs(peer.ledger.head)
         if replica.outlook.is_halted:
@@ -118,6 +119,16 @@ class Referee:
         if (x, cipher[0]) not in self._shares:
             self._shares[x, cipher[0]] = share(x, cipher)
         return self._shares[x, cipher[0]]
+
+    def _check_no_rewind(self, peer, before):
+        """An epoch with a deal is given up only for a result, or along with an honest member."""
+        head = peer.ledger.head
+        fork = head.fork_with(before)
+        lost = [each for each in before.since(fork.height) if each.round > fork.round]
+        if not peer.is_over and any(each.entry[0].kind is Say.SHARES for each in lost):
+            later = (each for each in head.since(fork.height) if each.round >= before.round)
+            signers = {statement.author for each in later for statement in each.entry}
+            assert signers & set(before.members) & self.honest.keys(), "play is rewound"
 
     def _check_epochs(self, head):
         """An epoch is begun by a majority that all signed the same thing."""

@@ -9,6 +9,7 @@ import textwrap
 from contextlib import ExitStack, contextmanager
 
 from p2pspite.protocol import evidence, restarts
+from p2pspite.protocol.best import Best
 from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.node import Node
 from p2pspite.protocol.replica import Replica
@@ -17,7 +18,7 @@ from p2pspite.protocol.signer import Signer
 _ANY_BRANCH = [
     (Signer, "_continues_chain", "return last is None or", "return True or"),
     (Replica, "_take_best", "is_way_on := best.round != own.round", "is_way_on := True"),
-    (Replica, "_is_stuck", "claim.head.round == best.round", "False"),
+    (Best, "has_a_member_elsewhere", "claim.head.round == self.head.round", "False"),
 ]
 _WHEN_OVER = "return seat.closer.give_key()"
 _COUNTERSIGNS_AGAIN = """best = self._replica.best
@@ -58,6 +59,7 @@ WEAKENINGS = {
         (restarts, "_check_follows", "first.author not in head.members", "False")
     ],
     "its-leaves-are-not-later": [(restarts, "counts_at", "return leave", "return True or leave")],
+    "its-epoch-takes-a-member": [(Best, "_may_lead_to", "fork.round == self.head.round", "True")],
     "its-signer-has-stopped": [
         (evidence, "_contradiction", "other.reach > plan.position[:2]", "False")
     ],

@@ -1,0 +1,69 @@
+"""The best head: where honest peers that have heard the same all vote and restart from."""
+
+from collections.abc import Collection, Iterable
+
+from p2pspite.protocol.claims import Claims
+from p2pspite.protocol.heads import Head
+from p2pspite.protocol.statements import Say
+
+
+class Best:
+    def __init__(self, root: Head, claims: Claims, cheats: Collection[int]) -> None:
+        self.head = root
+        self._claims = claims
+        self._cheats = cheats
+
+    def consider(self, tips: Iterable[Head]) -> None:
+        for tip in tips:
+            if tip.position > self.head.position:
+                head = self._standing_part(tip)
+                if head.position > self.head.position and self._may_lead_to(head):
+                    self.head = head
+
+    def reconsider(self, tips: Iterable[Head]) -> None:
+        """After a new proof, which can take the end off any branch."""
+        self.head = self._standing_part(self.head)
+        self.consider([*tips, *(claim.head for claim in self._claims.furthest(self._cheats))])
+
+    def has_a_member_elsewhere(self) -> bool:
+        """Whether one has signed in this epoch on another branch, and so can never sign here."""
+        return any(
+            claim.head.round == self.head.round
+            and claim.statement.author in self.head.members
+            and not self.head.holds(claim.head.position)
+            for claim in self._claims.furthest(self._cheats)
+        )
+
+    def _standing_part(self, tip: Head) -> Head:
+        """The branch, less any end that has only a proven cheat's word for it.
+
+        A cheat can make such ends without number, and each would send the table to a new head.
+        """
+        cheats, head, standing = self._cheats, tip, tip
+        claimed = {claim.head.hash for claim in self._claims.furthest(cheats)} if cheats else ()
+        while cheats and head.before and head.hash not in claimed:
+            last = head.entry[-1]
+            if last.is_move and last.author not in cheats:
+                break
+            if any(statement.author in cheats for statement in head.entry):
+                standing = head.before
+            elif any(statement.kind is not Say.LEAVE for statement in head.entry):
+                break  # a leave fits any branch, so it speaks for none
+            head = head.before
+        return standing
+
+    def _may_lead_to(self, head: Head) -> bool:
+        """An epoch is given up only for a branch that one of its own members has gone on to.
+
+        Otherwise those who were voted off could finish an old restart, vote off the one honest
+        peer in it, and so outbid the table whenever they liked.
+        """
+        fork = self.head.fork_with(head)
+        return fork.round == self.head.round or any(
+            each.round >= self.head.round
+            and statement.kind in (Say.RESTART, Say.VOTE)
+            and statement.author in self.head.members
+            and statement.author not in self._cheats
+            for each in head.since(fork.height)
+            for statement in each.entry
+        )
