@@ -56,6 +56,8 @@ class Adversary:
         self.habits[1] += 6 * bool(self.duplicity)
         self.restlessness = rng.choice([0, 0, 0.01, 0.04])
         self.helpfulness = rng.choice([0, 0.1, 0.5])
+        self.signs_restarts = rng.random() < 0.7
+        self.habits[self.tricks.index(self.show_an_epoch)] += 6 * (not self.signs_restarts)
         self.openness = rng.choice([0.7, 0.9, 0.98])
 
     def misbehave(self):
@@ -89,7 +91,8 @@ class Adversary:
             self._once(("result", peer), self.countersign, peer, ledger)
         elif outlook.plan and peer in outlook.plan.stayers(ledger.head):
             grounds = [outlook.first.statement]
-            self._once((outlook.plan, peer), self._restart, peer, outlook.plan, grounds)
+            if self.signs_restarts:
+                self._once((outlook.plan, peer), self._restart, peer, outlook.plan, grounds)
         elif not outlook.is_halted:
             self._fill_slots(peer, ledger, replica.pool.window_ready)
         for vote in replica.dropouts.votes.values():

@@ -39,6 +39,10 @@ class Referee:
         if statement.kind in (Say.SHARES, Say.ACT, Say.LEAVE, Say.KEY):
             self._words.update(_words_in(statement.payload))
 
+    def crashed(self, peer):
+        """Its log may now be shorter, by what it had not synced."""
+        self._checked.pop(peer.me, None)
+
     def check(self, peer):
         """After a step that this peer took."""
         replica = peer.replica

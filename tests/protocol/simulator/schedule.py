@@ -70,7 +70,7 @@ class Schedule:
     def storm(self):
         rng = self.rng
         faults = [self._cut, self._split, self._heal, self._crash, self._lose_patience]
-        faults += [self._drop_out, self._leave]
+        faults += [self._drop_out, self._take_sides, self._leave]
         weights = [rng.choice([0, 1, 3]) for _ in faults[:-1]] + [rng.choice([0, 0.3, 1])]
         weights[2] += 2
         tricks, troubles = rng.choice([0.02, 0.06, 0.2]), rng.choice([0.01, 0.04, 0.1])
@@ -210,11 +210,13 @@ class Schedule:
                 peer.decide(seat, peer.policy(peer.view(seat), self.rng))
             self._after(peer)
 
-    def _drain(self):
+    def _drain(self, may_choose=True):
         for _ in range(1000):
             while self.wire:
                 self._deliver(0)
-            has_acted = [self._work(peer) | self._choose(peer) for peer in self.honest]
+            has_acted = [
+                self._work(peer) | (may_choose and self._choose(peer)) for peer in self.honest
+            ]
             if not any(has_acted) and not self.wire:
                 return
         raise AssertionError("the table never falls quiet")
@@ -268,6 +270,7 @@ class Schedule:
         self._noted[peer.me] = min(self._noted[peer.me], len(peer.disk))
         peer.synced = len(peer.disk)
         peer.crash()
+        self.referee.crashed(peer)
         self._step(peer, do.Tick())
         if self.rng.random() < 0.7:
             self._heal(peer)
@@ -299,6 +302,35 @@ class Schedule:
             for other in others:
                 if other != lost:
                     self._link(lost, other)
+
+    def _take_sides(self, peer):
+        """The network splits for long enough to vote, and often at once again in another way.
+
+        The dishonest side with some honest peers, or are cut off from all, and are back afterwards.
+        """
+        rng, dishonest = self.rng, list(self.adversary.identities)
+        for company in ([peer.me], [])[rng.randrange(2) :]:
+            for a, b in combinations(range(self.size), 2):
+                is_split = (a in dishonest + company) != (b in dishonest + company)
+                (self._unlink if is_split else self._link)(a, b)
+            for _ in range(2):
+                while self.wire:
+                    self._deliver(0)
+                self._lose_patience(peer)
+                for each in self.honest:
+                    self._step(each, do.VoteByItself(True))
+                for _ in range(3 * self.size):
+                    self._carry_on(rng.choice(self.honest), is_stormy=False)
+        self._drain(may_choose=False)
+        exodus = rng.choice([0, 0, 0.6])
+        for each in self.honest:
+            self._heal(each)
+            if rng.random() < exodus:
+                self._leave(each)
+                self._work(each)
+        for _ in range(6 if dishonest else 0):
+            self.seen[self.adversary.misbehave()] += 1
+            self._drain(may_choose=False)
 
     def _leave(self, peer):
         self.seen["leaves"] += 1
