@@ -9,6 +9,8 @@ from p2pspite.text import listed
 
 # How long a result may wait for its countersignatures before it is shown without them.
 WAIT_TO_CONFIRM = 5.0
+# Time to hear of an epoch that has kept this player, and outranks the one that has not.
+WAIT_WHEN_REMOVED = 1.5
 # How long to stay after the end, for others to hear of it and to hand over their keys.
 LINGER = 20.0
 LINGER_FOR_LOST = 8.0
@@ -36,8 +38,13 @@ def ending_of(opening: Opening, now: Snapshot, *, is_unattended: bool) -> Ending
     return None
 
 
-def time_to_confirm(opening: Opening, now: Snapshot, *, is_unattended: bool) -> float:
-    """A screen can add the confirmation later. A `result` event cannot, so it waits longer."""
+def time_to_be_sure(opening: Opening, now: Snapshot, *, is_unattended: bool) -> float:
+    """How long to wait before showing the end.
+
+    A screen can add a confirmation later. A `result` event cannot, so it waits longer.
+    """
+    if now.status is Status.REMOVED:
+        return WAIT_WHEN_REMOVED
     if not now.result or now.is_settled:
         return 0.0
     return max(WAIT_TO_CONFIRM, opening.terms.patience if is_unattended else 0.0)

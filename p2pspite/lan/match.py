@@ -8,7 +8,7 @@ from pathlib import Path
 from p2pspite import home
 from p2pspite.errors import SpiteError
 from p2pspite.lan.driver import DiscardJournal, Driver
-from p2pspite.lan.endings import ending_of, time_to_confirm, time_to_linger
+from p2pspite.lan.endings import ending_of, time_to_be_sure, time_to_linger
 from p2pspite.lan.journal import Addresses, Journal
 from p2pspite.lan.lobby import send_start
 from p2pspite.lan.messages import GUEST_KINDS, HOST_KINDS, Out, Sit, Talk
@@ -198,9 +198,10 @@ class Match:
             self._turns.extend_window()
         self._presenter.tell(now)
         clock, is_unattended = time.monotonic(), self._venue.options.unattended
-        self._over_since = (self._over_since or clock) if now.result else None
+        is_over = now.status in (Status.OVER, Status.REMOVED)
+        self._over_since = (self._over_since or clock) if is_over else None
         waited = clock - (self._over_since or clock)
-        if not self.ending and waited >= time_to_confirm(
+        if not self.ending and waited >= time_to_be_sure(
             self.opening, now, is_unattended=is_unattended
         ):
             self.ending = ending_of(self.opening, now, is_unattended=is_unattended)

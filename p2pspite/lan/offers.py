@@ -61,7 +61,10 @@ class Grace:
             return False
         if before is None:
             return offer.capacity is None
-        return before is self._last or offer.seats != before.seats
+        is_new_company = self._last is not None and bool(
+            offer.players - before.players - self._last.players
+        )
+        return is_new_company or offer.seats != before.seats
 
 
 def _changed_terms(before: Offer, after: Offer) -> list[str]:

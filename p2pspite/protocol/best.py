@@ -8,8 +8,9 @@ from p2pspite.protocol.statements import Say
 
 
 class Best:
-    def __init__(self, root: Head, claims: Claims, cheats: Collection[int]) -> None:
+    def __init__(self, root: Head, claims: Claims, cheats: Collection[int], me: int | None) -> None:
         self.head = root
+        self._me = me
         self._claims = claims
         self._cheats = cheats
 
@@ -17,7 +18,12 @@ class Best:
         for tip in tips:
             if tip.position > self.head.position:
                 head = self._standing_part(tip)
-                if head.position > self.head.position and self._may_lead_to(head):
+                if head.position > self.head.position and self._may_lead(self.head, head):
+                    self.head = head
+            elif self._me in tip.members and self._me not in self.head.members:
+                # It may have been shown a branch that its own table will never take.
+                head = self._standing_part(tip)
+                if not self._may_lead(head, self.head):
                     self.head = head
 
     def reconsider(self, tips: Iterable[Head]) -> None:
@@ -52,18 +58,19 @@ class Best:
             head = head.before
         return standing
 
-    def _may_lead_to(self, head: Head) -> bool:
+    def _may_lead(self, start: Head, end: Head) -> bool:
         """An epoch is given up only for a branch that one of its own members has gone on to.
 
         Otherwise those who were voted off could finish an old restart, vote off the one honest
         peer in it, and so outbid the table whenever they liked.
         """
-        fork = self.head.fork_with(head)
-        return fork.round == self.head.round or any(
-            each.round >= self.head.round
+        # A member may have signed several restarts of the epoch's own round, and dropped them.
+        fork, round = start.fork_with(end), min(end.round, start.round + 1)
+        return fork.round == start.round or any(
+            each.round >= round
             and statement.kind in (Say.RESTART, Say.VOTE)
-            and statement.author in self.head.members
+            and statement.author in start.members
             and statement.author not in self._cheats
-            for each in head.since(fork.height)
+            for each in end.since(fork.height)
             for statement in each.entry
         )

@@ -1,5 +1,6 @@
 """An honest player's way out of a game: a countersignature and then its key, or a leave."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from p2pspite.crypto.group import encode_scalar
@@ -9,7 +10,6 @@ from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.signer import Signer
 from p2pspite.protocol.statements import Say, Statement
 from p2pspite.protocol.step import Secret
-from p2pspite.rules.ruleset import MAX_SEATS
 
 
 class Acceptable(NamedTuple):
@@ -30,23 +30,25 @@ def result_to_accept(replica: Replica) -> Acceptable | None:
         return Acceptable(own if own.is_over else replica.best)
     for peer, (statement, head, chain) in closings.results.items():
         is_member = peer in own.members and peer not in replica.cheats
-        if is_member and _entries_of_all(own, beyond=head) < len({*chain} & {*own.members}):
+        if is_member and _is_in_time(own, head, chain):
             return Acceptable(head, statement)
     confirmed = closings.confirmed()
     return Acceptable(confirmed) if confirmed else None
 
 
-def _entries_of_all(head: Head, beyond: Head) -> int:
-    """How many entries of play every member has had a part in, since one past `beyond`.
+def _is_in_time(head: Head, result: Head, chain: Collection[int]) -> bool:
+    """Whether the chain has more members than the log has later entries that needed them all.
 
-    An honest peer may have signed for that one, on its own branch, before it saw the result.
+    The first entry past the result is let be: an honest peer may have signed for it, on its own
+    branch, before it saw the result.
     """
-    count, limit = 0, (beyond.round, beyond.height + 1)
-    while head.before and head.position[:2] > limit and count <= MAX_SEATS:
+    count, members, limit = 0, set(head.members), (result.round, result.height + 1)
+    while head.before and head.position[:2] > limit and count < len(chain):
         authors = {statement.author for statement in head.entry}
-        count += head.round == head.before.round and authors >= set(head.before.members)
+        if head.round == head.before.round and authors >= set(head.before.members):
+            count, members = count + 1, members | authors
         head = head.before
-    return count
+    return count < len(members.intersection(chain))
 
 
 def is_settled(replica: Replica) -> bool:

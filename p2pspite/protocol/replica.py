@@ -53,7 +53,7 @@ class Replica:
         self.fresh: list[Statement] = []  # newly accepted; emptied by whoever passes them on
         self._leaves: dict[int, Statement] = {}  # but for those of proven cheats
         self.pool = Pool(self.ledger, self._leaves)
-        self._best = Best(self.ledger.head, self.claims, self.cheats)
+        self._best = Best(self.ledger.head, self.claims, self.cheats, me)
         self._journal = journal
         self._on_own = on_own
         self._last_chat: dict[int, int] = {}
@@ -382,7 +382,8 @@ class Replica:
         own, best = self.ledger.head, self.best
         if best is own or self._has_ended or self.me in self.closings.results:
             return False
-        if is_way_on := best.round != own.round or best.holds(own.position):
+        is_free = self.me not in own.members and not own.in_line_with(best)  # it signs nothing here
+        if is_way_on := best.round != own.round or best.holds(own.position) or is_free:
             self._move_to(best)
         return is_way_on
 

@@ -75,12 +75,12 @@ async def test_at_two_peers_the_game_stops_and_the_record_names_the_cheat(
 ):
     seat_a_cheat(monkeypatch, lies)
     ann = room.start_host("ann", 2)
-    mal = await room.join(ann, "mal")
+    await room.join(ann, "mal")
     assert await waited(ann.finish) == 1
-    result, seat = ann.wait_for("result"), mal.names.index("mal")
+    result, verdict = ann.wait_for("result"), await waited(verdict_on, ann.record())
+    seat = [player["name"] for player in verdict["players"]].index("mal")
     assert (result["winner"], result["reason"], result["culprit"]) == (None, "cheat", seat)
     assert f"mal cheated: they {deed}" in ann.said
-    verdict = await waited(verdict_on, ann.record())
     assert (verdict["valid"], verdict["culprit"]) == (False, seat)
 
 

@@ -71,6 +71,7 @@ def test_a_rematch_waits_only_for_what_is_new():
     assert not waits(offer(ANN, BOB), offer(ANN, BOB, CY), last_game=last)
     assert not waits(offer(BOB, CY), last_game=last)
     assert waits(offer(ANN, BOB, CY), offer(ANN, BOB), last_game=last)
+    assert waits(offer(ANN, BOB, capacity=3), offer(ANN, BOB, DEE, capacity=3), last_game=last)
     assert waits(offer(ANN, BOB, DEE), last_game=last)
     assert waits(offer(ANN, BOB, pace=2), last_game=last)
     assert waits(offer(ANN, BOB, pace=2), offer(ANN, BOB), last_game=last)

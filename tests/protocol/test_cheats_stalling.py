@@ -579,35 +579,92 @@ def test_those_who_were_voted_off_cannot_come_back_on_the_strength_of_later_leav
     assert party.peers[2].status is Status.PLAYING
 
 
-def test_those_who_were_voted_off_cannot_finish_an_old_restart_and_outbid_the_table():
-    party = paused(5)
-    (voter, *cut_off), cheats = party.peers[:3], party.peers[3:]
+def restart_with_the_cheats(party):
+    """Peer 0, cut off, votes 1 and 2 off with 3 and 4, who keep their own restarts back.
+
+    Gives the two entries that they can then show: that epoch, and one without peer 0.
+    """
+    (voter, *_), cheats = party.peers[:3], party.peers[3:]
     fork = voter.ledger.position
-    for peer in party.peers[1:]:
-        party.isolate(peer.me)
+    party.isolate(0)
+    party.run()
     party.vote([0], [1, 2])
     for cheat in cheats:
-        cheat.is_mute = True
         tell(party, cheat.me, forge_vote(cheat, [1, 2]), [0])
     party.run()
     (signed,) = (said.data for said in voter.replica.loose() if said.kind is Say.RESTART)
-    for peer in cut_off:
-        party.connect(0, peer.me)
-    party.connect(1, 2)
+    for other in (1, 2):
+        party.connect(0, other)
     party.run()
-    party.vote([0, 1, 2], [3, 4])
-    party.run()
-    assert voter.ledger.position.epoch == 2
-
     first = [signed, *(forge_restart(cheat, [1, 2], [signed]) for cheat in cheats)]
     begun = position_after(fork, first)._replace(epoch=1)
-    second = [forge_restart(cheat, [0], [], 3, begun) for cheat in cheats]
-    for peer in (voter, *cut_off):
-        assert show(party, 3, peer.me, fork, first, second)
+    return fork, first, [forge_restart(cheat, [0], [], 3, begun) for cheat in cheats]
+
+
+@pytest.mark.parametrize("round", [1, 2])
+def test_those_who_were_voted_off_cannot_finish_an_old_restart_and_outbid_the_table(round):
+    party = paused(5)
+    drop_out(party, 3, 4)
+    if round == 1:  # the others hear peer 0's vote, and start the same round without the cheats
+        party.vote([0, 1, 2], [3, 4])
+        party.peers[0].work()
+        party.flush(0)
+        settle(party)
+    branch = restart_with_the_cheats(party)
+    if round == 2:
+        party.vote([0, 1, 2], [3, 4])
+        party.run()
+    for peer in party.peers[:3]:
+        assert (peer.ledger.position.epoch, peer.ledger.head.members) == (round, (0, 1, 2))
+        assert show(party, 3, peer.me, *branch)
         assert peer.replica.log.branches.last_shown(3).round == 3
     play_on(party)
     party.assert_one_result([0, 1, 2])
-    assert voter.is_confirmed
+    assert party.peers[0].is_confirmed
+
+
+def hears_nothing_after_its_restart(party, peer, round):
+    party.run(lambda: peer.replica.outlook.round == round and peer.signer._stopped_below == round)
+    party.flush(peer.me)
+    party.wire = [item for item in party.wire if item[1] != peer.me]
+    party.tamper = lambda sender, receiver, message: None if receiver == peer.me else message
+    party.run()
+    party.tamper = lambda sender, receiver, message: message
+
+
+def test_a_peer_that_is_shown_such_a_branch_first_comes_back_to_its_own_table():
+    party = paused(5)
+    drop_out(party, 3, 4)
+    branch = restart_with_the_cheats(party)
+    party.vote([0, 1, 2], [3, 4])
+    hears_nothing_after_its_restart(party, party.peers[2], round=2)
+    show(party, 3, 2, *branch)
+    assert party.peers[2].status is Status.REMOVED
+    play_on(party)
+    party.assert_one_result([0, 1, 2])
+
+
+def test_a_chain_of_countersignatures_counts_for_those_who_are_an_epoch_further_on():
+    rules = small_rules(second_deck={}, deck={"numbers": 9}, stack_size=1, max_players=6)
+    party, winner = at_a_decision(about_to_win, size=6, rules=rules)
+    one, other, *honest = rest = [peer for peer in party.peers if peer is not winner]
+    fork, entry = winner.ledger.position, forge_move(party, winner, winning_move(winner))
+    drop_out(party, winner.me)
+    for peer in rest:
+        peer.policy = None
+    one.stalls_at = other.stalls_at = Say.SHUFFLE
+    party.vote([peer.me for peer in rest], [winner.me])
+    party.run()
+    drop_out(party, one.me, other.me)
+    party.vote([peer.me for peer in honest], [one.me, other.me])
+    hears_nothing_after_its_restart(party, honest[0], round=2)
+    end = position_after(fork, entry)
+    show(party, one.me, honest[0].me, fork, entry)
+    follows = forge(other, Say.RESULT, [[]], 0, end)
+    tell(party, one.me, forge(one, Say.RESULT, [[], follows], 0, end), [honest[0].me])
+    party.run()
+    party.assert_one_result([peer.me for peer in honest])
+    assert honest[1].ledger.position == end
 
 
 def test_a_countersignature_still_counts_after_a_crash_when_its_signer_was_caught_later():

@@ -60,7 +60,16 @@ class Adversary:
         self.habits[self.tricks.index(self.show_an_epoch)] += 6 * (not self.signs_restarts)
         self.openness = rng.choice([0.7, 0.9, 0.98])
 
+        # Some do nothing that can be proven for as long as they have a seat to lose.
+        self.bides_its_time = rng.random() < 0.25
+        if self.bides_its_time:
+            self.duplicity, self.restlessness, self.helpfulness = 0, 0, 0.5
+            self.signs_restarts = rng.random() < 0.3
+            self.habits[self.tricks.index(self.show_an_epoch)] += 30
+
     def misbehave(self):
+        if self._is_biding():
+            return "waits"
         (trick,) = self.rng.choices(self.tricks, self.habits)
         trick(self._someone(), self._some_ledger())
         return trick.__name__
@@ -83,7 +92,9 @@ class Adversary:
         ):
             self.leave(peer, ledger)
             return
-        if len(ledger.head.members) < self._seated:  # someone's going is a chance for a trick
+        if (
+            len(ledger.head.members) < self._seated and not self._is_biding()
+        ):  # someone's going is a chance for a trick
             self._seated = len(ledger.head.members)
             for trick in self.rng.choices(self.tricks, self.habits, k=3):
                 trick(peer, ledger)
@@ -452,6 +463,10 @@ class Adversary:
     def _some_peers(self):
         peers = range(len(self.opening.members))
         return tuple(sorted(self.rng.sample(peers, self.rng.choice([0, 1, 1, 1, 2]))))
+
+    def _is_biding(self):
+        members = self.rng.choice(self.honest).replica.best.members
+        return self.bides_its_time and not self.identities.keys().isdisjoint(members)
 
     def _someone(self):
         """Mostly one who has a seat and has not been caught, as the others get no hearing."""

@@ -73,6 +73,7 @@ class Schedule:
         faults += [self._drop_out, self._take_sides, self._leave]
         weights = [rng.choice([0, 1, 3]) for _ in faults[:-1]] + [rng.choice([0, 0.3, 1])]
         weights[2] += 2
+        weights[-2] += 6 * self.adversary.bides_its_time
         tricks, troubles = rng.choice([0.02, 0.06, 0.2]), rng.choice([0.01, 0.04, 0.1])
         # A quiet start, so that as many storms hit the middle and the end of a game as its deal.
         quiet = rng.choice([0, 10, 20, 30, 45]) * self.size
