@@ -189,7 +189,8 @@ class Match:
     def _report(self, now: Snapshot) -> None:
         if now.status is Status.KEY_LOST:
             raise self._journal.lost_key()
-        if now.members != self._members:
+        # A player who is out keeps its links: over them it may hear of an epoch that has kept it.
+        if now.members != self._members and (self.me in now.members or not self._members):
             keys = [self.keys[peer] for peer in now.members]
             self._venue.mesh.keep_linked(keys, eager=not self._members)
             self._members = self.rematch.players = now.members

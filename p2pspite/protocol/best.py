@@ -13,6 +13,7 @@ class Best:
         self._me = me
         self._claims = claims
         self._cheats = cheats
+        self._gone_back_to = root.position  # only ever rises, so that going back cannot cycle
 
     def consider(self, tips: Iterable[Head]) -> None:
         for tip in tips:
@@ -23,8 +24,8 @@ class Best:
             elif self._me in tip.members and self._me not in self.head.members:
                 # It may have been shown a branch that its own table will never take.
                 head = self._standing_part(tip)
-                if not self._may_lead(head, self.head):
-                    self.head = head
+                if head.position > self._gone_back_to and not self._may_lead(head, self.head):
+                    self.head, self._gone_back_to = head, head.position
 
     def reconsider(self, tips: Iterable[Head]) -> None:
         """After a new proof, which can take the end off any branch."""
@@ -61,12 +62,12 @@ class Best:
     def _may_lead(self, start: Head, end: Head) -> bool:
         """An epoch is given up only for a branch that one of its own members has gone on to.
 
-        Otherwise those who were voted off could finish an old restart, vote off the one honest
-        peer in it, and so outbid the table whenever they liked.
+        Otherwise those who have left or were voted off could finish an old restart, and so outbid
+        the table whenever they liked.
         """
         # A member may have signed several restarts of the epoch's own round, and dropped them.
         fork, round = start.fork_with(end), min(end.round, start.round + 1)
-        return fork.round == start.round or any(
+        return fork.round == end.round or any(
             each.round >= round
             and statement.kind in (Say.RESTART, Say.VOTE)
             and statement.author in start.members

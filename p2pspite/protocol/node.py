@@ -74,7 +74,8 @@ class Node:
         self._now = 0.0
         self._last_tick_at = replica.ledger.position
         self._leave_by: float | None = None
-        self.status = Status.CATCHING_UP if is_resumed else Status.PLAYING
+        self._must_catch_up = is_resumed
+        self.status = Status.PLAYING
         self._restore(records)
         self._update_status()
 
@@ -149,8 +150,8 @@ class Node:
             pass
         elif seat.signer.me not in replica.best.members:
             self.status = Status.REMOVED
-        elif self.status is Status.CATCHING_UP and not self._has_caught_up():
-            pass
+        elif self._is_catching_up():
+            self.status = Status.CATCHING_UP
         elif self._is_deadlocked():
             self.status = Status.DEADLOCKED
         elif seat.signer.has_stopped(replica.best):
@@ -160,12 +161,14 @@ class Node:
         else:
             self.status = Status.PLAYING
 
-    def _has_caught_up(self) -> bool:
+    def _is_catching_up(self) -> bool:
         """A disk that lies about syncing can lose a statement that the others have."""
-        replica = self._replica
-        others = set(replica.best.members).difference(replica.outlook.left, replica.cheats)
-        is_moot = replica.ledger.head.is_over or others <= {replica.me}
-        return is_moot or self._gossip.has_caught_up()
+        if self._must_catch_up:
+            replica = self._replica
+            others = set(replica.best.members).difference(replica.outlook.left, replica.cheats)
+            is_moot = replica.ledger.head.is_over or others <= {replica.me}
+            self._must_catch_up = not (is_moot or self._gossip.has_caught_up())
+        return self._must_catch_up
 
     def _is_deadlocked(self) -> bool:
         replica, outlook = self._replica, self._replica.outlook

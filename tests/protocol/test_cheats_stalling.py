@@ -39,7 +39,7 @@ from tests.protocol.cheating import (
     tell,
     winning_move,
 )
-from tests.protocol.party import small_rules
+from tests.protocol.party import eager, small_rules
 
 
 def hand_plays(view):
@@ -679,3 +679,33 @@ def test_a_countersignature_still_counts_after_a_crash_when_its_signer_was_caugh
         tell(party, 1, forge(party.peers[1], kind, payload, 0, honest.ledger.position), [0])
     party.restart(0)
     assert honest.is_confirmed and list(honest.cheats) == [1]
+
+
+def test_a_majority_that_has_left_cannot_come_back_and_remove_those_who_play_on():
+    party = paused(5)
+    fork, leavers, stayers = party.peers[0].ledger.position, party.peers[2:], party.peers[:2]
+    entry = [forge_restart(peer, [0, 1], []) for peer in leavers]
+    for peer in leavers:
+        peer.leave()
+    for peer in stayers:
+        peer.policy = eager
+    party.run(lambda: all(peer.ledger.head.members == (0, 1) for peer in stayers))
+    for peer in stayers:
+        show(party, 2, peer.me, fork, entry)
+        assert peer.status is Status.PLAYING
+    party.run()
+    party.assert_one_result([0, 1])
+
+
+def test_a_resumed_peer_that_was_out_for_a_moment_still_waits_to_catch_up():
+    party = paused(5)
+    drop_out(party, 3, 4)
+    branch = restart_with_the_cheats(party)
+    party.vote([0, 1, 2], [3, 4])
+    hears_nothing_after_its_restart(party, peer := party.peers[2], round=2)
+    party.restart(2)
+    show(party, 3, 2, *branch)
+    assert peer.status is Status.REMOVED
+    fork, own_table = branch[0], entries_of(party.peers[0])
+    show(party, 3, 2, fork, *map(data_of, own_table[fork.height :]))
+    assert peer.status is Status.CATCHING_UP

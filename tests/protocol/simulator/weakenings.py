@@ -59,7 +59,7 @@ WEAKENINGS = {
         (restarts, "_check_follows", "first.author not in head.members", "False")
     ],
     "its-leaves-are-not-later": [(restarts, "counts_at", "return leave", "return True or leave")],
-    "its-epoch-takes-a-member": [(Best, "_may_lead", "fork.round == start.round", "True")],
+    "its-epoch-takes-a-member": [(Best, "_may_lead", "fork.round == end.round", "True")],
     "its-signer-has-stopped": [
         (evidence, "_contradiction", "other.reach > plan.position[:2]", "False")
     ],
