@@ -40,6 +40,7 @@ class Adversary:
             self.spend_old_votes,
             self.follow_a_restart,
             self.leave,
+            self.walk_out,
             self.countersign,
             self.claim_to_be_stuck,
             self.show_a_branch,
@@ -167,6 +168,10 @@ class Adversary:
             self._done["left", peer] = None
         self._spread(self._leave(peer, ledger, max([0, *signed]) * (self.rng.random() < 0.8)))
 
+    def walk_out(self, peer, ledger):
+        for each in self.identities:
+            self.leave(each, ledger)
+
     def countersign(self, peer, ledger):
         ends = [each for each in self.world.ledgers.values() if each.head.is_over]
         ledger = ledger if ledger.head.is_over or not ends else self.rng.choice(ends)
@@ -191,12 +196,16 @@ class Adversary:
             else None
         )
         if plan is None or plan.position.parent not in self.world.ledgers:
-            if ledger.head.round and rng.random() < 0.5:  # from just before its epoch began
-                first = next(h for h in ledger.head.since(0) if h.round == ledger.head.round)
-                ledger = self.world.ledger_at(first.before)
+            turning = [
+                head.before
+                for head in ledger.head.since(0)
+                if (head.round, head.members) != (head.before.round, head.before.members)
+            ]
+            if turning and rng.random() < 0.6:  # from just before a new epoch, or someone's going
+                ledger = self.world.ledger_at(rng.choice(turning))
             round = ledger.head.round + rng.choice([1, 9])
             out = tuple(p for p in self._some_out() if p in ledger.head.members)
-            plan = Plan(round, ledger.position, out, self._left(ledger))
+            plan = Plan(round, ledger.position, out, self._left(ledger) * (rng.random() < 0.5))
         base, entry = self.world.ledgers[plan.position.parent], []
         for member in (p for p in base.head.members if p not in (*plan.out, *plan.left)):
             theirs = [r for r in restarts if r.author == member]
@@ -372,7 +381,8 @@ class Adversary:
     def _leave(self, peer, ledger, rank):
         secret = self._secret(peer, ledger)
         key = encode_scalar(secret.x) if secret and self.rng.random() < 0.85 else None
-        position = ledger.position._replace(parent=self.rng.randbytes(32))
+        epoch = ledger.head.round + self.rng.choice([0, 0, 0, 0, 1, 9])
+        position = Position(epoch, ledger.head.height, self.rng.randbytes(32))
         return self._sign(peer, Say.LEAVE, position, rank, LeavePayload(key, ()))
 
     def _vote(self, peer, position, round, least, most):

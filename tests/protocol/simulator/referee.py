@@ -133,6 +133,9 @@ class Referee:
             later = (each for each in head.since(fork.height) if each.round >= before.round)
             signers = {statement.author for each in later for statement in each.entry}
             assert signers & set(before.members) & self.honest.keys(), "play is rewound"
+        if not peer.is_over and peer.me in before.members and head.round > fork.round:
+            signers = {each.author for later in head.since(fork.height) for each in later.entry}
+            assert signers & set(before.members), "those who had gone have taken over the table"
 
     def _check_epochs(self, head):
         """An epoch is begun by a majority that all signed the same thing."""
