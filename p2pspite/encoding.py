@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from p2pspite.rules import IllegalMove, Move, Phase, Rules, View, moves
 from p2pspite.rules.cards import FACE, WILD
 from p2pspite.rules.moves import FROM_STORE, FROM_UP
-from p2pspite.rules.spites import SPITES
+from p2pspite.rules.spites import SPITES, Aim
 
 Array = NDArray[np.float32]
 
@@ -134,7 +134,7 @@ def _every_move(rules: Rules, seats: int, viewer: int) -> Iterator[Move]:
         yield from map(moves.malice, order)
     for face in rules.faces:
         if face.is_spite:
-            aim = {word[0] for word in SPITES[face].aim.split()}
-            piles = stores if "s" in aim else builds if "b" in aim else [None]
-            for target in product(order if "p" in aim else [None], piles):
+            aim = SPITES[face].aim
+            piles = stores if aim is Aim.STORE else builds if aim is Aim.BUILD else [None]
+            for target in product(order if aim in (Aim.SEAT, Aim.STORE) else [None], piles):
                 yield moves.spite(face, *target)

@@ -198,7 +198,7 @@ class _Observer:
         if not (table := state._table):
             return f"you: p{player + 1}"
         history = table.history(player) if self._perfect_recall else ""
-        return f"you: p{player + 1}\n{history}{diagram(table.game.view(player).known)}"
+        return f"you: p{player + 1}\n{history}{diagram(table.game.view(player).as_game())}"
 
 
 pyspiel.register_game(_GAME_TYPE, SpiteGame)

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 
 from p2pspite.rules import Card, Kind, Move, View, Zone
-from p2pspite.rules.spites import SPITES
+from p2pspite.rules.spites import SPITES, Aim
 from p2pspite.session.decisions import piles_for
 
 
 def trigger(card: Card) -> str:
     """When an armed Spite goes off, in words."""
-    aims_at_a_store = any(word[0] == "s" for word in SPITES[card].aim.split())
+    aims_at_a_store = SPITES[card].aim is Aim.STORE
     return f"an opponent can play {'from a store pile' if aims_at_a_store else 'their UP card'}"
 
 

@@ -17,10 +17,9 @@ from p2pspite.console.screen import nothing
 from p2pspite.console.words import Narrator
 from p2pspite.errors import SpiteError
 from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View, Zone
-from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.spites import SPITES
 from p2pspite.session.base import Chat, News, Notice, Presence, Session, Stage, TableState
-from p2pspite.session.decisions import only_move
+from p2pspite.session.decisions import only_move, spites_out_of_turn
 from p2pspite.session.settings import Settings
 from p2pspite.text import clean
 
@@ -143,14 +142,14 @@ class Controller:
 
     def _between_decisions(self, view: View, text: str) -> bool:
         """Whether the table is only catching up, so that the move can wait a moment."""
-        spites = {str(move.source) for move in _spites_out_of_turn(view)}
+        spites = {str(move.source) for move in spites_out_of_turn(view)}
         return view.active == view.seat or bool(spites & set(matching.words_of(text)))
 
     def pick(self, source: Place) -> None:
         """Offer what can be done with one of this player's cards."""
         self.offer = None
         view = self.playable_view()
-        possible = view.legal or _spites_out_of_turn(view)
+        possible = view.legal or spites_out_of_turn(view)
         moves = [move for move in possible if source in (move.source, move.cover)]
         offer = self.offer_of("", moves)
         offer.source = source
@@ -298,11 +297,6 @@ class Controller:
             self._choose(move)
 
 
-def _spites_out_of_turn(view: View) -> tuple[Move, ...]:
-    """They are not in `view.legal` for a moment between one window and the next."""
-    return spite_moves(view.known, view.seat) if view.active != view.seat else ()
-
-
 def _can_play_up(view: View) -> bool:
     return any(Place(Zone.UP) in (move.source, move.cover) for move in view.legal)
 
@@ -313,5 +307,5 @@ def _starts_turn(event: Event, seat: int) -> bool:
 
 def _position(state: TableState) -> object:
     """Enough to notice an undo, which comes with no event."""
-    game = state.view.known if state.view else None
-    return game and (game.turn, game.builds, game.stores, len(game.discard))
+    view = state.view
+    return view and (view.turn, view.builds, [p.stores for p in view.players], len(view.discard))

@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from p2pspite.errors import SpiteError
 from p2pspite.rules import Card, IllegalMove, Kind, MalformedMove, Move, Phase, Place, View, Zone
-from p2pspite.rules.legal import in_reach
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, play, store
-from p2pspite.rules.refusals import why_refused
 from p2pspite.rules.spites import SPITES
-from p2pspite.session.decisions import distinct, is_forced
+from p2pspite.session.decisions import cards_in_reach, distinct, is_forced, needed_values, why_not
 from p2pspite.text import listed
 
 _FILLERS = {"on", "onto", "to", "the", "my", "with", "and", "at", "from"}
@@ -62,11 +60,12 @@ def _parsed(words: list[str]) -> Move | None:
 def _slots(view: View, move: Move, names: Sequence[str]) -> list[set[str]]:
     """For each part of a move, the words that can stand for it."""
 
-    def card_words(place: Place | None, origin: int) -> set[str]:
-        return {str(place), str(Card(view.known.face_at(view.seat, origin)))} if place else set()
+    def card_words(place: Place | None, card: Card | None) -> set[str]:
+        return {str(place), str(card)} if place else set()
 
     verbs = {str(move.kind)} | ({"play"} if move.kind in (Kind.WILD, Kind.SPITE) else set())
-    slots = [verbs, card_words(move.source, move.origin), card_words(move.cover, move.cover_origin)]
+    slots = [verbs, card_words(move.source, view.card(move))]
+    slots.append(card_words(move.cover, view.cover(move)))
     for word in str(move.target).split() if move.target else ():
         slots.append({word, word[1:]})
         if word[0] == "p":
@@ -111,19 +110,19 @@ def refusal(text: str, view: View, active: str) -> SpiteError:
     if view.active != view.seat:
         return _out_of_turn(words, view, active)
     if exact:
-        return IllegalMove(why_refused(view.known, exact))
+        return IllegalMove(why_not(view, exact))
     verb = words[0] if words and words[0] in ("play", "store") else ""
     card, *rest = words[bool(verb) :] or [""]
     if (origin := _origin(card, view)) is not None:
         if verb == "store" and origin < FROM_UP and not rest:
-            return IllegalMove(why_refused(view.known, store(origin, 0)))
+            return IllegalMove(why_not(view, store(origin, 0)))
         if verb == "store" and origin >= FROM_UP:
             return IllegalMove("Only a card from your hand can be stored.")
         if not rest:
             return IllegalMove(why_stuck(view, origin))
         kind = "store" if rest[0].startswith("s") else "play"
         if not verb and (exact := _parsed([kind, *words])):
-            return IllegalMove(why_refused(view.known, exact))
+            return IllegalMove(why_not(view, exact))
     try:
         Move.parse(text if verb or origin is None else f"play {text}")
     except MalformedMove as error:
@@ -135,7 +134,7 @@ def _origin(word: str, view: View) -> int | None:
     """The card that a word names: in the hand if it is there, else wherever it shows."""
     if (move := _parsed(["play", word, "b1"])) is None:
         return None
-    showing = [origin for origin, face in in_reach(view.known, view.seat) if face == move.origin]
+    showing = [origin for origin, card in cards_in_reach(view).items() if card == move.origin]
     return showing[0] if showing else move.origin
 
 
@@ -151,17 +150,17 @@ def _out_of_turn(words: list[str], view: View, active: str) -> SpiteError:
 
 def why_stuck(view: View, origin: int) -> str:
     """Why one of the active player's own cards has no move, or none but storing."""
-    reach = dict(in_reach(view.known, view.seat))
+    reach = cards_in_reach(view)
     if origin not in reach or is_forced(view) or view.phase is Phase.MALICE:
-        return why_refused(view.known, play(origin, 0))
-    card = Card(reach[origin])
+        return why_not(view, play(origin, 0))
+    card = reach[origin]
     if card.is_wild:
         if not view.rules.wild_needs_cover:
             return "No build pile needs a value that a wild can stand for."
         never = listed([str(value) for value in view.rules.wild_never], "or")
         rule = f", and cannot stand for {never}" if never else ""
         return f"A Wild needs the next card to cover it{rule}. None fits now."
-    needed = [str(value) for value, slots in enumerate(view.known.slots) if slots]
+    needed = [str(value) for value in sorted(set(needed_values(view).values()))]
     red = " A red card cannot be stored." if origin < FROM_UP and card in view.rules.red else ""
     return f"No build pile takes {card}: they need {listed(needed, 'or')}.{red}"
 

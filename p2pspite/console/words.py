@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _REASONS = {
     "stack": "the whole stack is played",
-    "stalemate": "nobody could move, so the smallest stack decides",
+    "stalemate": "play had come to a stalemate, so the smallest stack decides",
     "turn-limit": "the last turn is over, so the smallest stack decides",
     "forfeit": "everyone else has left",
     "exhausted": "the draw pile ran out",
@@ -125,7 +125,7 @@ class Narrator:
             case Kind.PLAY:
                 return f"play {card} on {move.target}"
             case Kind.WILD:
-                cover = _from(Card(view.known.face_at(view.seat, move.cover_origin)), move.cover)
+                cover = _from(view.cover(move), move.cover)
                 return f"{card} as Wild + {cover} on {move.target}"
             case Kind.STORE:
                 pile = view.stores[move.pile]

@@ -1,6 +1,5 @@
 """Turning a game's snapshots into the state that a front end draws."""
 
-import copy
 import time
 from dataclasses import replace
 from typing import Any
@@ -22,7 +21,6 @@ class Presenter:
         self._turns = turns
         self._commentary = Commentary(opening, me)
         self._shuffles = 0
-        self._watching: View | None = None
         self._seating: object = None
 
     def tell(self, now: Snapshot) -> None:
@@ -74,10 +72,7 @@ class Presenter:
         view = None if now.gone.get(self._me) == "removed" else now.views.get(seat)
         if view is None or self._turns.may_choose(seat):
             return view
-        if self._watching is None or self._watching.known is not view.known:
-            self._watching = copy.copy(view)
-            self._watching.legal = ()
-        return self._watching
+        return view.without_moves
 
 
 def _at_the_table(now: Snapshot, peers: tuple[int, ...]) -> list[int]:

@@ -14,8 +14,8 @@ from p2pspite.protocol.commands import Command, Decide, Ready
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Event, IllegalMove, Move
 from p2pspite.rules.moves import PASS
-from p2pspite.rules.refusals import why_refused
 from p2pspite.session.base import HOLD_SECONDS
+from p2pspite.session.decisions import why_not
 
 _MAY_CHOOSE = (Status.PLAYING, Status.CATCHING_UP)  # a choice waits until it can be signed
 
@@ -68,7 +68,7 @@ class Turns:
         if self._now is None or not self.may_choose(seat):
             raise IllegalMove("It is not your move.")
         if move not in (view := self._now.views[seat]).legal:
-            raise IllegalMove(why_refused(view.known, move))
+            raise IllegalMove(why_not(view, move))
         self._choices[seat] = move
         self.send_soon()
 

@@ -159,4 +159,4 @@ class Player:
         if move is PASS and seat != step.seats[-1]:
             return
         if move not in (view := self.view(seat)).legal:
-            raise IllegalMove(why_refused(view.known, move))
+            raise IllegalMove(why_refused(view.as_game(), move))

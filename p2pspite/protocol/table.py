@@ -3,7 +3,7 @@
 from p2pspite.crypto.group import Point, digest
 from p2pspite.protocol.dealer import Dealer
 from p2pspite.protocol.opening import Opening, own_seat
-from p2pspite.rules import Result
+from p2pspite.rules import Reason, Result
 from p2pspite.rules.cards import is_open, serial
 from p2pspite.rules.events import Note
 from p2pspite.rules.public import PublicGame
@@ -25,7 +25,7 @@ class Table:
 
     @property
     def result(self) -> Result | None:
-        return self.game.result if self.members else Result(None, "abandoned")
+        return self.game.result if self.members else Result(None, Reason.ABANDONED)
 
     def seats_of(self, peer: int) -> list[int]:
         return [seat for seat, sitter in enumerate(self.sitters) if sitter.peer == peer]

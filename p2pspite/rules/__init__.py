@@ -7,7 +7,7 @@ from p2pspite.rules.game import Game
 from p2pspite.rules.moves import Kind, Move, Place, Zone
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import Rules
-from p2pspite.rules.state import Phase, Result
+from p2pspite.rules.state import Phase, Reason, Result
 from p2pspite.rules.view import Player, View
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "Phase",
     "Place",
     "Player",
+    "Reason",
     "Result",
     "Rules",
     "View",

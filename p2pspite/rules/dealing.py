@@ -12,7 +12,7 @@ from p2pspite.rules.events import EventKind, Note
 from p2pspite.rules.lookup import BIT
 from p2pspite.rules.moves import Move
 from p2pspite.rules.native import mypyc_attr
-from p2pspite.rules.state import Phase, Result, State
+from p2pspite.rules.state import Phase, Reason, Result, State
 
 _LONGEST_BACKLOG: Final = 100
 
@@ -83,8 +83,12 @@ class Dealing(State):
     def _restock(self) -> None:
         """More cards are needed than the draw pile has."""
         if self.rules.empty_draw == "end":
-            self._finish(None, "exhausted")
+            self._finish(None, Reason.EXHAUSTED)
         elif self.discard:
+            self.reshuffles += 1
+            if self.reshuffles == self.rules.reshuffle_limit:
+                self._finish_on_stacks(Reason.STALEMATE)
+                return
             self._shuffle_under(self.discard)
             self.discard = ()
 
@@ -105,7 +109,12 @@ class Dealing(State):
         batches = after_mixing(batches, cards, self.cards(), serials)
         self.draw, self.batches = self.shuffle(cards), batches
 
-    def _finish(self, winner: int | None, reason: str) -> None:
+    def _finish_on_stacks(self, reason: Reason) -> None:
+        fewest = min(len(self.stacks[seat]) for seat in self.playing)
+        leaders = [seat for seat in self.playing if len(self.stacks[seat]) == fewest]
+        self._finish(leaders[0] if len(leaders) == 1 else None, reason)
+
+    def _finish(self, winner: int | None, reason: Reason) -> None:
         self.result = Result(winner, reason)
         self.to_act, self.phase = self.active, Phase.PLAY
         self._note(EventKind.END, winner)

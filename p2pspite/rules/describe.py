@@ -152,10 +152,13 @@ def _spites(rules: Rules) -> str:
 
 
 def _endings(rules: Rules) -> str:
+    reshuffles = ""
+    if rules.reshuffle_limit and rules.empty_draw == "reshuffle":
+        reshuffles = f"at reshuffle {rules.reshuffle_limit} since an UP card was last played, "
     return (
         f"A turn has at most {count(rules.moves_per_turn, 'move')}. The game stops after "
-        f"{count(rules.stalemate_rounds, 'round')} of only showing hands, or after turn "
-        f"{rules.turn_limit}. Then the smallest stack wins, and a tie has no winner."
+        f"{count(rules.stalemate_rounds, 'round')} of only showing hands, {reshuffles}"
+        f"or after turn {rules.turn_limit}. Then the smallest stack wins, and a tie has no winner."
     )
 
 
@@ -188,5 +191,6 @@ _FACTS: dict[str, Callable[[Rules], object]] = {
     ),
     "Most moves in a turn": lambda rules: rules.moves_per_turn,
     "Rounds to a stalemate": lambda rules: rules.stalemate_rounds,
+    "Reshuffles to a stalemate": lambda rules: rules.reshuffle_limit or "no limit",
     "Most turns": lambda rules: rules.turn_limit,
 }

@@ -19,7 +19,7 @@ from p2pspite.rules.refusals import why_refused
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import MAX_SEATS, Rules
 from p2pspite.rules.spites import SPITES
-from p2pspite.rules.state import Phase
+from p2pspite.rules.state import Phase, Reason
 
 if TYPE_CHECKING:
     from p2pspite.rules.view import View
@@ -145,7 +145,7 @@ class Game(Dealing):
             self._note(EventKind.LEAVE, seat, cards=cards)
         self.playing = tuple(seat for seat in self.playing if seat not in seats)
         if len(self.playing) <= 1:
-            self._finish(self.playing[0] if self.playing else None, "forfeit")
+            self._finish(self.playing[0] if self.playing else None, Reason.FORFEIT)
         elif self.active in seats:
             self._end_turn()
         elif self.phase is not _MALICE:
@@ -188,9 +188,10 @@ class Game(Dealing):
             self._note(EventKind.MOVE, seat, move, cards)
         if not self.stacks[seat]:
             self.set_build(move.pile, pile)
-            self._finish(seat, "stack")
+            self._finish(seat, Reason.STACK)
             return
         if move.origin == FROM_UP or move.cover_origin == FROM_UP:
+            self.reshuffles = 0
             self.turn_up(seat)
         if len(pile) < rules.complete_at:
             self.set_build(move.pile, pile)
@@ -239,7 +240,7 @@ class Game(Dealing):
             self.set_hand(seat, ())
         self.shows += 1
         if self.shows >= self.rules.stalemate_rounds * len(self.playing):
-            self._finish_on_stacks("stalemate")
+            self._finish_on_stacks(Reason.STALEMATE)
         else:
             self._end_turn()
 
@@ -277,7 +278,7 @@ class Game(Dealing):
 
     def _end_turn(self) -> None:
         if self.turn >= self.rules.turn_limit:
-            self._finish_on_stacks("turn-limit")
+            self._finish_on_stacks(Reason.TURN_LIMIT)
             return
         for seat in self.playing:
             if seat > self.active:
@@ -295,8 +296,3 @@ class Game(Dealing):
         self._draw_to(seat, self.rules.hand_size)
         if not self.result:
             self.open_window()
-
-    def _finish_on_stacks(self, reason: str) -> None:
-        fewest = min(len(self.stacks[seat]) for seat in self.playing)
-        leaders = [seat for seat in self.playing if len(self.stacks[seat]) == fewest]
-        self._finish(leaders[0] if len(leaders) == 1 else None, reason)

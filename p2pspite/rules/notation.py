@@ -5,7 +5,7 @@ from p2pspite.rules.cards import BY_NAME
 from p2pspite.rules.errors import MalformedMove
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move
 from p2pspite.rules.ruleset import MAX_BUILD_PILES, MAX_SEATS, MAX_STORE_PILES
-from p2pspite.rules.spites import SPITES
+from p2pspite.rules.spites import SPITES, Aim
 from p2pspite.text import clean, listed
 
 MAX_LENGTH = 80
@@ -14,13 +14,18 @@ _SEATS = {f"p{seat + 1}": seat for seat in range(MAX_SEATS)}
 _STORES = {f"s{pile + 1}": pile for pile in range(MAX_STORE_PILES)}
 _BUILDS = {f"b{pile + 1}": pile for pile in range(MAX_BUILD_PILES)}
 _SOURCES = {**BY_NAME, "up": FROM_UP} | {name: FROM_STORE + pile for name, pile in _STORES.items()}
+# By the first letter of each word after the card.
+_AIMS = {"": Aim.NOTHING, "p": Aim.SEAT, "ps": Aim.STORE, "b": Aim.BUILD}
+_SPITE_EXAMPLES = [
+    f"`spite {card} {spite.aim.value}".strip() + "`" for card, spite in SPITES.items()
+]
 _EXAMPLES = {
     "play": "`play 5 b2`, `play up b1` or `play s3 b1`",
     "wild": "`wild stop 9 b1`: the Wild, its cover, the pile",
     "store": "`store 9 s2`",
     "show": "`show`",
     "malice": "`malice p2`",
-    "spite": listed([f"`spite {card} {s.aim}".strip() + "`" for card, s in SPITES.items()], "or"),
+    "spite": listed(_SPITE_EXAMPLES, "or"),
     "pass": "`pass`",
 }
 
@@ -57,7 +62,7 @@ def _parse(words: list[str]) -> Move:
 
 
 def _spite(face: int, aim: list[str]) -> Move:
-    if [word[0] for word in aim] != [word[0] for word in SPITES[face].aim.split()]:
+    if _AIMS.get("".join(word[0] for word in aim)) is not SPITES[face].aim:
         raise KeyError
     seat = next((_SEATS[word] for word in aim if word[0] == "p"), None)
     pile = next(((_STORES | _BUILDS)[word] for word in aim if word[0] != "p"), None)

@@ -45,6 +45,7 @@ class Rules:
     empty_draw: str
     moves_per_turn: int
     stalemate_rounds: int
+    reshuffle_limit: int  # 0 for none
     turn_limit: int
     # Worked out once, as the rules core reads these at every move. Sets are bits.
     faces: tuple[Card, ...] = _derived()  # those that occur in the decks

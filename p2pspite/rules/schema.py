@@ -120,6 +120,7 @@ RANGES = {
     "complete_at": (2, HIGHEST),
     "moves_per_turn": (1, 1000),
     "stalemate_rounds": (1, 100),
+    "reshuffle_limit": (0, 1000),
     "turn_limit": (1, 10_000),
 }
 CHOICES = {
@@ -144,7 +145,7 @@ CHECKS: dict[str, Check] = {
 }
 # Keys that version 1 did not have, each with the value that plays as version 1 did. A stored or
 # received rule set that lacks one takes that value, whatever the presets say today.
-ADDED_KEYS: dict[str, Any] = {}
+ADDED_KEYS: dict[str, Any] = {"reshuffle_limit": 0}
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

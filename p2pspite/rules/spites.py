@@ -6,6 +6,7 @@ hidden card only within the stacks, and its moves must not depend on one.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from itertools import compress
 from typing import TYPE_CHECKING, Final
 
@@ -18,11 +19,20 @@ if TYPE_CHECKING:
     from p2pspite.rules.game import Game
 
 
+class Aim(Enum):
+    """What a Spite is played at. Each value is an example in notation."""
+
+    NOTHING = ""
+    SEAT = "p2"
+    STORE = "p2 s1"
+    BUILD = "b1"
+
+
 @dataclass(frozen=True, slots=True)
 class Spite:
     does: str
     needs: str
-    aim: str  # an example of its target in notation
+    aim: Aim
     moves: Callable[["Game", int], Moves]  # the ways in which a seat could play it now
     effect: Callable[["Game", int, Move], Pile]  # gives the cards that it moved
     ends_turn: bool = False
@@ -105,7 +115,7 @@ SPITES: Final[dict[int, Spite]] = {
     Card.STOP: Spite(
         "end an opponent's turn at once",
         "it is played only on an opponent's turn",
-        "",
+        Aim.NOTHING,
         _stop_moves,
         _stop,
         ends_turn=True,
@@ -113,28 +123,28 @@ SPITES: Final[dict[int, Spite]] = {
     Card.STEAL: Spite(
         "take the top card of an opponent's store pile",
         "it needs an opponent's store pile with a card on it",
-        "p2 s1",
+        Aim.STORE,
         _steal_moves,
         _steal,
     ),
     Card.SWAP: Spite(
         "exchange UP cards with an opponent",
         "it needs an opponent who is still playing",
-        "p2",
+        Aim.SEAT,
         _swap_moves,
         _swap,
     ),
     Card.BURY: Spite(
         "put an opponent's UP card under their stack",
         "it needs an opponent with a stack of 2 or more",
-        "p2",
+        Aim.SEAT,
         _bury_moves,
         _bury,
     ),
     Card.SWEEP: Spite(
         "send a build pile to the discard pile",
         "it needs a build pile with a card on it",
-        "b1",
+        Aim.BUILD,
         _sweep_moves,
         _sweep,
     ),

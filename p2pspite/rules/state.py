@@ -22,9 +22,31 @@ class Phase(StrEnum):
     MALICE = "malice"
 
 
+class Reason(StrEnum):
+    """Why a game is over. Each equals its text, and prints as that text does."""
+
+    STACK = "stack"
+    STALEMATE = "stalemate"
+    TURN_LIMIT = "turn-limit"
+    FORFEIT = "forfeit"
+    EXHAUSTED = "exhausted"
+    # The rules never give these: they end a game at a table, or one player's part in it.
+    ABANDONED = "abandoned"
+    CHEAT = "cheat"
+    REMOVED = "removed"
+    LEFT = "left"
+
+    @property
+    def is_by_the_rules(self) -> bool:
+        return self not in (Reason.ABANDONED, Reason.CHEAT, Reason.REMOVED, Reason.LEFT)
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
 class Result(NamedTuple):
     winner: int | None
-    reason: str
+    reason: Reason
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -34,9 +56,9 @@ class State:
     # The compiled class takes no other attributes, so the plain one must not either.
     __slots__ = (
         "_backlog", "_batches", "_legal", "active", "builds", "discard", "draw", "fitting", "hands",
-        "held", "moves_this_turn", "next_serial", "notes", "phase", "playing", "result",
-        "ruled_out", "rules", "seed", "shows", "slots", "stacks", "started", "stores", "to_act",
-        "turn",
+        "held", "moves_this_turn", "next_serial", "notes", "phase", "playing", "reshuffles",
+        "result", "ruled_out", "rules", "seed", "shows", "slots", "stacks", "started", "stores",
+        "to_act", "turn",
     )  # fmt: skip
 
     def __init__(self, rules: Rules, seats: int) -> None:
@@ -61,6 +83,7 @@ class State:
         self.result: Result | None = None
         self.moves_this_turn = 0
         self.shows = 0
+        self.reshuffles = 0  # since an UP card was last played
         self._batches: tuple[Batch, ...] = ()
         self._backlog: Backlog = ()
         self.next_serial = 1
@@ -113,6 +136,7 @@ class State:
         twin.result = self.result
         twin.moves_this_turn = self.moves_this_turn
         twin.shows = self.shows
+        twin.reshuffles = self.reshuffles
         twin._batches = self._batches
         twin._backlog = self._backlog
         twin.next_serial = self.next_serial

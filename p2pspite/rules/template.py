@@ -43,6 +43,8 @@ _COMMENTS = {
     "empty_draw": "When the draw pile runs out: reshuffle the discards, or end with no winner.",
     "moves_per_turn": "A turn ends after this many moves.",
     "stalemate_rounds": "The game stops after this many rounds of only showing hands.",
+    "reshuffle_limit": "The game stops at this many reshuffles since an UP card was last played. "
+    "0 is no limit.",
     "turn_limit": "The game stops after this many turns.",
 }
 

@@ -4,14 +4,16 @@ import random
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 from p2pspite.rules.cards import BY_FACE, FACE, Card, Pile
 from p2pspite.rules.game import Game
-from p2pspite.rules.moves import Move
+from p2pspite.rules.knowledge import Knowledge
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move
 from p2pspite.rules.public import with_faces
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.sampling import Sampler
+from p2pspite.rules.schema import rules_from_dict
 from p2pspite.rules.state import Phase, Result
 
 Cards = tuple[Card, ...]
@@ -34,7 +36,18 @@ class Player:
 
 
 class View:
-    """A seat's knowledge at one moment. It holds no hidden face, and does not change."""
+    """A seat's knowledge at one moment. It holds no hidden face, and cannot be changed."""
+
+    seat: int
+    rules: Rules
+    legal: tuple[Move, ...]
+    known: Knowledge  # in the core's own form, for bots that need speed
+    turn: int
+    active: int
+    phase: Phase
+    result: Result | None
+    stalemate_count: int
+    draw_size: int
 
     def __init__(self, game: Game, seat: int, faces: Mapping[int, int] | None = None) -> None:
         """`faces` gives the seat's own hand, by serial, where `game` does not know it."""
@@ -44,18 +57,22 @@ class View:
         if known.phase is Phase.REACT and known.to_act != seat:
             # That another seat is being asked would show that it holds a Spite.
             known.give_floor(known.active)
-        self.known = known
-        self.seat = seat
-        self.rules: Rules = game.rules
-        self.turn: int = known.turn
-        self.active: int = known.active
-        self.phase: Phase = known.phase
-        self.result: Result | None = known.result
-        self.stalemate_count: int = known.shows
-        self.draw_size = len(known.draw)
-        self.legal: tuple[Move, ...] = ()
-        if game.to_act == seat:
-            self.legal = known.legal_moves() if faces else game.legal_moves()
+        legal = (known if faces else game).legal_moves() if game.to_act == seat else ()
+        _fill(self, seat, game.rules, Knowledge.of(known), legal)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"A View cannot be changed. Keep `{name}` in a variable of your own.")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("A View cannot be changed.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _view, (self.seat, self.rules, self.known, self.legal)
+
+    @cached_property
+    def without_moves(self) -> "View":
+        """The same, for a moment at which the seat has nothing to decide."""
+        return _view(self.seat, self.rules, self.known, ()) if self.legal else self
 
     @cached_property
     def players(self) -> tuple[Player, ...]:
@@ -69,7 +86,7 @@ class View:
                 tuple([BY_FACE[card & FACE] for card in game.hands[seat]]),
                 tuple(map(_cards, game.stores[seat])),
             )
-            for seat in range(game.seats)
+            for seat in range(len(game.hands))
         )
 
     @cached_property
@@ -105,7 +122,22 @@ class View:
 
     def card(self, move: Move) -> Card | None:
         """The card that one of this seat's moves plays or stores, if it takes one."""
-        return BY_FACE[self.known.face_at(self.seat, move.origin)] if move.source else None
+        return self._card_at(move.origin) if move.source else None
+
+    def cover(self, move: Move) -> Card | None:
+        """The card with which one of this seat's moves covers its Wild."""
+        return self._card_at(move.cover_origin) if move.cover else None
+
+    def _card_at(self, origin: int) -> Card | None:
+        if origin < FROM_UP:
+            return BY_FACE[origin]
+        if origin == FROM_UP:
+            return self.up
+        return BY_FACE[self.known.stores[self.seat][origin - FROM_STORE][-1] & FACE]
+
+    def as_game(self) -> Game:
+        """A fresh game, in which a card that this seat does not know has no face."""
+        return self.known.as_game(self.rules)
 
     def sample(self, rng: random.Random) -> Game:
         """A full game that fits all that this seat knows, with the hidden cards guessed."""
@@ -116,11 +148,45 @@ class View:
         return f"<View of p{self.seat + 1}, turn {self.turn}: UP {self.up}, hand {hand}; {legal}>"
 
     def to_dict(self) -> dict[str, Any]:
-        return {"seat": self.seat, **self.known.to_dict()}
+        return {"seat": self.seat, **self.as_game().to_dict()}
+
+    def to_data(self) -> dict[str, Any]:
+        """All of it, in what JSON can hold. `to_dict` has only the cards' faces."""
+        return {
+            "seat": self.seat,
+            "rules": self.rules.to_dict(),
+            "known": self.known.to_data(),
+            "legal": [str(move) for move in self.legal],
+        }
+
+    @staticmethod
+    def from_data(data: dict[str, Any]) -> "View":
+        rules, known = rules_from_dict(data["rules"]), Knowledge.from_data(data["known"])
+        return _view(data["seat"], rules, known, tuple(map(Move.parse, data["legal"])))
 
     @cached_property
     def _sampler(self) -> Sampler:
-        return Sampler(self.known)
+        return Sampler(self.as_game())
+
+
+def _view(seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) -> View:
+    return _fill(View.__new__(View), seat, rules, known, legal)
+
+
+def _fill(view: View, seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) -> View:
+    vars(view).update(
+        seat=seat,
+        rules=rules,
+        legal=legal,
+        known=known,
+        turn=known.turn,
+        active=known.active,
+        phase=known.phase,
+        result=known.result,
+        stalemate_count=known.shows,
+        draw_size=len(known.draw),
+    )
+    return view
 
 
 _CARDS = dict(enumerate(Card, 1))

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from p2pspite.rules import Card, Kind, Move, View, Zone
+from p2pspite.rules.legal import in_reach, spite_moves
 from p2pspite.rules.lookup import MEMBERS
+from p2pspite.rules.refusals import why_refused
 
 
 def distinct(view: View, moves: Iterable[Move]) -> list[Move]:
@@ -28,14 +30,31 @@ def only_move(view: View) -> Move | None:
     return moves[0] if len(moves) == 1 and moves[0].kind in (Kind.PLAY, Kind.SHOW) else None
 
 
+def why_not(view: View, move: Move) -> str:
+    """Which rule refuses a move."""
+    return why_refused(view.as_game(), move)
+
+
+def cards_in_reach(view: View) -> dict[int, Card]:
+    """The seat's cards that could be played, by their origin in a move."""
+    return {origin: Card(face) for origin, face in in_reach(view.as_game(), view.seat)}
+
+
+def spites_out_of_turn(view: View) -> tuple[Move, ...]:
+    """They are not in `view.legal` for a moment between one window and the next."""
+    return spite_moves(view.as_game(), view.seat) if view.active != view.seat else ()
+
+
+def needed_values(view: View) -> dict[int, int]:
+    """The value that each build pile takes next. Only the first free pile takes a 1."""
+    heights = [len(pile) for pile in view.builds]
+    first_free = heights.index(0) if 0 in heights else None
+    return {pile: height + 1 for pile, height in enumerate(heights) if height or pile == first_free}
+
+
 def piles_for(view: View, card: Card | None) -> tuple[int, ...]:
     """The build piles that a card would go on with no other card's help."""
-    if card is None:
+    if card is None or (card.is_wild and view.rules.wild_needs_cover):
         return ()
-    slots, rules = view.known.slots, view.rules
-    if not card.is_wild:
-        return MEMBERS[slots[card]]
-    if rules.wild_needs_cover:
-        return ()
-    values = MEMBERS[view.known.fitting & rules.wild_value_bits]
-    return tuple(pile for value in values for pile in MEMBERS[slots[value]])
+    values = MEMBERS[view.rules.wild_value_bits] if card.is_wild else (card,)
+    return tuple(pile for pile, value in needed_values(view).items() if value in values)

@@ -15,7 +15,6 @@ from p2pspite.rules import Event, EventKind, Game, IllegalMove, Move, Phase, Rul
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.moves import PASS
-from p2pspite.rules.refusals import why_refused
 from p2pspite.session.base import (
     HOLD_SECONDS,
     Chair,
@@ -26,7 +25,7 @@ from p2pspite.session.base import (
     Stage,
     TableState,
 )
-from p2pspite.session.decisions import only_move, piles_for
+from p2pspite.session.decisions import only_move, piles_for, why_not
 from p2pspite.session.local_record import LocalRecord
 from p2pspite.session.saved_game import SavedGame, Saver, new_file_name
 
@@ -94,7 +93,7 @@ class LocalSession(Session):
         if self._closed.is_set():
             raise IllegalMove("The game is closed.")
         if not self.state.view or move not in self.state.view.legal:
-            raise IllegalMove(why_refused(self._offered().known, move))
+            raise IllegalMove(why_not(self._offered(), move))
         if self._game.to_act == ME == self._game.active:
             self._apply(move)
             self._restart_turns()
@@ -270,9 +269,7 @@ class LocalSession(Session):
             reacts = game.active != ME and bool(spite_moves(game, ME))
             game.give_floor(ME if reacts else game.active)
         view = game.view(ME)
-        if self._chosen or self.state.autoplay:
-            view.legal = ()
-        return view
+        return view.without_moves if self._chosen or self.state.autoplay else view
 
     def _show(self, *news: News) -> None:
         game, saved = self._game, self._saved

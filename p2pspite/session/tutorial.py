@@ -170,7 +170,7 @@ class TutorialSession(Session):
         how = f"Type `{step.typed}`" + ("." if self._plain else f", or: {step.keys}.")
         coach = f"{step.lesson} {how}"
         if not step.lesson:
-            view.legal, coach = (), "Now Tutor plays. Watch the build pile."
+            view, coach = view.without_moves, "Now Tutor plays. Watch the build pile."
             loop = asyncio.get_running_loop()
             loop.call_later(self.state.pace, self._apply, Move.parse(step.move))
         self.publish(*events, view=view, coach=coach)

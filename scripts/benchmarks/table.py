@@ -29,6 +29,7 @@ extends = "twelves"
 stack_size = 1
 complete_at = 6
 deck = {{ numbers = 8, wild = 12 }}
+reshuffle_limit = 0
 turn_limit = {turns}
 """
 

@@ -87,7 +87,8 @@ def as_received(view):
         ("os._exit(9)", "status 9", "status 9"),
         ("return 'play 1 b1'", "returned 'play 1 b1'", "view.legal: "),
         ("return Move.parse('malice p2')", "returned `malice p2`", "view.legal: "),
-        ("view.legal = (Move.parse('show'),); return view.legal[0]", "`show`", "view.legal: "),
+        ("view.legal = ()", "raised AttributeError", "cannot be changed"),
+        ("vars(view)['legal'] = (show := Move.parse('show'),); return show", "`show`", "legal: "),
     ],
 )
 def test_a_fault_gets_a_fallback_and_the_bot_goes_on(misdeed, warning, logged):

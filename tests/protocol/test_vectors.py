@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -16,10 +17,12 @@ from p2pspite.protocol.journalled import NewSecret
 from p2pspite.protocol.opening import Member, Opening, Terms
 from p2pspite.protocol.statements import Say
 from p2pspite.protocol.step import Slot
+from p2pspite.rules.schema import rules_to_send
 from tests.protocol.cheating import forge_leave, forge_vote, settle
 from tests.protocol.party import Party, Peer
 
 PAGES = Path(__file__).parents[2] / "docs/protocol"
+RULES = replace(load_rules(), reshuffle_limit=0)
 
 
 def code_exchange(transcript):
@@ -47,7 +50,7 @@ def vectors():
     members = [Member(a.key, "a", b"\5" * 16), Member(b.key, "b", b"\6" * 16)]
     party = Party(2)
     party.isolate(0)
-    party.opening = opening = Opening.draw_up(Terms("t", load_rules(), 1, 120, True), members)
+    party.opening = opening = Opening.draw_up(Terms("t", RULES, 1, 120, True), members)
     party.peers = [
         Peer(opening, each, n, [NewSecret(0, encode_scalar(11 + n), bytes([7 + n]) * 32)])
         for n, each in enumerate(identities)
@@ -88,7 +91,7 @@ def test_the_vectors():
     page = (PAGES / "vectors.md").read_text("utf-8")
     found = re.findall(r"^(\S[^\n=]*) =((?:\s+\S+\n)(?:  \S+\n)*)", page, re.MULTILINE)
     assert {name: "".join(value.split()) for name, value in found} == vectors()
-    assert json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1]) == load_rules().to_dict()
+    assert json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1]) == rules_to_send(RULES)
 
 
 def test_each_form_in_the_grammar_is_a_move_in_its_one_spelling():

@@ -1,7 +1,7 @@
 """What version 1 stored opens whole, and tables of protocol 1 keep to it."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,7 +15,6 @@ from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import Say, read, sign
 from p2pspite.protocol.waiting import IDLE_FOR_GOOD
-from p2pspite.rules import Rules, schema
 from p2pspite.session.lan_record import replay_lan_record
 from p2pspite.session.local_record import read_local_record
 from tests.protocol.cheating import drop_out, forge, paused, play_on, send, tell
@@ -64,25 +63,16 @@ def test_a_record_of_version_1_has_no_parts_of_version_2():
         audit(header("record", 1) + b"".join(map(frame, [items[0], ["agreed", items[1][1][0]]])))
 
 
-def test_a_rule_key_that_is_added_later_takes_its_old_value(monkeypatch, verify):
-    @dataclass(frozen=True)
-    class Later(Rules):
-        jokers: bool = True
-
-    monkeypatch.setattr(schema, "Rules", Later)
-    monkeypatch.setitem(schema.CHECKS, "jokers", schema.CHECKS["malice"])
-    monkeypatch.setitem(schema.ADDED_KEYS, "jokers", False)
+def test_a_rule_key_that_was_added_later_takes_its_old_value():
     found = audit((SAMPLES / "record-1.spite").read_bytes())
-    assert found.is_finished and found.opening.terms.rules.jokers is False
-    assert read_local_record(SAMPLES / "local-record-v1.spite").rules.jokers is False
+    assert found.is_finished and found.opening.terms.rules.reshuffle_limit == 0
+    assert read_local_record(SAMPLES / "local-record-v1.spite").rules.reshuffle_limit == 0
 
-    old = found.opening.terms
-    given = {key.name: getattr(old.rules, key.name) for key in fields(Rules) if key.init}
-    new = type(old)(old.table, Later(**given), old.pace, old.patience, old.hints)
-    members = found.opening.members
-    assert Opening.draw_up(new, members).terms.rules.jokers is True
+    old, members = found.opening.terms, found.opening.members
+    new = replace(old, rules=replace(old.rules, reshuffle_limit=30))
+    assert Opening.draw_up(new, members).terms.rules.reshuffle_limit == 30
     for_old_peers = Opening.draw_up(new.under(1), members, 1)
-    assert for_old_peers.terms == old and b"jokers" not in for_old_peers.data
+    assert for_old_peers.terms == old and b"reshuffle" not in for_old_peers.data
 
 
 def test_a_table_of_protocol_1_sends_and_stores_only_what_version_1_knows():

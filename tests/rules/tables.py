@@ -74,6 +74,7 @@ def house_rules(rng):
             "empty_draw": rng.choice(["reshuffle", "reshuffle", "end"]),
             "moves_per_turn": rng.choice([1, 4, 20]),
             "stalemate_rounds": rng.randint(1, 4),
+            "reshuffle_limit": rng.choice([0, 2, 30]),
             "turn_limit": rng.choice([1, 30, 60, 60]),
         }
         try:

@@ -188,7 +188,7 @@ class TestAfterAMove:
         assert faces(play(game, "malice p2").hands[0]) == "4 5 6 7 8"
 
     def test_the_200th_move_ends_the_turn(self):
-        game = at("p1 hand: swap; p2 hand: 9; discard: rest")
+        game = at("p1 hand: swap; p2 hand: 9; discard: rest", reshuffle_limit=0)
         game.discard = ()
         play(game, *["spite swap p2"] * 199)
         assert (game.turn, faces(game.hands[0])) == (1, "swap")
@@ -314,6 +314,23 @@ class TestEndings:
     def test_plays_wilds_and_stores_restart_the_count_and_spites_do_not(self, move, count):
         game = play(stuck("b1: 3; p1 hand: 2; p2 hand: 4 5 swap 9"), "show")
         assert play(game, move.replace("p2", "p1")).view().stalemate_count == count
+
+    @pytest.mark.parametrize(("before", "result"), [(28, None), (29, (1, "stalemate"))])
+    def test_the_30th_reshuffle_since_an_up_card_was_played_is_a_stalemate(self, before, result):
+        game = at("p1 hand: 9; p2 stack: 5; p1 stack: 8 8; p2 hand: 9; discard: rest")
+        game.reshuffles, discard = before, game.discard
+        assert play(game, "store 9 s1").result == result
+        assert game.discard == (discard if result else ())
+
+    @pytest.mark.parametrize(
+        ("move", "result"),
+        [("play up b1", None), ("wild swap up b2", None), ("play 4 b1", (1, "stalemate"))],
+    )
+    def test_only_an_up_card_starts_the_count_of_reshuffles_again(self, move, result):
+        game = at("b1: 3; b2: 2; p1 hand: 4 9 swap; p1 stack: 4 8 8; p2 hand: 9; discard: rest")
+        game.stacks[1] = game.stacks[1][:1]
+        game.reshuffles = 29
+        assert play(game, move, "store 9 s1").result == result
 
     def test_the_game_stops_when_turn_1000_ends(self):
         game = at("p1 hand: 9; p2 hand: 9; p2 stack: 5")

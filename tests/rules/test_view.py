@@ -1,12 +1,13 @@
 """A seat is told all that it may know and nothing more, and `sample` fits that."""
 
+import json
 import pickle
 import random
 from collections import Counter
 
 import pytest
 
-from p2pspite.rules import Card, EventKind, Game, Move, Phase
+from p2pspite.rules import Card, EventKind, Game, Move, Phase, View
 from p2pspite.rules.cards import FACE, SEEN, serial
 from p2pspite.rules.events import narrate
 from p2pspite.rules.lookup import MEMBERS
@@ -160,3 +161,25 @@ def test_events_tell_a_turn_in_order():
         ("draw", 1, (None,)),
     ]
     assert narrate(game.notes, 1)[-1].cards == (6,)
+
+
+@pytest.mark.parametrize("case", range(0, 30, 2))
+def test_a_view_goes_through_json_with_nothing_lost(case):
+    game, rng = seeded_game(case)
+    for _ in random_play(game, rng, limit=300):
+        if rng.random() < 0.05:
+            view = game.view(rng.choice([game.to_act, 0]))
+            copy = View.from_data(json.loads(json.dumps(view.to_data())))
+            assert (copy.to_dict(), copy.legal) == (view.to_dict(), view.legal)
+            assert copy.sample(random.Random(0)).cards() == view.sample(random.Random(0)).cards()
+            assert not view.legal or copy.as_game().legal_moves() == view.legal
+
+
+def test_a_view_cannot_be_changed_and_holds_no_game():
+    view = Game(seed=0).view()
+    with pytest.raises(AttributeError, match="cannot be changed"):
+        view.legal = ()
+    assert hash(view.known) and not any(isinstance(each, Game) for each in vars(view).values())
+    view.as_game().apply(view.legal[0])
+    assert view.to_dict() == Game(seed=0).view().to_dict()
+    assert view.without_moves.legal == () != view.legal

@@ -53,7 +53,7 @@ class Table:
         self._has_spites = any(deck.get(name) for deck in decks for name in WILDS[1:])
         self.active = self.result = None
         self.malice_due = False
-        self._turns = self._moves = self._shows = 0
+        self._turns = self._moves = self._shows = self._reshuffles = 0
 
     def start(self):
         self._begin_turn(max((0, 1), key=lambda seat: FACES[self.seats[seat].stack[0].name]))
@@ -136,6 +136,7 @@ class Table:
 
     def _lift(self, seat, source):
         if source == "up":
+            self._reshuffles = 0
             return seat.stack.pop(0)
         if source not in FACES:
             return seat.stores[index(source)].pop()
@@ -154,9 +155,12 @@ class Table:
         elif not self.seats[self.active].hand:
             self._fill_hand()
 
-    def _end_turn(self):
+    def _leader(self):
         first, second = (len(seat.stack) for seat in self.seats)
-        leader = None if first == second else int(second < first)
+        return None if first == second else int(second < first)
+
+    def _end_turn(self):
+        leader = self._leader()
         if self._shows >= 2 * self.rules["stalemate_rounds"]:
             self.result = (leader, "stalemate")
         elif self._turns == self.rules["turn_limit"]:
@@ -176,6 +180,10 @@ class Table:
 
     def _take(self, count):
         if count > len(self.draw) and self.discards:
+            self._reshuffles += 1
+            if self._reshuffles == self.rules.get("reshuffle_limit", 0):
+                self.result = (self._leader(), "stalemate")
+                return []
             self.draw += self._shuffle([card.name for card in self.discards])
             self.discards = []
         taken, self.draw = self.draw[:count], self.draw[count:]

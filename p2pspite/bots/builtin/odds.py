@@ -11,7 +11,7 @@ class Odds:
     """Takes unseen cards to be like those that were shuffled with the next card to be drawn."""
 
     def __init__(self, view: View) -> None:
-        game = view.known
+        game = view.as_game()
         counts = list(view.rules.totals(game.seats))
         cards = game.cards()
         for batch in game.batches:

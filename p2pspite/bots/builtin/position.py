@@ -6,8 +6,9 @@ Cards are bare faces, and 0 is a face that is not known.
 from enum import IntEnum
 from typing import NamedTuple
 
-from p2pspite.rules import Game, View
+from p2pspite.rules import View
 from p2pspite.rules.cards import FACE
+from p2pspite.rules.knowledge import Knowledge
 
 Faces = tuple[int, ...]
 Stores = tuple[Faces, ...]
@@ -50,7 +51,7 @@ def position_of(view: View) -> Position:
     return Position(heights, _side(game, view.seat), _side(game, rival_seat(view)))
 
 
-def _side(game: Game, seat: int) -> Side:
+def _side(game: Knowledge, seat: int) -> Side:
     return Side(
         game.stacks[seat][0] & FACE,
         len(game.stacks[seat]),

@@ -1,0 +1,104 @@
+"""A partly known game, frozen: what a `View` is made of."""
+
+from typing import Any, NamedTuple
+
+from p2pspite.rules.batches import Backlog, Batch
+from p2pspite.rules.cards import Pile
+from p2pspite.rules.game import Game
+from p2pspite.rules.ruleset import Rules
+from p2pspite.rules.state import Phase, Reason, Result, State
+
+
+class Knowledge(NamedTuple):
+    """The fields of a `State`, less those that follow from the rest."""
+
+    playing: tuple[int, ...]
+    stacks: tuple[Pile, ...]
+    hands: tuple[Pile, ...]
+    stores: tuple[tuple[Pile, ...], ...]
+    builds: tuple[Pile, ...]
+    draw: Pile
+    discard: Pile
+    turn: int
+    active: int
+    to_act: int
+    phase: Phase
+    result: Result | None
+    moves_this_turn: int
+    shows: int
+    reshuffles: int
+    next_serial: int
+    ruled_out: tuple[tuple[tuple[int, int], int], ...]
+    batches: tuple[Batch, ...]
+    backlog: Backlog
+
+    @staticmethod
+    def of(game: State) -> "Knowledge":
+        return Knowledge(
+            game.playing,
+            tuple(game.stacks),
+            tuple(game.hands),
+            tuple(map(tuple, game.stores)),
+            tuple(game.builds),
+            game.draw,
+            game.discard,
+            game.turn,
+            game.active,
+            game.to_act,
+            game.phase,
+            game.result,
+            game.moves_this_turn,
+            game.shows,
+            game.reshuffles,
+            game.next_serial,
+            tuple(game.ruled_out.items()),
+            game._batches,
+            game._backlog,
+        )
+
+    def as_game(self, rules: Rules) -> Game:
+        """A fresh game, in which a card that is not known has no face."""
+        game = State(rules, len(self.hands)).copy_as(Game)
+        for seat, hand in enumerate(self.hands):
+            game.set_hand(seat, hand)
+        for slot, pile in enumerate(self.builds):
+            if pile:
+                game.set_build(slot, pile)
+        game.stacks, game.stores = list(self.stacks), [list(piles) for piles in self.stores]
+        game.playing, game.draw, game.discard = self.playing, self.draw, self.discard
+        game.turn, game.active, game.to_act = self.turn, self.active, self.to_act
+        game.phase, game.result = self.phase, self.result
+        game.moves_this_turn, game.shows = self.moves_this_turn, self.shows
+        game.reshuffles, game.next_serial = self.reshuffles, self.next_serial
+        game.ruled_out = dict(self.ruled_out)
+        game._batches, game._backlog = self.batches, self.backlog
+        return game
+
+    def to_data(self) -> dict[str, Any]:
+        """Only what JSON can hold."""
+        return {name: _as_data(value) for name, value in self._asdict().items()}
+
+    @staticmethod
+    def from_data(data: dict[str, Any]) -> "Knowledge":
+        """Reads back what `to_data` gave. It checks nothing, so the data must be trusted."""
+        known = Knowledge(**{name: _as_tuples(value) for name, value in data.items()})
+        batches: Any = known.batches
+        backlog: Any = known.backlog
+        return known._replace(
+            phase=Phase(known.phase),
+            result=known.result and Result(known.result[0], Reason(known.result[1])),
+            batches=tuple(Batch(range(*serials), *rest) for serials, *rest in batches),
+            backlog=tuple((cards, range(*serials)) for cards, serials in backlog),
+        )
+
+
+def _as_data(value: object) -> object:
+    if isinstance(value, range):
+        return [value.start, value.stop]
+    if isinstance(value, tuple | list):
+        return [_as_data(item) for item in value]
+    return str(value) if isinstance(value, str) else value
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
