@@ -30,7 +30,7 @@ class Targets:
         self.entries = [head.entry for head in self.party.peers[0].ledger.head.since(0)]
 
     def samples(self, name):
-        from p2pspite.packing import pack
+        from p2pspite.common.packing import pack
 
         if name == "frame":
             bodies = {m[0]: pack(m) for sender, _, m in self.party.sent if sender == 0}.values()
@@ -78,7 +78,7 @@ class Targets:
 
     def statement(self, data):
         """A height, then a statement for a peer that has reached it."""
-        from p2pspite.packing import pack
+        from p2pspite.common.packing import pack
 
         peer = self._listener_at(data[0] if data else 0)
         is_taken = peer.receive(0, pack(["say", self._signed(data[1:])]))
@@ -86,7 +86,7 @@ class Targets:
         return is_taken and not peer.cheats
 
     def entry(self, data):
-        from p2pspite.packing import Malformed, fields, number, pack, several, typed, unpack
+        from p2pspite.common.packing import Malformed, fields, number, pack, several, typed, unpack
 
         try:
             height, texts = fields(unpack(data), 2)
@@ -98,7 +98,7 @@ class Targets:
         return peer.ledger.position.height > height
 
     def record(self, data):
-        from p2pspite.packing import Malformed, typed, unpack
+        from p2pspite.common.packing import Malformed, typed, unpack
         from p2pspite.protocol.audit import audit
         from p2pspite.protocol.frames import Damaged, frame, header
 

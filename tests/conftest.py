@@ -24,10 +24,10 @@ def room(tmp_path, tmp_path_factory, monkeypatch):
     # Otherwise each process may spend most of its life compiling what it imports.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
-    monkeypatch.setattr("p2pspite.lan.match.HEARTBEAT", 0.1)
+    monkeypatch.setattr("p2pspite.lan.lan_game.HEARTBEAT", 0.1)
     monkeypatch.setattr("p2pspite.lan.offers.GRACE", 0.0)
     with room.processes:
         yield room
     room.seats.clear()
     gc.collect()
-    assert not room.mishaps()
+    assert not room.logged_faults()

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from p2pspite.home import StorageError, folder, home, write_whole
+from p2pspite.storage.home import StorageError, folder, home, write_whole
 
 
 @pytest.fixture(autouse=True)

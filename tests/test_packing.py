@@ -4,7 +4,7 @@ import random
 import msgpack
 import pytest
 
-from p2pspite.packing import (
+from p2pspite.common.packing import (
     MAX_ITEMS,
     Malformed,
     blob,

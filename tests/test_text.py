@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from p2pspite.text import clean, listed
+from p2pspite.common.text import clean, listed
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from p2pspite import home
 from p2pspite.arena.tally import Tally
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
+from p2pspite.storage import home
 
 VERSION = 1
 MAX_SIZE = 4 * 1024 * 1024

@@ -11,12 +11,12 @@ from typing import Any
 from p2pspite.arena.code import own_digest, plugin_files
 from p2pspite.arena.games import Players
 from p2pspite.arena.match import Match
-from p2pspite.arena.workers import Batch, Outcomes, Pending, in_order, play_batch
+from p2pspite.arena.workers import FinishedGames, Outcomes, Pending, in_order, play_batch
 from p2pspite.bots.faults import Fault
 from p2pspite.bots.plugins import Plugin
 from p2pspite.bots.process import ChildRunner
-from p2pspite.errors import SpiteError
-from p2pspite.text import clean
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean
 
 MAX_SHIPPED = 64 * 1024 * 1024
 CONNECT_SECONDS = 10.0
@@ -86,7 +86,7 @@ def _pack(match: Match) -> Shipment:
     return shipment
 
 
-def _work(match: Match, games: range, shipment: Shipment, digest: str) -> Batch:
+def _work(match: Match, games: range, shipment: Shipment, digest: str) -> FinishedGames:
     if digest != own_digest():
         raise SpiteError("A worker has a different p2pspite. Install this one on every worker.")
     with tempfile.TemporaryDirectory(prefix="p2pspite-", ignore_cleanup_errors=True) as folder:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from p2pspite.bots.faults import Fault
 from p2pspite.bots.plugins import Plugin
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 
 _PACKAGE = Path(__file__).parents[1]
 _DECIDE_GAMES = ("arena", "bots", "rules")

@@ -10,13 +10,13 @@ from p2pspite.bots.guard import GuardedBot, runner_for
 from p2pspite.bots.runner import Runner
 from p2pspite.rules import Game, Move
 from p2pspite.rules.events import narrate
-from p2pspite.session.local_record import LocalRecord
+from p2pspite.storage.local_record import LocalRecord
 
 # A bot that hangs would otherwise cost its time limit again and again.
 _LIVES = 1
 
 
-class Effort(NamedTuple):
+class Thinking(NamedTuple):
     """What one bot did in one game."""
 
     bot: int
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
     number: int
     winner: int | None  # a bot, not a seat
     decisions: int
-    efforts: tuple[Effort, ...]
+    efforts: tuple[Thinking, ...]
     trace: bytes
 
 
@@ -97,7 +97,7 @@ class Bout:
         if traced:
             rows.append(self._row(bots=self._match.names(self._number), result=result._asdict()))
         efforts = tuple(
-            Effort(index, bot.faults, faults[0].summary if faults else "", bot.moves, bot.seconds)
+            Thinking(index, bot.faults, faults[0].summary if faults else "", bot.moves, bot.seconds)
             for index, bot, faults in zip(self.seating, self.bots, self.faults, strict=True)
         )
         winner = None if result.winner is None else self.seating[result.winner]

@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from p2pspite import home
 from p2pspite.arena.checkpoint import Progress, claim, read_progress, write_progress
 from p2pspite.arena.code import code_digest
 from p2pspite.arena.games import Outcome
@@ -16,7 +15,8 @@ from p2pspite.arena.match import Match
 from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import BotTotals, Tally
 from p2pspite.arena.workers import Outcomes
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
+from p2pspite.storage import home
 
 SAVE_EVERY = 1.0
 

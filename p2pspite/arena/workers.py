@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 from p2pspite.arena.games import Outcome, Players
 from p2pspite.arena.match import Match
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 
 Outcomes = Generator[Outcome, None, None]
 
@@ -20,18 +20,18 @@ _BATCHES_PER_WORKER = 4  # queued at once: enough that one slow game leaves no w
 _MOST_GAMES_IN_A_BATCH = 1000
 
 
-class Batch(NamedTuple):
+class FinishedGames(NamedTuple):
     outcomes: list[Outcome]
     seconds: float
 
 
 class Pending(Protocol):
-    def result(self) -> Batch: ...
+    def result(self) -> FinishedGames: ...
 
 
-def play_batch(players: Players, games: range) -> Batch:
+def play_batch(players: Players, games: range) -> FinishedGames:
     began = time.monotonic()
-    return Batch([players.play(number) for number in games], time.monotonic() - began)
+    return FinishedGames([players.play(number) for number in games], time.monotonic() - began)
 
 
 def in_order(
@@ -99,5 +99,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(games: range) -> Batch:
+def _work(games: range) -> FinishedGames:
     return play_batch(_players, games)

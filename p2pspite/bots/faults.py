@@ -6,9 +6,9 @@ from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 
-from p2pspite import home
-from p2pspite.errors import SpiteError
-from p2pspite.text import clean
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean
+from p2pspite.storage import home
 
 MAX_LOG_SIZE = 1024 * 1024
 MAX_DETAIL = 8000

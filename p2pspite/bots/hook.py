@@ -11,7 +11,7 @@ import pluggy
 
 from p2pspite.bots.api import Bot
 from p2pspite.bots.plugins import GROUP, BadPlugin, Plugin
-from p2pspite.text import MAX_NAME
+from p2pspite.common.text import MAX_NAME
 
 MAX_BOTS = 200
 BOT_NAME = re.compile(rf"\w[\w.+-]{{0,{2 * MAX_NAME - 1}}}")

@@ -4,8 +4,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from p2pspite.errors import SpiteError, UsageError
-from p2pspite.text import decoded
+from p2pspite.common.errors import SpiteError, UsageError
+from p2pspite.common.text import decoded
 
 GROUP = "p2pspite"
 MAX_PROJECT_FILE_SIZE = 256 * 1024

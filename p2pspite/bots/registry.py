@@ -9,9 +9,9 @@ from typing import Any
 from p2pspite.bots.faults import Fault, FaultKind, log_path, write_log
 from p2pspite.bots.hook import BOT_NAME, listeners
 from p2pspite.bots.plugins import BUILTIN, Plugin, installed_plugins, plugins_at
-from p2pspite.errors import SpiteError, UsageError
-from p2pspite.home import home
-from p2pspite.text import clean, did_you_mean
+from p2pspite.common.errors import SpiteError, UsageError
+from p2pspite.common.text import clean, did_you_mean
+from p2pspite.storage.home import home
 
 _MAX_WARNING = 1000
 

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from string import Template
 
-from p2pspite.errors import SpiteError, UsageError
-from p2pspite.home import write_whole, writing
-from p2pspite.text import MAX_NAME, clean
+from p2pspite.common.errors import SpiteError, UsageError
+from p2pspite.common.text import MAX_NAME, clean
+from p2pspite.storage.home import write_whole, writing
 
 _TEMPLATES = Path(__file__).with_name("template")
 _FILES = {

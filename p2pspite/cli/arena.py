@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from p2pspite import home
 from p2pspite.arena import report
 from p2pspite.arena.games import Bout, Players
 from p2pspite.arena.match import Match
@@ -22,10 +21,11 @@ from p2pspite.arena.workers import Outcomes, play_here, play_in_processes
 from p2pspite.bots.faults import Fault
 from p2pspite.bots.guard import TIME_LIMIT
 from p2pspite.bots.hook import bot_classes
-from p2pspite.cli import options
-from p2pspite.errors import SpiteError, UsageError
+from p2pspite.cli import flags
+from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.rules import load_rules
-from p2pspite.session.local_record import SUFFIX
+from p2pspite.storage import home
+from p2pspite.storage.local_record import SUFFIX
 
 GAMES = 200
 SPRT_GAMES = 100_000
@@ -39,30 +39,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("bots", nargs="+", metavar="BOT", help="one for each seat; a name may repeat")
     add(
         "--games",
-        type=options.whole(1, MAX_GAMES),
+        type=flags.whole(1, MAX_GAMES),
         metavar="N",
         help=f"games in all (default {GAMES}; with --sprt, at most {SPRT_GAMES})",
     )
     add(
         "--seed",
-        type=options.whole(-(2**63), 2**64 - 1),
+        type=flags.whole(-(2**63), 2**64 - 1),
         metavar="N",
         help="the same seed gives the same games (default: a new one)",
     )
-    options.add_rules(parser)
-    options.add_plugins(parser)
+    flags.add_rules(parser)
+    flags.add_plugins(parser)
     add("--round-robin", action="store_true", help="play every pair, and rate the bots in Elo")
     add("--sprt", action="store_true", help="stop once it is known if the first bot is better")
     add(
         "--elo",
         nargs=2,
-        type=options.bounded(float, -400.0, 400.0, "a lead in Elo"),
+        type=flags.bounded(float, -400.0, 400.0, "a lead in Elo"),
         metavar=("LOW", "HIGH"),
         help=f"the leads that --sprt tells apart (default {Sprt().low:g} {Sprt().high:g})",
     )
-    add("--jobs", type=options.whole(1, MAX_JOBS), default=1, metavar="N", help="games at a time")
+    add("--jobs", type=flags.whole(1, MAX_JOBS), default=1, metavar="N", help="games at a time")
     add("--scheduler", metavar="ADDRESS", help="play on the Dask cluster at this address")
-    options.add_time_limit(parser, TIME_LIMIT)
+    flags.add_time_limit(parser, TIME_LIMIT)
     add(
         "--in-process",
         action="store_true",
@@ -72,7 +72,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--trace", type=Path, metavar="FILE", help="write every decision as JSON Lines")
     add(
         "--save",
-        type=options.whole(0, MAX_GAMES),
+        type=flags.whole(0, MAX_GAMES),
         metavar="GAME",
         help="play only this game of the --seed (the first is 0), and save it for `replay`",
     )
@@ -131,7 +131,7 @@ def _match(args: argparse.Namespace) -> Match:
             f"The {rules.name} rules seat at most {rules.max_players}. "
             "Name fewer bots, or add --round-robin."
         )
-    registry = options.registry_from(args)
+    registry = flags.registry_from(args)
     match = Match(
         tuple(map(registry.get, args.bots)),
         rules,

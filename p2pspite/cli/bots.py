@@ -7,14 +7,14 @@ from pathlib import Path
 from p2pspite.bots.faults import log_path
 from p2pspite.bots.guard import TIME_LIMIT
 from p2pspite.bots.registry import Registry
-from p2pspite.cli import options
-from p2pspite.errors import UsageError
+from p2pspite.cli import flags
+from p2pspite.common.errors import UsageError
 from p2pspite.rules import Phase
 from p2pspite.rules.native import is_compiled
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_plugins(parser)
+    flags.add_plugins(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(more_plugins=[])
     actions = parser.add_subparsers(dest="action", title="with none of these, lists the bots")
@@ -23,17 +23,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     check = actions.add_parser("check", help="look for a bot's faults, in every kind of game")
     check.add_argument("name", metavar="NAME")
     # These two may come before `check` or after it.
-    options.add_plugins(check, dest="more_plugins")
+    flags.add_plugins(check, dest="more_plugins")
     check.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
     check.add_argument(
-        "--seed", type=options.whole(0, 2**64 - 1), default=1, metavar="N", help="try other deals"
+        "--seed", type=flags.whole(0, 2**64 - 1), default=1, metavar="N", help="try other deals"
     )
-    options.add_time_limit(check, TIME_LIMIT)
+    flags.add_time_limit(check, TIME_LIMIT)
 
 
 def run(args: argparse.Namespace) -> int:
     args.plugins = args.plugins + args.more_plugins
-    registry = options.registry_from(args)
+    registry = flags.registry_from(args)
     return {None: _list, "new": _new, "check": _check}[args.action](args, registry)
 
 

@@ -6,7 +6,7 @@ import io
 import os
 import sys
 
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 
 _INTERRUPTED = 130
 

@@ -6,10 +6,10 @@ import shutil
 import textwrap
 
 from p2pspite.cli.tables import add_search_options
-from p2pspite.errors import UsageError
+from p2pspite.common.errors import UsageError
+from p2pspite.common.text import clean
 from p2pspite.net.addresses import Address, parse_address
-from p2pspite.net.doctor import Verdict, examine, general_advice
-from p2pspite.text import clean
+from p2pspite.net.doctor import Grade, examine, general_advice
 
 _WIDEST = 100
 _NARROWEST = 40
@@ -37,11 +37,11 @@ async def _report(interface: str | None, target: Address | None, wait: float) ->
     async for finding in examine(interface, target, wait):
         verdicts.add(finding.verdict)
         _say(f"{finding.verdict.value:<7}", f"{finding.subject}: {finding.words}")
-    if verdicts != {Verdict.OK}:
+    if verdicts != {Grade.OK}:
         print("\nIf a table cannot be seen or reached:")
         for advice in general_advice():
             _say("- ", advice)
-    return int(Verdict.FAULT in verdicts)
+    return int(Grade.FAULT in verdicts)
 
 
 def _say(lead: str, words: str) -> None:

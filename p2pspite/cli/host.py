@@ -2,14 +2,13 @@
 
 import argparse
 
-from p2pspite.cli.options import add_rules, seconds, whole
-from p2pspite.cli.seat import add_seat_flags, options_from, play
-from p2pspite.errors import UsageError
-from p2pspite.protocol.timing import MAX_PACE, MAX_PATIENCE
+from p2pspite.cli.flags import add_rules, seconds, whole
+from p2pspite.cli.lan_command import add_seat_flags, options_from, play
+from p2pspite.common.errors import UsageError
+from p2pspite.protocol.timing import DEFAULT_PATIENCE, MAX_PACE, MAX_PATIENCE
 from p2pspite.rules import load_rules
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
-from p2pspite.session.base import DEFAULT_PATIENCE
-from p2pspite.session.settings import load_settings
+from p2pspite.storage.settings import load_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2pspite.lan.table import host_table
+    from p2pspite.lan.connect import host_table
 
     if args.json and not args.seats:
         raise UsageError("With --json nobody can say when to deal. Add --seats N.")

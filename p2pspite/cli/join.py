@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from p2pspite.cli.seat import add_seat_flags, options_from, play
+from p2pspite.cli.lan_command import add_seat_flags, options_from, play
 
 if TYPE_CHECKING:
     from p2pspite.lan.options import TableOptions
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2pspite.lan.table import SeveralTables, join_table
+    from p2pspite.lan.connect import SeveralTables, join_table
 
     options = options_from(args)
 
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         return join_asking_for_code(args.table, options, args.plain, sit)
     except SeveralTables as several:
-        from p2pspite.console.run import pick_table
+        from p2pspite.console.start import pick_table
 
         table = pick_table(several.tables, args.plain)
     return join_asking_for_code(table, options, args.plain, sit) if table else 0
@@ -48,8 +48,8 @@ def join_asking_for_code(
     sit: Callable[["Session"], _Outcome],
 ) -> _Outcome:
     """Ask until the code is right. Raises NeedsCode if the person gives none."""
-    from p2pspite.console.run import ask
-    from p2pspite.lan.table import NeedsCode, join_table
+    from p2pspite.console.start import ask
+    from p2pspite.lan.connect import NeedsCode, join_table
 
     while True:
         try:

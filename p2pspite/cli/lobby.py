@@ -8,16 +8,16 @@ from enum import Enum
 from typing import Any
 
 from p2pspite.cli import play, replay, tutorial
+from p2pspite.cli.flags import add_plain, add_plugins, registry_from
 from p2pspite.cli.join import join_asking_for_code
-from p2pspite.cli.options import add_plain, add_plugins, registry_from
-from p2pspite.console.banner import draw_banner
-from p2pspite.console.menu import Item, Menu, choose, numbered
-from p2pspite.console.run import ask, console_settings, require_terminal, run_session
-from p2pspite.console.words import table_listing
-from p2pspite.errors import SpiteError
-from p2pspite.home import StorageError
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean, listed
+from p2pspite.console.drawing.banner import draw_banner
+from p2pspite.console.screens.menu import Item, Menu, choose, numbered
+from p2pspite.console.start import ask, console_settings, require_terminal, run_session
+from p2pspite.console.table_list import table_listing
+from p2pspite.lan.connect import NeedsCode, host_table, resume_table, unfinished_games
 from p2pspite.lan.options import TableOptions
-from p2pspite.lan.table import NeedsCode, host_table, resume_table, unfinished_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.rules import load_rules
@@ -25,9 +25,9 @@ from p2pspite.rules.describe import summary
 from p2pspite.rules.schema import PRESETS
 from p2pspite.session.base import Session
 from p2pspite.session.local import new_game
-from p2pspite.session.saved_game import saved_game
-from p2pspite.session.settings import LEVELS, remember, remember_nickname, write_template
-from p2pspite.text import clean, listed
+from p2pspite.storage.home import StorageError
+from p2pspite.storage.saved_game import saved_game
+from p2pspite.storage.settings import LEVELS, remember, remember_nickname, write_template
 
 _MAX_PROBLEM = 400
 

@@ -4,13 +4,13 @@ import argparse
 from dataclasses import replace
 
 from p2pspite.bots.registry import Registry
-from p2pspite.cli.options import add_plain, add_plugins, add_rules, registry_from, seconds, whole
-from p2pspite.console.run import require_terminal, run_session
+from p2pspite.cli.flags import add_plain, add_plugins, add_rules, registry_from, seconds, whole
+from p2pspite.console.start import require_terminal, run_session
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import load_rules
 from p2pspite.session.local import LocalSession, new_game
-from p2pspite.session.saved_game import SavedGame, saved_game
-from p2pspite.session.settings import bot_for, load_settings
+from p2pspite.storage.saved_game import SavedGame, saved_game
+from p2pspite.storage.settings import bot_for, load_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

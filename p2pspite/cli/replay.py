@@ -6,15 +6,15 @@ import sys
 import time
 from pathlib import Path
 
-from p2pspite.cli.options import add_plain
-from p2pspite.console.menu import Menu, choose, numbered
-from p2pspite.console.replay import watch
-from p2pspite.console.run import console_settings, require_terminal
-from p2pspite.errors import SpiteError
-from p2pspite.home import home
-from p2pspite.session.local_record import SUFFIX, is_local_record, read_local_record
-from p2pspite.session.replay import Replay
-from p2pspite.text import clean, listed
+from p2pspite.cli.flags import add_plain
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean, listed
+from p2pspite.console.screens.menu import Menu, choose, numbered
+from p2pspite.console.screens.replay_screen import watch
+from p2pspite.console.start import console_settings, require_terminal
+from p2pspite.review.replay import Replay, replay_lan_record, replay_local_record
+from p2pspite.storage.home import home
+from p2pspite.storage.local_record import SUFFIX, is_local_record, read_local_record
 
 MOST_LISTED = 15
 
@@ -58,9 +58,7 @@ def _none_yet() -> str:
 
 def _load(path: Path) -> Replay:
     if is_local_record(path):
-        return read_local_record(path).replay()
-    from p2pspite.session.lan_record import replay_lan_record
-
+        return replay_local_record(read_local_record(path))
     return replay_lan_record(path)
 
 
@@ -76,7 +74,7 @@ def _recent() -> list[tuple[str, Path]]:
 def _summary(path: Path) -> str:
     try:
         if not is_local_record(path):
-            from p2pspite.session.lan_record import summarize_lan_record
+            from p2pspite.storage.lan_record import summarize_lan_record
 
             return clean(summarize_lan_record(path))
         record = read_local_record(path)

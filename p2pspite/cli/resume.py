@@ -2,8 +2,8 @@
 
 import argparse
 
-from p2pspite.cli.seat import add_seat_flags, options_from, play
-from p2pspite.errors import UsageError
+from p2pspite.cli.lan_command import add_seat_flags, options_from, play
+from p2pspite.common.errors import UsageError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2pspite.lan.table import NothingToResume, resume_table
+    from p2pspite.lan.connect import NothingToResume, resume_table
     from p2pspite.net.addresses import parse_address
 
     hint = parse_address(args.address) if args.address else None
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
         session = resume_table(options, hint)
     except NothingToResume:
         from p2pspite.cli.play import start
-        from p2pspite.session.saved_game import saved_game
+        from p2pspite.storage.saved_game import saved_game
 
         if args.json or not (game := saved_game()):
             raise

@@ -5,7 +5,7 @@ import asyncio
 import json
 import sys
 
-from p2pspite.cli.options import seconds
+from p2pspite.cli.flags import seconds
 from p2pspite.net.addresses import format_address, own_addresses
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.net.table_info import version_advice

@@ -8,7 +8,8 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
+from p2pspite.rules import Reason
 from p2pspite.session.base import Ending, Milestone, News, Notice, Session
 
 
@@ -53,7 +54,7 @@ def run_unattended(session: Session) -> None:
 
 
 def _result(ending: Ending) -> dict[str, object]:
-    reason = "abandoned" if ending.reason in ("removed", "left") else ending.reason
+    reason = Reason.ABANDONED if ending.reason in (Reason.REMOVED, Reason.LEFT) else ending.reason
     fields: dict[str, object] = {
         "event": "result",
         "winner": ending.winner,

@@ -6,12 +6,12 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from p2pspite.errors import UsageError
+from p2pspite.common.errors import UsageError
+from p2pspite.common.text import clean, count
 from p2pspite.protocol.conflicts import conflict_between
-from p2pspite.session.lan_record import game_of
-from p2pspite.session.local_record import SUFFIX
-from p2pspite.session.verdicts import Verdict, verdict_on
-from p2pspite.text import clean, count
+from p2pspite.review.verdicts import Verdict, verdict_on
+from p2pspite.storage.lan_record import game_of
+from p2pspite.storage.local_record import SUFFIX
 
 MAX_FILES = 10_000
 

@@ -9,19 +9,20 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from p2pspite.console import arming, matching
-from p2pspite.console.log import Line, Log, style_of, touched
-from p2pspite.console.offers import Offer, offer_moves
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean
+from p2pspite.console.game_log import GameLog, TextLine, style_of, touched
+from p2pspite.console.input import matching
+from p2pspite.console.input.choices import ChoiceList, offer_moves
 from p2pspite.console.pages import HOW_TO_WIN
-from p2pspite.console.screen import nothing
-from p2pspite.console.words import Narrator
-from p2pspite.errors import SpiteError
+from p2pspite.console.screens.screen import nothing
 from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View, Zone
 from p2pspite.rules.spites import SPITES
+from p2pspite.session import arming
 from p2pspite.session.base import Chat, News, Notice, Presence, Session, Stage, TableState
 from p2pspite.session.decisions import only_move, spites_out_of_turn
-from p2pspite.session.settings import Settings
-from p2pspite.text import clean
+from p2pspite.session.words import Narrator
+from p2pspite.storage.settings import Settings
 
 if TYPE_CHECKING:
     from p2pspite.bots.registry import Registry
@@ -47,10 +48,10 @@ class Page(NamedTuple):
 class Controller:
     def __init__(self, session: Session, registry: "Registry", settings: Settings) -> None:
         self.session, self.registry, self.settings = session, registry, settings
-        self.log = Log()
-        self.reply: Line | None = None
+        self.log = GameLog()
+        self.reply: TextLine | None = None
         self.question: Question | None = None
-        self.offer: Offer | None = None
+        self.offer: ChoiceList | None = None
         self.page: Page | None = None
         self.armed: set[Card] = set()
         self.queued: Move | None = None  # a Spite that waits for the window to close
@@ -72,13 +73,13 @@ class Controller:
 
     @property
     def names(self) -> list[str]:
-        return [chair.name for chair in self.state.chairs]
+        return [seated.name for seated in self.state.seats]
 
     @property
     def narrator(self) -> Narrator:
-        chairs = list(enumerate(self.state.chairs))
-        me = next((seat for seat, chair in chairs if chair.you), None)
-        voted_off = [seat for seat, chair in chairs if chair.presence is Presence.VOTED_OFF]
+        seating = list(enumerate(self.state.seats))
+        me = next((seat for seat, seated in seating if seated.you), None)
+        voted_off = [seat for seat, seated in seating if seated.presence is Presence.VOTED_OFF]
         return Narrator(self.names, self.state.view.seat if self.state.view else me, voted_off)
 
     @property
@@ -106,7 +107,7 @@ class Controller:
         self.on_change()
 
     def tell(self, text: str, style: str = "strong") -> None:
-        self.reply = Line(clean(text, _MAX_REPLY), style)
+        self.reply = TextLine(clean(text, _MAX_REPLY), style)
 
     def answer(self, yes: bool) -> None:
         question, self.question = self.question, None
@@ -146,7 +147,7 @@ class Controller:
         return view.active == view.seat or bool(spites & set(matching.words_of(text)))
 
     def pick(self, source: Place) -> None:
-        """Offer what can be done with one of this player's cards."""
+        """ChoiceList what can be done with one of this player's cards."""
         self.offer = None
         view = self.playable_view()
         possible = view.legal or spites_out_of_turn(view)
@@ -164,7 +165,7 @@ class Controller:
         elif view.legal:
             raise IllegalMove(matching.why_stuck(view, matching.origin_of(source)))
 
-    def offer_of(self, title: str, moves: Sequence[Move]) -> Offer:
+    def offer_of(self, title: str, moves: Sequence[Move]) -> ChoiceList:
         return offer_moves(title, moves, self.playable_view(), self.narrator, self.make)
 
     def arm(self, card: Card, armed: bool = True) -> None:

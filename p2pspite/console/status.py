@@ -1,12 +1,12 @@
 """The sentence that says what the table is waiting for, and what the person can do."""
 
+from p2pspite.common.text import count, listed
 from p2pspite.console.controller import Controller
-from p2pspite.console.log import Line
+from p2pspite.console.game_log import TextLine
 from p2pspite.rules import Kind, Phase, View
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.session.base import Presence, Stage, TableState
 from p2pspite.session.decisions import is_forced
-from p2pspite.text import count, listed
 
 ABSENCES = {
     Presence.HERE: "idle",
@@ -17,47 +17,47 @@ ABSENCES = {
 }
 
 
-def status(controller: Controller) -> Line:
+def status(controller: Controller) -> TextLine:
     state = controller.state
     if state.waiting_for and state.stage is not Stage.LOBBY:
-        return Line(f"Waiting for {listed(list(state.waiting_for))} to open the rematch.")
+        return TextLine(f"Waiting for {listed(list(state.waiting_for))} to open the rematch.")
     if state.stage is Stage.CONNECTING:
-        return Line("Connecting... If no table answers, `p2pspite doctor` can say why.")
+        return TextLine("Connecting... If no table answers, `p2pspite doctor` can say why.")
     if state.stage is Stage.LOBBY:
-        return Line(_in_lobby(state))
+        return TextLine(_in_lobby(state))
     if state.ending:
         won = state.view and state.ending.winner == state.view.seat
-        return Line(controller.narrator.ending(state.ending), "turn" if won else "warning")
+        return TextLine(controller.narrator.ending(state.ending), "turn" if won else "warning")
     if state.overdue:
-        return Line(_overdue(state), "warning")
+        return TextLine(_overdue(state), "warning")
     if state.awaited:
-        return Line(_awaiting(state), "warning")
+        return TextLine(_awaiting(state), "warning")
     if state.progress or not state.view:
-        return Line("Shuffling: every player shuffles, and checks the others' proofs.")
+        return TextLine("Shuffling: every player shuffles, and checks the others' proofs.")
     if state.autoplay:
-        return Line(f"{state.autoplay} is playing for you. Type `back` to take over.")
+        return TextLine(f"{state.autoplay} is playing for you. Type `back` to take over.")
     if state.view.active == state.view.seat:
-        return Line(_on_my_turn(controller, state.view), "strong")
+        return TextLine(_on_my_turn(controller, state.view), "strong")
     turn = f"{controller.narrator.whose(state.view.active)} turn."
     if controller.queued:
-        return Line(f"{turn} Your {controller.queued.source} is played as the window closes.")
-    return Line(turn)
+        return TextLine(f"{turn} Your {controller.queued.source} is played as the window closes.")
+    return TextLine(turn)
 
 
 def _in_lobby(state: TableState) -> str:
     if state.deals_soon:
         return "Dealing in a few seconds, so that every guest can see the last change."
-    if state.capacity and state.capacity == len(state.chairs):
+    if state.capacity and state.capacity == len(state.seats):
         return "Dealing in a few seconds. If the table does not suit you, `leave` now."
     if state.capacity:
-        missing = count(max(state.capacity - len(state.chairs), 0), "more player")
+        missing = count(max(state.capacity - len(state.seats), 0), "more player")
         return f"Waiting for {missing}: a full table deals by itself."
     if state.waiting_for:
         names = listed(list(state.waiting_for))
         return f"Waiting for {names} to play again: then the table deals by itself."
     if not state.hosting:
         return "Waiting for the host to deal."
-    if len(state.chairs) < MIN_SEATS:
+    if len(state.seats) < MIN_SEATS:
         return "Waiting for players. You can add a bot."
     return "Deal when everyone is here."
 
@@ -65,31 +65,31 @@ def _in_lobby(state: TableState) -> str:
 def too_few_to_vote(state: TableState, against: int) -> bool:
     out = (Presence.GONE, Presence.VOTED_OFF)
     return not state.allows_votes or 2 * against >= sum(
-        not c.bot and c.presence not in out for c in state.chairs
+        not c.bot and c.presence not in out for c in state.seats
     )
 
 
 def _overdue(state: TableState) -> str:
-    waiting, chairs = "Your turn: the table is waiting for you.", state.chairs
+    waiting, seating = "Your turn: the table is waiting for you.", state.seats
     if too_few_to_vote(state, 1):
         return waiting
-    voters = [chairs[seat].name for seat, wish in state.votes if any(chairs[s].you for s in wish)]
+    voters = [seating[seat].name for seat, wish in state.votes if any(seating[s].you for s in wish)]
     threat = f"{listed(voters)} voted" if voters else "The others can vote"
     return f"{waiting} {threat} to go on without you. Make a move to keep your seat."
 
 
 def _awaiting(state: TableState) -> str:
-    chairs = state.chairs
-    who = [f"{chairs[seat].name} ({ABSENCES[chairs[seat].presence]})" for seat in state.awaited]
+    seating = state.seats
+    who = [f"{seating[seat].name} ({ABSENCES[seating[seat].presence]})" for seat in state.awaited]
     waiting = f"Waiting for {listed(who)}."
     if too_few_to_vote(state, len(state.awaited)):
         why = "Too few are here to vote" if state.allows_votes else "This table has no votes"
         return f"{waiting} {why}: wait, `quit` for now, or `leave`."
     voters = [seat for seat, _ in state.votes]
-    if any(chairs[seat].you for seat in voters):
+    if any(seating[seat].you for seat in voters):
         return f"{waiting} You voted to go on without them; `unvote` takes that back."
     if voters:
-        names = listed([chairs[seat].name for seat in voters])
+        names = listed([seating[seat].name for seat in voters])
         return f"{waiting} {names} voted to go on without them: `vote` agrees."
     return f"{waiting} Type `vote` to go on without them."
 
@@ -116,4 +116,4 @@ def can_ask_for_rematch(state: TableState) -> bool:
 
 
 def score(state: TableState) -> str:
-    return "Score: " + ", ".join(f"{chair.name} {chair.wins}" for chair in state.chairs) + "."
+    return "Score: " + ", ".join(f"{seated.name} {seated.wins}" for seated in state.seats) + "."

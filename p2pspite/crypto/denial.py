@@ -5,7 +5,7 @@ The letters are those of docs/protocol/cryptography.md.
 """
 
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import Cipher, face_point
+from p2pspite.crypto.ciphertexts import Cipher, face_point
 from p2pspite.crypto.group import BASE, IDENTITY, BadProof, Point
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import Cipher
+from p2pspite.crypto.ciphertexts import Cipher
 from p2pspite.crypto.group import BASE, BadProof, Point
 
 

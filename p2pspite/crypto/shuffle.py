@@ -10,7 +10,7 @@ from functools import cache
 from itertools import accumulate, chain
 
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import Cipher, pack_ciphers
+from p2pspite.crypto.ciphertexts import Cipher, pack_ciphers
 from p2pspite.crypto.group import BASE, ORDER, SIZE, BadProof, Point, Term
 
 

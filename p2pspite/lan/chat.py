@@ -1,11 +1,11 @@
 """How fast anyone may chat."""
 
+from p2pspite.common.text import clean
 from p2pspite.lan.venue import Venue
 from p2pspite.net.allowance import Allowance
 from p2pspite.protocol.opening import read_name
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session.base import Chat
-from p2pspite.text import clean
 
 CHATS_A_SECOND = 1
 CHAT_BURST = 10

@@ -1,11 +1,11 @@
 """Putting a game's snapshots into words and JSON events."""
 
+from p2pspite.common.text import clean, listed
 from p2pspite.lan.chat import chat_allowance
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Remark, Snapshot
 from p2pspite.rules import Event, EventKind
 from p2pspite.session.base import Chat, Milestone, News, Notice
-from p2pspite.text import clean, listed
 
 
 class Commentary:
@@ -51,7 +51,7 @@ class Commentary:
             move = str(event.move)
             return [Milestone({"event": "move", "n": count, "seat": event.seat, "move": move})]
         if event.kind is EventKind.LEAVE and event.seat is not None:
-            peer = now.sitters[event.seat].peer
+            peer = now.seats[event.seat].peer
             why = "cheat" if peer in now.cheats else now.gone[peer]
             return [Milestone({"event": "left", "seat": event.seat, "why": why})]
         return []

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
+from p2pspite.common.packing import Malformed
 from p2pspite.crypto.identity import Identity
-from p2pspite.lan.journal import Addresses, Journal
-from p2pspite.packing import Malformed
 from p2pspite.protocol.commands import Command, MakeRecord, Work
-from p2pspite.protocol.events import Changed, Event, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.node import Node
+from p2pspite.protocol.node_events import Changed, NodeEvent, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Snapshot, Status
+from p2pspite.storage.journal import Addresses, Journal
 
 _Outcome = TypeVar("_Outcome")
 
@@ -47,13 +47,13 @@ class Driver:
         self._send = send
         self._report = report
         self._node: Node | None = None
-        self._queue: list[tuple[_Job, asyncio.Future[Sequence[Event]]]] = []
+        self._queue: list[tuple[_Job, asyncio.Future[Sequence[NodeEvent]]]] = []
         self._wake = asyncio.Event()
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
         self._is_all_stored = False
 
-    def submit(self, job: _Job) -> asyncio.Future[Sequence[Event]]:
+    def submit(self, job: _Job) -> asyncio.Future[Sequence[NodeEvent]]:
         """The future gives the job's events, once they have been carried out."""
         done = asyncio.get_running_loop().create_future()
         self._queue.append((job, done))
@@ -105,10 +105,10 @@ class Driver:
     def _restore(self) -> Node:
         journal = self._journal
         with journal.replaying() as records:
-            opening = Opening(journal.cover.opening)
+            opening = Opening(journal.setup.opening)
             return Node(opening, self._identity, records, is_resumed=journal.resumed)
 
-    async def _do(self, node: Node, job: _Job) -> Sequence[Event]:
+    async def _do(self, node: Node, job: _Job) -> Sequence[NodeEvent]:
         match job:
             case Addresses():
                 self._journal.append([job])
@@ -128,7 +128,7 @@ class Driver:
         self._is_all_stored = True
         return events
 
-    async def _carry_out(self, event: Event) -> None:
+    async def _carry_out(self, event: NodeEvent) -> None:
         match event:
             case Store(records, must_survive):
                 store = partial(self._journal.append, records, must_survive=must_survive)
@@ -150,5 +150,5 @@ class Driver:
 _NEVER_SIGNED = (Status.CATCHING_UP, Status.KEY_LOST)
 
 
-def _record_in(events: Sequence[Event]) -> bytes:
+def _record_in(events: Sequence[NodeEvent]) -> bytes:
     return next(event.data for event in events if isinstance(event, Recorded))

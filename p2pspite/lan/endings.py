@@ -2,10 +2,11 @@
 
 from collections.abc import Set
 
+from p2pspite.common.text import listed
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Snapshot, Status
+from p2pspite.rules import Reason
 from p2pspite.session.base import UNCONFIRMED, Ending
-from p2pspite.text import listed
 
 # How long a result may wait for its countersignatures before it is shown without them.
 WAIT_TO_CONFIRM = 5.0
@@ -20,9 +21,9 @@ LINGER_WITH_PROOF = 1.5
 def ending_of(opening: Opening, now: Snapshot, *, is_unattended: bool) -> Ending | None:
     digest = now.position.parent.hex()
     if now.status is Status.LEFT:
-        return Ending(None, "left", "You left the game.", digest)
+        return Ending(None, Reason.LEFT, "You left the game.", digest)
     if now.status is Status.REMOVED:
-        return Ending(None, "removed", "The others voted to go on without you.", digest)
+        return Ending(None, Reason.REMOVED, "The others voted to go on without you.", digest)
     if now.result:
         words = "" if now.is_confirmed else UNCONFIRMED
         return Ending(*now.result, words, digest, confirmed=now.is_confirmed)
@@ -30,11 +31,11 @@ def ending_of(opening: Opening, now: Snapshot, *, is_unattended: bool) -> Ending
     stuck = is_unattended and now.despaired_of and not now.can_go_on_without(now.despaired_of)
     if now.status is Status.DEADLOCKED or (stuck and now.cheats.keys() & set(now.members)):
         words = f"{now.cheats[suspects[0]]} The game cannot go on."
-        return Ending(None, "cheat", words, digest, culprit=now.own_seat(suspects[0]))
+        return Ending(None, Reason.CHEAT, words, digest, culprit=now.own_seat(suspects[0]))
     if stuck:
         names = listed([opening.name_of(peer) for peer in sorted(now.despaired_of)])
         words = f"Gave up waiting for {names}. If they come back, run `p2pspite resume`."
-        return Ending(None, "abandoned", words, digest)
+        return Ending(None, Reason.ABANDONED, words, digest)
     return None
 
 

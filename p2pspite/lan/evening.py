@@ -6,15 +6,16 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from p2pspite.lan.guest import GuestLobby, HostGone
-from p2pspite.lan.journal import Cover, Journal
-from p2pspite.lan.lobby import HostLobby, send_start
-from p2pspite.lan.match import Match
+from p2pspite.lan.guest_lobby import GuestLobby, HostGone
+from p2pspite.lan.host_lobby import HostLobby, send_start
+from p2pspite.lan.lan_game import LanGame
 from p2pspite.lan.seating import shown
 from p2pspite.lan.venue import Venue
 from p2pspite.net.table_code import plain_code
 from p2pspite.protocol.opening import Opening
+from p2pspite.rules import Reason
 from p2pspite.session.base import Milestone, Stage
+from p2pspite.storage.journal import Journal, SeatSetup
 
 Arrival = Callable[[Venue], Awaitable[Journal]]
 
@@ -23,7 +24,7 @@ async def spend_evening(venue: Venue, arrive: Arrival, again: asyncio.Event) -> 
     """`again` is set when the player asks for a rematch."""
     journal = await arrive(venue)
     while True:
-        match = venue.occasion = Match(venue, journal)
+        match = venue.occasion = LanGame(venue, journal)
         try:
             _open(venue, match)
             await first_of(_play(venue, match, again), match.run())
@@ -40,7 +41,7 @@ def sign_up(venue: Venue, opening: Opening) -> Journal:
     options = venue.options
     own = next(member for member in opening.members if member.key == venue.key)
     names = dict.fromkeys(filter(None, (*own.bots, venue.session.state.autoplay)))
-    cover = Cover(
+    setup = SeatSetup(
         opening=opening.data,
         key=venue.key,
         started=int(time.time()),
@@ -51,7 +52,7 @@ def sign_up(venue: Venue, opening: Opening) -> Journal:
         bots=[options.registry.get(name).stored() for name in names],
     )
     book = {member.key: venue.mesh.book.get(member.key, []) for member in opening.members}
-    return Journal.create(cover, book)
+    return Journal.create(setup, book)
 
 
 async def first_of(*jobs: Awaitable[object]) -> None:
@@ -68,7 +69,7 @@ async def first_of(*jobs: Awaitable[object]) -> None:
             raise outcome
 
 
-def _open(venue: Venue, match: Match) -> None:
+def _open(venue: Venue, match: LanGame) -> None:
     opening = match.opening
     if venue.session.state.hosting:
         for key in match.keys:
@@ -81,12 +82,12 @@ def _open(venue: Venue, match: Match) -> None:
         deals_soon=False,
         allows_votes=opening.version > 1,
         join_command=f"p2pspite resume {venue.address_to_type()}",
-        chairs=venue.chairs(opening.members, opening.sitters),
+        seats=venue.seats(opening.members, opening.seats),
         **shown(opening.terms),
     )
 
 
-async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
+async def _play(venue: Venue, match: LanGame, again: asyncio.Event) -> None:
     await venue.stop_listing()
     await asyncio.to_thread(venue.remember, match.opening.members)
     ending = await match.ended()
@@ -94,7 +95,7 @@ async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
         ending = replace(ending, record=await match.save_record())
     finally:
         if match.now and ending.winner is not None:
-            peer, name, _ = match.now.sitters[ending.winner]
+            peer, name, _ = match.now.seats[ending.winner]
             venue.wins[match.keys[peer], name] += 1
         venue.session.publish(
             stage=Stage.OVER,
@@ -108,14 +109,14 @@ async def _play(venue: Venue, match: Match, again: asyncio.Event) -> None:
         match.show()
     await match.linger()
     await match.save_record()
-    if ending.reason != "abandoned":
+    if ending.reason != Reason.ABANDONED:
         await match.discard_journal()
-    if not venue.options.unattended and ending.reason != "left":
+    if not venue.options.unattended and ending.reason != Reason.LEFT:
         await again.wait()
         await match.rematch.ask()
 
 
-async def _reconvene(venue: Venue, last: Match) -> Opening:
+async def _reconvene(venue: Venue, last: LanGame) -> Opening:
     for key, name in last.rematch.conveners().items():
         if key in venue.mesh.linked:
             guest = venue.occasion = GuestLobby(venue, last.opening)

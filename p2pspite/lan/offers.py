@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from p2pspite.protocol.opening import Member, Opening, Terms, sitters_of
-from p2pspite.text import listed
+from p2pspite.common.text import listed
+from p2pspite.protocol.opening import Member, Opening, Terms, seats_for
 
 GRACE = 5.0
 
@@ -21,18 +21,18 @@ class Offer(NamedTuple):
 
     @property
     def seats(self) -> int:
-        return self.capacity or len(sitters_of(self.members))
+        return self.capacity or len(seats_for(self.members))
 
     @property
     def players(self) -> set[tuple[bytes, str]]:
         """Each seat's owner and name. No two seats have one name."""
-        return {(self.members[peer].key, name) for peer, name, _ in sitters_of(self.members)}
+        return {(self.members[peer].key, name) for peer, name, _ in seats_for(self.members)}
 
     @property
     def caveat(self) -> str:
         if self.version > 1:
             return ""
-        people = (s for s in sitters_of(self.members) if s.bot is None)
+        people = (s for s in seats_for(self.members) if s.bot is None)
         names = listed([s.name for s in people if s.peer in self.outdated]) or "The host"
         return f"{names} should upgrade p2pspite. Until then, nobody can be voted off this table."
 

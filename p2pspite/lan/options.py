@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from p2pspite.bots.registry import Registry
+from p2pspite.protocol.timing import DEFAULT_PACE, DEFAULT_PATIENCE
 from p2pspite.rules import Rules, load_rules
-from p2pspite.session.base import DEFAULT_PACE, DEFAULT_PATIENCE
 
 
 @dataclass(frozen=True)

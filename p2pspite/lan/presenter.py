@@ -37,9 +37,9 @@ class Presenter:
         news = [*told, *self._commentary.on_absences(now, lost, closed)]
         news += map(Notice, self._turns.warnings())
         changes: dict[str, Any] = {}
-        if self._seating != (seating := (now.sitters, presence, venue.wins.total())):
+        if self._seating != (seating := (now.seats, presence, venue.wins.total())):
             self._seating = seating
-            changes["chairs"] = venue.chairs(members, now.sitters, presence)
+            changes["seats"] = venue.seats(members, now.seats, presence)
         state = venue.session.state
         if state.stage is not Stage.OVER:
             changes |= self._table(now, clock)

@@ -7,14 +7,14 @@ import asyncio
 from collections.abc import Collection
 from contextlib import suppress
 
+from p2pspite.common.packing import kind_of
+from p2pspite.common.shapes import decode
 from p2pspite.lan.chat import RelayedChat
-from p2pspite.lan.guest import HOST_GONE_AFTER
-from p2pspite.lan.messages import Relayed, WantsRematch
+from p2pspite.lan.guest_lobby import HOST_GONE_AFTER
+from p2pspite.lan.lobby_messages import Relayed, WantsRematch
 from p2pspite.lan.venue import Venue
-from p2pspite.packing import kind_of
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.base import Notice
-from p2pspite.shapes import decode
 
 
 class Rematch:

@@ -6,8 +6,8 @@ from typing import Any
 
 from p2pspite.lan.offers import Offer
 from p2pspite.lan.venue import Venue
-from p2pspite.protocol.opening import Terms, sitters_of
-from p2pspite.session.base import Chair, Notice, Stage
+from p2pspite.protocol.opening import Terms, seats_for
+from p2pspite.session.base import Notice, SeatState, Stage
 
 
 def shown(terms: Terms) -> dict[str, Any]:
@@ -24,9 +24,9 @@ def show_lobby(
     deals_soon: bool = False,
 ) -> None:
     """Only the host has a command to give out."""
-    state, chairs = venue.session.state, venue.chairs(offer.members, sitters_of(offer.members))
+    state, seating = venue.session.state, venue.seats(offer.members, seats_for(offer.members))
     venue.session.publish(
-        *_comings_and_goings(state.chairs if state.stage is Stage.LOBBY else chairs, chairs),
+        *_comings_and_goings(state.seats if state.stage is Stage.LOBBY else seating, seating),
         *([Notice(offer.caveat)] if offer.caveat not in ("", state.caveat) else []),
         caveat=offer.caveat,
         deals_soon=deals_soon,
@@ -35,16 +35,16 @@ def show_lobby(
         join_command=join_command,
         stage=Stage.LOBBY,
         capacity=offer.capacity,
-        chairs=chairs,
+        seats=seating,
         view=None,
         ending=None,
         **shown(offer.terms),
     )
 
 
-def _comings_and_goings(before: Sequence[Chair], after: Sequence[Chair]) -> list[Notice]:
+def _comings_and_goings(before: Sequence[SeatState], after: Sequence[SeatState]) -> list[Notice]:
     """People go by their keys, since a shared nickname's number can change."""
-    old, new = ({c.fingerprint or c.name: c.name for c in chairs} for chairs in (before, after))
+    old, new = ({c.fingerprint or c.name: c.name for c in seating} for seating in (before, after))
     gone = [f"{name} is no longer at the table." for who, name in old.items() if who not in new]
     come = [f"{name} sits down." for who, name in new.items() if who not in old]
     return [Notice(text) for text in gone + come]

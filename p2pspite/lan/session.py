@@ -4,18 +4,18 @@ import asyncio
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
-from p2pspite.errors import SpiteError
 from p2pspite.lan.evening import Arrival, first_of, spend_evening
-from p2pspite.lan.guest import GuestLobby
-from p2pspite.lan.lobby import HostLobby
-from p2pspite.lan.match import Match
-from p2pspite.lan.mishaps import logged_mishaps
+from p2pspite.lan.guest_lobby import GuestLobby
+from p2pspite.lan.host_lobby import HostLobby
+from p2pspite.lan.lan_game import LanGame
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.venue import Venue
-from p2pspite.net.identities import claim_identity
 from p2pspite.rules import IllegalMove, Move, Rules
 from p2pspite.session.base import Session, Stage, TableState
+from p2pspite.storage.fault_log import logged_faults
+from p2pspite.storage.identities import claim_identity
 
 
 class Claim(NamedTuple):
@@ -45,7 +45,7 @@ class LanSession(Session):
         self._again = asyncio.Event()
 
     async def run(self) -> None:
-        with self._claim.held, logged_mishaps():
+        with self._claim.held, logged_faults():
             self._venue = venue = Venue(self, self._claim.identity, self._options)
             try:
                 evening = spend_evening(venue, self._arrive, self._again)
@@ -57,7 +57,7 @@ class LanSession(Session):
         self._closing.set()
 
     def choose(self, move: Move) -> None:
-        if not isinstance(match := self._occasion, Match):
+        if not isinstance(match := self._occasion, LanGame):
             raise IllegalMove("The game has not started.")
         match.choose(move)
 
@@ -69,11 +69,11 @@ class LanSession(Session):
 
     def autoplay(self, bot: str | None) -> None:
         self.publish(autoplay=bot and self._options.registry.get(bot).name)
-        if isinstance(match := self._occasion, Match):
+        if isinstance(match := self._occasion, LanGame):
             match.hand_over(self.state.autoplay)
 
     def leave(self) -> None:
-        if isinstance(match := self._occasion, Match) and not match.ending:
+        if isinstance(match := self._occasion, LanGame) and not match.ending:
             match.leave()
         else:
             self.close()
@@ -86,15 +86,15 @@ class LanSession(Session):
         self._again.set()
 
     def say(self, text: str) -> None:
-        if not isinstance(occasion := self._occasion, Match | HostLobby | GuestLobby):
+        if not isinstance(occasion := self._occasion, LanGame | HostLobby | GuestLobby):
             raise SpiteError("You are not at a table yet.")
         occasion.say(text)
 
     def add_bot(self, name: str) -> None:
         self._lobby().add_bot(name)
 
-    def remove(self, chair: int) -> None:
-        self._lobby().remove(chair)
+    def remove(self, seated: int) -> None:
+        self._lobby().remove(seated)
 
     def configure(
         self, rules: Rules | None = None, pace: float | None = None, hints: bool | None = None
@@ -108,8 +108,8 @@ class LanSession(Session):
     def _occasion(self) -> object:
         return getattr(self._venue, "occasion", None)
 
-    def _match(self) -> Match:
-        if not isinstance(match := self._occasion, Match):
+    def _match(self) -> LanGame:
+        if not isinstance(match := self._occasion, LanGame):
             raise SpiteError("The game has not started.")
         return match
 

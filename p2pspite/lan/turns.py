@@ -126,9 +126,9 @@ class Turns:
 
     def _seat_bots(self, now: Snapshot) -> None:
         for seat in now.views.keys() - self._bots.keys():
-            if name := now.sitters[seat].bot or self._autoplay:
+            if name := now.seats[seat].bot or self._autoplay:
                 self._bots[seat] = SeatedBot(self._registry.get(name), secrets.randbits(64))
-                if not now.sitters[seat].bot:
+                if not now.seats[seat].bot:
                     self._bots[seat].observe(self._story)
 
     def _ask_bots(self, now: Snapshot) -> None:

@@ -6,20 +6,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Protocol
 
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.identity import Identity, fingerprint
-from p2pspite.errors import SpiteError
 from p2pspite.lan.options import TableOptions
 from p2pspite.net.addresses import format_address, local_hosts
 from p2pspite.net.announcer import Announcer
 from p2pspite.net.discovery import Browser
 from p2pspite.net.handshake import Admission
-from p2pspite.net.identities import KnownPlayers
 from p2pspite.net.listener import Listener
 from p2pspite.net.mesh import Mesh
 from p2pspite.net.table_info import TableInfo
-from p2pspite.protocol.opening import Member, Sitter
-from p2pspite.session.base import Chair, Notice, Presence, Session
-from p2pspite.versions import NEWEST
+from p2pspite.protocol.opening import Member, Seat
+from p2pspite.session.base import Notice, Presence, SeatState, Session
+from p2pspite.storage.identities import KnownPlayers
 
 _MAX_WARNINGS = 64
 
@@ -104,14 +104,14 @@ class Venue:
         """Those whose links have shown that they speak only an older protocol."""
         return tuple(n for n, each in enumerate(members) if self.mesh.version_of(each.key) < NEWEST)
 
-    def chairs(
+    def seats(
         self,
         members: Sequence[Member],
-        sitters: Sequence[Sitter],
+        seats: Sequence[Seat],
         presence: Mapping[int, Presence] | None = None,
-    ) -> tuple[Chair, ...]:
+    ) -> tuple[SeatState, ...]:
         return tuple(
-            Chair(
+            SeatState(
                 name,
                 bot=bot is not None,
                 you=bot is None and members[peer].key == self.key,
@@ -120,7 +120,7 @@ class Venue:
                 presence=(presence or {}).get(peer, Presence.HERE),
                 wins=self.wins[members[peer].key, name],
             )
-            for peer, name, bot in sitters
+            for peer, name, bot in seats
         )
 
     def remember(self, members: Sequence[Member]) -> None:

@@ -5,8 +5,8 @@ import re
 import socket
 from dataclasses import dataclass
 
-from p2pspite.errors import UsageError
-from p2pspite.text import clean, listed
+from p2pspite.common.errors import UsageError
+from p2pspite.common.text import clean, listed
 
 Address = tuple[str, int]
 IP = ipaddress.IPv4Address | ipaddress.IPv6Address

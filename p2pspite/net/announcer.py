@@ -4,13 +4,13 @@ import asyncio
 import secrets
 from typing import TYPE_CHECKING
 
+from p2pspite.common.errors import UsageError
+from p2pspite.common.text import MAX_TABLE_NAME
+from p2pspite.common.versions import OLDEST
 from p2pspite.crypto.identity import fingerprint
-from p2pspite.errors import UsageError
 from p2pspite.net.addresses import local_hosts
 from p2pspite.net.mdns import SERVICE, MdnsService
 from p2pspite.net.table_info import TableInfo
-from p2pspite.text import MAX_TABLE_NAME
-from p2pspite.versions import OLDEST
 
 if TYPE_CHECKING:
     from zeroconf import Zeroconf

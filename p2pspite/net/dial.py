@@ -7,14 +7,14 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
+from p2pspite.common.packing import Malformed
+from p2pspite.common.text import clean
+from p2pspite.common.versions import NEWEST
 from p2pspite.crypto import identity as keys
 from p2pspite.net import handshake, tls
 from p2pspite.net.addresses import Address, format_address, own_addresses, with_scopes
 from p2pspite.net.link import Link, LinkError, OlderVersion, Refused, Unreachable
 from p2pspite.net.table_info import TableInfo
-from p2pspite.packing import Malformed
-from p2pspite.text import clean
-from p2pspite.versions import NEWEST
 
 CONNECT_TIME = 8.0
 MAX_RACED = 16

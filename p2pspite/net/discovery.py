@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import MAX_TABLE_NAME, clean, folded
 from p2pspite.crypto.identity import fingerprint
-from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import IP, MAX_ADDRESSES, Address, parse_ip
 from p2pspite.net.dial import CONNECT_TIME, probe
 from p2pspite.net.link import Refused
 from p2pspite.net.mdns import SERVICE, MdnsService
 from p2pspite.net.table_info import TableInfo
-from p2pspite.text import MAX_TABLE_NAME, clean, folded
 
 if TYPE_CHECKING:
     from zeroconf import ServiceInfo, Zeroconf

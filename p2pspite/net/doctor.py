@@ -7,20 +7,20 @@ import sys
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
-from p2pspite import home
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import listed
 from p2pspite.crypto.identity import Identity
-from p2pspite.errors import SpiteError
 from p2pspite.net import mdns
 from p2pspite.net.addresses import Address, OwnAddress, format_address, own_addresses
 from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import probe
 from p2pspite.net.discovery import Browser
 from p2pspite.net.handshake import Admission
-from p2pspite.net.identities import KnownPlayers, claim_identity
 from p2pspite.net.link import LinkError, Refused, Unreachable
 from p2pspite.net.listener import Listener
 from p2pspite.net.table_info import TableInfo, version_advice
-from p2pspite.text import listed
+from p2pspite.storage import home
+from p2pspite.storage.identities import KnownPlayers, claim_identity
 
 _SHORTEST_LISTEN = 1.0
 _PROBE_TIME = 3.0
@@ -45,7 +45,7 @@ _FIREWALL_ADVICE = {
 }
 
 
-class Verdict(enum.Enum):
+class Grade(enum.Enum):
     OK = "ok"
     NOTE = "note"
     FAULT = "FAULT"
@@ -53,7 +53,7 @@ class Verdict(enum.Enum):
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: Verdict
+    verdict: Grade
     subject: str
     words: str
 
@@ -90,19 +90,19 @@ def _data_folder() -> Finding:
         with claim_identity() as identity:
             KnownPlayers().warning("", identity.key)
     except SpiteError as error:
-        return Finding(Verdict.FAULT, "Data folder", str(error))
-    return Finding(Verdict.OK, "Data folder", f"{home.home()} can be read and written.")
+        return Finding(Grade.FAULT, "Data folder", str(error))
+    return Finding(Grade.OK, "Data folder", f"{home.home()} can be read and written.")
 
 
 def _network(owned: list[OwnAddress], interface: str | None) -> Finding:
     reachable = [own for own in owned if interface or not own.ip.is_loopback]
     if not reachable:
-        return Finding(Verdict.FAULT, "Network", mdns.NO_NETWORK)
+        return Finding(Grade.FAULT, "Network", mdns.NO_NETWORK)
     words = f"this machine is at {listed([f'{own.ip} ({own.adapter})' for own in reachable])}."
     if all(own.is_virtual for own in reachable):
         words += " That seems to be only a VPN or a virtual network, which others may not be on."
-        return Finding(Verdict.NOTE, "Network", words)
-    return Finding(Verdict.OK, "Network", words)
+        return Finding(Grade.NOTE, "Network", words)
+    return Finding(Grade.OK, "Network", words)
 
 
 async def _as_a_host(own: OwnAddress, interface: str | None, wait: float) -> AsyncIterator[Finding]:
@@ -118,7 +118,7 @@ async def _as_a_host(own: OwnAddress, interface: str | None, wait: float) -> Asy
         await announcer.announce(port, identity.key, None)
         async with Browser(interface) as browser:
             if browser.problem not in (None, mdns.NO_NETWORK):
-                yield Finding(Verdict.FAULT, "mDNS", str(browser.problem))
+                yield Finding(Grade.FAULT, "mDNS", str(browser.problem))
                 return
             await asyncio.sleep(wait)
             yield _multicast(heard_ourselves=bool(browser.addresses_of(identity.key)))
@@ -138,21 +138,21 @@ async def _listening(address: Address) -> Finding:
         await probe([address], wait=_PROBE_TIME)
     except Unreachable:
         words = "this machine cannot connect to itself. Its firewall is the likely cause."
-        return Finding(Verdict.FAULT, "Listening", words)
+        return Finding(Grade.FAULT, "Listening", words)
     except Refused:
         pass  # It answered that it has no table, which is true.
-    return Finding(Verdict.OK, "Listening", "a TCP port opens, and answers this machine.")
+    return Finding(Grade.OK, "Listening", "a TCP port opens, and answers this machine.")
 
 
 def _multicast(heard_ourselves: bool) -> Finding:
     if heard_ourselves:
         words = f"UDP port {mdns.PORT} is usable, and this machine hears its own announcement."
-        return Finding(Verdict.OK, "Multicast", words)
+        return Finding(Grade.OK, "Multicast", words)
     words = (
         "this machine does not hear its own announcement. "
         f"A firewall or a VPN is probably blocking UDP port {mdns.PORT}."
     )
-    return Finding(Verdict.FAULT, "Multicast", words)
+    return Finding(Grade.FAULT, "Multicast", words)
 
 
 async def _tables(browser: Browser, interface: str | None) -> list[Finding]:
@@ -164,7 +164,7 @@ async def _tables(browser: Browser, interface: str | None) -> list[Finding]:
         )
     )
     nothing = "none is advertised. If one is open, its multicast does not get here."
-    return findings or [Finding(Verdict.NOTE, "Tables", nothing)]
+    return findings or [Finding(Grade.NOTE, "Tables", nothing)]
 
 
 async def _reach(
@@ -176,9 +176,9 @@ async def _reach(
         )
     except Unreachable as error:
         cause = "The table has closed or crashed, or the host's firewall or the Wi-Fi blocks it."
-        return Finding(Verdict.FAULT, subject, f"{error.tried} {cause}")
+        return Finding(Grade.FAULT, subject, f"{error.tried} {cause}")
     except LinkError as error:
-        return Finding(Verdict.NOTE, subject, f"p2pspite answers. {error}")
+        return Finding(Grade.NOTE, subject, f"p2pspite answers. {error}")
     return _answer(address, info)
 
 
@@ -186,7 +186,7 @@ def _answer(address: Address, info: TableInfo) -> Finding:
     subject = f"Table {info.table!r}"
     words = f"answers at {format_address(address)}, with {info.taken} of {info.seats} seats taken."
     if advice := version_advice(info.version):
-        return Finding(Verdict.FAULT, subject, f"{words} {advice}")
+        return Finding(Grade.FAULT, subject, f"{words} {advice}")
     if info.taken == info.seats:
-        return Finding(Verdict.NOTE, subject, f"{words} It is full.")
-    return Finding(Verdict.OK, subject, words)
+        return Finding(Grade.NOTE, subject, f"{words} It is full.")
+    return Finding(Grade.OK, subject, words)

@@ -19,13 +19,13 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from p2pspite import packing
+from p2pspite.common import packing
+from p2pspite.common.text import MAX_CHAT, clean
+from p2pspite.common.versions import NEWEST, OLDEST
 from p2pspite.crypto.identity import KEY_SIZE, SIGNATURE_SIZE, Identity, is_signed, is_sound_key
 from p2pspite.net.link import CodeUnused, Link, OlderVersion, Refused, WrongCode
 from p2pspite.net.table_code import SECONDS_PER_GUESS, CodeExchange, Guesses, plain_code
 from p2pspite.net.table_info import MAX_VERSION, TableInfo, version_advice
-from p2pspite.text import MAX_CHAT, clean
-from p2pspite.versions import NEWEST, OLDEST
 
 HANDSHAKE_TIME = 15.0
 NONCE_SIZE = 32

@@ -10,11 +10,11 @@ from collections import deque
 from contextlib import suppress
 from typing import Any, cast
 
-from p2pspite import packing
-from p2pspite.errors import SpiteError
+from p2pspite.common import packing
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.versions import NEWEST
 from p2pspite.net.addresses import parse_ip
 from p2pspite.net.allowance import Allowance
-from p2pspite.versions import NEWEST
 
 MAX_FRAME = 1 << 20
 MAX_HANDSHAKE_FRAME = 4 << 10

@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
+from p2pspite.common.errors import SpiteError, UsageError
+from p2pspite.common.packing import Malformed
 from p2pspite.crypto.identity import Identity
-from p2pspite.errors import SpiteError, UsageError
 from p2pspite.net import tls
 from p2pspite.net.addresses import MAX_PORT, own_addresses
 from p2pspite.net.handshake import HANDSHAKE_TIME, Admission, Doorkeeper
 from p2pspite.net.link import Link, LinkError
 from p2pspite.net.table_info import TableInfo
-from p2pspite.packing import Malformed
 
 MAX_PENDING = 64
 MAX_PENDING_PER_HOST = 16

@@ -6,7 +6,7 @@ import sys
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from p2pspite.errors import UsageError
+from p2pspite.common.errors import UsageError
 from p2pspite.net.addresses import OwnAddress, own_addresses
 
 if TYPE_CHECKING:

@@ -11,14 +11,14 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Protocol
 
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import Malformed, fields, kind_of, number, several, typed
+from p2pspite.common.shapes import Shape, encode
+from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.identity import Identity
-from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import MAX_ADDRESSES, MAX_PORT, Address, local_hosts, parse_ip
 from p2pspite.net.dial import dial
 from p2pspite.net.link import SILENCE, Link, LinkError
-from p2pspite.packing import Malformed, fields, kind_of, number, several, typed
-from p2pspite.shapes import Shape, encode
-from p2pspite.versions import NEWEST
 
 MAX_KEPT_ADDRESSES = 12
 MAX_GREETING = 16

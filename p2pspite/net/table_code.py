@@ -4,7 +4,7 @@ import hmac
 import unicodedata
 from collections import OrderedDict
 
-from p2pspite import packing
+from p2pspite.common import packing
 from p2pspite.crypto.identity import is_sound_key
 from p2pspite.net.allowance import Allowance
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from p2pspite import packing
-from p2pspite.text import MAX_TABLE_NAME, clean
-from p2pspite.versions import NEWEST, OLDEST
+from p2pspite.common import packing
+from p2pspite.common.text import MAX_TABLE_NAME, clean
+from p2pspite.common.versions import NEWEST, OLDEST
 
 MAX_VERSION = 65535
 _MAX_SEATS = 99

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from p2pspite.crypto.identity import Identity, is_sound_key
-from p2pspite.home import StorageError
+from p2pspite.storage.home import StorageError
 
 
 def listening_context(identity: Identity) -> ssl.SSLContext:

@@ -4,13 +4,13 @@ import secrets
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from p2pspite.crypto.cards import face_of, strip
+from p2pspite.common.packing import Malformed, blob, fields, typed
+from p2pspite.crypto.ciphertexts import face_of, strip
 from p2pspite.crypto.denial import check_denial, deny
 from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.identity import SIGNATURE_SIZE
-from p2pspite.packing import Malformed, blob, fields, typed
+from p2pspite.protocol.card_steps import proven_shares, read_shares
 from p2pspite.protocol.dealer import Dealer
-from p2pspite.protocol.dealing import proven_shares, read_shares
 from p2pspite.protocol.statements import Position, Say, Statement, read, unsigned
 from p2pspite.protocol.step import Refusal, Secret, Slot, Step
 from p2pspite.protocol.table import Table
@@ -36,7 +36,7 @@ class Act(Step):
         super().__init__(table, position)
         self.dealer = dealer
         self.seats = table.game.window()
-        self.slots = [Slot(table.sitters[seat].peer, rank) for rank, seat in enumerate(self.seats)]
+        self.slots = [Slot(table.seats[seat].peer, rank) for rank, seat in enumerate(self.seats)]
         self._passes: dict[int, Statement] = {}  # by rank; they need no second check
         self._proofs: dict[tuple[int, Move], tuple[object, object]] = {}
 

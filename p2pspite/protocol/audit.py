@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import one_of
 from p2pspite.protocol.closings import is_confirmed
 from p2pspite.protocol.evidence import judge
 from p2pspite.protocol.frames import Damaged, read_frames, version_of
@@ -16,7 +17,6 @@ from p2pspite.protocol.record import VERSION, Agreed, Closed, Ended, Opened, Par
 from p2pspite.protocol.restarts import Restart
 from p2pspite.protocol.statements import Cheat, Say, Statement, read
 from p2pspite.protocol.tree import NotYet, Tree
-from p2pspite.shapes import one_of
 
 MAX_BRANCHES = 16  # each costs a run of the log; a proof stands on two at most
 

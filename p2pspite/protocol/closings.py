@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import shaped
 from p2pspite.protocol.heads import Head
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.payloads import ResultPayload
 from p2pspite.protocol.statements import Say, Statement, read_quoted
-from p2pspite.shapes import shaped
 
 
 def is_confirmed(opening: Opening, countersigners: Collection[int], left: Collection[int]) -> bool:

@@ -50,7 +50,7 @@ class Hold:
 
 
 @dataclass(frozen=True)
-class Chat:
+class SendChat:
     count: int  # higher each time, across crashes too
     text: str
 
@@ -87,7 +87,7 @@ Command = (
     | Ready
     | Decide
     | Hold
-    | Chat
+    | SendChat
     | VoteAgainst
     | VoteByItself
     | Leave

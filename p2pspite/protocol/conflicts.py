@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
 from p2pspite.protocol.audit import Audit
 from p2pspite.protocol.evidence import CLAIMS, check_consistent, check_one_branch
 from p2pspite.protocol.heads import Head

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from p2pspite.crypto.cards import Cipher, face_of, public_cipher, strip
+from p2pspite.crypto.ciphertexts import Cipher, face_of, public_cipher, strip
 from p2pspite.crypto.group import Point
 from p2pspite.crypto.keys import joint_key
 from p2pspite.crypto.shares import share

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
 from p2pspite.protocol.heads import Head
 from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.opening import Opening

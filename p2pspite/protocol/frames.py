@@ -10,10 +10,13 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from p2pspite.errors import SpiteError
-from p2pspite.packing import Malformed, typed, unpack
-from p2pspite.shapes import encode
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import Malformed, typed, unpack
+from p2pspite.common.shapes import encode
 
+MAX_BODY = 16 << 20  # far more than an entry, whose statements each fit in a message
+
+_LONGEST_HEADER = 64
 _WORD = struct.Struct(">I")
 _HEAD = struct.Struct(">II")
 
@@ -34,6 +37,7 @@ def frame(value: object) -> bytes:
 
 def version_of(data: bytes, kind: str, newest: int) -> int:
     """The version in a file's header, which chooses its reader."""
+    data = data[:_LONGEST_HEADER]
     if not data.startswith(f"p2pspite {kind} ".encode()):
         raise Damaged(f"this is not a p2pspite {kind}")
     found = re.match(rb"[a-z2 ]+ ([1-9][0-9]{0,5})\n", data)
@@ -47,7 +51,7 @@ def read_frames(data: bytes, kind: str, newest: int) -> Iterator[tuple[list[Any]
     offset = len(header(kind, version_of(data, kind, newest)))
     while offset + _HEAD.size <= len(data):
         size, check = _HEAD.unpack_from(data, offset)
-        if check != zlib.crc32(_WORD.pack(size)):
+        if check != zlib.crc32(_WORD.pack(size)) or size > MAX_BODY:
             raise Damaged(f"the file is damaged at byte {offset}")
         start, end = offset + _HEAD.size, offset + _HEAD.size + size + _WORD.size
         if end > len(data):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
 from p2pspite.protocol.heads import Head, data_of
 from p2pspite.protocol.messages import (
     MAX_ENTRIES,

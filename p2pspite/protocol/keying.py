@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
+from p2pspite.common.packing import blob, fields, typed
 from p2pspite.crypto.group import SIZE, Point, digest, public_key
 from p2pspite.crypto.keys import check_key, prove_key
-from p2pspite.packing import blob, fields, typed
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.statements import HASH_SIZE, Say, Statement
-from p2pspite.protocol.step import Chore, Refusal, Secret, Slot
+from p2pspite.protocol.step import Refusal, RoutineStep, Secret, Slot
 
 SEED_SIZE = 32
 
 
-class Agree(Chore):
+class Agree(RoutineStep):
     """The signature is the whole statement, since it covers the game's id."""
 
     kind = Say.AGREE
@@ -28,7 +28,7 @@ class Agree(Chore):
         self.table.agreed = True
 
 
-class Commit(Chore):
+class Commit(RoutineStep):
     kind = Say.COMMIT
     subject = "a commitment"
 
@@ -42,7 +42,7 @@ class Commit(Chore):
         self.table.commitments = {slot.peer: hashed for slot, hashed in meanings.items()}
 
 
-class Reveal(Chore):
+class Reveal(RoutineStep):
     kind = Say.REVEAL
     subject = "a game key"
 

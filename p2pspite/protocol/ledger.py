@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from p2pspite.common.packing import Malformed
 from p2pspite.crypto.group import BadProof, decode_scalar, public_key
-from p2pspite.packing import Malformed
 from p2pspite.protocol import version_1
 from p2pspite.protocol.acting import Act
-from p2pspite.protocol.dealing import Shares, Shuffle
+from p2pspite.protocol.card_steps import Shares, ShuffleStep
 from p2pspite.protocol.heads import Head, hash_after
 from p2pspite.protocol.keying import Agree, Commit, Reveal
 from p2pspite.protocol.opening import Opening
@@ -142,7 +142,7 @@ class Ledger:
             game.shuffles = ()
             dealer.finish_shuffles()
             if dealer.passes:
-                return Shuffle(table, position, dealer)
+                return ShuffleStep(table, position, dealer)
             if due := table.due(dealer):
                 if (shares := Shares(table, position, dealer, due)).slots:
                     return shares

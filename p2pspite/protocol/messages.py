@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from p2pspite.common.shapes import Shape
 from p2pspite.protocol.evidence import MAX_PARTS
 from p2pspite.protocol.payloads import Hash, Peers, Statements
 from p2pspite.protocol.statements import MAX_HEIGHT
 from p2pspite.rules.ruleset import MAX_SEATS
-from p2pspite.shapes import Shape
 
 MAX_ENTRIES = 200
 MAX_WANTED = 64

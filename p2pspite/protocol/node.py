@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from p2pspite.common.packing import Malformed, kind_of
+from p2pspite.common.shapes import decode, encode
 from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.identity import Identity
-from p2pspite.packing import Malformed, kind_of
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.closer import Closer, result_to_accept
-from p2pspite.protocol.events import Changed, Event, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.evidence import MAX_PARTS
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.journalled import MUST_SURVIVE, Journalled, Left, NewSecret
 from p2pspite.protocol.messages import Message
+from p2pspite.protocol.mover import Mover
+from p2pspite.protocol.node_events import Changed, NodeEvent, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.payloads import ChatPayload
-from p2pspite.protocol.player import Player
 from p2pspite.protocol.record import make_record
 from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.reporter import Reporter
@@ -25,16 +26,15 @@ from p2pspite.protocol.statements import Cheat, Say
 from p2pspite.protocol.tree import NotYet
 from p2pspite.protocol.voter import Voter
 from p2pspite.protocol.waiting import Review, Waiting
-from p2pspite.shapes import decode, encode
 
 WAIT_TO_LEAVE = 10.0
 
 _IN_THE_GAME = (Status.PLAYING, Status.HALTED, Status.STOPPED)
 
 
-class _Seat(NamedTuple):
+class _Roles(NamedTuple):
     signer: Signer
-    player: Player
+    mover: Mover
     voter: Voter
     closer: Closer
 
@@ -59,17 +59,17 @@ class Node:
     ) -> None:
         """With no identity it has no seat. Raises Malformed if the records cannot be a journal."""
         self._journal: list[Journalled] = []
-        self._seat: _Seat | None = None
+        self._seat: _Roles | None = None
         signer = Signer(opening, identity, self._journal) if identity else None
         if signer:
             self._replica = replica = Replica(opening, self._journal, signer.me, signer.note)
-            parts = Player(replica, signer), Voter(replica, signer), Closer(replica, signer)
-            self._seat = _Seat(signer, *parts)
+            parts = Mover(replica, signer), Voter(replica, signer), Closer(replica, signer)
+            self._seat = _Roles(signer, *parts)
         else:
             self._replica = replica = Replica(opening, self._journal)
         self._gossip = Gossip(replica, signer)
         self._waiting = Waiting(replica)
-        self._reporter = Reporter(replica, self._seat.player if self._seat else None)
+        self._reporter = Reporter(replica, self._seat.mover if self._seat else None)
         self._review = Review()
         self._now = 0.0
         self._last_tick_at = replica.ledger.position
@@ -79,7 +79,7 @@ class Node:
         self._restore(records)
         self._update_status()
 
-    def command(self, command: do.Command, now: float) -> list[Event]:
+    def command(self, command: do.Command, now: float) -> list[NodeEvent]:
         """Raises IllegalMove, and changes nothing, for a `Decide` that the rules refuse."""
         self._now = now
         match command:
@@ -104,7 +104,7 @@ class Node:
         is_routine = isinstance(command, do.Ready | do.Decide)
         return self._events(always_report=not is_routine)
 
-    def receive(self, link: int, data: bytes, now: float) -> list[Event]:
+    def receive(self, link: int, data: bytes, now: float) -> list[NodeEvent]:
         self._now = now
         try:
             self._gossip.receive(link, decode(data, Message), now)
@@ -178,16 +178,16 @@ class Node:
         can_vote = replica.opening.allows_restarts and outlook.stayers(outlook.cheats)
         return bool(outlook.cheats) and (is_split or not can_vote or replica.me in outlook.cheats)
 
-    def _obey(self, seat: _Seat, command: do.Command) -> None:
+    def _obey(self, seat: _Roles, command: do.Command) -> None:
         is_playing, position = self.status is Status.PLAYING, self._replica.ledger.position
         match command:
             case do.Ready(at) if is_playing and at == position:
-                seat.player.ready()
+                seat.mover.ready()
             case do.Decide(at, number, move) if is_playing and at == position:
-                seat.player.decide(number, move)
+                seat.mover.decide(number, move)
             case do.Hold() if is_playing:
-                seat.player.hold()
-            case do.Chat(count, text) if self.status is not Status.KEY_LOST:
+                seat.mover.hold()
+            case do.SendChat(count, text) if self.status is not Status.KEY_LOST:
                 chat = seat.signer.remark(Say.CHAT, position, ChatPayload(count, text))
                 self._replica.hear(chat, trusted=True)
             case do.VoteAgainst(peers):
@@ -210,18 +210,18 @@ class Node:
             return True
         if status not in _IN_THE_GAME:
             return False
-        if status is Status.PLAYING and seat.player.work():
+        if status is Status.PLAYING and seat.mover.work():
             return True
         is_stalled = status is not Status.PLAYING or self._review.choices
         if self._replica.opening.allows_restarts and (is_stalled or seat.voter.has_open_vote()):
-            if status is not Status.PLAYING and seat.player.release_passes():
+            if status is not Status.PLAYING and seat.mover.release_passes():
                 return True
             return seat.voter.work(self._look_around())
         return False
 
-    def _try_to_leave(self, seat: _Seat, deadline: float) -> bool:
+    def _try_to_leave(self, seat: _Roles, deadline: float) -> bool:
         """Where nobody can be voted off, a leave is no use without a key, so it waits for one."""
-        if self.status is not Status.CATCHING_UP and seat.player.release_passes():
+        if self.status is not Status.CATCHING_UP and seat.mover.release_passes():
             return True
         key = seat.closer.key_to_hand_over() if self.status is Status.PLAYING else None
         is_in_game = self.status in _IN_THE_GAME
@@ -239,15 +239,15 @@ class Node:
         self._review = self._waiting.review(self._gossip.reachable(), self._now)
         return self._review
 
-    def _first_events(self) -> list[Event]:
+    def _first_events(self) -> list[NodeEvent]:
         """With no work to do, only a node that has just been made has anything to tell."""
         return [] if self._reporter.has_reported else self._events()
 
-    def _events(self, *, always_report: bool = False) -> list[Event]:
+    def _events(self, *, always_report: bool = False) -> list[NodeEvent]:
         self._update_status()
         fresh, self._replica.fresh = self._replica.fresh, []
         self._reporter.overhear(fresh)
-        events: list[Event] = []
+        events: list[NodeEvent] = []
         if records := tuple(self._journal):
             self._journal.clear()
             events.append(Store(records, any(isinstance(r, MUST_SURVIVE) for r in records)))

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from p2pspite.common.packing import Malformed, blob, fields, number, pack, several, typed, unpack
+from p2pspite.common.text import MAX_NAME, MAX_TABLE_NAME, clean
+from p2pspite.common.versions import NEWEST, OLDEST
 from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import KEY_SIZE, is_sound_key
-from p2pspite.packing import Malformed, blob, fields, number, pack, several, typed, unpack
 from p2pspite.protocol.timing import MAX_PACE, MAX_PATIENCE
 from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.rules.schema import as_in_version_1, rules_from_dict, rules_to_send
-from p2pspite.text import MAX_NAME, MAX_TABLE_NAME, clean
-from p2pspite.versions import NEWEST, OLDEST
 
 NONCE_SIZE = 16
 MAX_SIZE = 8192
@@ -30,7 +30,7 @@ class Member(NamedTuple):
     bots: tuple[str, ...] = ()
 
 
-class Sitter(NamedTuple):
+class Seat(NamedTuple):
     """Who a seat belongs to."""
 
     peer: int
@@ -86,9 +86,9 @@ class Opening:
         self.game_id = digest("game", data)
         self.terms = Terms.from_wire(terms, version)
         self.members = read_members(members, version)
-        self.sitters = sitters_of(self.members)
+        self.seats = seats_for(self.members)
         try:
-            self.terms.rules.check_seats(len(self.sitters))
+            self.terms.rules.check_seats(len(self.seats))
         except BadRules as error:
             raise Malformed(str(error)) from None
 
@@ -103,7 +103,7 @@ class Opening:
         return self.version > 1 and len(self.members) > 2
 
     def name_of(self, peer: int) -> str:
-        return next(sitter.name for sitter in self.sitters if sitter.peer == peer)
+        return next(owner.name for owner in self.seats if owner.peer == peer)
 
 
 def members_to_wire(members: Sequence[Member], version: int) -> list[object]:
@@ -145,20 +145,20 @@ def _values(names: Sequence[str], value: object, version: int) -> list[Any]:
     return [given.get(name) for name in names]
 
 
-def own_seat(sitters: Sequence[Sitter], peer: int) -> int:
+def own_seat(seats: Sequence[Seat], peer: int) -> int:
     """The peer's seat, as against those of its bots."""
-    return next(seat for seat, s in enumerate(sitters) if s.peer == peer and s.bot is None)
+    return next(seat for seat, s in enumerate(seats) if s.peer == peer and s.bot is None)
 
 
-def sitters_of(members: Sequence[Member]) -> tuple[Sitter, ...]:
+def seats_for(members: Sequence[Member]) -> tuple[Seat, ...]:
     """Every seat in joining order. A name that is taken gets a number, so that blame is clear."""
-    sitters: list[Sitter] = []
+    seats: list[Seat] = []
     for peer, member in enumerate(members):
         for bot in (None, *member.bots):
             name = wanted = (bot or member.nickname)[:MAX_NAME]
             copy = 1
-            while any(name.casefold() == sitter.name.casefold() for sitter in sitters):
+            while any(name.casefold() == owner.name.casefold() for owner in seats):
                 copy += 1
                 name = f"{wanted[: MAX_NAME - 2]}#{copy}"
-            sitters.append(Sitter(peer, name, bot))
-    return tuple(sitters)
+            seats.append(Seat(peer, name, bot))
+    return tuple(seats)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import Shape, shaped
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.statements import HASH_SIZE, IN_TURN, MAX_ROUND, Say, Statement
 from p2pspite.rules.ruleset import MAX_SEATS
-from p2pspite.shapes import Shape, shaped
 
 Peers = Annotated[tuple[Annotated[int, Meta(ge=0, lt=MAX_SEATS)], ...], Meta(max_length=MAX_SEATS)]
 Statements = Annotated[tuple[bytes, ...], Meta(max_length=MAX_SEATS)]

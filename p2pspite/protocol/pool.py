@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from p2pspite.packing import number
+from p2pspite.common.packing import number
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.heads import Entry
 from p2pspite.protocol.ledger import Ledger

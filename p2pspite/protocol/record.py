@@ -1,15 +1,14 @@
 """A game's record: its parts, and writing one. It holds only what any peer may see."""
 
+from p2pspite.common.shapes import Shape
 from p2pspite.protocol.evidence import heads_behind
 from p2pspite.protocol.frames import frame, header
 from p2pspite.protocol.heads import data_of
 from p2pspite.protocol.journalled import Appended, Aside, Proven
 from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.statements import Statement
-from p2pspite.shapes import Shape
 
 VERSION = 2
-MAX_SIZE = 64 * 1024 * 1024
 
 
 class Opened(Shape, frozen=True, tag="opening"):

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import shaped
 from p2pspite.protocol.acting import Played
 from p2pspite.protocol.best import Best
 from p2pspite.protocol.claims import Claims
@@ -26,7 +27,6 @@ from p2pspite.protocol.restarts import Restart, Vote, blaming, counts_at, ground
 from p2pspite.protocol.statements import IN_TURN, Cheat, Say, Statement, id_of, read
 from p2pspite.protocol.step import Slot
 from p2pspite.protocol.tree import NotYet
-from p2pspite.shapes import shaped
 
 
 class Replica:

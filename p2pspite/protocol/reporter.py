@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.closer import is_settled
-from p2pspite.protocol.player import Player
+from p2pspite.protocol.mover import Mover
 from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.snapshot import Remark, Snapshot, Status
 from p2pspite.protocol.statements import Position, Say, Statement
@@ -15,9 +15,9 @@ from p2pspite.rules.events import Note, narrate
 
 
 class Reporter:
-    def __init__(self, replica: Replica, player: Player | None) -> None:
+    def __init__(self, replica: Replica, mover: Mover | None) -> None:
         self._replica = replica
-        self._player = player
+        self._mover = mover
         self._ledger = replica.ledger
         self._told: list[Note] = []
         self._remarks: list[Remark] = []
@@ -39,20 +39,20 @@ class Reporter:
         return bool(self._remarks) or self._shown != self._headline(status)
 
     def snapshot(self, status: Status, review: Review, lost: frozenset[int]) -> Snapshot:
-        replica, player = self._replica, self._player
+        replica, mover = self._replica, self._mover
         ledger, table, step = replica.ledger, replica.ledger.table, replica.ledger.step
         is_over = status is Status.OVER or (status is Status.REMOVED and step is None)
         at_rest = isinstance(step, Act) or is_over
-        if player and at_rest and self._viewed != ledger.position:
+        if mover and at_rest and self._viewed != ledger.position:
             self._viewed = ledger.position
-            self._views = {seat: player.view(seat) for seat in self._seats()}
+            self._views = {seat: mover.view(seat) for seat in self._seats()}
         history_from, events = self._events() if at_rest else (len(self._told), {})
         remarks, self._remarks, self._shown = self._remarks, [], self._headline(status)
         outlook = replica.outlook
         return Snapshot(
             status=status,
             position=ledger.position,
-            sitters=table.sitters,
+            seats=table.seats,
             members=table.members,
             gone=dict(table.gone),
             leaving=frozenset(outlook.left).intersection(table.members),
@@ -64,7 +64,7 @@ class Reporter:
             window=tuple(step.seats) if isinstance(step, Act) else (),
             answered=len(replica.pool.filled()),
             window_ready=replica.pool.window_ready,
-            holds_left=player.holds_left if player else 0,
+            holds_left=mover.holds_left if mover else 0,
             shuffles_left=sum(len(p.waiting) for p in table.dealer.passes) if table.dealer else 0,
             allows_votes=replica.opening.allows_restarts,
             lost=lost,
@@ -87,7 +87,7 @@ class Reporter:
         replica, closings = self._replica, self._replica.closings
         step, table, pool = replica.ledger.step, replica.ledger.table, replica.pool
         is_routine = step is not None and step.kind is Say.SHARES
-        asked = self._player.asked() if self._player else None
+        asked = self._mover.asked() if self._mover else None
         is_asked = asked is not None and (pool.window_ready or asked == table.game.active)
         return (
             status,
@@ -112,7 +112,7 @@ class Reporter:
         self._told[start:] = notes = history[start:]
         if not notes:
             return start, {}
-        if self._player is None:
+        if self._mover is None:
             return start, {None: narrate(notes, None, ledger.table.faces)}
-        faces = ChainMap(ledger.table.faces, self._player.own_faces())
+        faces = ChainMap(ledger.table.faces, self._mover.own_faces())
         return start, {seat: narrate(notes, seat, faces) for seat in self._seats()}

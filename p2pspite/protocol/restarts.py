@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import shaped
 from p2pspite.protocol.heads import Head
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.payloads import MAX_VOTE_SIZE, RestartPayload, VotePayload, read_leave
 from p2pspite.protocol.statements import Cheat, Position, Say, Statement, read_quoted
-from p2pspite.shapes import shaped
 
 MAX_FIRST_SIZE = 4096  # of a restart that others must be able to quote
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from p2pspite.protocol.opening import Sitter, own_seat
+from p2pspite.protocol.opening import Seat, own_seat
 from p2pspite.protocol.restarts import stayers
 from p2pspite.protocol.statements import Position
 from p2pspite.rules import Event, Result, View
@@ -34,7 +34,7 @@ class Remark(NamedTuple):
 class Snapshot:
     status: Status
     position: Position
-    sitters: tuple[Sitter, ...]
+    seats: tuple[Seat, ...]
     members: tuple[int, ...]
     gone: Mapping[int, str]  # "left" or "removed"
     leaving: frozenset[int]  # members whose leave has not reached the log
@@ -68,4 +68,4 @@ class Snapshot:
         return self.allows_votes and bool(stayers(self.members, out, self.leaving))
 
     def own_seat(self, peer: int) -> int:
-        return own_seat(self.sitters, peer)
+        return own_seat(self.seats, peer)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from p2pspite.common.packing import Malformed, blob, fields, number, typed, unpack
+from p2pspite.common.shapes import encode
 from p2pspite.crypto.identity import SIGNATURE_SIZE, Identity, is_signed
-from p2pspite.packing import Malformed, blob, fields, number, typed, unpack
 from p2pspite.protocol.opening import Opening
 from p2pspite.rules.ruleset import MAX_SEATS
-from p2pspite.shapes import encode
 
 MAX_SIZE = 128 * 1024
 MAX_HEIGHT = 2**32

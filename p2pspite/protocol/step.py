@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from p2pspite.common.packing import Malformed
 from p2pspite.crypto.group import BadProof, digest
-from p2pspite.packing import Malformed
 from p2pspite.protocol.statements import Cheat, Position, Say, Statement
 from p2pspite.protocol.table import Table
 
@@ -76,7 +76,7 @@ class Step(ABC):
         """Change the table. A peer that left in place of its statement has no meaning here."""
 
 
-class Chore(Step):
+class RoutineStep(Step):
     """A step that calls for no decision, so a peer takes it by itself."""
 
     @abstractmethod

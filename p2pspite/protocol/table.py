@@ -14,13 +14,13 @@ class Table:
         self.opening = opening
         self.members = tuple(range(len(opening.members)))
         self.gone: dict[int, str] = {}  # peers who are out: "left" or "removed"
-        self.sitters = opening.sitters  # in seat order once the first seeds are revealed
+        self.seats = opening.seats  # in seat order once the first seeds are revealed
         self.agreed = False
         self.commitments: dict[int, bytes] = {}
         self.dealer: Dealer | None = None
         self.history: list[Note] = []
         self.faces: dict[int, int] = {}  # every card opened so far, by serial
-        self.game = PublicGame(opening.terms.rules, len(opening.sitters))
+        self.game = PublicGame(opening.terms.rules, len(opening.seats))
         self._seated = False
 
     @property
@@ -28,10 +28,10 @@ class Table:
         return self.game.result if self.members else Result(None, Reason.ABANDONED)
 
     def seats_of(self, peer: int) -> list[int]:
-        return [seat for seat, sitter in enumerate(self.sitters) if sitter.peer == peer]
+        return [seat for seat, owner in enumerate(self.seats) if owner.peer == peer]
 
     def own_seat(self, peer: int) -> int:
-        return own_seat(self.sitters, peer)
+        return own_seat(self.seats, peer)
 
     def start_epoch(self, keys: dict[int, Point], seeds: list[bytes]) -> None:
         self.dealer = Dealer(keys)
@@ -39,8 +39,8 @@ class Table:
             self.game.redeal()
             return
         self._seated = True
-        lots = {sitter: digest("seat", *seeds, bytes([n])) for n, sitter in enumerate(self.sitters)}
-        self.sitters = tuple(sorted(self.sitters, key=lots.__getitem__))
+        lots = {owner: digest("seat", *seeds, bytes([n])) for n, owner in enumerate(self.seats)}
+        self.seats = tuple(sorted(self.seats, key=lots.__getitem__))
 
     def lose(self, peers: list[int], why: str) -> None:
         self.gone |= dict.fromkeys(peers, why)
@@ -48,14 +48,14 @@ class Table:
 
     def leaving(self) -> list[int]:
         """Seats whose peer is out, but whose cards are still on the table."""
-        return [seat for seat in self.game.playing if self.sitters[seat].peer in self.gone]
+        return [seat for seat in self.game.playing if self.seats[seat].peer in self.gone]
 
     def due(self, dealer: Dealer) -> dict[int, int | None]:
         """The cards to open now, by serial: to one peer alone, or with None to everyone."""
         game, leaving = self.game, self.leaving()
         due: dict[int, int | None] = dict.fromkeys(game.face_up())
         for seat in game.playing:
-            keeper = None if seat in leaving else self.sitters[seat].peer
+            keeper = None if seat in leaving else self.seats[seat].peer
             for card in game.cards_of(seat) if seat in leaving else game.hands[seat]:
                 if not is_open(card) and dealer.owed[serial(card)] != {keeper}:
                     due[serial(card)] = keeper

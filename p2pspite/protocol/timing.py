@@ -1,5 +1,7 @@
 """The limits that a table puts on time. A game against bots keeps the same ones."""
 
+DEFAULT_PACE = 1.0
+DEFAULT_PATIENCE = 120.0
 MAX_PACE = 30
 MAX_PATIENCE = 86_400
 HOLDS_PER_TURN = 2

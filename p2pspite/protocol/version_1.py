@@ -6,7 +6,7 @@ No ballot is ever opened or voted for here.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from p2pspite.packing import Malformed, fields, number, several
+from p2pspite.common.packing import Malformed, fields, number, several
 from p2pspite.protocol.heads import Head
 from p2pspite.protocol.restarts import stayers
 from p2pspite.protocol.statements import Position, Say, Statement, unsigned

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
+from p2pspite.common.text import count, listed
 from p2pspite.rules.cards import WILD, Card
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import MIN_SEATS, Rules
 from p2pspite.rules.spites import SPITES
-from p2pspite.text import count, listed
 
 
 def describe(rules: Rules) -> list[str]:

@@ -1,6 +1,6 @@
 """What can be wrong with a move or a rule set."""
 
-from p2pspite.errors import SpiteError, UsageError
+from p2pspite.common.errors import SpiteError, UsageError
 
 
 class MalformedMove(SpiteError, ValueError):

@@ -1,12 +1,12 @@
 """Reading move notation. Letter case and spacing do not matter."""
 
+from p2pspite.common.text import clean, listed
 from p2pspite.rules import moves
 from p2pspite.rules.cards import BY_NAME
 from p2pspite.rules.errors import MalformedMove
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move
 from p2pspite.rules.ruleset import MAX_BUILD_PILES, MAX_SEATS, MAX_STORE_PILES
 from p2pspite.rules.spites import SPITES, Aim
-from p2pspite.text import clean, listed
 
 MAX_LENGTH = 80
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from itertools import count
 
+from p2pspite.common.text import clean
 from p2pspite.rules.batches import Batch
 from p2pspite.rules.cards import BY_NAME, SEEN, SERIAL_SHIFT, WILD, Card, Pile, spread
 from p2pspite.rules.errors import BadPosition
@@ -13,7 +14,6 @@ from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import MIN_SEATS, Rules
 from p2pspite.rules.state import Phase, State
-from p2pspite.text import clean
 
 MAX_LENGTH = 10_000
 

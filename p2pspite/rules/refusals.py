@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from p2pspite.common.text import listed
 from p2pspite.rules.cards import FACE, WILD, Card
 from p2pspite.rules.legal import in_reach
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, Kind, Move
 from p2pspite.rules.spites import SPITES
 from p2pspite.rules.state import Phase
-from p2pspite.text import listed
 
 if TYPE_CHECKING:
     from p2pspite.rules.game import Game

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from p2pspite.common.text import clean, decoded
 from p2pspite.rules.errors import BadRules
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.schema import CHECKS, PRESETS, rules_from_dict, suggestion
-from p2pspite.text import clean, decoded
 
 FILE_VERSION = 1
 MAX_FILE_SIZE = 64 * 1024

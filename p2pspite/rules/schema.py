@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from p2pspite.common.text import MAX_NAME, clean, did_you_mean, listed
 from p2pspite.rules.cards import BY_NAME, FACE_COUNT, HIGHEST, WILD, Card
 from p2pspite.rules.errors import BadRules
 from p2pspite.rules.ruleset import (
@@ -15,7 +16,6 @@ from p2pspite.rules.ruleset import (
     MIN_SEATS,
     Rules,
 )
-from p2pspite.text import MAX_NAME, clean, did_you_mean, listed
 
 PRESETS = ("boxed", "classic", "twelves")
 MAX_STACK = 100

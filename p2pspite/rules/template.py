@@ -5,11 +5,11 @@ import textwrap
 from statistics import mode
 from typing import Any
 
+from p2pspite.common.text import listed
 from p2pspite.rules.cards import Card
 from p2pspite.rules.rulefile import FILE_VERSION, preset_data
 from p2pspite.rules.ruleset import MAX_CARDS, MAX_SEATS, MIN_SEATS, Rules
 from p2pspite.rules.schema import CHOICES, MAX_STACK, RANGES
-from p2pspite.text import listed
 
 _WILDS = [str(card) for card in Card if card.is_wild]
 _HEADER = (

@@ -11,11 +11,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NoReturn
 
-from p2pspite.errors import SpiteError
-from p2pspite.rules import Event, Move, Rules, View
+from p2pspite.common.errors import SpiteError
+from p2pspite.protocol.timing import DEFAULT_PACE, DEFAULT_PATIENCE
+from p2pspite.rules import Event, Move, Reason, Rules, View
 
-DEFAULT_PACE = 1.0
-DEFAULT_PATIENCE = 120.0
 HOLD_SECONDS = 5.0
 NO_VOTES = "Nobody can be voted off a table that has an older p2pspite at it."
 UNCONFIRMED = "It is not confirmed: too few of the players have countersigned it."
@@ -38,7 +37,7 @@ class Presence(StrEnum):
 
 
 @dataclass(frozen=True)
-class Chair:
+class SeatState:
     """Who sits somewhere. All text is already cleaned."""
 
     name: str
@@ -53,7 +52,7 @@ class Chair:
 @dataclass(frozen=True)
 class Ending:
     winner: int | None
-    reason: str  # one of the rules' reasons, or abandoned, cheat, removed, left or suspended
+    reason: Reason
     message: str = ""  # plain words, where the reason is not one of the rules'
     digest: str | None = None
     culprit: int | None = None
@@ -62,7 +61,7 @@ class Ending:
 
     @property
     def allows_rematch(self) -> bool:
-        return self.reason not in ("abandoned", "cheat", "removed", "left", "suspended")
+        return self.reason.is_by_the_rules
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class TableState:
     stage: Stage
     rules: Rules
     table: str = ""
-    chairs: tuple[Chair, ...] = ()  # in joining order in the lobby, then in seat order
+    seats: tuple[SeatState, ...] = ()  # in joining order in the lobby, then in seat order
     capacity: int | None = None  # the table deals by itself when this many are seated
     hosting: bool = False  # whether this player can change the lobby
     networked: bool = False
@@ -178,7 +177,7 @@ class Session(ABC):
     def add_bot(self, name: str) -> None:
         _refuse(_HOST_ONLY)
 
-    def remove(self, chair: int) -> None:
+    def remove(self, seated: int) -> None:
         _refuse(_HOST_ONLY)
 
     def configure(

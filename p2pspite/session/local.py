@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from p2pspite.bots.registry import Registry
+from p2pspite.bots.registry import BotEntry, Registry
 from p2pspite.bots.seat import SeatedBot
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.timing import HOLDS_PER_TURN
 from p2pspite.rules import Event, EventKind, Game, IllegalMove, Move, Phase, Rules, View, Zone
 from p2pspite.rules.events import Note, narrate
@@ -17,17 +17,18 @@ from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.moves import PASS
 from p2pspite.session.base import (
     HOLD_SECONDS,
-    Chair,
     Ending,
     News,
     Notice,
+    SeatState,
     Session,
     Stage,
     TableState,
 )
 from p2pspite.session.decisions import only_move, piles_for, why_not
-from p2pspite.session.local_record import LocalRecord
-from p2pspite.session.saved_game import SavedGame, Saver, new_file_name
+from p2pspite.session.saver import Saver
+from p2pspite.storage.local_record import LocalRecord
+from p2pspite.storage.saved_game import SavedGame, new_file_name
 
 ME = 0
 
@@ -53,9 +54,10 @@ class LocalSession(Session):
 
     def __init__(self, saved: SavedGame, registry: Registry, pace: float) -> None:
         super().__init__(TableState(Stage.DEALING, saved.record.rules, pace=pace))
-        self._registry = registry.with_fallbacks(saved.plugins)
+        self._registry = registry.with_fallbacks(map(BotEntry.from_stored, saved.plugins))
         self._entries = [self._registry.get(name) for name in saved.bots]
-        self._saved = replace(saved, plugins=tuple(bot for bot in self._entries if not bot.builtin))
+        plugins = tuple(bot.stored() for bot in self._entries if not bot.builtin)
+        self._saved = replace(saved, plugins=plugins)
         self._bots: dict[int, SeatedBot] = {}
         self._moves = list(saved.record.moves)
         self._undo_points: list[int] = []
@@ -63,7 +65,7 @@ class LocalSession(Session):
         self._moved_at = self._held_until = 0.0
         self._holds = HOLDS_PER_TURN
         self._woken = asyncio.Event()
-        self._saver = Saver(lambda problem: self.publish(Notice(problem)))
+        self._saver = Saver(saved, lambda problem: self.publish(Notice(problem)))
         self._closed = asyncio.Event()
         self._turns: asyncio.Task[None] | None = None
         self._tasks = asyncio.TaskGroup()
@@ -277,8 +279,8 @@ class LocalSession(Session):
         self.publish(
             *news,
             stage=Stage.OVER if game.result else Stage.PLAYING,
-            chairs=tuple(
-                Chair(name, bot=seat != ME, you=seat == ME, wins=saved.wins[seat])
+            seats=tuple(
+                SeatState(name, bot=seat != ME, you=seat == ME, wins=saved.wins[seat])
                 for seat, name in enumerate(saved.record.names)
             ),
             view=self._offered(),

@@ -5,11 +5,11 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from typing import NamedTuple
 
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 from p2pspite.rules import IllegalMove, Move
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.position import position
-from p2pspite.session.base import Chair, Ending, Session, Stage, TableState
+from p2pspite.session.base import Ending, SeatState, Session, Stage, TableState
 
 _ME = 0
 _START = """
@@ -21,87 +21,91 @@ _START = """
 """
 
 
-class Step(NamedTuple):
+class Exercise(NamedTuple):
     move: str  # a pattern; with nothing to say, the script makes this move itself
     lesson: str = ""
     typed: str = ""
     keys: str = ""  # the same move on the full screen
 
 
-STEPS = (
-    Step(
+EXERCISES = (
+    Exercise(
         "play 1 b1",
         "You win by emptying your stack, whose top card is your UP card: a 4. Build piles count "
         "up from 1, and a 1 must be played at once.",
         "1",
         "press its letter, c, then Enter",
     ),
-    Step(
+    Exercise(
         "play 2 b1",
         "The pile now needs a 2. A 2 that fits must be played too. In a real game, such forced "
         "moves play themselves.",
         "2",
         "the cursor is on it, so press Enter, then Enter again",
     ),
-    Step(
+    Exercise(
         "play 3 b1",
         "All other moves are your choice, and you may make as many as you can. Play the 3, to "
         "make way for your UP card.",
         "3",
         "click it and then the pile, or press e and Enter",
     ),
-    Step(
+    Exercise(
         "play up b1",
         "Now your UP card fits. Only these plays bring you nearer to winning, so take them.",
         "up",
         "press u, then Enter",
     ),
-    Step(
+    Exercise(
         "store 7 s?",
         "Nothing else fits. End your turn by putting a hand card on one of your four store "
         "piles, where it waits for later. Store the 7.",
         "store 7 s1",
         "press f, then the pile's number, 1",
     ),
-    Step("pass"),
-    Step("play 5 b1"),
-    Step(
+    Exercise("pass"),
+    Exercise("play 5 b1"),
+    Exercise(
         "spite stop",
         "Tutor's UP card, a 6, now fits! But you hold a Spite, and Spites can be played out of "
         "turn. Yours, stop, ends their turn.",
         "stop",
         "press g, then Enter",
     ),
-    Step(
+    Exercise(
         "play 6 b1",
         "Your turn, and you drew up to five cards. Play your own 6, so that Tutor cannot.",
         "6",
         "press c, then Enter",
     ),
-    Step(
+    Exercise(
         "play s? b1",
         "The top card of each of your store piles can be played too. Play the 7 that you stored.",
         "7",
         "press Enter twice",
     ),
-    Step(
+    Exercise(
         "wild steal up b1",
         "You have no 8, but every Spite is also a Wild. A Wild is covered at once by the next "
         "card: here steal as the 8, and your UP card, the 9.",
         "wild steal up b1",
         "press u, then Enter",
     ),
-    Step("play 10 b1", "Your UP card is now a 13. Build toward it: the 10.", "10", "Enter twice"),
-    Step("play 11 b1", "Then the 11.", "11", "Enter twice"),
-    Step("play 12 b1", "Play your last card, the 12, and you draw five more.", "12", "Enter twice"),
-    Step("play up b1", "A 13 completes the pile. Play yours.", "up", "press u, then Enter"),
-    Step(
+    Exercise(
+        "play 10 b1", "Your UP card is now a 13. Build toward it: the 10.", "10", "Enter twice"
+    ),
+    Exercise("play 11 b1", "Then the 11.", "11", "Enter twice"),
+    Exercise(
+        "play 12 b1", "Play your last card, the 12, and you draw five more.", "12", "Enter twice"
+    ),
+    Exercise("play up b1", "A 13 completes the pile. Play yours.", "up", "press u, then Enter"),
+    Exercise(
         "malice p2",
         "Completing a pile earns malice: a card goes under the stack of anyone you name.",
         "malice p2",
         "press Tutor's number, 2",
     ),
-    Step("play up b1", "Your last stack card is a 1. Play it and win.", "up", "u, then Enter"),
+    Exercise("play up b1", "Your last stack card is a 1. Play it and win.", "up", "u, then Enter"),
 )
 
 _FAREWELL = (
@@ -113,8 +117,8 @@ _FAREWELL = (
 class TutorialSession(Session):
     def __init__(self, nickname: str, pace: float, plain: bool) -> None:
         self._game = position(_START)
-        chairs = (Chair(nickname, you=True), Chair("Tutor", bot=True))
-        state = TableState(Stage.PLAYING, self._game.rules, "Tutorial", chairs, pace=pace)
+        seating = (SeatState(nickname, you=True), SeatState("Tutor", bot=True))
+        state = TableState(Stage.PLAYING, self._game.rules, "Tutorial", seating, pace=pace)
         super().__init__(state)
         self.wants_a_game = False
         self._plain = plain
@@ -146,7 +150,7 @@ class TutorialSession(Session):
     def choose(self, move: Move) -> None:
         if not self.state.view or not self.state.view.legal:
             raise IllegalMove("It is not your move.")
-        if not fnmatch(str(move), (step := STEPS[self._done]).move):
+        if not fnmatch(str(move), (step := EXERCISES[self._done]).move):
             raise IllegalMove(f"Keep that for a real game. Here, type `{step.typed}`.")
         self._apply(move)
 
@@ -160,13 +164,13 @@ class TutorialSession(Session):
     def _show(self, notes: list[Note]) -> None:
         view, events = self._game.view(_ME), narrate(notes, _ME)
         if result := self._game.result:
-            me, tutor = self.state.chairs
-            self.state = replace(self.state, chairs=(replace(me, wins=1), tutor))
+            me, tutor = self.state.seats
+            self.state = replace(self.state, seats=(replace(me, wins=1), tutor))
             self.publish(
                 *events, view=view, coach=_FAREWELL, stage=Stage.OVER, ending=Ending(*result)
             )
             return
-        step = STEPS[self._done]
+        step = EXERCISES[self._done]
         how = f"Type `{step.typed}`" + ("." if self._plain else f", or: {step.keys}.")
         coach = f"{step.lesson} {how}"
         if not step.lesson:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from nacl import bindings
 
-from p2pspite.crypto import cards, denial, group, shares, shuffle
+from p2pspite.crypto import ciphertexts, denial, group, shares, shuffle
 from scripts.benchmarks.figures import show
 
 CONTEXT = b"benchmark"
@@ -55,15 +55,15 @@ def check_shares_cost(count: int) -> float:
 
 def check_denial_cost() -> float:
     x, key, deck = _table(fresh=False)
-    absent = cards.FACES[-1]
+    absent = ciphertexts.FACES[-1]
     proof = denial.deny(CONTEXT, x, key, deck[0], absent)
     return in_multiplications(lambda: denial.check_denial(CONTEXT, key, deck[0], absent, proof), 30)
 
 
-def _table(fresh: bool) -> tuple[int, group.Point, list[cards.Cipher]]:
+def _table(fresh: bool) -> tuple[int, group.Point, list[ciphertexts.Cipher]]:
     x = group.random_scalar()
     key = group.public_key(x)
-    deck = [cards.public_cipher(1 + index % 18, key) for index in range(DECK_SIZE)]
+    deck = [ciphertexts.public_cipher(1 + index % 18, key) for index in range(DECK_SIZE)]
     if not fresh:
         deck = shuffle.unpack_ciphers(shuffle.shuffle(CONTEXT, key, deck)[0])
     return x, key, deck

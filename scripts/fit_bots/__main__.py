@@ -19,9 +19,9 @@ from imitation import imitate
 from linear import Regression, linear_values
 from self_play import joined, self_play, targets
 
+from p2pspite.bots.builtin.board import Pause
 from p2pspite.bots.builtin.features import GROUPS, STUDY_SIZE
 from p2pspite.bots.builtin.fitted import FOLDER, SCALE
-from p2pspite.bots.builtin.position import Pause
 
 FIRST_SEED = 10**9
 TABLES = {

@@ -7,9 +7,9 @@ them, such as a rival's poor store piles, and it would play for things that it c
 import numpy as np
 from self_play import Learner, play
 
+from p2pspite.bots.builtin.board import Pause
 from p2pspite.bots.builtin.features import GLANCE_SIZE, Glance
 from p2pspite.bots.builtin.planner import WON
-from p2pspite.bots.builtin.position import Pause
 from p2pspite.bots.builtin.standing import standing_for
 
 SIZE = GLANCE_SIZE + 1  # the last input is a constant 1

@@ -3,8 +3,8 @@
 import numpy as np
 from self_play import BLANK
 
+from p2pspite.bots.builtin.board import Pause
 from p2pspite.bots.builtin.features import GROUPS
-from p2pspite.bots.builtin.position import Pause
 
 SIZE = BLANK + 1  # the last input is a constant 1
 RIDGE = 80

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from p2pspite.bots.builtin.board import Pause
 from p2pspite.bots.builtin.features import STUDY_SIZE
 from p2pspite.bots.builtin.greedy import Greedy
 from p2pspite.bots.builtin.lines import Effort
 from p2pspite.bots.builtin.playouts import Scout
-from p2pspite.bots.builtin.position import Pause
 from p2pspite.bots.builtin.standing import final_score, standing_for
 from p2pspite.rules import Game
 

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from p2pspite.arena.checkpoint import claim, read_progress
-from p2pspite.arena.games import Effort, Outcome
+from p2pspite.arena.games import Outcome, Thinking
 from p2pspite.arena.match import Match
 from p2pspite.arena.report import results
 from p2pspite.arena.run import Run
-from p2pspite.arena.workers import Batch, in_order, play_here
+from p2pspite.arena.workers import FinishedGames, in_order, play_here
 from p2pspite.bots.registry import load_bots
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 from p2pspite.rules import load_rules
 from tests.bots.workshop import SAMPLES, arena, home, plugin, run, untimed, wait_for  # noqa: F401
 
@@ -130,7 +130,7 @@ def test_a_killed_run_resumes(home, capsys):  # noqa: F811
 
 
 def made_up(number):
-    efforts = tuple(Effort(bot, 1, "raised", 9, 0.1) for bot in range(2))
+    efforts = tuple(Thinking(bot, 1, "raised", 9, 0.1) for bot in range(2))
     return Outcome(number, (0, 1, None, 0, 0)[number % 5], 18, efforts, b"")
 
 
@@ -154,7 +154,7 @@ def test_only_a_few_batches_are_ever_queued():
     class Done:
         def __init__(self, games):
             queued.append(games)
-            self.result = lambda: Batch([*map(made_up, games)], 0.01 * len(games))
+            self.result = lambda: FinishedGames([*map(made_up, games)], 0.01 * len(games))
 
     outcomes = in_order(Done, range(10**9), lambda: 2, 0.2)
     assert [outcome.number for outcome in islice(outcomes, 1000)] == list(range(1000))

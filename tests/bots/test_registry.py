@@ -9,7 +9,7 @@ import pytest
 from p2pspite.bots import process
 from p2pspite.bots.faults import log_path
 from p2pspite.bots.registry import load_bots
-from p2pspite.errors import UsageError
+from p2pspite.common.errors import UsageError
 from tests.bots.workshop import FIRST, ROOT, home, plugin  # noqa: F401
 
 IMPORTS = "from p2pspite import *\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from p2pspite.rules import Game, Move
-from p2pspite.session.local_record import read_local_record
+from p2pspite.storage.local_record import read_local_record
 from tests.bots.workshop import arena, home, plugin, run, untimed  # noqa: F401
 
 

@@ -5,13 +5,13 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from p2pspite.bots.registry import load_bots
-from p2pspite.console.canvas import Canvas
 from p2pspite.console.controller import Controller
-from p2pspite.console.game_screen import GameScreen
+from p2pspite.console.drawing.canvas import Canvas
+from p2pspite.console.screens.game_screen import GameScreen
 from p2pspite.rules import Phase
 from p2pspite.rules.position import position
 from p2pspite.session.local import LocalSession, new_game
-from p2pspite.session.settings import Settings
+from p2pspite.storage.settings import Settings
 
 FOR_EVER = 3600  # a pace at which no bot ever moves
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 
 from p2pspite.bots.registry import load_bots
-from p2pspite.console.canvas import Canvas, cells, wrap
-from p2pspite.console.theme import STYLES
+from p2pspite.console.drawing.canvas import Canvas, cells, wrap
+from p2pspite.console.drawing.theme import STYLES
 from p2pspite.rules import Game
 from p2pspite.rules.events import narrate
 from p2pspite.rules.rulefile import extend
-from p2pspite.session.base import Chair, Chat, Presence
+from p2pspite.session.base import Chat, Presence, SeatState
 from p2pspite.session.base import Stage as Phase
 from p2pspite.session.local import LocalSession, new_game
 from tests.console.staged import Stage, staged
@@ -27,14 +27,14 @@ async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
     rules, rng = extend(changes), random.Random(seats)
     stage = Stage(LocalSession(new_game(rules, "Ann", ["greedy"] * (seats - 1), 0), load_bots(), 9))
     stage.controller.settings = replace(stage.controller.settings, auto_forced=False)
-    chairs = tuple(Chair("名" * 20, you=not seat, wins=seat) for seat in range(seats))
+    seating = tuple(SeatState("名" * 20, you=not seat, wins=seat) for seat in range(seats))
     game = Game(rules, seats, seed=1)
     for step in range(150):
         game.notes = []
         game.apply(rng.choice(game.legal_moves()))
         view = game.view(0)
         stage.session.publish(
-            *narrate(game.notes, 0), stage=Phase.PLAYING, view=view, chairs=chairs
+            *narrate(game.notes, 0), stage=Phase.PLAYING, view=view, seats=seating
         )
         if game.result:
             break
@@ -113,9 +113,12 @@ async def test_the_log_scrolls_back():
 
 async def test_the_screen_says_who_is_awaited_and_why():
     async with staged("seats: 5") as stage:
-        chairs = [replace(chair, bot=False) for chair in stage.session.state.chairs]
-        chairs[1:3] = Chair("Bo", presence=Presence.QUIT), Chair("Cy", presence=Presence.DROPPED)
-        stage.session.publish(chairs=tuple(chairs), awaited=(1, 2), votes=((3, (1, 2)),))
+        seating = [replace(seated, bot=False) for seated in stage.session.state.seats]
+        seating[1:3] = (
+            SeatState("Bo", presence=Presence.QUIT),
+            SeatState("Cy", presence=Presence.DROPPED),
+        )
+        stage.session.publish(seats=tuple(seating), awaited=(1, 2), votes=((3, (1, 2)),))
         assert "Waiting for Bo (quit) and Cy (dropped). greedy C voted" in stage.prose
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from p2pspite.session.settings import load_settings
+from p2pspite.storage.settings import load_settings
 from tests.console.terminal import CTRL_C, ENTER, ESCAPE, Terminal
 
 ISOLATED = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from p2pspite.bots.registry import load_bots
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 from p2pspite.rules import load_rules
 from p2pspite.session.local import LocalSession, new_game
-from p2pspite.session.local_record import read_local_record
-from p2pspite.session.saved_game import saved_game
+from p2pspite.storage.local_record import read_local_record
+from p2pspite.storage.saved_game import saved_game
 from tests.console.staged import running, staged
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "console"

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from p2pspite.bots.registry import load_bots
-from p2pspite.console.commands import COMMANDS
+from p2pspite.console.input.typed_commands import COMMANDS
 from p2pspite.rules import Card, Kind
 from p2pspite.rules.rulefile import extend
 from p2pspite.session.local import LocalSession, new_game
@@ -38,5 +38,5 @@ async def test_random_use(changes, bots):
                 stage.screen.line = ""
                 action()
             await asyncio.sleep(0)
-        assert stage.session._moves or sum(chair.wins for chair in stage.session.state.chairs)
+        assert stage.session._moves or sum(seated.wins for seated in stage.session.state.seats)
     assert not faults

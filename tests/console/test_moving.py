@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2pspite.console.matching import meaning
+from p2pspite.console.input.matching import meaning
 from p2pspite.rules import Game
 from tests.console.staged import staged
 

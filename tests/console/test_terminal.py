@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
-from p2pspite.session.local_record import read_local_record
-from p2pspite.session.tutorial import STEPS
+from p2pspite.review.replay import replay_local_record
+from p2pspite.session.tutorial import EXERCISES
+from p2pspite.storage.local_record import read_local_record
 from tests.console.terminal import (
     CTRL_C,
     DOWN,
@@ -74,7 +75,7 @@ def test_a_whole_game_by_typing_then_a_rematch_and_its_replay(home, short_rules)
         assert "1 win" in terminal.text
         quit_game(terminal)
 
-    last = len(record.replay().frames) - 1
+    last = len(replay_local_record(record).frames) - 1
     with Terminal(home, "replay") as terminal:
         terminal.wait_for(" won: Ann and greedy")
         terminal.click(*terminal.find(" won: Ann and greedy"))
@@ -208,8 +209,8 @@ def test_a_sessions_error_comes_out_after_the_terminal_is_restored(home):
 FAILING = """
 import asyncio
 from p2pspite.bots.registry import load_bots
-from p2pspite.console.run import run_session
-from p2pspite.errors import SpiteError
+from p2pspite.console.start import run_session
+from p2pspite.common.errors import SpiteError
 from p2pspite.rules import load_rules
 from p2pspite.session.base import Session, Stage, TableState
 
@@ -270,7 +271,7 @@ def test_the_tutorial_can_be_finished_with_the_keys_that_it_names(home):
         "u\r",
     ]
     with Terminal(home, "tutorial") as terminal:
-        for step, pressed in zip([s for s in STEPS if s.lesson], keys, strict=True):
+        for step, pressed in zip([s for s in EXERCISES if s.lesson], keys, strict=True):
             terminal.match(r"\s+".join(map(re.escape, step.lesson.split())))
             if step.move == "play 3 b1":
                 terminal.type("store 7 s1")
@@ -287,7 +288,7 @@ def test_the_tutorial_on_a_dumb_terminal(home):
     (home / "settings.toml").write_text("pace = 0")
     with Terminal(home, "tutorial", env={"TERM": "dumb"}) as terminal:
         at = 0
-        for step in [step for step in STEPS if step.lesson]:
+        for step in [step for step in EXERCISES if step.lesson]:
             at = terminal.wait_for_line(f"{step.lesson} Type `{step.typed}`.", at)
             terminal.type(step.typed)
         terminal.wait_for_line("You win", at)

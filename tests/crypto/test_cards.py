@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import FACES, face_of, face_point, public_cipher, strip
+from p2pspite.crypto.ciphertexts import FACES, face_of, face_point, public_cipher, strip
 from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.keys import joint_key
 from p2pspite.crypto.shares import share

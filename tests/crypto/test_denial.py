@@ -1,7 +1,7 @@
 import pytest
 
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import face_point, public_cipher
+from p2pspite.crypto.ciphertexts import face_point, public_cipher
 from p2pspite.crypto.denial import check_denial, deny
 from p2pspite.crypto.group import IDENTITY, BadProof
 from p2pspite.crypto.shuffle import reencrypt

@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import face_of, pack_ciphers, public_cipher, strip
+from p2pspite.crypto.ciphertexts import face_of, pack_ciphers, public_cipher, strip
 from p2pspite.crypto.group import IDENTITY, ORDER, BadProof
 from p2pspite.crypto.shares import share
 from p2pspite.crypto.shuffle import (

@@ -9,10 +9,10 @@ import signal
 import sys
 
 from p2pspite.cli import main
-from p2pspite.lan.journal import Journal
-from p2pspite.packing import unpack
+from p2pspite.common.packing import unpack
 from p2pspite.protocol.frames import frame
 from p2pspite.protocol.journalled import Signed
+from p2pspite.storage.journal import Journal
 
 KIND, HOW, *ARGUMENTS = sys.argv[1:]
 append = Journal.append

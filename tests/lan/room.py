@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from p2pspite.bots.registry import load_bots
+from p2pspite.lan.connect import host_table, join_table, resume_table
 from p2pspite.lan.options import TableOptions
-from p2pspite.lan.table import host_table, join_table, resume_table
 from p2pspite.rules import load_rules
 from p2pspite.session.base import Chat, Milestone, Notice, Stage
-from p2pspite.session.lan_record import audit_file
+from p2pspite.storage.lan_record import audit_file
 from scripts.players import LOOPBACK, ON_LOOPBACK, Player
 
 # Stacks so tall that nobody wins before everyone has had a turn, and then a quick end.
@@ -46,7 +46,7 @@ class Seat:
 
     @property
     def names(self):
-        return [chair.name for chair in self.state.chairs]
+        return [seated.name for seated in self.state.seats]
 
     @property
     def notices(self):
@@ -145,7 +145,7 @@ class Room:
     def start_guest(self, name, address, *flags, **options):
         return self.start(name, "join", address, *ON_LOOPBACK, *flags, **options)
 
-    def mishaps(self):
+    def logged_faults(self):
         return [path.read_text() for path in self.folder.glob("*/logs/network.log")]
 
 

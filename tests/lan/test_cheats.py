@@ -2,11 +2,11 @@
 
 import pytest
 
-from p2pspite.protocol.events import Send
+from p2pspite.common.shapes import decode, encode
 from p2pspite.protocol.messages import Message, Tell
 from p2pspite.protocol.node import Node
+from p2pspite.protocol.node_events import Send
 from p2pspite.protocol.statements import Say, read, sign, unsigned
-from p2pspite.shapes import decode, encode
 from scripts.players import verdict_on
 from tests.lan.room import play_out, playing, waited
 

@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import pytest
 
+from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
-from p2pspite.errors import SpiteError
-from p2pspite.lan.lobby import MAX_STANDING, send_offer, send_start
-from p2pspite.lan.messages import Start
-from p2pspite.lan.table import unfinished_games
+from p2pspite.lan.connect import unfinished_games
+from p2pspite.lan.host_lobby import MAX_STANDING, send_offer, send_start
+from p2pspite.lan.lobby_messages import Start
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.dial import dial, probe
-from p2pspite.net.identities import claim_identity
 from p2pspite.net.link import LinkError
 from p2pspite.protocol.opening import Member, Opening
 from p2pspite.rules import load_rules
 from p2pspite.session.base import Stage
+from p2pspite.storage.identities import claim_identity
 from tests.lan.room import play_out, playing
 from tests.net.sockets import raw
 
@@ -39,8 +39,8 @@ async def test_the_hosts_changes_reach_a_guest_and_then_the_game(room):
     bob = await room.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
     assert (bob.state.table, bob.state.rules.name) == ("Kitchen", "boxed")
-    assert [chair.you for chair in bob.state.chairs] == [False, True]
-    assert bob.state.chairs[0].fingerprint == ann.state.chairs[0].fingerprint != ""
+    assert [seated.you for seated in bob.state.seats] == [False, True]
+    assert bob.state.seats[0].fingerprint == ann.state.seats[0].fingerprint != ""
     with pytest.raises(SpiteError, match="Only the host"):
         bob.session.deal()
 
@@ -122,7 +122,7 @@ async def test_a_known_name_with_a_new_key_is_flagged(room):
     with claim_identity():
         await room.join(ann, "bob")
         await ann.until(lambda: "bob" in ann.names)
-    assert "bob has a new key" in ann.state.chairs[1].warning
+    assert "bob has a new key" in ann.state.seats[1].warning
 
 
 @playing
@@ -269,5 +269,5 @@ async def test_a_guest_refuses_a_table_on_which_the_host_is_not_first(room, monk
     def reverse(venue, offer, key):
         send_offer(venue, offer._replace(members=offer.members[::-1]), key)
 
-    monkeypatch.setattr("p2pspite.lan.lobby.send_offer", reverse)
+    monkeypatch.setattr("p2pspite.lan.host_lobby.send_offer", reverse)
     assert "first player is not its host" in await refusal(await room.join(room.host(), "bob"))

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from p2pspite.errors import SpiteError
-from p2pspite.lan.match import Match
-from p2pspite.lan.table import unfinished_games
+from p2pspite.common.errors import SpiteError
+from p2pspite.lan.connect import unfinished_games
+from p2pspite.lan.lan_game import LanGame
 from p2pspite.lan.turns import Turns
 from p2pspite.rules import IllegalMove, Move
 from p2pspite.session.base import Presence, Stage
@@ -114,12 +114,12 @@ async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(room):
     eve = rest[2]
     absent = await awaiting(eve, "ann", "bob")
     await eve.until(lambda: len(eve.state.votes) == 2)
-    assert {eve.state.chairs[seat].presence for seat in absent} == {Presence.QUIT}
+    assert {eve.state.seats[seat].presence for seat in absent} == {Presence.QUIT}
     assert "vote is carried" not in eve.notices
 
     eve.session.vote(absent)
     await eve.until(lambda: len(eve.events("left")) == 2)
-    assert {eve.state.chairs[seat].presence for seat in absent} == {Presence.VOTED_OFF}
+    assert {eve.state.seats[seat].presence for seat in absent} == {Presence.VOTED_OFF}
     late = room.resume()
     assert (await late.ending()).reason == "removed"
     assert late.state.view is None and not late.state.ending.allows_rematch
@@ -159,15 +159,15 @@ async def test_an_unattended_minority_gives_up_and_keeps_the_game(room):
 
 @playing
 async def test_a_fault_in_a_background_task_is_logged_and_the_link_heals(room, monkeypatch, capfd):
-    receive = Match.receive
+    receive = LanGame.receive
 
     async def fail_once(*_):
-        monkeypatch.setattr(Match, "receive", receive)
+        monkeypatch.setattr(LanGame, "receive", receive)
         raise ZeroDivisionError
 
-    monkeypatch.setattr(Match, "receive", fail_once)
+    monkeypatch.setattr(LanGame, "receive", fail_once)
     await play_out(*await room.table("ann", "bob"))
-    assert "ZeroDivisionError" in room.mishaps()[0] and capfd.readouterr().err == ""
+    assert "ZeroDivisionError" in room.logged_faults()[0] and capfd.readouterr().err == ""
     (room.home / "logs/network.log").unlink()
 
 
@@ -176,7 +176,7 @@ async def test_a_fault_that_stops_the_game_becomes_advice(room, monkeypatch):
     monkeypatch.setattr(Turns, "update", lambda *_: 1 / 0)
     with pytest.raises(SpiteError, match=r"network\.log.*p2pspite resume"):
         await room.host(seats=2, bots=["greedy"]).task
-    assert "ZeroDivisionError" in room.mishaps()[0]
+    assert "ZeroDivisionError" in room.logged_faults()[0]
     (room.home / "logs/network.log").unlink()
 
 
@@ -185,14 +185,14 @@ async def test_a_result_without_its_countersignatures_is_shown_and_later_confirm
     room, monkeypatch
 ):
     monkeypatch.setattr("p2pspite.lan.endings.WAIT_TO_CONFIRM", 0)
-    is_holding, send = [True], Match._send
+    is_holding, send = [True], LanGame._send
 
     def hold_back(match, peer, data):
         is_result = data.startswith(b"\x92\xa3say") and b"\xa6result" in data[:20]
         if not (is_result and is_holding):
             send(match, peer, data)
 
-    monkeypatch.setattr(Match, "_send", hold_back)
+    monkeypatch.setattr(LanGame, "_send", hold_back)
     seats = await room.table("ann", "bob", "cy")
     for seat in seats:
         seat.session.autoplay("greedy")

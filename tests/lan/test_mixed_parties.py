@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from p2pspite.errors import SpiteError
-from p2pspite.lan.journal import read_cover
+from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.frames import frame
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.base import Presence, Stage
-from p2pspite.session.lan_record import audit_file
+from p2pspite.storage.journal import read_setup
+from p2pspite.storage.lan_record import audit_file
 from scripts.players import LOOPBACK
 from tests.lan.released import released_program
 from tests.lan.room import play_out, playing, waited
@@ -31,7 +31,7 @@ def released(tmp_path_factory, worker_id):
 
 def give_addresses(journal, ports):
     """As version 1 would have noted them, had the sample been played on these ports."""
-    members = Opening(read_cover(journal).opening).members
+    members = Opening(read_setup(journal).opening).members
     with journal.open("ab") as file:
         for member in members:
             file.write(frame(["addresses", member.key, [[LOOPBACK, ports[member.nickname]]]]))
@@ -90,7 +90,7 @@ async def test_both_programs_resume_and_a_new_player_can_leave(room, released, i
     bob, old = room.resume(), room.start("ann", "resume", program=released)
     await waited(old.wait_for, "dealt")
     await bob.reach(Stage.PLAYING)
-    await cy.until(lambda: {chair.presence for chair in cy.state.chairs} == {Presence.HERE})
+    await cy.until(lambda: {seated.presence for seated in cy.state.seats} == {Presence.HERE})
     cy.session.leave()
     await cy.task
     found = await play_out(bob)

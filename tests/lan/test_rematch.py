@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 from p2pspite.session.base import Stage
 from tests.lan.room import play_out, playing
 
@@ -23,7 +23,7 @@ async def chat_both_ways(one, other):
 
 def winner_of(found):
     table = found.ledger.table
-    return [] if table.result.winner is None else [table.sitters[table.result.winner].name]
+    return [] if table.result.winner is None else [table.seats[table.result.winner].name]
 
 
 @playing
@@ -42,7 +42,7 @@ async def test_a_rematch_keeps_the_bots_and_the_score(room):
     score = Counter(ann=0, bob=0, random=0)
     score.update(winner_of(first) + winner_of(second))
     for seat in (ann, bob):
-        assert {chair.name: chair.wins for chair in seat.state.chairs} == dict(score)
+        assert {seated.name: seated.wins for seated in seat.state.seats} == dict(score)
 
 
 @playing
@@ -50,10 +50,10 @@ async def test_a_win_counts_towards_the_score(room):
     ann, bob = await room.table("ann", "bob")
     bob.session.leave()
     await bob.task
-    await ann.until(lambda: any(chair.wins for chair in ann.state.chairs))
+    await ann.until(lambda: any(seated.wins for seated in ann.state.seats))
     ann.session.rematch()
     await ann.reach(Stage.LOBBY)
-    assert [(chair.name, chair.wins) for chair in ann.state.chairs] == [("ann", 1)]
+    assert [(seated.name, seated.wins) for seated in ann.state.seats] == [("ann", 1)]
     cy = await room.join(ann, "cy")
     await cy.reach(Stage.LOBBY)
     assert "cy sits down" in ann.notices
@@ -86,4 +86,4 @@ async def test_a_rematch_does_not_wait_for_a_guest_who_goes_home(room):
     bob.session.rematch()
     await bob.reach(Stage.LOBBY)
     await cy.quit()
-    assert len((await next_game(ann, bob)).ledger.table.sitters) == 2
+    assert len((await next_game(ann, bob)).ledger.table.seats) == 2

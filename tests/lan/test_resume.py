@@ -8,10 +8,10 @@ import subprocess
 
 import pytest
 
-from p2pspite.errors import SpiteError
-from p2pspite.lan.table import resume_table, unfinished_games
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import unpack
+from p2pspite.lan.connect import resume_table, unfinished_games
 from p2pspite.net.addresses import parse_address
-from p2pspite.packing import unpack
 from p2pspite.protocol.frames import read_frames
 from p2pspite.protocol.node import Node
 from p2pspite.session.base import Presence, Stage
@@ -63,7 +63,7 @@ async def test_a_player_killed_again_and_again_is_never_taken_for_a_cheat(room, 
     ann = room.host(seats=2, autoplay="greedy")
     first, *later = (crashing(*crash.split()) for crash in crashes)
     bob = await waited(died, room.start_guest("bob", await ann.address(), program=first))
-    await ann.until(lambda: Presence.DROPPED in [chair.presence for chair in ann.state.chairs])
+    await ann.until(lambda: Presence.DROPPED in [seated.presence for seated in ann.state.seats])
     for program, rubbish in zip(later, RUBBISH, strict=False):
         with journal_of(bob).open("ab") as journal:
             journal.write(rubbish)

@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from p2pspite.bots.registry import load_bots
+from p2pspite.common.packing import unpack
 from p2pspite.lan.turns import Turns
-from p2pspite.packing import unpack
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.statements import Say, read
 from p2pspite.rules.moves import PASS

@@ -9,8 +9,8 @@ import sys
 import time
 from dataclasses import asdict, replace
 
+from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
-from p2pspite.errors import SpiteError
 from p2pspite.net.addresses import local_hosts
 from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import dial

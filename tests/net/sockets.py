@@ -4,7 +4,7 @@ import asyncio
 import functools
 from contextlib import asynccontextmanager, suppress
 
-from p2pspite import packing
+from p2pspite.common import packing
 from p2pspite.crypto.identity import Identity
 from p2pspite.net import tls
 from p2pspite.net.dial import dial

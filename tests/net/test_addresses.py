@@ -1,6 +1,6 @@
 import pytest
 
-from p2pspite.errors import UsageError
+from p2pspite.common.errors import UsageError
 from p2pspite.net.addresses import format_address, local_hosts, parse_address
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from p2pspite import packing
+from p2pspite.common import packing
 from p2pspite.crypto.identity import Identity
 from p2pspite.net import handshake, table_code
 from p2pspite.net.dial import dial, probe

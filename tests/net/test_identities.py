@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from p2pspite.crypto.identity import Identity, fingerprint
-from p2pspite.home import StorageError
-from p2pspite.net import identities
-from p2pspite.net.identities import (
+from p2pspite.storage import identities
+from p2pspite.storage.home import StorageError
+from p2pspite.storage.identities import (
     IdentityUnavailable,
     KnownPlayers,
     UnreadableFile,
@@ -31,7 +31,7 @@ def home(tmp_path, monkeypatch):
 
 def python(code):
     return subprocess.Popen(
-        [sys.executable, "-c", f"from p2pspite.net.identities import *\n{code}"],
+        [sys.executable, "-c", f"from p2pspite.storage.identities import *\n{code}"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from p2pspite import packing
+from p2pspite.common import packing
 from p2pspite.net import link as links
 from p2pspite.net.link import MAX_FRAME, LinkError
 from tests.net.sockets import Table, frame, in_a_loop, raw_member, until

@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from p2pspite.common.errors import UsageError
 from p2pspite.crypto.identity import Identity, fingerprint
-from p2pspite.errors import UsageError
 from p2pspite.net import dial as dialling
 from p2pspite.net import listener
 from p2pspite.net.dial import dial

@@ -1,7 +1,7 @@
 """A modified client, and what must follow when it is caught."""
 
+from p2pspite.common.packing import pack
 from p2pspite.crypto.group import encode_scalar
-from p2pspite.packing import pack
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.heads import hash_after
 from p2pspite.protocol.payloads import LeavePayload, RestartPayload, VotePayload

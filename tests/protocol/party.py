@@ -3,20 +3,20 @@
 import random
 from itertools import combinations
 
+from p2pspite.common.packing import pack, unpack
+from p2pspite.common.shapes import decode, encode
+from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.identity import Identity
-from p2pspite.packing import pack, unpack
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.audit import audit
-from p2pspite.protocol.events import Changed, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.journalled import Journalled
 from p2pspite.protocol.node import Node, first_records
+from p2pspite.protocol.node_events import Changed, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.opening import Member, Opening, Terms
 from p2pspite.protocol.snapshot import Status
 from p2pspite.rules import Kind
 from p2pspite.rules.rulefile import extend
-from p2pspite.shapes import decode, encode
-from p2pspite.versions import NEWEST
 
 NAMES = ["north", "east", "south", "west", "centre", "corner"]
 PATIENCE = 60
@@ -75,7 +75,7 @@ class Peer:
 
     replica = property(lambda self: (self.seen_through or self).node._replica)
     signer = property(lambda self: self.node._seat.signer)
-    player = property(lambda self: self.node._seat.player)
+    player = property(lambda self: self.node._seat.mover)
     ledger = property(lambda self: self.replica.ledger)
     pool = property(lambda self: self.replica.pool)
     cheats = property(lambda self: self.replica.cheats)
@@ -97,10 +97,10 @@ class Peer:
         return self.snapshots[-1]
 
     def view(self, seat):
-        return self.player.view(seat)
+        return self.mover.view(seat)
 
     def own_faces(self):
-        return self.player.own_faces()
+        return self.mover.own_faces()
 
     def do(self, command):
         return self._carry_out(self.node.command(command, self.clock))
@@ -124,7 +124,7 @@ class Peer:
 
     def act(self, move):
         """Answer for the seat that is asked, once the active player has said `ready`."""
-        self.decide(self.player.asked(), move)
+        self.decide(self.mover.asked(), move)
         assert self.work()
 
     def leave(self):
@@ -231,7 +231,7 @@ class Party:
             if is_active := step.slots[-1].peer == peer.me:
                 peer.ready()
             return is_active
-        if (seat := peer.player.asked()) is None:
+        if (seat := peer.mover.asked()) is None:
             return False
         peer.decide(seat, peer.policy(peer.view(seat), self.rng))
         return peer.work()

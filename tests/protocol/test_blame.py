@@ -94,7 +94,7 @@ def test_signing_another_game_with_a_fresh_nonce_is_no_crime():
 def test_nothing_that_honest_peers_sign_can_be_held_against_them():
     party = paused(3)
     party.peers[0].do(do.Hold())
-    party.peers[0].do(do.Chat(1, "good luck"))
+    party.peers[0].do(do.SendChat(1, "good luck"))
     drop_out(party, 2)
     party.vote([0, 1], [2])
     play_on(party)

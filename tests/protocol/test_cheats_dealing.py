@@ -3,11 +3,11 @@
 import pytest
 
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import pack_ciphers, public_cipher
+from p2pspite.crypto.ciphertexts import pack_ciphers, public_cipher
 from p2pspite.crypto.keys import prove_key
 from p2pspite.crypto.shares import prove_shares, share
 from p2pspite.crypto.shuffle import prove_shuffle, reencrypt, shuffle
-from p2pspite.protocol.dealing import proven_shares
+from p2pspite.protocol.card_steps import proven_shares
 from p2pspite.protocol.keying import commitment
 from p2pspite.protocol.statements import Say, sign
 from p2pspite.protocol.step import Secret, Slot

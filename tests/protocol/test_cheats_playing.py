@@ -3,7 +3,7 @@
 import pytest
 
 from p2pspite.crypto.denial import deny
-from p2pspite.protocol.dealing import proven_shares
+from p2pspite.protocol.card_steps import proven_shares
 from p2pspite.protocol.statements import Say
 from p2pspite.rules import Card, IllegalMove, Kind, Move
 from p2pspite.rules.cards import serial
@@ -278,7 +278,7 @@ def test_a_spite_slipped_in_as_old_log_is_never_taken_for_a_pass():
     spite = forge(cheat, Say.ACT, honest_payload(party, cheat, Move.parse("spite stop")))
     before = honest.ledger.position
     assert not show(party, cheat.me, honest.me, honest.ledger.head.at(0).position, [spite])
-    assert (honest.ledger.position, honest.player.asked()) == (before, None)
+    assert (honest.ledger.position, honest.mover.asked()) == (before, None)
 
 
 def test_a_proof_is_judged_by_a_peer_that_has_moved_on():

@@ -2,9 +2,9 @@
 
 import pytest
 
-from p2pspite.crypto.cards import face_of, strip
+from p2pspite.common.packing import Malformed
+from p2pspite.crypto.ciphertexts import face_of, strip
 from p2pspite.crypto.shares import share
-from p2pspite.packing import Malformed
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.closings import chain_of
 from p2pspite.protocol.heads import data_of
@@ -65,7 +65,7 @@ def test_a_move_swapped_for_a_leave_shows_nobody_a_card(size, is_vouched):
     party, puppet = at_a_decision(
         lambda view: is_active(view) and len(view.hand) == 1 and hand_plays(view), size, rules=rules
     )
-    friend = party.peers[puppet.ledger.table.sitters[(seat_of(puppet) + 2) % size].peer]
+    friend = party.peers[puppet.ledger.table.seats[(seat_of(puppet) + 2) % size].peer]
     honest = [peer for peer in party.peers if peer not in (puppet, friend)]
     for peer in party.peers:
         peer.policy = None

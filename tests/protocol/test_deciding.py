@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2pspite.packing import pack
+from p2pspite.common.packing import pack
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.journalled import Appended, Signed
 from p2pspite.protocol.statements import Say

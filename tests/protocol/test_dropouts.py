@@ -83,7 +83,7 @@ def test_a_journal_that_has_lost_its_key_never_signs(version):
     party.restart(0)
     party.rejoin(0)
     party.sent.clear()
-    for command in (do.Chat(1, "hello"), do.Hold(), do.Leave()):
+    for command in (do.SendChat(1, "hello"), do.Hold(), do.Leave()):
         peer.do(command)
     party.run()
     assert peer.status is Status.KEY_LOST

@@ -3,10 +3,10 @@
 from collections import Counter
 from itertools import permutations
 
-from p2pspite.crypto.cards import pack_ciphers
+from p2pspite.crypto.ciphertexts import pack_ciphers
 from p2pspite.crypto.group import encode_scalar
 from p2pspite.crypto.shuffle import prove_shuffle, reencrypt
-from p2pspite.protocol.dealing import Shares, Shuffle
+from p2pspite.protocol.card_steps import Shares, ShuffleStep
 from p2pspite.protocol.journalled import NewSecret
 from p2pspite.protocol.statements import Say
 from p2pspite.protocol.step import Slot
@@ -41,7 +41,7 @@ def deal(honest):
 
     def is_shuffled():
         for peer in (party.peers[n] for n in steering):
-            if isinstance(step := peer.ledger.step, Shuffle) and Slot(peer.me) in step.slots:
+            if isinstance(step := peer.ledger.step, ShuffleStep) and Slot(peer.me) in step.slots:
                 leave_in_order(party, peer)
         return isinstance(party.peers[0].ledger.step, Shares)
 
@@ -49,7 +49,7 @@ def deal(honest):
     table = party.peers[0].ledger.table
     keys = {peer.me: peer.secret.x for peer in party.peers}
     cards = [table.dealer.peek(card, keys) for card in sorted(table.dealer.ciphers)]
-    return cards, tuple(sitter.peer for sitter in table.sitters)
+    return cards, tuple(owner.peer for owner in table.seats)
 
 
 def chi_squares(deals):

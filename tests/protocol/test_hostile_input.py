@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from p2pspite.packing import Malformed, pack, unpack
+from p2pspite.common.packing import Malformed, pack, unpack
 from p2pspite.protocol import branches, dropouts, pool
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.opening import Opening
@@ -146,7 +146,7 @@ def test_names_in_an_opening_stay_text_and_differ(party):
     version, terms, members = unpack(party.opening.data)
     for member, name in zip(members, ["\x1b[2Jann\u202e", "[2JANN", "x" * 99], strict=True):
         member["nickname"] = name
-    names = [sitter.name for sitter in Opening(pack([version, terms, members])).sitters]
+    names = [owner.name for owner in Opening(pack([version, terms, members])).seats]
     assert names == ["[2Jann", "[2JANN#2", "x" * 20]
 
 

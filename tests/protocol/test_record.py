@@ -10,8 +10,9 @@ from p2pspite.protocol.audit import audit
 from p2pspite.protocol.frames import Damaged, frame, header, read_frames
 from p2pspite.protocol.journalled import NewSecret
 from p2pspite.protocol.statements import Say
+from p2pspite.review.replay import replay_lan_record
 from p2pspite.rules.cards import FACE
-from p2pspite.session.lan_record import replay_lan_record, summarize_lan_record
+from p2pspite.storage.lan_record import summarize_lan_record
 from tests.protocol.cheating import drop_out, forge, forge_leave, paused, play_on, stalled_at, tell
 from tests.protocol.party import Party, small_rules
 from tests.protocol.seeding import seeded_secrets
@@ -45,7 +46,7 @@ def test_verify_says_who_won_and_what_it_checked(party, record, verify):
     expected = {"finished": True, "winner": winner, "reason": reason, "digest": digest}
     players = [
         {"name": name, "fingerprint": fingerprint(party.identities[peer].key), "signed": True}
-        for peer, name, _ in ledger.table.sitters
+        for peer, name, _ in ledger.table.seats
     ]
     expected |= {"cheats": [], "confirmed": True, "players": players}
     assert verify(record, "--json") == (0, {"valid": True, **expected})

@@ -2,10 +2,10 @@
 
 import pytest
 
+from p2pspite.common.packing import pack, unpack
 from p2pspite.crypto import group
-from p2pspite.crypto.cards import face_point
+from p2pspite.crypto.ciphertexts import face_point
 from p2pspite.crypto.shares import share
-from p2pspite.packing import pack, unpack
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.statements import Say, read
 from p2pspite.rules import Card

@@ -83,7 +83,7 @@ def vectors():
     }
     return {name: value.hex() for name, value in made.items()} | {
         "a's fingerprint": fingerprint(a.key),
-        "seat order": ",".join(sitter.name for sitter in peer.ledger.table.sitters),
+        "seat order": ",".join(owner.name for owner in peer.ledger.table.seats),
     }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from p2pspite.packing import Malformed, unpack
+from p2pspite.common.packing import Malformed, unpack
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.audit import audit
 from p2pspite.protocol.frames import Damaged, frame, header, read_frames
@@ -15,8 +15,8 @@ from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import Say, read, sign
 from p2pspite.protocol.waiting import IDLE_FOR_GOOD
-from p2pspite.session.lan_record import replay_lan_record
-from p2pspite.session.local_record import read_local_record
+from p2pspite.review.replay import replay_lan_record
+from p2pspite.storage.local_record import read_local_record
 from tests.protocol.cheating import drop_out, forge, paused, play_on, send, tell
 from tests.protocol.party import Party
 

@@ -16,7 +16,7 @@ def test_it_follows_a_game_through_one_player_and_sees_only_what_is_public():
     party = Party(3)
     watcher = party.add_watcher(feeder=1)
     assert watcher.status is Status.WATCHING
-    for command in (do.Chat(1, "boo"), do.Leave(), do.Hold(), do.VoteByItself(True)):
+    for command in (do.SendChat(1, "boo"), do.Leave(), do.Hold(), do.VoteByItself(True)):
         watcher.do(command)
     party.run()
     party.assert_one_result()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from p2pspite.cli import main
-from p2pspite.packing import pack, unpack
+from p2pspite.common.packing import pack, unpack
 from p2pspite.rules import BadRules, Card, Game, Rules, load_rules
 from p2pspite.rules.describe import describe, differences
 from p2pspite.rules.rulefile import extend

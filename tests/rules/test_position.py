@@ -1,6 +1,6 @@
 import pytest
 
-from p2pspite.errors import SpiteError
+from p2pspite.common.errors import SpiteError
 from p2pspite.rules import Phase
 from p2pspite.rules.position import diagram, position
 from tests.rules.tables import faces, legal, random_play, seeded_game

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from p2pspite.review.replay import replay_local_record
 from p2pspite.rules import Game, Kind, Move
 from p2pspite.rules.rulefile import extend
-from p2pspite.session import local_record
-from p2pspite.session.local_record import (
+from p2pspite.storage import local_record
+from p2pspite.storage.local_record import (
     BadRecord,
     LocalRecord,
     is_local_record,
@@ -35,7 +36,7 @@ def path(record, tmp_path):
 
 def test_the_sample_still_deals_and_ends_the_same():
     sample = read_local_record(SAMPLE)
-    replay = sample.replay()
+    replay = replay_local_record(sample)
     assert replay.names == ("greedy", "random")
     assert (replay.ending.winner, replay.ending.reason) == sample.game().result == (0, "stack")
     made = [move for move in sample.moves if move.kind is not Kind.PASS]
@@ -46,7 +47,7 @@ def test_the_sample_still_deals_and_ends_the_same():
 
 def test_an_unfinished_game_reads_back(record, path):
     assert is_local_record(path) and read_local_record(path) == record
-    assert record.replay().ending is None
+    assert replay_local_record(record).ending is None
 
 
 def test_any_changed_byte_is_found(path):

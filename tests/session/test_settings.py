@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from p2pspite.session.settings import (
+from p2pspite.storage.settings import (
     BadSettings,
     Settings,
     load_settings,

@@ -10,8 +10,8 @@ from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
+from p2pspite.bots.builtin.board import Board, Faces, Side
 from p2pspite.bots.builtin.odds import Odds
-from p2pspite.bots.builtin.position import Faces, Position, Side
 from p2pspite.bots.builtin.reach import MOST_WILDS, WILD_UP, reach_for, values
 from p2pspite.bots.builtin.steps import KNOWN_SPITES
 from p2pspite.rules import View
@@ -40,7 +40,7 @@ def _group(name: str, *answers: int) -> int:
     return start
 
 
-_MISSING = WILD_UP + 1  # the number of values that Outlook.missing takes
+_MISSING = WILD_UP + 1  # the number of values that Prospect.missing takes
 _COUNT = HIGHEST + 1
 _FACES = WILD + 1
 _ODDS = (0.005, 0.02, 0.04, 0.07, 0.1, 0.15, 0.2, 0.27, 0.35, 0.45, 0.55, 0.7, 0.9)
@@ -110,7 +110,7 @@ class Glance:
         self._outlook = reach_for(view.rules).outlook
         self._first_heights = _levels(first_heights)
 
-    def read(self, position: Position) -> Features:
+    def read(self, position: Board) -> Features:
         heights, (up, _, hand, stores), rival = position
         levels = _levels(heights)
         mine = self._outlook(levels, up, hand, stores)
@@ -138,14 +138,14 @@ class Study(Glance):
         self._odds = cache(lambda *asked: bisect(_ODDS, odds.of_filling(*asked)))
         self._tables: dict[tuple[object, ...], Features] = {}
 
-    def read(self, position: Position) -> Features:
+    def read(self, position: Board) -> Features:
         heights, me, rival = position
         key = (heights, me.up, me.stack, rival)
         if (table := self._tables.get(key)) is None:
             table = self._tables[key] = self._table(position) + self._rival(heights, rival)
         return super().read(position) + table + self._mine(position)
 
-    def _table(self, position: Position) -> Features:
+    def _table(self, position: Board) -> Features:
         heights, me, rival = position
         distance = reach_for(self._rules).distance
         numbered = 0 < me.up < WILD and 0 < rival.up < WILD
@@ -192,7 +192,7 @@ class Study(Glance):
         nearest, second, *_ = sorted([(up - 1 - height) % top for height in heights] + [top])
         return min(nearest, 6) * 3 + min(second - nearest, 2)
 
-    def _mine(self, position: Position) -> Features:
+    def _mine(self, position: Board) -> Features:
         heights, (up, stack, hand, stores), rival = position
         levels = _levels(heights)
         missing, gaps, wilds, ready, nearly, _ = self._outlook(levels, up, hand, stores)

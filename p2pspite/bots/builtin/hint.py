@@ -2,8 +2,8 @@
 
 import random
 
+from p2pspite.bots.builtin.board import Board, Pause
 from p2pspite.bots.builtin.lines import Line
-from p2pspite.bots.builtin.position import Pause, Position
 from p2pspite.bots.builtin.reach import FAR, reach_for
 from p2pspite.bots.builtin.search import Search
 from p2pspite.bots.builtin.steps import forced_value
@@ -70,7 +70,7 @@ def _merit(line: Line, rules: Rules) -> str:
     return "It makes room in your hand, so you draw more next turn."
 
 
-def _why_store(position: Position, move: Move) -> str:
+def _why_store(position: Board, move: Move) -> str:
     pile, face = position.me.stores[move.pile], move.origin
     if not pile:
         where = "on an empty pile this card covers nothing"
@@ -83,6 +83,6 @@ def _why_store(position: Position, move: Move) -> str:
     return f"No play is worth making now, and {where}."
 
 
-def _rival_lacks(position: Position, rules: Rules) -> int:
+def _rival_lacks(position: Board, rules: Rules) -> int:
     heights, _, rival = position
     return reach_for(rules).outlook(heights, rival.up, rival.hand, rival.stores).missing

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from p2pspite.bots.builtin import steps
-from p2pspite.bots.builtin.position import Pause, Position, Side
+from p2pspite.bots.builtin.board import Board, Pause, Side
 from p2pspite.bots.builtin.reach import reach_for
 from p2pspite.rules import Card, Move, Rules
 from p2pspite.rules.cards import HIGHEST, WILD
 from p2pspite.rules.moves import PASS, SHOW, spite, store
 
-Judge = Callable[[Position, Pause], float]
-Path = tuple[tuple[Position, Move], ...]  # each move, with the position that it is made in
+Judge = Callable[[Board, Pause], float]
+Path = tuple[tuple[Board, Move], ...]  # each move, with the position that it is made in
 
 _LISTING_COST = 1 / 8  # the work of listing a position, against that of judging it
 
@@ -20,7 +20,7 @@ _LISTING_COST = 1 / 8  # the work of listing a position, against that of judging
 class Line(NamedTuple):
     value: float
     path: Path
-    end: Position
+    end: Board
     pause: Pause
 
 
@@ -30,14 +30,14 @@ class Effort(NamedTuple):
 
 
 def turn_lines(
-    start: Position, rules: Rules, rival_seat: int, judge: Judge, effort: Effort
+    start: Board, rules: Rules, rival_seat: int, judge: Judge, effort: Effort
 ) -> list[Line]:
     """Lines that run until a new card is seen or the turn ends. There is always one."""
     lines, stops = _explore(start, rules, rival_seat, judge, effort.positions)
     if any(_is_free_gain(start, line, rules) for line in lines):
         return lines
 
-    def ending(path: Path, position: Position, move: Move) -> Line:
+    def ending(path: Path, position: Board, move: Move) -> Line:
         end = steps.ended(position, rules, move)
         return Line(judge(end, Pause.TURN_OVER), (*path, (position, move)), end, Pause.TURN_OVER)
 
@@ -50,7 +50,7 @@ def turn_lines(
     ]
 
 
-def window_lines(start: Position, rules: Rules, rival_seat: int, judge: Judge) -> list[Line]:
+def window_lines(start: Board, rules: Rules, rival_seat: int, judge: Judge) -> list[Line]:
     """Passing, and the Spites. They wait until the active player is about to gain something."""
     options = [(PASS, start, Pause.THEIR_MOVE)]
     if _is_urgent(start, rules):
@@ -61,7 +61,7 @@ def window_lines(start: Position, rules: Rules, rival_seat: int, judge: Judge) -
     return [Line(judge(end, pause), ((start, move),), end, pause) for move, end, pause in options]
 
 
-def _is_urgent(position: Position, rules: Rules) -> bool:
+def _is_urgent(position: Board, rules: Rules) -> bool:
     heights, _, rival = position
     if rules.malice and rules.complete_at - 1 in heights:
         return True
@@ -71,14 +71,14 @@ def _is_urgent(position: Position, rules: Rules) -> bool:
 
 
 def _explore(
-    start: Position, rules: Rules, rival_seat: int, judge: Judge, limit: int
-) -> tuple[list[Line], list[tuple[Path, Position]]]:
+    start: Board, rules: Rules, rival_seat: int, judge: Judge, limit: int
+) -> tuple[list[Line], list[tuple[Path, Board]]]:
     """The lines that turn up new cards, and the positions at which the turn could end."""
     distance = reach_for(rules).distance
     lines: list[Line] = []
-    stops: list[tuple[Path, Position]] = []
+    stops: list[tuple[Path, Board]] = []
     seen: set[object] = set()
-    queue: list[tuple[int, int, Path, Position]] = [(0, 0, (), start)]
+    queue: list[tuple[int, int, Path, Board]] = [(0, 0, (), start)]
     while queue:
         found = len(lines) + len(stops)
         if found and found + len(seen) * _LISTING_COST >= limit:
@@ -104,7 +104,7 @@ def _explore(
     return lines, stops
 
 
-def _pressing(position: Position, rules: Rules) -> list[steps.Step]:
+def _pressing(position: Board, rules: Rules) -> list[steps.Step]:
     """The forced moves, or else the play of an UP card that fits: neither is ever put off."""
     heights, me, _ = position
     if forced := steps.forced_value(position, rules):
@@ -114,7 +114,7 @@ def _pressing(position: Position, rules: Rules) -> list[steps.Step]:
     return []
 
 
-def _is_free_gain(start: Position, line: Line, rules: Rules) -> bool:
+def _is_free_gain(start: Board, line: Line, rules: Rules) -> bool:
     """Whether a line is plainly better than ending the turn.
 
     It spends no wild, and plays the UP card or earns a new hand without feeding the rival.

@@ -3,10 +3,10 @@
 import random
 
 from p2pspite.bots.api import Bot
+from p2pspite.bots.builtin.board import Board, Pause, board_of, rival_seat
 from p2pspite.bots.builtin.features import Glance
 from p2pspite.bots.builtin.fitted import SCALE, Weights, family, load_weights
 from p2pspite.bots.builtin.lines import Effort, Judge, Line, turn_lines, window_lines
-from p2pspite.bots.builtin.position import Pause, Position, position_of, rival_seat
 from p2pspite.bots.builtin.standing import standing_for
 from p2pspite.rules import Move, Phase, View
 from p2pspite.rules.moves import malice
@@ -34,7 +34,7 @@ class Planner(Bot):
         self.work = 0  # in positions judged
         self._turn = 0
         self._first_heights: tuple[int, ...] = ()
-        self._plan: dict[Position, Move] = {}
+        self._plan: dict[Board, Move] = {}
 
     def choose(self, view: View) -> Move:
         if view.turn != self._turn:
@@ -44,7 +44,7 @@ class Planner(Bot):
             return view.legal[0]
         if view.phase is Phase.MALICE:
             return malice_on_leader(view)
-        position = position_of(view)
+        position = board_of(view)
         if self._plan.get(position) not in view.legal:
             self._plan = dict(self.best_line(view).path)
         return self._plan[position]
@@ -54,7 +54,7 @@ class Planner(Bot):
 
     def lines(self, view: View) -> list[Line]:
         self.work += _PLAN_WORK
-        start, rival, judge = position_of(view), rival_seat(view), self.judge(view)
+        start, rival, judge = board_of(view), rival_seat(view), self.judge(view)
         if view.phase is Phase.REACT:
             return window_lines(start, view.rules, rival, judge)
         return turn_lines(start, view.rules, rival, judge, self.effort)
@@ -64,7 +64,7 @@ class Planner(Bot):
         read, weights = self.reader_for(view).read, self.weights_for(view)
         standing, thrift = standing_for(view), _thrift(view)
 
-        def judge(position: Position, pause: Pause) -> float:
+        def judge(position: Board, pause: Pause) -> float:
             self.work += 1
             heights, me, rival = position
             if not me.stack:
@@ -79,7 +79,7 @@ class Planner(Bot):
         return judge
 
     def reader_for(self, view: View) -> Glance:
-        return self.reader(view, self._first_heights or position_of(view).heights)
+        return self.reader(view, self._first_heights or board_of(view).heights)
 
     def weights_for(self, view: View) -> Weights:
         return load_weights(self.weights, family(view.rules, len(view.known.playing)))

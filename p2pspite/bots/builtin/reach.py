@@ -6,7 +6,7 @@ A set of values is an integer with bit `value` set for each.
 from functools import lru_cache
 from typing import NamedTuple
 
-from p2pspite.bots.builtin.position import Faces, Stores
+from p2pspite.bots.builtin.board import Faces, Stores
 from p2pspite.rules import Rules
 from p2pspite.rules.cards import WILD
 from p2pspite.rules.lookup import bits
@@ -21,7 +21,7 @@ _LEVEL = (1 << _LEVEL_BITS) - 1
 _CACHED = 1 << 15
 
 
-class Outlook(NamedTuple):
+class Prospect(NamedTuple):
     missing: int  # cards short of playing the UP card, or UNKNOWN_UP or WILD_UP
     gaps: int  # the values on the best route to it that only a wild or a draw can supply
     wilds: int  # in the hand and on top of store piles
@@ -55,7 +55,7 @@ class Reach:
 
     def _find_outlook(
         self, heights: tuple[int, ...], up: int, hand: Faces, stores: Stores
-    ) -> Outlook:
+    ) -> Prospect:
         held, wilds = _held(hand)
         runs, stored_wilds = self._stored(stores)
         wilds = min(wilds + stored_wilds, MOST_WILDS)
@@ -69,7 +69,7 @@ class Reach:
         missing = WILD_UP if up >= WILD else _level_of(up, levels) if up else UNKNOWN_UP
         # Bit 0 stands for a completed pile, so it is dropped from the sets of values.
         ready, nearly = levels & _LEVEL - 1, levels >> _LEVEL_BITS & _LEVEL - 1
-        return Outlook(missing, gaps, wilds, ready, nearly, _level_of(0, levels))
+        return Prospect(missing, gaps, wilds, ready, nearly, _level_of(0, levels))
 
     def _find_stored(self, stores: Stores) -> tuple[int, int]:
         runs = wilds = 0

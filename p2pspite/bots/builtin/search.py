@@ -3,11 +3,11 @@
 from functools import cache
 from itertools import zip_longest
 
+from p2pspite.bots.builtin.board import Pause
 from p2pspite.bots.builtin.fitted import Weights, family, load_weights
 from p2pspite.bots.builtin.lines import Effort, Line
 from p2pspite.bots.builtin.planner import WON
 from p2pspite.bots.builtin.playouts import Playouts, Scout
-from p2pspite.bots.builtin.position import Pause
 from p2pspite.rules import View
 
 _WORK = 2600  # for one decision, in positions judged

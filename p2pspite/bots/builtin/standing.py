@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from math import sqrt
 
-from p2pspite.bots.builtin.position import Position, rival_seat
+from p2pspite.bots.builtin.board import Board, rival_seat
 from p2pspite.rules import Game, View
 
 WIN_BONUS = 3
 
 
-def standing_for(view: View) -> Callable[[Position], float]:
+def standing_for(view: View) -> Callable[[Board], float]:
     """The score by the stacks alone, in the positions that can follow from a view."""
     game, pair = view.known, (view.seat, rival_seat(view))
     bystanders = sum(len(game.stacks[seat]) for seat in game.playing if seat not in pair)
     opponents = len(game.playing) - 1
 
-    def standing(position: Position) -> float:
+    def standing(position: Board) -> float:
         mine, theirs = position.me.stack, (position.rival.stack + bystanders) / opponents
         lead = theirs - mine
         # A lead earns more of the bonus when few cards are left to overturn it.

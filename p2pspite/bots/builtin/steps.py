@@ -1,8 +1,8 @@
-"""What each move does to a Position. Of moves that come to the same thing, one is listed."""
+"""What each move does to a Board. Of moves that come to the same thing, one is listed."""
 
 from collections.abc import Iterator
 
-from p2pspite.bots.builtin.position import Faces, Position, Side, Stores
+from p2pspite.bots.builtin.board import Board, Faces, Side, Stores
 from p2pspite.rules import Card, Move, Rules
 from p2pspite.rules.cards import WILD
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, play, spite, store, wild
@@ -10,11 +10,11 @@ from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, play, spite, store, 
 # Any other Spite is only a Wild to the planning bots.
 KNOWN_SPITES = frozenset({Card.STOP, Card.STEAL, Card.SWAP, Card.BURY, Card.SWEEP})
 
-Step = tuple[Move, Position]
+Step = tuple[Move, Board]
 Source = tuple[int, int]  # an origin and its face
 
 
-def forced_value(position: Position, rules: Rules) -> int:
+def forced_value(position: Board, rules: Rules) -> int:
     """The value that must be played now, or 0."""
     heights, me, _ = position
     for value in rules.forced:
@@ -23,7 +23,7 @@ def forced_value(position: Position, rules: Rules) -> int:
     return 0
 
 
-def builds(position: Position, rules: Rules, only: int = 0) -> Iterator[Step]:
+def builds(position: Board, rules: Rules, only: int = 0) -> Iterator[Step]:
     """The moves that put cards on a build pile; with `only`, just the plays of that value."""
     heights = position.heights
     sources = _sources(position.me)
@@ -44,27 +44,27 @@ def builds(position: Position, rules: Rules, only: int = 0) -> Iterator[Step]:
                     yield _built(position, rules, play(origin, heights.index(height)), height + 1)
 
 
-def spites(position: Position, rival_seat: int) -> Iterator[Step]:
+def spites(position: Board, rival_seat: int) -> Iterator[Step]:
     """The Spites that move cards, aimed at the rival or at a build pile."""
     heights, holder, rival = position
     for face in sorted({face for face in holder.hand if face > WILD}):
         me = without(holder, face)
         if face == Card.SWAP:
-            swapped = Position(heights, me._replace(up=rival.up), rival._replace(up=me.up))
+            swapped = Board(heights, me._replace(up=rival.up), rival._replace(up=me.up))
             yield spite(face, rival_seat), swapped
         elif face == Card.BURY and rival.stack > 1:
-            yield spite(face, rival_seat), Position(heights, me, rival._replace(up=0))
+            yield spite(face, rival_seat), Board(heights, me, rival._replace(up=0))
         elif face == Card.SWEEP:
             for height in sorted(set(heights) - {0}):
                 slot = heights.index(height)
                 swept = (*heights[:slot], 0, *heights[slot + 1 :])
-                yield spite(face, None, slot), Position(swept, me, rival)
+                yield spite(face, None, slot), Board(swept, me, rival)
         elif face == Card.STEAL:
             for at, pile in enumerate(rival.stores):
                 if pile:
                     thief = me._replace(hand=tuple(sorted((*me.hand, pile[-1]))))
                     robbed = without(rival, FROM_STORE + at)
-                    yield spite(face, rival_seat, at), Position(heights, thief, robbed)
+                    yield spite(face, rival_seat, at), Board(heights, thief, robbed)
 
 
 def endings(me: Side, rules: Rules) -> list[Move]:
@@ -74,7 +74,7 @@ def endings(me: Side, rules: Rules) -> list[Move]:
     return [store(face, at) for face in faces for at in piles] or [SHOW]
 
 
-def ended(position: Position, rules: Rules, move: Move) -> Position:
+def ended(position: Board, rules: Rules, move: Move) -> Board:
     """The position after one of the `endings`."""
     heights, (up, stack, hand, stores), rival = position
     if move is not SHOW:
@@ -82,7 +82,7 @@ def ended(position: Position, rules: Rules, move: Move) -> Position:
         stores = _with_pile(stores, move.pile, (*stores[move.pile], move.origin))
     elif len(hand) == rules.hand_size:
         hand = ()
-    return Position(heights, Side(up, stack, hand, stores), rival)
+    return Board(heights, Side(up, stack, hand, stores), rival)
 
 
 def without(side: Side, origin: int) -> Side:
@@ -102,7 +102,7 @@ def _sources(me: Side) -> list[Source]:
     return sources
 
 
-def _built(position: Position, rules: Rules, move: Move, height: int) -> Step:
+def _built(position: Board, rules: Rules, move: Move, height: int) -> Step:
     heights, me, rival = position
     me = without(me, move.origin)
     if move.cover:
@@ -111,7 +111,7 @@ def _built(position: Position, rules: Rules, move: Move, height: int) -> Step:
         height = 0
         if rules.malice and me.stack:
             rival = rival._replace(stack=rival.stack + 1)
-    return move, Position((*heights[: move.pile], height, *heights[move.pile + 1 :]), me, rival)
+    return move, Board((*heights[: move.pile], height, *heights[move.pile + 1 :]), me, rival)
 
 
 def _less(hand: Faces, face: int) -> Faces:

@@ -3,13 +3,13 @@
 import pytest
 
 from p2pspite.bots.builtin import steps
-from p2pspite.bots.builtin.position import position_of, rival_seat
+from p2pspite.bots.builtin.board import board_of, rival_seat
 from p2pspite.rules import Kind, Phase, Zone
 from tests.rules.tables import random_play, seeded_game
 
 
 def listed(view):
-    start, rules = position_of(view), view.rules
+    start, rules = board_of(view), view.rules
     if forced := steps.forced_value(start, rules):
         return [*steps.builds(start, rules, only=forced)]
     return [
@@ -55,7 +55,7 @@ def test_each_move_leads_where_the_rules_core_goes(case):
             if after.result or move.kind is Kind.SHOW:
                 continue
             after.active = view.seat  # so that the rival is the same seat
-            heights, me, rival = position_of(after.view(view.seat))
+            heights, me, rival = board_of(after.view(view.seat))
             assert (heights, rival.stores) == (expected.heights, expected.rival.stores)
             assert (me.stack, me.stores) == (expected.me.stack, expected.me.stores)
             assert expected.me.up in (me.up, 0) and expected.rival.up in (rival.up, 0)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from p2pspite.bots.builtin import fitted
+from p2pspite.bots.builtin.board import Pause, board_of
 from p2pspite.bots.builtin.features import GLANCE_SIZE, GROUPS, STUDY_SIZE, Study
-from p2pspite.bots.builtin.position import Pause, position_of
 from p2pspite.rules import load_rules
 from tests.rules.tables import random_play, seeded_game
 
@@ -30,7 +30,7 @@ def test_no_feature_strays_into_another_group(case):
     game, rng = seeded_game(case)
     for number, _ in enumerate(random_play(game, rng, limit=200)):
         if number % 20 == 19:
-            position = position_of(view := game.view())
+            position = board_of(view := game.view())
             features = Study(view, position.heights).read(position)
             assert all(sum(feature in rows for feature in features) == 1 for rows in single)
 

@@ -1,5 +1,6 @@
 """The dishonest peers, as one. They sign what they like, for any head, and show it to anyone."""
 
+from p2pspite.common.shapes import encode
 from p2pspite.crypto.group import decode_scalar, encode_scalar
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.heads import data_of
@@ -12,7 +13,6 @@ from p2pspite.protocol.statements import Position, Say, read, sign, unsigned
 from p2pspite.protocol.step import Secret
 from p2pspite.rules import View
 from p2pspite.rules.moves import PASS
-from p2pspite.shapes import encode
 from tests.protocol.party import eager
 
 

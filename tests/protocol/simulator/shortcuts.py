@@ -6,16 +6,16 @@ from unittest import mock
 
 from nacl.exceptions import CryptoError
 
-from p2pspite import shapes
-from p2pspite.crypto import cards, group, shuffle
-from p2pspite.protocol import acting, dealing, statements
+from p2pspite.common import shapes
+from p2pspite.crypto import ciphertexts, group, shuffle
+from p2pspite.protocol import acting, card_steps, statements
 
 _PURE = [
     (statements, "is_signed"),
     (statements, "unpack"),
     (shapes, "unpack"),
-    (dealing, "check_shuffle"),
-    (dealing, "check_shares"),
+    (card_steps, "check_shuffle"),
+    (card_steps, "check_shares"),
     (acting, "check_denial"),
 ]
 
@@ -87,7 +87,7 @@ def stand_in_group():
     """Signatures, hashes and the proofs' equations stay real."""
     with ExitStack() as stack:
         stack.enter_context(mock.patch.object(group, "bindings", _Integers()))
-        for module in (cards, shuffle):
+        for module in (ciphertexts, shuffle):
             for name, function in vars(module).copy().items():
                 if hasattr(function, "cache_clear"):
                     stack.enter_context(

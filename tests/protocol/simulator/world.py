@@ -4,7 +4,7 @@ import copy
 from collections import defaultdict
 from contextlib import suppress
 
-from p2pspite.packing import Malformed
+from p2pspite.common.packing import Malformed
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.heads import hash_after
 from p2pspite.protocol.ledger import Ledger

@@ -1,0 +1,86 @@
+"""What `host`, `join` and `resume` share: their flags, and running the session."""
+
+import argparse
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from p2pspite.cli.flags import add_plain, add_plugins, registry_from, whole
+from p2pspite.common.errors import UsageError
+from p2pspite.rules import Reason
+
+if TYPE_CHECKING:
+    from p2pspite.lan.options import TableOptions
+    from p2pspite.session.base import Session
+
+
+def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
+    if new_seat:
+        parser.add_argument("--name", metavar="NICK", help="your nickname; it is remembered")
+        parser.add_argument(
+            "--code", metavar="CODE", help="the table's code, to keep strangers out"
+        )
+    parser.add_argument("--interface", metavar="ADDR", help="listen and announce only there")
+    parser.add_argument(
+        "--port", type=whole(0, 65535), default=0, metavar="N", help="0 picks a free port"
+    )
+    parser.add_argument("--autoplay", metavar="BOT", help="let a bot play your seat")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="save a copy of the record")
+    parser.add_argument(
+        "--json", action="store_true", help="no screen: print events, and exit at the end"
+    )
+    add_plain(parser)
+    add_plugins(parser)
+
+
+def options_from(args: argparse.Namespace, **chosen: Any) -> "TableOptions":
+    from p2pspite.lan.options import TableOptions
+    from p2pspite.storage.settings import bot_for, load_settings, remember_nickname
+
+    if args.json and not args.autoplay:
+        raise UsageError("--json has no screen to play on. Add --autoplay BOT, such as greedy.")
+    if args.record:
+        _check_writable(args.record)
+    if not args.json:
+        from p2pspite.console.start import require_terminal
+
+        require_terminal(args.plain)
+    if (nickname := getattr(args, "name", None)) and not args.json:
+        remember_nickname(nickname)
+    return TableOptions(
+        nickname or load_settings().nickname,
+        registry_from(args),
+        code=getattr(args, "code", None),
+        interface=args.interface,
+        port=args.port,
+        autoplay=args.autoplay and bot_for(args.autoplay),
+        record=args.record,
+        unattended=args.json,
+        **chosen,
+    )
+
+
+def play(session: "Session", options: "TableOptions", args: argparse.Namespace) -> int:
+    if args.json:
+        from p2pspite.cli.unattended import run_unattended
+
+        run_unattended(session)
+    else:
+        from p2pspite.console.start import run_session
+
+        run_session(session, plain=args.plain, registry=options.registry)
+    ending = session.state.ending
+    unfinished = (
+        ending.reason in (Reason.ABANDONED, Reason.CHEAT, Reason.REMOVED) if ending else args.json
+    )
+    return 1 if unfinished else 0
+
+
+def _check_writable(path: Path) -> None:
+    """Better now than when the game is over."""
+    folder = path.absolute().parent
+    with suppress(OSError):
+        if folder.is_dir() and os.access(folder, os.W_OK) and not path.is_dir():
+            return
+    raise UsageError(f"Cannot write a record to {path}. Name a file in a folder that exists.")

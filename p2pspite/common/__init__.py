@@ -1,0 +1,1 @@
+"""Errors, text, msgpack and the clock: what every other folder may use."""

@@ -1,0 +1,104 @@
+"""msgpack with limits, and shape checks for data that came from someone else."""
+
+from typing import Any, TypeVar
+
+import msgpack
+
+from p2pspite.common.errors import SpiteError
+
+MAX_NESTING = 8
+MAX_ITEMS = 20_000
+
+_KIND_WITHIN = 32
+_Kind = TypeVar("_Kind")
+_PLAIN = (bytes, str, int, float, bool, type(None))
+
+
+class Malformed(SpiteError):
+    """Bytes that do not have the shape they must have."""
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(value)
+    return packed
+
+
+def unpack(data: bytes) -> Any:
+    """Decode plain values, lists and maps: at most MAX_ITEMS of them, MAX_NESTING deep."""
+    items = 0
+
+    def counted(container: Any) -> Any:
+        nonlocal items
+        items += len(container) + 1
+        if items > MAX_ITEMS:
+            raise Malformed(f"more than {MAX_ITEMS} items")
+        return container
+
+    try:
+        value = msgpack.unpackb(
+            data,
+            max_array_len=min(MAX_ITEMS, len(data)),
+            max_map_len=min(MAX_ITEMS, len(data)),
+            max_ext_len=0,
+            list_hook=counted,
+            object_hook=counted,
+        )
+    except (ValueError, TypeError, msgpack.UnpackException) as error:
+        raise Malformed("not valid msgpack") from error
+    _check_plain(value, MAX_NESTING)
+    return value
+
+
+def _check_plain(value: Any, depth_left: int) -> None:
+    if type(value) in _PLAIN:
+        return
+    if type(value) not in (list, dict):
+        raise Malformed("a msgpack extension type")
+    if not depth_left:
+        raise Malformed(f"nested more than {MAX_NESTING} deep")
+    for item in value.values() if type(value) is dict else value:
+        _check_plain(item, depth_left - 1)
+
+
+def kind_of(data: bytes) -> str:
+    """The word that a message starts with, read without the rest; empty if there is none."""
+    reader = msgpack.Unpacker(max_buffer_size=_KIND_WITHIN)
+    reader.feed(data[:_KIND_WITHIN])
+    try:
+        word = reader.unpack() if reader.read_array_header() else None
+    except (ValueError, TypeError, msgpack.UnpackException):
+        return ""
+    return word if type(word) is str else ""
+
+
+def typed(value: object, kind: type[_Kind]) -> _Kind:
+    """`value`, if it is exactly of that type: True is no int here."""
+    if type(value) is not kind:
+        raise Malformed(f"expected {kind.__name__}, found {type(value).__name__}")
+    return value
+
+
+def number(value: object, low: int, high: int) -> int:
+    if not low <= (whole := typed(value, int)) <= high:
+        raise Malformed(f"expected a number from {low} to {high}")
+    return whole
+
+
+def blob(value: object, size: int) -> bytes:
+    if len(data := typed(value, bytes)) != size:
+        raise Malformed(f"expected {size} bytes, found {len(data)}")
+    return data
+
+
+def fields(value: object, count: int) -> list[Any]:
+    """A list of exactly `count` items."""
+    if len(items := typed(value, list)) != count:
+        raise Malformed(f"expected {count} items, found {len(items)}")
+    return items
+
+
+def several(value: object, most: int) -> list[Any]:
+    """A list of at most `most` items."""
+    if len(items := typed(value, list)) > most:
+        raise Malformed(f"expected at most {most} items, found {len(items)}")
+    return items

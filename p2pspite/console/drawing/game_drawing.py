@@ -1,0 +1,149 @@
+"""Putting a session on the canvas: the table or its lobby, the log, and what to do next."""
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+from p2pspite.common.text import count
+from p2pspite.console.drawing import card_faces
+from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, wrap
+from p2pspite.console.drawing.room import draw_room, progress_bar
+from p2pspite.console.drawing.tabletop import Scene, draw_table
+from p2pspite.console.drawing.theme import TURN_MARK, WILD_MARK
+from p2pspite.console.drawing.widgets import draw_log, draw_offer, key_label, lay_out, split_for_log
+from p2pspite.console.game_log import TextLine
+from p2pspite.console.status import can_ask_for_rematch, score, status
+from p2pspite.rules import View
+from p2pspite.rules.spites import SPITES
+from p2pspite.session.base import Stage
+
+if TYPE_CHECKING:
+    from p2pspite.console.screens.game_screen import GameScreen
+
+_FOOT = 2
+_LOG_ROWS = 5  # with its rule
+_COUNTDOWN_CELLS = 10
+_CELLS_A_SECOND = 4
+
+
+def draw_game(canvas: Canvas, screen: "GameScreen") -> None:
+    controller, state = screen.controller, screen.controller.state
+    if screen.pager:
+        screen.pager.draw(canvas, canvas.height - 2)
+        canvas.button(Area(0, 0, canvas.width, canvas.height), lambda: screen.enter(""))
+        canvas.rule(canvas.height - 2, canvas.width)
+        canvas.put(1, canvas.height - 1, *status(controller))
+        return
+    view = state.view if state.stage is not Stage.LOBBY else None
+    about = f"{state.rules.name} rules" + (f" · turn {view.turn}" if view else "")
+    canvas.bar(state.table or "Spite & Malice", about if state.seats else "")
+    area, side = split_for_log(canvas, _FOOT, _LOG_ROWS if view else _LOG_ROWS + 1)
+    y = draw_table(canvas, area, _scene(screen, view)) if view else draw_room(canvas, area, state)
+    canvas.rule(y, area.width, aside=card_faces.legend(state.rules) if view else "")
+    foot = _draw_foot(canvas, y + 1, screen)
+    notes = _notes(screen, area.width - 2)
+    if not state.coach and not side:
+        notes = notes[: max(0, foot - y - 3)]
+    for row, (text, style) in enumerate(notes[: foot - y - 1], y + 1):
+        canvas.put(1, row, text, style)
+    top = y + 1 + len(notes)
+    log = side or Area(1, top, area.width - 2, foot - top)
+    draw_log(canvas, log._replace(height=max(0, foot - log.y)), controller.log.lines)
+
+
+def _scene(screen: "GameScreen", view: View) -> Scene:
+    controller, offer = screen.controller, screen.offer
+    seated = controller.state.seats[view.seat]
+    name = f"p{view.seat + 1} {seated.name}"
+    title: list[Span] = [(name, "strong")]
+    if view.active == view.seat and not (view.result or controller.state.ending):
+        title = [(f"{TURN_MARK}{name}: your turn ", "turn")]
+    if seated.wins:
+        title.append((f"  {count(seated.wins, 'win')}", "faint"))
+    choices = reversed(offer.choices) if offer else ()
+    return Scene(
+        view,
+        view.players,
+        controller.state.seats,
+        screen.slots,
+        title,
+        changed=controller.changed,
+        playable=screen.playable,
+        keys={} if offer else screen.letters,
+        targets={c.target: key_label(offer, c) for c in choices if c.target} if offer else {},
+        cursor=screen.cursor,
+        aim=offer.current.target if offer else None,
+        click=screen.click,
+    )
+
+
+def _notes(screen: "GameScreen", width: int) -> list[TextLine]:
+    """Above the log: the tutorial's coach, or what the Spites in hand do."""
+    controller, view = screen.controller, screen.controller.playing
+    if coach := controller.state.coach:
+        return [TextLine(row, "changed") for row in wrap(coach, width)]
+    held = {card for card in view.hand if card.is_spite} if view else ()
+    under_cursor = screen.cursor.card if screen.cursor else None
+    return [
+        TextLine(
+            f"{WILD_MARK} {card}{' (armed)' * (card in controller.armed)}: {SPITES[card].does}. "
+            "Also a Wild.",
+            "wild",
+        )
+        for card in sorted(held, key=lambda card: (card != under_cursor, card))
+    ]
+
+
+def _draw_foot(canvas: Canvas, highest: int, screen: "GameScreen") -> int:
+    """Draw upwards from the typing line, no higher than `highest`, and give the first row."""
+    controller, offer, width = screen.controller, screen.offer, canvas.width - 2
+    text, style = controller.reply or status(controller)
+    if controller.question:
+        text, style, offer = controller.question.text, "warning", None
+    elif offer and offer.title and not controller.reply:
+        text, style = offer.title, "strong"
+    room = canvas.height - highest
+    rows = wrap(text, width)[: room - 1]
+    below = min(len(lay_out(offer, width)), room - len(rows)) if offer else 1
+    top = canvas.height - below - len(rows)
+    for y, row in enumerate(rows, top):
+        canvas.put(1, y, row, style)
+    if offer:
+        draw_offer(canvas, Area(0, canvas.height - below, width + 1, below), offer, screen.take)
+    else:
+        _draw_last_row(canvas, canvas.height - 1, screen)
+    countdown = _countdown(canvas, screen)
+    if (x := canvas.width - cells(countdown) - 1) > cells(rows[-1]) + 2:
+        canvas.put(x, top + len(rows) - 1, countdown, "wild")
+    return top
+
+
+def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
+    state = screen.controller.state
+    if screen.controller.question:
+        x = 1
+        for label, yes in (("[y: yes]", True), ("[n: no]", False)):
+            canvas.button(Area(x, y, len(label), 1), partial(screen.answer, yes))
+            x = canvas.put(x, y, label, "key") + 2
+    elif screen.line:
+        canvas.put(1, y, " · ".join(screen.completions(screen.line)), "faint")
+    elif state.awaited and state.join_command:
+        canvas.put(1, y, f"This table: {state.join_command}", "faint")
+    elif state.progress:
+        canvas.put(1, y, progress_bar(*state.progress), "changed")
+    elif state.stage is Stage.OVER:
+        canvas.animated = can_ask_for_rematch(state) and not screen.rematch_is_offered
+        canvas.put(1, y, score(state))
+    elif state.window_closes is not None and screen.controller.playing:
+        hold = f"Space holds the table ({state.holds_left} left)." if state.holds_left else ""
+        spite = "Press a Spite's letter to play or arm it. " if screen.playable else ""
+        canvas.put(1, y, spite + hold, "" if spite else "faint")
+
+
+def _countdown(canvas: Canvas, screen: "GameScreen") -> str:
+    closes = screen.controller.state.window_closes
+    if closes is None or (left := closes - time.monotonic()) <= 0:
+        return ""
+    canvas.animated = True
+    filled = min(_COUNTDOWN_CELLS, int(left * _CELLS_A_SECOND) + 1)
+    return f"Spite window {left:.1f} s {'█' * filled:░<{_COUNTDOWN_CELLS}}"

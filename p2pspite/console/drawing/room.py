@@ -1,0 +1,53 @@
+"""A table before the deal: who is here, how to join, and the shuffle."""
+
+from p2pspite.common.text import count
+from p2pspite.console import pages
+from p2pspite.console.drawing.canvas import Area, Canvas, wrap
+from p2pspite.console.game_log import TextLine
+from p2pspite.session.base import Presence, SeatState, Stage, TableState
+
+_BAR = 30
+
+
+def seat_in_words(number: int, seated: SeatState) -> str:
+    notes = ["you"] * seated.you + ["bot"] * seated.bot
+    notes += ["voted off"] * (seated.presence is Presence.VOTED_OFF)
+    notes += [f"key {seated.fingerprint}"] if seated.fingerprint and not seated.bot else []
+    notes += [count(seated.wins, "win")] if seated.wins else []
+    return f"{number}. {seated.name}" + (f"  ({', '.join(notes)})" if notes else "")
+
+
+def room_lines(state: TableState) -> list[TextLine]:
+    lines = []
+    if state.join_command and state.stage is Stage.LOBBY:
+        lines += [
+            TextLine("To join, run this on another machine:"),
+            TextLine(state.join_command, "key"),
+        ]
+        lines += [TextLine("")]
+    for number, seated in enumerate(state.seats, 1):
+        lines.append(TextLine(seat_in_words(number, seated), "strong"))
+        if seated.warning:
+            lines.append(TextLine(f"Warning about {seated.name}: {seated.warning}", "warning"))
+    if state.seats:
+        free = range(len(state.seats) + 1, (state.capacity or 0) + 1)
+        lines += [TextLine(f"{number}. (free)", "faint") for number in free]
+        lines += [TextLine(""), TextLine(pages.table_settings(state))]
+        lines += [TextLine(state.caveat, "warning")] if state.caveat else []
+        lines += [TextLine(text, "warning") for text in pages.house_rules(state.rules)]
+    return lines
+
+
+def draw_room(canvas: Canvas, area: Area, state: TableState) -> int:
+    """Give the row after it."""
+    rows = [TextLine(row, s) for text, s in room_lines(state) for row in wrap(text, area.width - 4)]
+    if len(rows) >= area.height:
+        rows[area.height - 2 :] = [TextLine("... `rules` says more.", "faint")]
+    for y, (text, style) in enumerate(rows, area.y + 1):
+        canvas.put(2, y, text, style)
+    return area.y + min(area.height, len(rows) + 2)
+
+
+def progress_bar(done: int, steps: int) -> str:
+    filled = _BAR * min(done, steps) // max(steps, 1)
+    return f"{'█' * filled}{'░' * (_BAR - filled)} step {done} of {steps}"

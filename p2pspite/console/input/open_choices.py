@@ -1,0 +1,56 @@
+"""The choices that are open without asking: the host's, and malice."""
+
+from functools import partial
+
+from p2pspite.console.controller import Controller
+from p2pspite.console.input.choices import Choice, ChoiceList
+from p2pspite.rules import Phase, load_rules
+from p2pspite.rules.ruleset import MIN_SEATS
+from p2pspite.rules.schema import PRESETS
+from p2pspite.session.base import Stage
+from p2pspite.storage.settings import LEVELS
+
+_PACES = (0.5, 1.0, 2.0, 3.0)
+
+
+def standing_offer(controller: Controller) -> ChoiceList | None:
+    if controller.state.stage is Stage.LOBBY and controller.state.hosting:
+        return _for_host(controller)
+    if (view := controller.playing) and view.phase is Phase.MALICE and view.legal:
+        return controller.offer_of("", view.legal)
+    return None
+
+
+def _for_host(controller: Controller) -> ChoiceList:
+    session, state = controller.session, controller.state
+    offer = ChoiceList("", [Choice("", "deal", session.deal)])
+    for level, bot in LEVELS.items():
+        offer.add(
+            f"add {'an' if level == 'easy' else 'a'} {level} bot ({bot})",
+            partial(session.add_bot, bot),
+        )
+    preset = PRESETS[(PRESETS.index(state.rules.extends) + 1) % len(PRESETS)]
+    offer.add(f"play {preset} rules", lambda: session.configure(rules=load_rules(preset)))
+    pace = next((pace for pace in _PACES if pace > state.pace), _PACES[0])
+    offer.add(f"set pace to {pace:g} s", partial(session.configure, pace=pace))
+    hints = not state.hints
+    offer.add(f"turn hints {'on' if hints else 'off'}", partial(session.configure, hints=hints))
+    if len(state.seats) >= MIN_SEATS:
+        offer.add("remove someone", partial(_offer_removal, controller))
+    return offer
+
+
+def _offer_removal(controller: Controller) -> None:
+    def remove(name: str) -> None:
+        # Chairs move up when somebody leaves, so the name is looked up at the last moment.
+        if name in controller.names:
+            controller.session.remove(controller.names.index(name))
+
+    controller.offer = ChoiceList(
+        "Remove whom? A player who is removed cannot join this table again.",
+        [
+            Choice(str(number), seated.name, partial(remove, seated.name))
+            for number, seated in enumerate(controller.state.seats, 1)
+            if not seated.you
+        ],
+    )

@@ -1,0 +1,304 @@
+"""What can be typed besides a move. A new command is a function and a row of COMMANDS."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean, did_you_mean, listed
+from p2pspite.console import pages
+from p2pspite.console.controller import Controller, Page, Question
+from p2pspite.console.input import matching
+from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
+from p2pspite.protocol.timing import MAX_PACE
+from p2pspite.rules import Card, Kind, View, load_rules
+from p2pspite.session.base import NO_VOTES, Stage, TableState
+from p2pspite.session.words import Narrator
+from p2pspite.storage.settings import LEVELS, bot_for, remember
+
+
+class Command(NamedTuple):
+    argument: str
+    does: str
+    run: Callable[[Controller, str], None]
+    applies: Callable[[TableState], bool] = lambda state: True
+    values: Callable[[Controller], list[str]] = lambda controller: []
+
+
+def submit(controller: Controller, text: str) -> None:
+    """Do what a typed line says."""
+    word, _, argument = text.strip().removeprefix("/").partition(" ")
+    name = _ALIASES.get(word.lower(), word.lower())
+    controller.offer = None
+    if name in COMMANDS:
+        COMMANDS[name].run(controller, argument.strip())
+    elif _is_a_move(controller, text):
+        controller.type_move(text)
+    else:
+        to_chat = " To chat, start with `say`." if controller.state.networked else ""
+        advice = did_you_mean(name, [*COMMANDS, *map(str, Kind)]) or f"`help` lists them.{to_chat}"
+        raise SpiteError(f"`{clean(word, 20)}` is not a move or a command. {advice}")
+
+
+def _is_a_move(controller: Controller, text: str) -> bool:
+    view = controller.playing
+    fits = view and matching.meaning(text, view, controller.names).moves
+    return bool(fits) or matching.is_about_a_move(text)
+
+
+def completions(controller: Controller, text: str) -> list[str]:
+    """The legal moves and the commands that start as typed; else the moves that it could mean."""
+    typed = " ".join(text.lower().split()) + (" " if text.endswith(" ") else "")
+    view = controller.playing
+    lines = [str(move) for move in view.legal] if view else []
+    for name, command in COMMANDS.items():
+        if command.applies(controller.state):
+            lines.append(name)
+            if typed.startswith(name):
+                lines += [f"{name} {value}" for value in command.values(controller)]
+    found = [line for line in lines if line.lower().startswith(typed.lstrip())]
+    if found or not view:
+        return found
+    return [str(move) for move in matching.meaning(text, view, controller.names).moves]
+
+
+def command_list(state: TableState, plain: bool) -> list[str]:
+    keys = {} if plain else {name: f" (or press {key})" for key, name in _KEYS.items()}
+    return [
+        f"{f'{name} {command.argument}':<17}{command.does}{keys.get(name, '')}"
+        for name, command in COMMANDS.items()
+        if command.applies(state)
+    ]
+
+
+def _help(controller: Controller, _: str) -> None:
+    plain = controller.settings.plain
+    how = pages.TYPING if plain else pages.KEYS
+    controller.page = Page(
+        "Help", lambda: [pages.HOW_TO_WIN, "", *how, "", *command_list(controller.state, plain)]
+    )
+
+
+def _rules(controller: Controller, name: str) -> None:
+    if name:
+        controller.session.configure(rules=load_rules(name))
+    else:
+        rules = controller.state.rules
+        controller.page = Page(f"The {rules.name} rules", partial(pages.rules_in_words, rules))
+
+
+def _dealt(controller: Controller) -> View:
+    return controller.state.view or controller.playable_view()
+
+
+def show_piles(controller: Controller, first: int) -> None:
+    opened = _dealt(controller)
+
+    def piles() -> list[str]:
+        view = controller.state.view or opened
+        return pages.every_pile(view.players, controller.names, view, first)
+
+    controller.page = Page(pages.EVERY_PILE, piles)
+
+
+def _piles(controller: Controller, who: str) -> None:
+    show_piles(controller, _seat_named(controller, who) if who else _dealt(controller).seat)
+
+
+def _table(controller: Controller, _: str) -> None:
+    lines = pages.table_in_words(_dealt(controller), controller.names)
+    controller.page = Page("The table", lambda: lines)
+
+
+def _moves(controller: Controller, _: str) -> None:
+    lines = [str(move) for move in controller.playable_view().legal] or ["None just now."]
+    controller.page = Page("Your moves", lambda: [", ".join(lines)])
+
+
+def _hint(controller: Controller, _: str) -> None:
+    view, moment = controller.playable_view(), controller.moment
+    if not controller.state.hints:
+        raise SpiteError("Hints are turned off at this table.")
+    if not view.legal:
+        raise SpiteError("There is nothing for you to decide just now.")
+    narrator: Narrator = controller.narrator
+
+    def think() -> str:
+        from p2pspite.bots.builtin.hint import hint
+
+        move, reason = hint(view)
+        return f"Hint: {narrator.option(view, move)} (`{move}`). {reason}"
+
+    def report(thought: "asyncio.Future[str]") -> None:
+        if controller.moment == moment and not thought.cancelled():
+            with controller.acting():
+                controller.tell(thought.result())
+
+    controller.tell("Thinking...", "faint")
+    asyncio.get_running_loop().run_in_executor(None, think).add_done_callback(report)
+
+
+def _spites(controller: Controller) -> list[str]:
+    hand = controller.state.view.hand if controller.state.view else ()
+    return [str(card) for card in sorted(set(hand)) if card.is_spite]
+
+
+def _arm(controller: Controller, name: str, armed: bool = True) -> None:
+    controller.playable_view()
+    if not (held := _spites(controller)):
+        raise SpiteError("You hold no Spite.")
+    if name and name.lower() not in held:
+        raise SpiteError(f"Name a Spite that you hold: {listed(held, 'or')}.")
+    for each in [name] if name else held:
+        controller.arm(Card[each.upper()], armed)
+
+
+def _say(controller: Controller, text: str) -> None:
+    if not clean(text):
+        raise SpiteError("Say what? For instance: `say good game`.")
+    controller.session.say(clean(text))
+
+
+def _seat_named(controller: Controller, who: str) -> int:
+    for index, name in enumerate(controller.names):
+        if who.casefold() in (name.casefold(), f"p{index + 1}", str(index + 1)):
+            return index
+    raise SpiteError(f"Name a player, or give a number from 1 to {len(controller.names)}.")
+
+
+def _vote(controller: Controller, who: str) -> None:
+    state = controller.state
+    seats = (_seat_named(controller, who),) if who else state.awaited
+    if not state.networked:
+        raise SpiteError("There is nobody to vote off in a game against bots.")
+    if not state.allows_votes:
+        raise SpiteError(NO_VOTES)
+    if not seats or not set(seats) <= set(state.awaited):
+        raise SpiteError(
+            "You can vote only against a player who is missing, "
+            "or has kept the table waiting for a minute."
+        )
+    if too_few_to_vote(state, len(seats)):
+        raise SpiteError("Those who stay must be more than half of the players. Wait, or `leave`.")
+    names = listed([controller.names[seat] for seat in seats])
+    text = f"Vote to go on without {names}? If all agree, every hand is dealt afresh."
+    controller.question = Question(text, lambda: controller.session.vote(seats), about_seats=seats)
+
+
+def _bots(controller: Controller) -> list[str]:
+    return [*LEVELS, *controller.registry.entries]
+
+
+def _bot_named(controller: Controller, name: str) -> str:
+    return bot_for(name or controller.settings.level)
+
+
+def _leave(controller: Controller, _: str) -> None:
+    if controller.state.stage in (Stage.DEALING, Stage.PLAYING):
+        text = "Give up your seat for good? You cannot come back to this game."
+        controller.question = Question(text, controller.session.leave)
+    else:
+        controller.session.close()
+
+
+def _pace(controller: Controller, text: str) -> None:
+    try:
+        pace = float(text.replace(",", "."))
+    except ValueError:
+        pace = -1
+    if not 0 <= pace <= MAX_PACE:
+        now = controller.state.pace
+        raise SpiteError(f"The pace is {now:g}. Give seconds from 0 to {MAX_PACE:g}: `pace 0.5`.")
+    controller.session.configure(pace=pace)
+    controller.tell(f"The pace is {pace:g} s a move.")
+    if not controller.state.networked:
+        remember(pace=pace)
+
+
+def _hints(controller: Controller, text: str) -> None:
+    if text.lower() not in ("on", "off"):
+        raise SpiteError("Type `hints on` or `hints off`. For a hint, type `hint`.")
+    controller.session.configure(hints=text.lower() == "on")
+
+
+def _in_play(state: TableState) -> bool:
+    return state.stage in (Stage.DEALING, Stage.PLAYING)
+
+
+def _with_spites(state: TableState) -> bool:
+    return _in_play(state) and state.rules.has_spites
+
+
+def _as_host(state: TableState) -> bool:
+    return state.hosting and state.stage is Stage.LOBBY
+
+
+def _on_lan(state: TableState) -> bool:
+    return state.networked and _in_play(state)
+
+
+def _names(controller: Controller) -> list[str]:
+    return controller.names
+
+
+COMMANDS = {
+    "help": Command("", "this page", _help),
+    "hint": Command("", "suggest a move", _hint, lambda s: _in_play(s) and s.hints),
+    "rules": Command("", "the rules in play; before the deal a host can name others", _rules),
+    "piles": Command("[PLAYER]", "every card of every pile", _piles, _in_play, _names),
+    "table": Command("", "the table in words", _table, _in_play),
+    "moves": Command("", "every move that you can make", _moves, _in_play),
+    "undo": Command(
+        "",
+        "take a move back, as far as the last revealed card",
+        lambda c, _: c.session.undo(),
+        lambda s: _in_play(s) and not s.networked,
+    ),
+    "hold": Command(
+        "", "keep the Spite window open a while", lambda c, _: c.session.hold(), _with_spites
+    ),
+    "arm": Command("[SPITE]", "play it the moment that it hurts", _arm, _with_spites, _spites),
+    "disarm": Command(
+        "[SPITE]", "keep it in hand after all", partial(_arm, armed=False), _with_spites, _spites
+    ),
+    "say": Command("TEXT", "chat", _say, lambda s: s.networked),
+    "autoplay": Command(
+        "[BOT]",
+        "hand your seat to a bot",
+        lambda c, name: c.session.autoplay(_bot_named(c, name)),
+        _in_play,
+        _bots,
+    ),
+    "back": Command("", "take your seat back", lambda c, _: c.session.autoplay(None), _in_play),
+    "vote": Command("[PLAYER]", "go on without a missing or idle player", _vote, _on_lan, _names),
+    "unvote": Command("", "withdraw your vote", lambda c, _: c.session.vote(()), _on_lan),
+    "add": Command(
+        "[BOT]", "seat a bot", lambda c, n: c.session.add_bot(_bot_named(c, n)), _as_host, _bots
+    ),
+    "remove": Command(
+        "PLAYER",
+        "send a bot away, or a player for good",
+        lambda c, who: c.session.remove(_seat_named(c, who)),
+        _as_host,
+        _names,
+    ),
+    "hints": Command("on|off", "allow hints or not", _hints, _as_host, lambda c: ["on", "off"]),
+    "pace": Command(
+        "SECONDS", "the time between moves", _pace, lambda s: _as_host(s) or not s.networked
+    ),
+    "deal": Command("", "start the game", lambda c, _: c.session.deal(), _as_host),
+    "rematch": Command("", "play again", lambda c, _: c.session.rematch(), can_ask_for_rematch),
+    "leave": Command("", "give up your seat for good", _leave, _in_play),
+    "quit": Command("", "close the program; the game can be resumed", lambda c, _: c.ask_to_quit()),
+}
+
+_KEYS = {"?": "help", "!": "hint", "=": "piles"}
+_ALIASES = _KEYS | {
+    "look": "table",
+    "chat": "say",
+    "start": "deal",
+    "kick": "remove",
+    "exit": "quit",
+    "q": "quit",
+}

@@ -1,0 +1,1 @@
+"""Whole screens, and the terminals that show them."""

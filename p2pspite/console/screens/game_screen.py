@@ -1,0 +1,251 @@
+"""The full screen of a session: what each key and click does. `game_drawing` shows the result."""
+
+import time
+from contextlib import suppress
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.console.controller import Controller
+from p2pspite.console.drawing.canvas import Canvas
+from p2pspite.console.drawing.game_drawing import draw_game
+from p2pspite.console.drawing.widgets import Pager
+from p2pspite.console.game_log import TextLine
+from p2pspite.console.input import hand, typed_commands
+from p2pspite.console.input.choices import Choice, ChoiceList
+from p2pspite.console.input.open_choices import standing_offer
+from p2pspite.console.screens.screen import Screen
+from p2pspite.console.status import can_ask_for_rematch
+from p2pspite.rules import Kind, Place, Zone
+from p2pspite.session.base import Stage
+
+# An Enter too many, on the winning move, must not start the next game.
+_REMATCH_AFTER = 0.6
+
+_SHORTCUTS = {"?": "help", "f1": "help", "!": "hint", "=": "piles", " ": "hold"}
+_STEPS = {"left": -1, "up": -1, "right": 1, "down": 1}
+
+
+class GameScreen(Screen):
+    def __init__(self, controller: Controller) -> None:
+        self.controller = controller
+        self.slots: hand.Slots = ()
+        self.letters: dict[Place, str] = {}
+        self.playable: set[Place] = set()
+        self.cursor: Place | None = None
+        self.pager: Pager | None = None
+        self._standing: ChoiceList | None = None
+        self._seen: object = None
+        self._over_since: float | None = None
+        controller.on_change = self._changed
+        controller.on_my_turn = lambda: self.ring()
+        self._changed()
+
+    @property
+    def offer(self) -> ChoiceList | None:
+        return self.controller.offer or (None if self.line else self._standing)
+
+    @property
+    def rematch_is_offered(self) -> bool:
+        return self._over_since is not None and time.monotonic() > self._over_since + _REMATCH_AFTER
+
+    @property
+    def _is_catching_up(self) -> bool:
+        """Whether this player's last move is still on its way round the table."""
+        view = self.controller.playing
+        return view is not None and view.active == view.seat and not view.legal
+
+    def draw(self, canvas: Canvas) -> None:
+        draw_game(canvas, self)
+
+    def _changed(self) -> None:
+        controller, view = self.controller, self.controller.state.view
+        if page := controller.page:
+            self.pager = Pager(page.title, lambda: [TextLine(text) for text in page.paragraphs()])
+            controller.page = None
+        if not can_ask_for_rematch(controller.state):
+            self._over_since = None
+        elif self._over_since is None:
+            self._over_since = time.monotonic()
+        if view:
+            emptied = self.cursor.pile if self.cursor and self.cursor.zone is Zone.HAND else None
+            self.slots = hand.arrange(self.slots, view.hand, emptied)
+        self.letters = hand.lettered(view, self.slots) if view and controller.playing else {}
+        legal = view.legal if view else ()
+        moves = [move for move in legal if move.kind is not Kind.STORE]
+        self.playable = {place for move in moves for place in (move.source, move.cover) if place}
+        if self._seen != (seen := (controller.moment, bool(legal))):
+            self._seen = seen
+            self._place_cursor()
+            if legal and (place := self._lettered(self.line)) and not controller.offer:
+                with suppress(SpiteError):
+                    self._pick(place)
+        before, self._standing = self._standing, standing_offer(controller)
+        if before and self._standing and before.index < len(self._standing.choices):
+            self._standing.index = before.index
+        self.refresh()
+
+    def _place_cursor(self) -> None:
+        """On the card most likely to be played: the UP card, then a number, then what is stored."""
+        view = self.controller.playing
+        if not view or view.active != view.seat:
+            if not self.controller.offer:
+                self.cursor = None
+            return
+        plain = {move.source for move in view.legal if move.kind is Kind.PLAY}
+        stored = {move.source for move in view.legal if move.kind is Kind.STORE}
+
+        def rank(place: Place) -> tuple[bool, bool, bool, int]:
+            source = hand.as_source(place)
+            is_up = place.zone is Zone.UP and source in self.playable
+            is_wild = bool(place.card and place.card.is_wild)
+            return is_up, source in plain and not is_wild, source in stored, place.card or 0
+
+        self.cursor = max(self.letters, key=rank, default=None) if plain or stored else None
+
+    def press(self, key: str) -> bool:
+        if self.pager and self._page_key(key):
+            return True
+        controller, offer = self.controller, self.offer
+        if controller.question:
+            # Any other key is a no, so that the y of a typed `play` is never a yes.
+            self.answer(key.lower() == "y")
+            return key.lower() in ("y", "n") or len(key) > 1
+        if key in ("pageup", "wheel-up"):
+            self.pager = Pager("The log", lambda: list(controller.log.lines), from_end=True)
+        elif key == "escape":
+            controller.offer = controller.reply = None
+        elif offer and key in _STEPS:
+            offer.step(_STEPS[key])
+        elif offer and (choice := offer.keyed(key)):
+            self.take(choice)
+        elif key.isdecimal() and self._is_catching_up and (place := self._lettered(self.line)):
+            with controller.acting():
+                controller.type_move(f"store {hand.as_source(place)} s{key}")
+        elif self.line:
+            return False
+        elif key in _SHORTCUTS:
+            self._shortcut(_SHORTCUTS[key])
+        elif key in _STEPS:
+            self._move_cursor(_STEPS[key])
+        else:
+            return False
+        return True
+
+    def _page_key(self, key: str) -> bool:
+        """Any key that does not scroll closes the page, and a character goes on to the line."""
+        if self.pager and not self.pager.scroll(key):
+            self.pager = None
+            return key in ("escape", "q", "?", "=")
+        return True
+
+    def _shortcut(self, command: str) -> None:
+        # A space in front of a typed move is only a stray space.
+        if command != "hold" or self.controller.state.window_closes is not None:
+            offer = self.controller.offer
+            with self.controller.acting():
+                typed_commands.submit(self.controller, command)
+            self.controller.offer = offer
+
+    def _move_cursor(self, step: int) -> None:
+        if places := list(self.letters):
+            if self.cursor in places:
+                self.cursor = places[(places.index(self.cursor) + step) % len(places)]
+            else:
+                playable = (place for place in places if hand.as_source(place) in self.playable)
+                self.cursor = next(playable, places[0])
+            self.controller.reply = None
+
+    def _lettered(self, text: str) -> Place | None:
+        return next((p for p, key in self.letters.items() if key and key == text.lower()), None)
+
+    def edited(self) -> None:
+        """A card's letter picks it up at once, and typing on puts it down again."""
+        self.controller.offer = None
+        with self.controller.acting():
+            if place := self._lettered(self.line):
+                self._pick(place)
+
+    def _pick(self, place: Place) -> None:
+        self.cursor = place
+        self.controller.pick(hand.as_source(place))
+
+    def take(self, choice: Choice) -> None:
+        self.controller.offer, self.line = None, ""
+        with self.controller.acting():
+            choice.act()
+
+    def enter(self, text: str) -> None:
+        controller, place = self.controller, self._lettered(text)
+        if self.pager and not text:
+            self.pager = None
+        elif controller.question:
+            self.answer(False)
+        elif (offer := self.offer) and (not text.strip() or (place and controller.offer)):
+            # A letter and Enter only plays: ending the turn takes a key of its own.
+            if not place or offer.is_plain or offer.stepped:
+                self.take(offer.current)
+        else:
+            with controller.acting():
+                self._enter_afresh(text, place)
+
+    def _enter_afresh(self, text: str, place: Place | None) -> None:
+        if text.strip() and not place:
+            typed_commands.submit(self.controller, text)
+        elif self.rematch_is_offered:
+            self.controller.session.rematch()
+        elif place and self._is_catching_up:
+            self.controller.type_move(f"play {hand.as_source(place)}")
+        elif place := place or self.cursor:
+            self._pick(place)
+
+    def click(self, place: Place) -> None:
+        controller, offer, view = self.controller, self.offer, self.controller.state.view
+        if controller.question or not view:
+            return
+        target = Place(Zone.SEAT, seat=view.seat) if place.zone is Zone.UP else place
+        moves = [move for move in offer.moves if move.target == target] if offer else []
+        with controller.acting():
+            if len(moves) == 1:
+                controller.make(moves[0])
+            elif moves:
+                controller.offer = controller.offer_of("Which move?", moves)
+            elif place == self.cursor and offer and offer.is_plain:
+                self.take(offer.current)
+            elif place.seat is not None:
+                typed_commands.show_piles(controller, place.seat)
+            elif offer and offer.source and place.zone is Zone.BUILD:
+                typed_commands.submit(controller, f"play {offer.source} {place}")
+            elif place in self.letters:
+                self._pick(place)
+
+    def answer(self, yes: bool) -> None:
+        with self.controller.acting():
+            self.controller.answer(yes)
+
+    def interrupt(self) -> None:
+        self.pager = None
+        with self.controller.acting():
+            self.controller.ask_to_quit()
+
+    def close(self) -> None:
+        self.controller.session.close()
+
+    def completions(self, text: str) -> list[str]:
+        return typed_commands.completions(self.controller, text)
+
+    def keys(self) -> str:
+        state = self.controller.state
+        chat = " · say TEXT" if state.networked else ""
+        if self.controller.question:
+            return "y yes · n no"
+        if self.pager:
+            return Pager.KEYS
+        if self.offer:
+            back = "Esc goes back" if self.controller.offer else "? help"
+            return f"a number, or arrows and Enter, or click · {back}{chat}"
+        if state.stage is Stage.OVER:
+            return f"{'Enter plays again · ' if self.rematch_is_offered else ''}quit{chat}"
+        view = self.controller.playing
+        if view and view.active == view.seat:
+            extras = " · ! hint" * state.hints + " · undo" * state.can_undo
+            return f"a card's letter, arrows and Enter, or click · ? help{extras}"
+        return f"? help · = piles · PgUp log{chat} · Ctrl-C quits"

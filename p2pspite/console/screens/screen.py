@@ -1,0 +1,57 @@
+"""What a full screen is: a drawing above one line of typing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from p2pspite.console.drawing.canvas import Canvas
+
+MIN_WIDTH = 80
+MIN_HEIGHT = 24
+
+
+def nothing() -> None:
+    """A callback that nobody has set yet."""
+
+
+class Screen(ABC):
+    """The terminal that shows a screen sets `refresh` and `ring`, and keeps `line` current."""
+
+    line = ""
+    refresh: Callable[[], None] = staticmethod(nothing)
+    ring: Callable[[], None] = staticmethod(nothing)
+
+    @abstractmethod
+    def draw(self, canvas: "Canvas") -> None: ...
+
+    @abstractmethod
+    def press(self, key: str) -> bool:
+        """Take a character or a named key and clear the line, or give False to leave it be."""
+
+    @abstractmethod
+    def enter(self, text: str) -> None: ...
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Ctrl-C."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """End now, with no question: the terminal is gone, or the process was told to stop."""
+
+    @abstractmethod
+    def keys(self) -> str:
+        """What the empty line says."""
+
+    @property
+    def is_done(self) -> bool:
+        """Whether keys that are still to be read belong to the next screen."""
+        return False
+
+    def edited(self) -> None:  # noqa: B027 - few screens care
+        """`line` has changed."""
+
+    def completions(self, text: str) -> list[str]:
+        """Whole lines that `text` could become."""
+        return []

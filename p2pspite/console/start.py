@@ -1,0 +1,74 @@
+"""The ways into the console."""
+
+import asyncio
+import os
+import sys
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from p2pspite.common.errors import UsageError
+from p2pspite.storage.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from p2pspite.bots.registry import Registry
+    from p2pspite.net.discovery import FoundTable
+    from p2pspite.session.base import Session
+
+
+def require_terminal(plain: bool) -> None:
+    """Raise unless somebody can play here. Plain mode also works through pipes."""
+    streams = (sys.stdin, sys.stdout)
+    if not all(streams) or not (plain or all(stream.isatty() for stream in streams)):
+        raise UsageError(
+            "There is no terminal to play in. Run this in one (in Git Bash, through `winpty`), "
+            "or add --plain to play line by line."
+        )
+
+
+def console_settings(plain: bool) -> Settings:
+    """The settings, with plain mode on if it is asked for or the terminal can do no more."""
+    settings = load_settings()
+    is_dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
+    return replace(settings, plain=plain or settings.plain or is_dumb)
+
+
+def run_session(session: "Session", *, plain: bool, registry: "Registry") -> None:
+    """Run the session and its screens until it closes."""
+    asyncio.run(play(session, registry, console_settings(plain)))
+
+
+async def play(session: "Session", registry: "Registry", settings: Settings) -> None:
+    from p2pspite.console.controller import Controller
+
+    controller = Controller(session, registry, settings)
+    if settings.plain:
+        from p2pspite.console.screens.plain_game import PlainGame
+
+        await PlainGame(controller).run()
+        return
+    from p2pspite.console.screens.game_screen import GameScreen
+    from p2pspite.console.screens.terminal import show
+
+    await show(GameScreen(controller), session.run(), settings)
+    # The tutorial's verdict would be taken for that of the game that follows it.
+    if (ending := session.state.ending) and not session.state.coach:
+        print(controller.narrator.ending(ending))
+        if ending.record:
+            print(f"The record: {ending.record}")
+
+
+def ask(title: str, note: str, plain: bool) -> str | None:
+    """A typed answer. None if the person backs out."""
+    from p2pspite.console.screens.menu import Menu, choose
+
+    return asyncio.run(choose(Menu(title, note=lambda: note, typed=str), console_settings(plain)))
+
+
+def pick_table(tables: "list[FoundTable]", plain: bool) -> "FoundTable | None":
+    """Let the person choose among open tables. None if they choose none."""
+    from p2pspite.console.screens.menu import Menu, choose, numbered
+    from p2pspite.console.table_list import table_listing
+
+    items = numbered([(table_listing(table), table) for table in tables])
+    menu = Menu("Which table?", lambda: items)
+    return asyncio.run(choose(menu, console_settings(plain)))

@@ -1,0 +1,69 @@
+"""What passes between a lobby's host and its guests. None of it is signed."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from p2pspite.common.shapes import Shape
+from p2pspite.protocol.opening import NONCE_SIZE
+from p2pspite.protocol.payloads import Peers
+from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
+
+Capacity = Annotated[int, Meta(ge=MIN_SEATS, le=MAX_SEATS)] | None
+
+
+class Sit(Shape, frozen=True, tag="sit"):
+    nickname: str
+    nonce: Annotated[bytes, Meta(min_length=NONCE_SIZE, max_length=NONCE_SIZE)]
+    is_rematch: bool
+
+
+class Talk(Shape, frozen=True, tag="talk"):
+    text: str
+
+
+class WantsRematch(Shape, frozen=True, tag="rematch"):
+    pass
+
+
+class OldLobby(Shape, frozen=True, tag="lobby"):
+    """`Lobby`, on a link of version 1."""
+
+    terms: Any
+    members: Any
+    capacity: Capacity
+    may_announce: bool
+    addresses: Any
+
+
+class Lobby(Shape, frozen=True, tag="offer"):
+    """`terms` and `members` are as in an opening of that version."""
+
+    version: int
+    terms: Any
+    members: Any
+    capacity: Capacity
+    may_announce: bool
+    addresses: Any
+    outdated: Peers  # the members who keep the table from a newer version
+
+
+class Relayed(Shape, frozen=True, tag="talk"):
+    name: str
+    text: str
+
+
+class Start(Shape, frozen=True, tag="start"):
+    opening: bytes
+    addresses: Any
+
+
+class Out(Shape, frozen=True, tag="out"):
+    why: str
+
+
+FromGuest = Sit | Talk | WantsRematch
+FromHost = OldLobby | Lobby | Relayed | Start | Out
+
+GUEST_KINDS = ("sit", "talk", "rematch")
+HOST_KINDS = ("lobby", "offer", "talk", "start", "out")

@@ -1,0 +1,1 @@
+"""Observations, and the adapters for OpenSpiel and PettingZoo."""

@@ -1,0 +1,89 @@
+"""A recorded game as a row of positions to step through."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from p2pspite.protocol.acting import Act
+from p2pspite.protocol.audit import Audit
+from p2pspite.protocol.frames import Damaged
+from p2pspite.protocol.ledger import Ledger
+from p2pspite.rules import Event, Game, Kind, Reason
+from p2pspite.rules.events import Note, narrate
+from p2pspite.rules.public import with_faces
+from p2pspite.session.base import UNCONFIRMED, Ending
+from p2pspite.storage.lan_record import audit_file
+from p2pspite.storage.local_record import LocalRecord
+
+
+@dataclass(frozen=True)
+class Frame:
+    game: Game  # a card that the record does not open has no face
+    events: tuple[Event, ...]  # what led here from the frame before
+
+
+@dataclass(frozen=True)
+class Replay:
+    names: tuple[str, ...]  # in seat order
+    frames: tuple[Frame, ...]  # the deal, then one for each move but `pass`
+    ending: Ending | None  # None if the game is unfinished
+
+
+def replay_local_record(record: LocalRecord) -> Replay:
+    game = Game(record.rules, len(record.names), record.seed)
+    frames = [Frame(game.copy(), ())]
+    for move in record.moves:
+        notes: list[Note] = []
+        game.notes = notes
+        game.apply(move)
+        if move.kind is not Kind.PASS:
+            # Every card is open here, so each note is told as its own seat heard it.
+            events = [event for note in notes for event in narrate([note], note.seat)]
+            frames.append(Frame(game.copy(), tuple(events)))
+    return Replay(tuple(record.names), tuple(frames), game.result and Ending(*game.result))
+
+
+def replay_lan_record(path: Path) -> Replay:
+    positions: list[tuple[Game, list[Note]]] = []
+    told = 0
+
+    def keep(ledger: Ledger) -> None:
+        nonlocal told
+        history = ledger.table.history
+        if len(history) > told and (ledger.step is None or isinstance(ledger.step, Act)):
+            positions.append((ledger.table.game.copy(), history[told:]))
+            told = len(history)
+
+    try:
+        found = audit_file(path, keep)
+    except Damaged as error:
+        raise Damaged(f"Cannot open {path}: {error}.") from None
+    if not positions:
+        raise Damaged(f"The game in {path} ended before its deal, so there is nothing to replay.")
+    table, faces = found.ledger.table, _opened(found)
+    frames = []
+    for game, notes in positions:
+        game.replace_hidden(lambda pile: with_faces(pile, faces))
+        events = [event for note in notes for event in narrate([note], note.seat, faces)]
+        frames.append(Frame(game, tuple(events)))
+    return Replay(tuple(owner.name for owner in table.seats), tuple(frames), _ending(found))
+
+
+def _opened(found: Audit) -> dict[int, int]:
+    """Every face that play opened, and those that the revealed keys open."""
+    table = found.ledger.table
+    if table.dealer is None:
+        return table.faces
+    peeked = {card: table.dealer.peek(card, found.secrets) for card in table.dealer.ciphers}
+    return {card: face for card, face in peeked.items() if face} | table.faces
+
+
+def _ending(found: Audit) -> Ending | None:
+    ledger, table = found.ledger, found.ledger.table
+    digest = ledger.position.parent.hex()
+    if cheat := found.fatal:
+        words = cheat.accusation(ledger.opening)
+        return Ending(None, Reason.CHEAT, words, digest, table.own_seat(cheat.culprit))
+    if found.is_finished and table.result:
+        words = "" if found.is_confirmed else UNCONFIRMED
+        return Ending(*table.result, words, digest, confirmed=found.is_confirmed)
+    return None

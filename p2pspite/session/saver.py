@@ -1,0 +1,62 @@
+"""Saving a game against bots after every move."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.storage.saved_game import SavedGame, new_file_name
+
+
+class Saver:
+    """Writes off the event loop, so that a slow disk never holds up a key.
+
+    If another program has written to the game's record meanwhile, this one goes on in a new file.
+    """
+
+    def __init__(self, game: SavedGame, warn: Callable[[str], None]) -> None:
+        self._warn: Callable[[str], None] | None = warn
+        self._waiting: dict[str, tuple[SavedGame, bool]] = {}
+        self._writer: asyncio.Task[None] | None = None
+        self._stamps = {game.file_name: _stamp(game.path)}
+        self._renamed: dict[str, str] = {}
+
+    def save(self, game: SavedGame, finished: bool) -> None:
+        self._waiting[game.file_name] = game, finished
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write_all())
+
+    def as_saved(self, game: SavedGame) -> SavedGame:
+        return replace(game, file_name=self._renamed.get(game.file_name, game.file_name))
+
+    async def finish(self) -> None:
+        if self._writer:
+            await self._writer
+
+    async def _write_all(self) -> None:
+        while self._waiting:
+            game, finished = self._waiting.pop(next(iter(self._waiting)))
+            try:
+                await asyncio.to_thread(self._write, game, finished)
+            except SpiteError as error:
+                if self._warn:
+                    self._warn(f"This game is not being saved. {error}")
+                self._warn = None
+
+    def _write(self, game: SavedGame, finished: bool) -> None:
+        if _stamp(self.as_saved(game).path) not in (None, self._stamps.get(game.file_name)):
+            self._renamed[game.file_name] = new_file_name()
+        saved = self.as_saved(game)
+        try:
+            saved.write(finished)
+        finally:
+            self._stamps[game.file_name] = _stamp(saved.path)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

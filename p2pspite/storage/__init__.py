@@ -1,0 +1,1 @@
+"""The data folder, and each kind of file in it."""

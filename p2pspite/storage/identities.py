@@ -1,0 +1,140 @@
+"""Who this player is, and who they have played with. Both are JSON files in the data folder."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from p2pspite.common import packing
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import MAX_NAME, clean, folded
+from p2pspite.crypto.identity import KEY_SIZE, Identity, fingerprint
+from p2pspite.storage import home
+
+FORMAT_VERSION = 1
+MAX_IDENTITIES = 64
+MAX_KNOWN = 1000
+"""Past this many pairs of nickname and key, the one met longest ago is forgotten."""
+
+_MAX_FILE_SIZE = 1 << 20
+
+
+class UnreadableFile(SpiteError):
+    """A stored file is damaged, or from a newer p2pspite. It is left as it is."""
+
+
+class IdentityUnavailable(SpiteError):
+    """The identity is in use by another process, or is not in this data folder."""
+
+
+@contextmanager
+def claim_identity(key: bytes | None = None) -> Iterator[Identity]:
+    """Hold the first lasting identity that no other player on this account is using.
+
+    With `key`, hold that very identity, as a player who resumes a game must.
+    """
+    folder = home.folder("identities")
+    paths = [folder / f"{number}.json" for number in range(1, MAX_IDENTITIES + 1)]
+    if key is not None:
+        paths = [_path_of(key, paths)]
+    for path in paths:
+        with home.lock_if_free(path) as held:
+            if held:
+                yield _read_identity(path) or _new_identity(path)
+                return
+    who = f"All {MAX_IDENTITIES} identities are" if key is None else "This player's identity is"
+    raise IdentityUnavailable(f"{who} in use by another p2pspite on this machine. Close it first.")
+
+
+class KnownPlayers:
+    """The keys that nicknames have come with. Both methods raise UnreadableFile if need be."""
+
+    def __init__(self) -> None:
+        self._path = home.home() / "known-players.json"
+
+    def warning(self, nickname: str, key: bytes) -> str | None:
+        """Words for the player, if this nickname is known but not with this key."""
+        wanted = folded(nickname, MAX_NAME)
+        keys = [known for name, known in self._read() if name == wanted]
+        if not keys or key in keys:
+            return None
+        return (
+            f"{clean(nickname, MAX_NAME)} has a new key: {fingerprint(key)}, and last time "
+            f"{fingerprint(keys[-1])}. It may be a new machine, or someone else. Ask them."
+        )
+
+    def remember(self, nickname: str, key: bytes) -> None:
+        met = (folded(nickname, MAX_NAME), key)
+        with home.locked(self._path):
+            known = [*(each for each in self._read() if each != met), met][-MAX_KNOWN:]
+            _write(self._path, players=[[name, each.hex()] for name, each in known])
+
+    def _read(self) -> list[tuple[str, bytes]]:
+        with _reading(self._path, "delete it to forget whom you have played with"):
+            if (stored := _load(self._path)) is None:
+                return []
+            pairs = (packing.fields(each, 2) for each in packing.typed(stored["players"], list))
+            return [(packing.typed(name, str), _from_hex(key)) for name, key in pairs]
+
+
+def _path_of(key: bytes, paths: list[Path]) -> Path:
+    damage = None
+    for path in paths:
+        try:
+            if (identity := _read_identity(path)) and identity.key == key:
+                return path
+        except UnreadableFile as error:
+            damage = damage or error
+    raise damage or IdentityUnavailable(
+        f"The identity {fingerprint(key)} is not in {paths[0].parent}. "
+        "Restore that folder, or set P2PSPITE_HOME to the one that you played from."
+    )
+
+
+def _read_identity(path: Path) -> Identity | None:
+    with _reading(path, "delete it to get a new identity, which other players will not know"):
+        if (stored := _load(path)) is None:
+            return None
+        identity = Identity(_from_hex(stored["secret"]))
+        if identity.key != _from_hex(stored["key"]):
+            raise packing.Malformed("the two halves of the key do not match")
+        return identity
+
+
+def _new_identity(path: Path) -> Identity:
+    identity = Identity()
+    _write(path, key=identity.key.hex(), secret=identity.seed.hex())
+    return identity
+
+
+@contextmanager
+def _reading(path: Path, way_out: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnreadableFile(
+            f"Cannot read {path}: {error.strerror or error}. Mend that, or {way_out}."
+        ) from error
+    except (ValueError, KeyError, RecursionError, packing.Malformed) as error:
+        raise UnreadableFile(f"{path} is damaged. Restore a copy, or {way_out}.") from error
+
+
+def _load(path: Path) -> dict[str, Any] | None:
+    try:
+        with path.open("rb") as file:
+            stored = packing.typed(json.loads(file.read(_MAX_FILE_SIZE)), dict)
+    except FileNotFoundError:
+        return None
+    if packing.typed(stored["version"], int) > FORMAT_VERSION:
+        raise UnreadableFile(f"{path} was written by a newer p2pspite. Upgrade to use it.")
+    return stored
+
+
+def _write(path: Path, **fields: object) -> None:
+    text = json.dumps({"version": FORMAT_VERSION, **fields}, indent=1)
+    home.write_whole(path, f"{text}\n".encode(), private=True)
+
+
+def _from_hex(value: object) -> bytes:
+    return packing.blob(bytes.fromhex(packing.typed(value, str)), KEY_SIZE)

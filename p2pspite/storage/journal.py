@@ -1,0 +1,195 @@
+"""The private journal of a game in progress: its log, the seat's secrets, and all it has signed."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import Shape, one_of, shaped
+from p2pspite.crypto.identity import fingerprint
+from p2pspite.protocol.frames import (
+    MAX_BODY,
+    Damaged,
+    frame,
+    has_frame,
+    header,
+    read_frames,
+    version_of,
+)
+from p2pspite.protocol.journalled import Journalled
+from p2pspite.protocol.node import first_records
+from p2pspite.protocol.opening import Opening
+from p2pspite.storage import home
+
+VERSION = 2  # it has every kind of record that version 1 had, so one reader serves both
+SUFFIX = ".journal"
+
+Address = tuple[str, int]
+
+_QUICK_SYNC = 0.005
+
+
+@dataclass(frozen=True)
+class SeatSetup:
+    """The journal's first frame: what is needed to sit down again."""
+
+    opening: bytes
+    key: bytes
+    started: int
+    port: int
+    interface: str | None
+    announce: bool
+    code: str | None
+    bots: list[list[Any]]  # each a stored BotEntry
+
+    @property
+    def record_name(self) -> str:
+        day = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(self.started))
+        return f"{day}-{Opening(self.opening).game_id.hex()[:8]}.spite"
+
+
+class _FirstFrame(Shape, frozen=True, tag="cover"):
+    setup: SeatSetup
+
+
+class Addresses(Shape, frozen=True, tag="addresses"):
+    """Where a player was last known to be."""
+
+    key: bytes
+    addresses: list[Address]
+
+
+class Port(Shape, frozen=True, tag="port"):
+    port: int
+
+
+Record = Journalled | Addresses | Port
+
+
+class Journal:
+    def __init__(self, path: Path, *, resumed: bool = True) -> None:
+        """Open one that exists. Whoever holds its player's identity is its only writer."""
+        self.path = path
+        self.resumed = resumed
+        self.syncs_quickly = False  # going by the last time
+        with _reading(path):
+            data = path.read_bytes()
+            (first, *items), end = _whole_frames(data)
+            self.setup = shaped(first, _FirstFrame).setup
+            self._records: list[Record] = [one_of(item, Record) for item in items]
+            self._version = version_of(data, "journal", VERSION)
+        with home.writing(path):
+            os.truncate(path, end)
+            self._file = path.open("ab", buffering=0)
+
+    @classmethod
+    def create(cls, setup: SeatSetup, book: dict[bytes, list[Address]]) -> Self:
+        name = f"{Opening(setup.opening).game_id.hex()[:16]}-{fingerprint(setup.key)}{SUFFIX}"
+        path = home.folder("journals") / name
+        items = [
+            _FirstFrame(setup),
+            *(Addresses(*entry) for entry in book.items()),
+            *first_records(),
+        ]
+        home.write_whole(
+            path, header("journal", VERSION) + b"".join(map(frame, items)), private=True
+        )
+        return cls(path, resumed=False)
+
+    @contextmanager
+    def replaying(self) -> Iterator[list[Journalled]]:
+        """The node's records, which are then kept no longer. Malformed becomes advice."""
+        records, self._records = self._records, []
+        with _reading(self.path):
+            yield [record for record in records if not isinstance(record, Addresses | Port)]
+        if self._version < VERSION:
+            # So that an older p2pspite refuses the file, and does not misread what is added.
+            with home.writing(self.path), self.path.open("r+b") as file:
+                file.write(header("journal", VERSION))
+
+    def book(self) -> dict[bytes, list[Address]]:
+        return {each.key: each.addresses for each in self._records if isinstance(each, Addresses)}
+
+    def port(self) -> int:
+        """Where this player last listened, and so where the others will look first."""
+        ports = [self.setup.port, *(each.port for each in self._records if isinstance(each, Port))]
+        return ports[-1]
+
+    def append(self, records: Sequence[Record], *, must_survive: bool = False) -> None:
+        """With `must_survive`, it returns only once they are safely on the disk."""
+        if self._file.closed:
+            return  # discarded
+        data = memoryview(b"".join(map(frame, records)))
+        with home.writing(self.path):
+            while data:
+                data = data[self._file.write(data) :]
+            if must_survive:
+                began = time.monotonic()
+                os.fsync(self._file.fileno())
+                self.syncs_quickly = time.monotonic() - began < _QUICK_SYNC
+
+    def lost_key(self) -> SpiteError:
+        return SpiteError(
+            f"Cannot resume from {self.path}: it has lost your key for this game, and playing on "
+            "with another would look like cheating. Put back a whole copy of the file. If you "
+            "have none, delete it, and let the others vote to go on without you."
+        )
+
+    def close(self) -> None:
+        self._file.close()
+
+    def discard(self) -> None:
+        self.close()
+        with suppress(OSError):
+            self.path.unlink()
+
+
+def journal_paths() -> list[Path]:
+    """Newest first."""
+    written = {}
+    for path in (home.home() / "journals").glob(f"*{SUFFIX}"):
+        with suppress(OSError):
+            written[path] = path.stat().st_mtime
+    return sorted(written, key=written.__getitem__, reverse=True)
+
+
+def read_setup(path: Path) -> SeatSetup:
+    with _reading(path), path.open("rb") as file:
+        (first, *_), _ = _whole_frames(file.read(MAX_BODY), most=1)
+        return shaped(first, _FirstFrame).setup
+
+
+def _whole_frames(data: bytes, most: int | None = None) -> tuple[list[object], int]:
+    items: list[object] = []
+    end = 0
+    try:
+        for item, offset in islice(read_frames(data, "journal", VERSION), most):
+            items.append(item)
+            end = offset
+    except Damaged:
+        # A crash can leave rubbish at the end. Rubbish further in may hide a signature.
+        if not items or has_frame(data, end + 1):
+            raise
+    if not items:
+        raise Malformed("no cover")
+    return items, end
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SpiteError(f"Cannot read {path}: {error.strerror}.") from error
+    except (Damaged, Malformed) as error:
+        why = error if isinstance(error, Damaged) else "the file is damaged"
+        raise SpiteError(
+            f"Cannot resume from {path}: {why}. Playing on from a damaged journal could look like "
+            "cheating. If it is damaged, delete it, and let the others vote to go on without you."
+        ) from error

@@ -1,0 +1,144 @@
+"""The records of LAN games: reading one, and keeping one so that nothing is lost."""
+
+import mmap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from p2pspite.common.packing import Malformed
+from p2pspite.common.text import listed
+from p2pspite.protocol.audit import Audit, audit, read_opening, read_parts
+from p2pspite.protocol.frames import Damaged
+from p2pspite.protocol.journalled import Appended, Aside, Proven
+from p2pspite.protocol.ledger import Ledger
+from p2pspite.protocol.record import Agreed, Closed
+from p2pspite.protocol.statements import Say, read
+from p2pspite.storage import home
+
+SUFFIX = ".spite"
+
+
+class _Contents(NamedTuple):
+    game_id: bytes = b""
+    statements: frozenset[bytes] = frozenset()
+    has_result: bool = False
+
+    @property
+    def worth(self) -> tuple[bool, int]:
+        return self.has_result, len(self.statements)
+
+    def is_within(self, other: "_Contents") -> bool:
+        return self.game_id == other.game_id and self.statements <= other.statements
+
+
+def audit_file(path: Path, after_entry: Callable[[Ledger], None] | None = None) -> Audit:
+    with _mapped(path) as data:
+        return audit(data, after_entry=after_entry)
+
+
+def game_of(path: Path) -> bytes | None:
+    """The id of the game, if the file starts as a LAN record does."""
+    with suppress(Damaged), _mapped(path) as data:
+        return read_opening(data).game_id
+    return None
+
+
+def summarize_lan_record(path: Path) -> str:
+    """Who played, read from the opening alone."""
+    with _mapped(path) as data:
+        opening = read_opening(data)
+    return f"{listed([seat.name for seat in opening.seats])} ({opening.terms.rules.name}, LAN)"
+
+
+def keep_record(name: str, data: bytes) -> Path:
+    """Store a record, and give the path of the fullest one of that name.
+
+    Players on one account write to the same name. A file is replaced only by a record that has
+    all that it has. Where neither has all of the other, the lesser is kept beside the fuller.
+    """
+    path, new = home.folder("records") / name, _contents(data)
+    with home.locked(home.home() / "records"):
+        stored = {each: _stored(each) for each in path.parent.glob(f"{path.stem}*{SUFFIX}")}
+        if any(new.is_within(old) for old in stored.values()) and path in stored:
+            return path
+        outdated = {each for each, old in stored.items() if old.is_within(new)}
+        beside = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+        spare, target = next(each for each in beside if each not in stored), path
+        if path in stored.keys() - outdated:
+            if new.worth > stored[path].worth:
+                home.write_whole(spare, _bytes_of(path))
+            else:
+                target = spare
+        home.write_whole(target, data)
+        for each in outdated - {target}:
+            with suppress(OSError):
+                each.unlink()
+    return path
+
+
+def copy_record(path: Path, data: bytes) -> None:
+    """Write where the player asked, unless a fuller record of the same game is there."""
+    old, new = _stored(path), _contents(data)
+    if old.game_id != new.game_id or old.worth < new.worth:
+        home.write_whole(path, data)
+
+
+def finished_record(game_id: bytes) -> Path | None:
+    """A record in the data folder in which someone has countersigned that game's result."""
+    for path in sorted((home.home() / "records").glob(f"*-{game_id.hex()[:8]}{SUFFIX}")):
+        if (found := _stored(path)).game_id == game_id and found.has_result:
+            return path
+    return None
+
+
+def part_for(game_id: bytes, player: bytes, start: int, size: int) -> bytes:
+    """A part of a finished game's record, for a player of that game. Empty for anyone else."""
+    if path := finished_record(game_id):
+        with suppress(Damaged), _mapped(path) as data:
+            if player in (member.key for member in read_opening(data).members):
+                return data[start : start + size]
+    return b""
+
+
+def _bytes_of(path: Path) -> bytes:
+    with home.writing(path):
+        return path.read_bytes()
+
+
+def _stored(path: Path) -> _Contents:
+    """A file that cannot be read as a record is within no other, and so is kept."""
+    with suppress(Damaged, Malformed), _mapped(path) as data:
+        return _contents(data)
+    return _Contents()
+
+
+def _contents(data: bytes) -> _Contents:
+    opening, statements, has_result = read_opening(data), set[bytes](), False
+    for part, _ in read_parts(data):
+        match part:
+            case Appended(several) | Aside(_, several) | Proven(several):
+                statements.update(several)
+            case Agreed(one):
+                statements.add(one)
+            case Closed(one):
+                statements.add(one)
+                has_result = has_result or read(opening, one).kind is Say.RESULT
+    return _Contents(opening.game_id, frozenset(statements), has_result)
+
+
+@contextmanager
+def _mapped(path: Path) -> Iterator[bytes]:
+    """House rules can make a record of any size, so only the part in use is ever in memory."""
+    if not path.is_file():
+        raise Damaged("it is not a file" if path.exists() else "there is no such file")
+    try:
+        with path.open("rb") as file:
+            if not path.stat().st_size:
+                yield b""
+                return
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                yield cast(bytes, data)
+    except OSError as error:
+        raise Damaged(f"it cannot be read ({error.strerror})") from None

@@ -1,0 +1,124 @@
+"""The record of a game played on one machine: its rules, its seed and its moves.
+
+A checksum finds damage. Nothing is signed, so the record proves nothing to anyone else.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean, decoded, sentence
+from p2pspite.rules import Game, Move, Rules
+from p2pspite.rules.schema import rules_from_dict
+from p2pspite.storage.home import StorageError, write_whole
+
+FORMAT = "p2pspite local game"
+VERSION = 1
+SUFFIX = ".spite"
+MAX_SIZE = 64 * 1024 * 1024
+
+_MAX_NAME = 60
+
+
+class BadRecord(SpiteError):
+    """A file is not a sound record of a local game."""
+
+
+@dataclass(frozen=True)
+class LocalRecord:
+    rules: Rules
+    names: Sequence[str]  # in seat order
+    seed: int
+    moves: Sequence[Move]  # passes too
+
+    def game(self) -> Game:
+        """The game after the last move."""
+        game = Game(self.rules, len(self.names), self.seed)
+        for move in self.moves:
+            game.apply(move)
+        return game
+
+    def write(self, path: Path) -> None:
+        content = {
+            "format": FORMAT,
+            "version": VERSION,
+            "rules": self.rules.to_dict(),
+            "names": list(self.names),
+            "seed": self.seed,
+            "moves": [str(move) for move in self.moves],
+        }
+        data = _line(content | {"checksum": _checksum(content)}).encode()
+        if len(data) > MAX_SIZE:
+            raise StorageError(
+                f"Cannot write {path}: a record has at most {MAX_SIZE // 2**20} MB. "
+                "Play rules with a lower `turn_limit`."
+            )
+        write_whole(path, data)
+
+
+def is_local_record(path: Path) -> bool:
+    """Whether the file starts as a local record does. False if it cannot be read."""
+    try:
+        return _text(path, 64).lstrip().startswith("{")
+    except OSError:
+        return False
+
+
+def read_local_record(path: Path) -> LocalRecord:
+    """Read a record, and check it by playing its moves."""
+    try:
+        if path.stat().st_size > MAX_SIZE:
+            raise BadRecord(f"it is larger than {MAX_SIZE // 2**20} MB")
+        content = json.loads(_text(path, MAX_SIZE))
+        return _record(content)
+    except OSError as error:
+        raise BadRecord(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except SpiteError as error:
+        problem = str(error)
+    except (ValueError, RecursionError):
+        problem = "it is damaged or cut short. Get another copy"
+    raise BadRecord(f"Cannot open the record {path}: {sentence(problem)}")
+
+
+def _text(path: Path, most: int) -> str:
+    if path.exists() and not path.is_file():
+        raise OSError(0, "it is not a file")
+    with path.open("rb") as file:
+        return decoded(file.read(most))
+
+
+def _record(content: Any) -> LocalRecord:
+    if type(content) is not dict or content.get("format") != FORMAT:
+        raise BadRecord("it is not a record of a game. Records end in .spite")
+    if type(version := content.get("version")) is int and version > VERSION:
+        raise BadRecord("a newer p2pspite wrote it. Upgrade p2pspite to open it")
+    if content.pop("checksum", None) != _checksum(content):
+        raise BadRecord("it has been changed or damaged. Get another copy")
+    match content:
+        case {"version": 1, "names": [*names], "seed": int(seed), "moves": [*moves]} if all(
+            type(text) is str for text in names + moves
+        ):
+            rules = rules_from_dict(content.get("rules"))
+        case _:
+            raise BadRecord("a part of it is missing. Get another copy")
+    game, played = Game(rules, len(names), seed), []
+    for number, text in enumerate(moves, 1):
+        try:
+            game.apply(move := Move.parse(text))
+        except SpiteError as error:
+            raise BadRecord(f"move {number} cannot be made. {error}") from None
+        played.append(move)
+    return LocalRecord(rules, tuple(clean(name, _MAX_NAME) for name in names), seed, tuple(played))
+
+
+def _line(content: dict[str, Any]) -> str:
+    """With no spare white space, so that every byte of the file is under the checksum."""
+    return json.dumps(content, separators=(",", ":"), sort_keys=True)
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    return hashlib.sha256(_line(content).encode()).hexdigest()

@@ -1,0 +1,103 @@
+"""The unfinished game against bots: a record, and a note of who sat where."""
+
+import json
+import secrets
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.protocol.timing import MAX_PACE
+from p2pspite.storage.home import folder, home, write_whole, writing
+from p2pspite.storage.local_record import SUFFIX, LocalRecord, read_local_record
+
+VERSION = 1
+_MAX_SIZE = 64 * 1024
+
+
+@dataclass(frozen=True)
+class SavedGame:
+    """The person sits in the first seat."""
+
+    record: LocalRecord
+    bots: tuple[str, ...]
+    wins: tuple[int, ...]
+    file_name: str
+    pace: float | None = None  # if this game was given one of its own
+    plugins: tuple[Any, ...] = ()  # each a stored BotEntry; the built-in bots have none
+
+    @property
+    def path(self) -> Path:
+        return home() / "records" / self.file_name
+
+    def write(self, finished: bool) -> None:
+        folder("records")
+        self.record.write(self.path)
+        if finished:
+            forget_saved_game(self.file_name)
+            return
+        note = {"version": VERSION, "record": self.file_name, "bots": self.bots, "wins": self.wins}
+        note |= {"pace": self.pace, "plugins": self.plugins}
+        write_whole(_note_path(), json.dumps(note).encode())
+
+
+def new_file_name() -> str:
+    return f"{time.strftime('%Y-%m-%d-%H%M%S')}-bots-{secrets.token_hex(2)}{SUFFIX}"
+
+
+def saved_game() -> SavedGame | None:
+    """The game to resume, if there is one."""
+    match note := _note():
+        case None:
+            return None
+        case {"version": int(version)} if version > VERSION:
+            problem = "a newer p2pspite wrote it. Upgrade p2pspite"
+        case {"record": str(name), "bots": [*bots], "wins": [*wins]} if name == Path(name).name:
+            if not (path := home() / "records" / name).is_file():
+                return None
+            record = read_local_record(path)
+            seats = len(record.names)
+            if [*map(type, bots + wins)] == [str] * (seats - 1) + [int] * seats:
+                return SavedGame(
+                    record, tuple(bots), tuple(wins), name, _pace_in(note), _plugins_in(note)
+                )
+            problem = "it does not fit its record. Delete it"
+        case _:
+            problem = "it is damaged. Delete it"
+    raise SpiteError(f"Cannot resume from {_note_path()}: {problem}, or use `p2pspite play --new`.")
+
+
+def _pace_in(note: object) -> float | None:
+    match note:
+        case {"pace": int(pace) | float(pace)} if 0 <= pace <= MAX_PACE:
+            return float(pace)
+    return None
+
+
+def _plugins_in(note: object) -> tuple[Any, ...]:
+    match note:
+        case {"plugins": [*bots]}:
+            return tuple(bots)
+    return ()
+
+
+def forget_saved_game(file_name: str) -> None:
+    """Stop offering this game. Its record stays."""
+    if isinstance(note := _note(), dict) and note.get("record") == file_name:
+        with writing(_note_path()):
+            _note_path().unlink(missing_ok=True)
+
+
+def _note_path() -> Path:
+    return home() / "local-game.json"
+
+
+def _note() -> object:
+    try:
+        with _note_path().open("rb") as file:
+            return json.loads(file.read(_MAX_SIZE))
+    except OSError:
+        return None
+    except (ValueError, RecursionError):
+        return "damaged"

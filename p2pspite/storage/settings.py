@@ -1,0 +1,143 @@
+"""The settings file: a nickname and preferences, with a comment on each."""
+
+import json
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import MAX_NAME, clean, decoded, listed
+from p2pspite.protocol.timing import DEFAULT_PACE, MAX_PACE
+from p2pspite.storage.home import home, write_whole
+
+VERSION = 1
+MAX_SIZE = 16 * 1024
+LEVELS = {"easy": "greedy", "normal": "planner", "hard": "search"}
+
+
+class BadSettings(SpiteError):
+    """The settings file cannot be used. The message names the key and the fix."""
+
+
+def _login_name() -> str:
+    names = (os.environ.get(key, "") for key in ("LOGNAME", "USER", "USERNAME"))
+    return next(filter(None, (clean(name, MAX_NAME) for name in names)), "Player")
+
+
+@dataclass(frozen=True)
+class Settings:
+    nickname: str = field(default_factory=_login_name)
+    pace: float = DEFAULT_PACE
+    level: str = "normal"
+    auto_forced: bool = True
+    bell: bool = True
+    mouse: bool = True
+    ascii: bool = False
+    plain: bool = False
+
+
+_COMMENTS = {
+    "nickname": f"The name that other players see: at most {MAX_NAME} characters.",
+    "pace": f"Seconds between moves, against bots and at a table that you host: 0 to {MAX_PACE}.",
+    "level": "The bot that you meet unless you name one: easy, normal or hard.",
+    "auto_forced": "Whether a forced move with no real choice plays itself.",
+    "bell": "Whether the terminal's bell rings when your turn starts.",
+    "mouse": "Whether clicks move cards. With false, the mouse selects text as usual.",
+    "ascii": "Whether to draw with ASCII only, even where the terminal has UTF-8.",
+    "plain": "Whether to play line by line, as with --plain: for screen readers.",
+}
+
+
+def bot_for(name: str) -> str:
+    """The bot that a level stands for. Any other name is a bot's own."""
+    return LEVELS.get(name.strip().lower(), name)
+
+
+def settings_path() -> Path:
+    return home() / "settings.toml"
+
+
+def load_settings() -> Settings:
+    """The settings, or the defaults where there is no file."""
+    try:
+        data = {key.lower(): value for key, value in tomllib.loads(_folded(_read())).items()}
+        if data.pop("version", VERSION) != VERSION:
+            raise BadSettings(f"`version` is not {VERSION}. Upgrade p2pspite to read it")
+        return replace(Settings(), **{key: _checked(key, value) for key, value in data.items()})
+    except OSError as error:
+        problem = error.strerror or str(error)
+    except (BadSettings, ValueError, RecursionError) as error:
+        problem = clean(str(error))
+    raise BadSettings(f"{settings_path()}: {problem}. Mend the file, or delete it to start afresh.")
+
+
+def remember(**changes: str | float | bool) -> None:
+    """Change some settings, and leave the rest of the file as its owner wrote it."""
+    load_settings()
+    text = _read() or _template()
+    for key, value in changes.items():
+        line = f"{key} = {_toml(_checked(key, value))}"
+        given = re.search(rf"(?im)^[ \t]*[\"']?{key}[\"']?[ \t]*=.*$", text)
+        if found := given or re.search(rf"(?m)^# {key} = .*$", text):
+            text = text[: found.start()] + line + text[found.end() :]
+        else:
+            text = f"{text.rstrip()}\n\n# {_COMMENTS[key]}\n{line}\n"
+    write_whole(settings_path(), text.encode())
+
+
+def remember_nickname(name: str) -> None:
+    remember(nickname=name)
+
+
+def write_template() -> None:
+    """Put a commented file where there is none, so that there is something to edit."""
+    if not settings_path().exists():
+        remember()
+
+
+def _read() -> str:
+    path = settings_path()
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        data = file.read(MAX_SIZE + 1)
+    if len(data) > MAX_SIZE:
+        raise BadSettings(f"it is larger than {MAX_SIZE // 1024} KB")
+    text = decoded(data)
+    return "\n".join(text.splitlines()) + "\n" if text.strip() else ""
+
+
+def _folded(text: str) -> str:
+    """TOML has only lower-case booleans, and a nickname must keep its case."""
+    return re.sub(r"(?im)^([ \t]*\w+[ \t]*=[ \t]*)(true|false)\b", lambda m: m[0].lower(), text)
+
+
+def _checked(key: str, value: Any) -> Any:
+    if key not in _COMMENTS:
+        raise BadSettings(f"`{key}` is not a setting. They are {listed(list(_COMMENTS))}")
+    if key == "nickname" and type(value) is str and clean(value, MAX_NAME):
+        return clean(value, MAX_NAME)
+    if key == "pace" and type(value) in (int, float) and 0 <= value <= MAX_PACE:
+        return float(value)
+    if key == "level" and type(value) is str and value.lower() in LEVELS:
+        return value.lower()
+    if type(value) is type(default := getattr(Settings(), key)) is bool:
+        return value
+    example = f"{key} = {_toml(default)}"
+    raise BadSettings(f"`{key}` cannot be that. {_COMMENTS[key]} For instance: {example}")
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _template() -> str:
+    lines = ["# Settings for p2pspite. To change one, take away its # and edit the value.", ""]
+    lines += [f"version = {VERSION}"]
+    for setting in fields(Settings):
+        default = _toml(getattr(Settings(), setting.name))
+        lines += ["", f"# {_COMMENTS[setting.name]}", f"# {setting.name} = {default}"]
+    return "\n".join(lines) + "\n"
