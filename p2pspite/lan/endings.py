@@ -28,6 +28,9 @@ def ending_of(opening: Opening, now: Snapshot, *, is_unattended: bool) -> Ending
         words = "" if now.is_confirmed else UNCONFIRMED
         return Ending(*now.result, words, digest, confirmed=now.is_confirmed)
     suspects = [peer for peer in now.cheats if peer in now.members] or list(now.cheats)
+    if now.status is Status.DEADLOCKED and not set(suspects) & set(now.members):
+        words = "The table has used up its new deals, so the game cannot go on."
+        return Ending(None, Reason.ABANDONED, words, digest)
     stuck = is_unattended and now.despaired_of and not now.can_go_on_without(now.despaired_of)
     if now.status is Status.DEADLOCKED or (stuck and now.cheats.keys() & set(now.members)):
         words = f"{now.cheats[suspects[0]]} The game cannot go on."

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from p2pspite.protocol.heads import Entry, Head
 from p2pspite.protocol.restarts import Grounded, Plan, Restart, Vote, stayers
-from p2pspite.protocol.statements import Statement
+from p2pspite.protocol.statements import MAX_ROUND, Statement
 
 MAX_RESTARTS = 4  # for each author
 
@@ -22,6 +23,10 @@ class Outlook(NamedTuple):
     plan: Plan | None = None  # the restart to sign, if those votes are enough
     first: Restart | None = None  # its grounds
 
+    @property
+    def has_no_round_left(self) -> bool:
+        return self.is_halted and self.round == MAX_ROUND and self.plan is None
+
     def stayers(self, out: Collection[int]) -> tuple[int, ...]:
         return stayers(self.head.members, out, self.left)
 
@@ -32,6 +37,7 @@ class Dropouts:
     def __init__(self) -> None:
         self.votes: dict[int, Vote] = {}
         self._restarts: dict[int, dict[Plan, Grounded]] = {}
+        self._epochs: WeakValueDictionary[Plan, Head] = WeakValueDictionary()  # their first heads
 
     def add_vote(self, vote: Vote) -> bool:
         before = self.votes.get(author := vote.statement.author)
@@ -50,6 +56,14 @@ class Dropouts:
                 min(held.keys() - {current} if current else held, key=lambda p: _rank(held[p]))
             ]
         return plan in held
+
+    def note_epoch(self, plan: Plan, first_head: Head) -> None:
+        self._epochs.setdefault(plan, first_head)
+
+    def entry_of(self, plan: Plan) -> Entry:
+        """The restarts that have begun that plan's epoch, on a branch that is still held."""
+        head = self._epochs.get(plan)
+        return head.entry if head else ()
 
     def forget(self, author: int) -> None:
         self.votes.pop(author, None)

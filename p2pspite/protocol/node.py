@@ -172,6 +172,8 @@ class Node:
 
     def _is_deadlocked(self) -> bool:
         replica, outlook = self._replica, self._replica.outlook
+        if outlook.has_no_round_left:
+            return True
         # After a host has handed out two openings, its guests are not even in one game.
         host = replica.cheats.get(0)
         is_split = host is not None and len(host.proof) == MAX_PARTS and outlook.head.height == 0

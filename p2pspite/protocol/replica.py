@@ -184,7 +184,9 @@ class Replica:
 
     def _check_against_earlier(self, statement: Statement) -> None:
         author, epoch = statement.author, statement.position.epoch
-        restarts = (each.restart.statement for each in self.dropouts.restarts_by(author, epoch))
+        restarts = [each.restart.statement for each in self.dropouts.restarts_by(author, epoch)]
+        if statement.kind is Say.RESTART:
+            restarts += self.dropouts.entry_of(Restart.read(self.opening, statement).plan)
         for earlier in (*self.claims.rivals_of(statement), *self.closings.by(author), *restarts):
             check_consistent(self.opening, earlier, statement)
 
@@ -326,7 +328,9 @@ class Replica:
                 self._on_own(statement)
             with self._convicting():
                 if statement.kind is Say.RESTART:
-                    for leave in Restart.read(self.opening, statement).leaves:
+                    restart = Restart.read(self.opening, statement)
+                    self.dropouts.note_epoch(restart.plan, head)
+                    for leave in restart.leaves:
                         self._sort(leave, trusted=False)
                 elif statement.kind is Say.LEAVE:
                     self._note_leave(statement)

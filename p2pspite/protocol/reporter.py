@@ -8,7 +8,7 @@ from p2pspite.protocol.closer import is_settled
 from p2pspite.protocol.mover import Mover
 from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.snapshot import Remark, Snapshot, Status
-from p2pspite.protocol.statements import Position, Say, Statement
+from p2pspite.protocol.statements import MAX_ROUND, Position, Say, Statement
 from p2pspite.protocol.waiting import Review
 from p2pspite.rules import Event, View
 from p2pspite.rules.events import Note, narrate
@@ -66,7 +66,7 @@ class Reporter:
             window_ready=replica.pool.window_ready,
             holds_left=mover.holds_left if mover else 0,
             shuffles_left=sum(len(p.waiting) for p in table.dealer.passes) if table.dealer else 0,
-            allows_votes=replica.opening.allows_restarts,
+            allows_votes=replica.opening.allows_restarts and outlook.round < MAX_ROUND,
             lost=lost,
             awaited=review.awaited,
             despaired_of=review.despaired_of,

@@ -145,7 +145,12 @@ class Signer:
 
     def _continues_chain(self, head: Head) -> bool:
         last = self._last
-        return last is None or last.position.epoch < head.round or head.holds(last.position)
+        if last is None or last.position.epoch < head.round:
+            return True
+        # A move completes its entry, so any other entry in that place is another branch.
+        after = head.at(last.position.height + 1)
+        is_overtaken = last.is_move and after.position != last.position and last not in after.entry
+        return head.holds(last.position) and not is_overtaken
 
     def _note_claim(self, claim: Statement) -> None:
         if claim.kind is Say.COMMIT:

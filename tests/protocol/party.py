@@ -75,7 +75,7 @@ class Peer:
 
     replica = property(lambda self: (self.seen_through or self).node._replica)
     signer = property(lambda self: self.node._seat.signer)
-    player = property(lambda self: self.node._seat.mover)
+    mover = property(lambda self: self.node._seat.mover)
     ledger = property(lambda self: self.replica.ledger)
     pool = property(lambda self: self.replica.pool)
     cheats = property(lambda self: self.replica.cheats)

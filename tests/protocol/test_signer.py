@@ -1,5 +1,7 @@
 """The two rules, asked of the signer itself, as a faulty node would."""
 
+from dataclasses import replace
+
 import pytest
 
 from p2pspite.protocol.commands import Tick
@@ -94,3 +96,12 @@ def test_its_key_goes_out_only_with_a_closing_and_not_at_all_once_one_is_lost(si
     peer.signer.has_lost_key = True
     with pytest.raises(Forbidden):
         peer.signer.remark(Say.CHAT, head.position, [1, "hello"])
+
+
+def test_after_a_move_it_signs_only_where_that_move_was_made(signing):
+    _, head, signer = signing
+    move = signer().claim(start := after(head, b"a"), Say.ACT, 0, ["a move"])
+    with pytest.raises(Forbidden):
+        signer().claim(after(after(start, b"b"), b"c"), Say.SHARES, 0, [])
+    made = replace(after(start, b"d"), entry=(move,))
+    assert signer().claim(made, Say.SHARES, 0, []).position == made.position

@@ -210,7 +210,7 @@ class Adversary:
         for member in (p for p in base.head.members if p not in (*plan.out, *plan.left)):
             theirs = [r for r in restarts if r.author == member]
             alike = [r for r in theirs if r.plan == plan] or theirs[-1:] * (rng.random() < 0.5)
-            if alike:
+            if alike and not (member in self.identities and rng.random() < 0.2):
                 entry.append(alike[0].statement)
             elif member in self.identities:
                 entry.append(self._restart(member, plan, [], spread=False))

@@ -16,7 +16,7 @@ from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.signer import Signer
 
 _ANY_BRANCH = [
-    (Signer, "_continues_chain", "return last is None or", "return True or"),
+    (Signer, "_continues_chain", "if last is None or", "if True or"),
     (Replica, "_take_best", "is_way_on := best.round != own.round", "is_way_on := True"),
     (Best, "has_a_member_elsewhere", "claim.head.round == self.head.round", "False"),
 ]
