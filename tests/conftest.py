@@ -4,7 +4,8 @@ from contextlib import ExitStack
 import pytest
 
 from scripts.lan import Lan, unavailable
-from tests.lan.room import Room
+from tests.lan.room import Hall, Room
+from tests.protocol.seeding import seeded_secrets
 
 
 @pytest.fixture
@@ -24,10 +25,20 @@ def room(tmp_path, tmp_path_factory, monkeypatch):
     # Otherwise each process may spend most of its life compiling what it imports.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
-    monkeypatch.setattr("p2pspite.lan.lan_game.HEARTBEAT", 0.1)
     monkeypatch.setattr("p2pspite.lan.offers.GRACE", 0.0)
     with room.processes:
         yield room
     room.seats.clear()
     gc.collect()
     assert not room.logged_faults()
+
+
+@pytest.fixture
+def hall(tmp_path, request):
+    """The same in memory, on a clock that leaps. Its games are dealt from the test's name."""
+    hall = Hall(tmp_path)
+    with hall.standing_in(), seeded_secrets(request.node.name):
+        yield hall
+        hall.seats.clear()
+        gc.collect()
+    assert not hall.logged_faults()

@@ -23,7 +23,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2pspite.lan.connect import SeveralTables, join_table
+    from p2pspite.lan.connect import join_table
+    from p2pspite.lan.finding import SeveralTables
 
     options = options_from(args)
 
@@ -35,9 +36,10 @@ def run(args: argparse.Namespace) -> int:
     try:
         return join_asking_for_code(args.table, options, args.plain, sit)
     except SeveralTables as several:
-        from p2pspite.console.start import pick_table
+        from p2pspite.console.start import pick
+        from p2pspite.console.table_list import table_listing
 
-        table = pick_table(several.tables, args.plain)
+        table = pick("Which table?", [(table_listing(t), t) for t in several.tables], args.plain)
     return join_asking_for_code(table, options, args.plain, sit) if table else 0
 
 
@@ -49,7 +51,8 @@ def join_asking_for_code(
 ) -> _Outcome:
     """Ask until the code is right. Raises NeedsCode if the person gives none."""
     from p2pspite.console.start import ask
-    from p2pspite.lan.connect import NeedsCode, join_table
+    from p2pspite.lan.connect import join_table
+    from p2pspite.lan.guest_lobby import NeedsCode
 
     while True:
         try:

@@ -5,6 +5,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
+from functools import partial
 from typing import Any
 
 from p2pspite.cli import play, replay, tutorial
@@ -16,8 +17,10 @@ from p2pspite.console.drawing.banner import draw_banner
 from p2pspite.console.screens.menu import Item, Menu, choose, numbered
 from p2pspite.console.start import ask, console_settings, require_terminal, run_session
 from p2pspite.console.table_list import table_listing
-from p2pspite.lan.connect import NeedsCode, host_table, resume_table, unfinished_games
+from p2pspite.lan.connect import host_table, resume_table
+from p2pspite.lan.guest_lobby import NeedsCode
 from p2pspite.lan.options import TableOptions
+from p2pspite.lan.unfinished import UnfinishedGame, resumable_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.rules import load_rules
@@ -30,6 +33,7 @@ from p2pspite.storage.saved_game import saved_game
 from p2pspite.storage.settings import LEVELS, remember, remember_nickname, write_template
 
 _MAX_PROBLEM = 400
+_MAX_UNFINISHED = 3  # `resume --list` has the rest
 
 
 class _Next(Enum):
@@ -95,8 +99,9 @@ class _Lobby:
         items: list[Item[_Action]] = []
         group = "Unfinished"
         try:
-            if games := unfinished_games():
-                items.append(Item(f"Resume: {games[0]}", self._resume, "r", group))
+            for number, lan_game in enumerate(resumable_games()[:_MAX_UNFINISHED]):
+                resume = partial(self._resume, lan_game)
+                items.append(Item(f"Resume: {lan_game}", resume, "" if number else "r", group))
             if game := saved_game():
                 label = f"Continue your game against {listed(list(game.record.names[1:]))}"
                 items.append(Item(label, self._continue, "c", group))
@@ -128,8 +133,8 @@ class _Lobby:
     def _host(self) -> _Next:
         return self._sit(host_table(self._options()))
 
-    def _resume(self) -> _Next:
-        return self._sit(resume_table(self._options()))
+    def _resume(self, game: UnfinishedGame) -> _Next:
+        return self._sit(resume_table(self._options(), games=[game]))
 
     def _join(self, target: str | FoundTable, code: str | None = None) -> _Next:
         try:

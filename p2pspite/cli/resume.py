@@ -1,9 +1,20 @@
-"""`p2pspite resume`."""
+"""`p2pspite resume`: go back to an unfinished game, list them, or forget one."""
 
 import argparse
+import json
+from contextlib import suppress
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
 from p2pspite.cli.lan_command import add_seat_flags, options_from, play
-from p2pspite.common.errors import UsageError
+from p2pspite.common.errors import SpiteError, UsageError
+from p2pspite.common.text import listed
+
+if TYPE_CHECKING:
+    from p2pspite.lan.options import TableOptions
+    from p2pspite.lan.unfinished import UnfinishedGame
+
+AGAINST_BOTS = "bots"  # the id of the unfinished game on this machine
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,26 +24,109 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="HOST:PORT",
         help="where another player is now; needed only if all have moved and mDNS is off",
     )
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--list", action="store_true", help="list your unfinished games")
+    which.add_argument("--game", metavar="ID", help="go back to that one")
+    which.add_argument("--forget", metavar="ID", help="drop that one, and keep its record")
     parser.add_argument("--no-announce", action="store_true", help="use no mDNS")
     add_seat_flags(parser, new_seat=False)
 
 
 def run(args: argparse.Namespace) -> int:
-    from p2pspite.lan.connect import NothingToResume, resume_table
+    if args.list:
+        _print_list(args.json)
+        return 0
+    if args.forget is not None:
+        print(_forget(args.forget))
+        return 0
+    return _go_back(args)
+
+
+def _go_back(args: argparse.Namespace) -> int:
+    from p2pspite.lan.connect import resume_table
+    from p2pspite.lan.unfinished import games_with_id, resumable_games, unfinished_games
     from p2pspite.net.addresses import parse_address
 
     hint = parse_address(args.address) if args.address else None
     if args.address and not hint:
         raise UsageError("Give the other player's address as HOST:PORT, or leave it out.")
+    is_local = _is_against_bots(args.game) if args.game is not None else not unfinished_games()
+    games = games_with_id(args.game) if args.game is not None and not is_local else []
     options = options_from(args, announce=not args.no_announce)
-    try:
-        session = resume_table(options, hint)
-    except NothingToResume:
-        from p2pspite.cli.play import start
-        from p2pspite.storage.saved_game import saved_game
+    if is_local:
+        return _go_back_to_bots(args, options)
+    if not games and not args.json and len(free := resumable_games()) > 1:
+        if not (chosen := _ask_which(free, args.plain)):
+            return 0
+        games = [chosen]
+    return play(resume_table(options, hint, games), options, args)
 
-        if args.json or not (game := saved_game()):
-            raise
-        start(game, options.registry, args.plain)
-        return 0
-    return play(session, options, args)
+
+def _go_back_to_bots(args: argparse.Namespace, options: "TableOptions") -> int:
+    from p2pspite.cli.play import start
+    from p2pspite.lan.unfinished import NothingToResume
+    from p2pspite.storage.saved_game import saved_game
+
+    if args.json and args.game:
+        raise UsageError("A game against bots needs a screen. Leave --json out.")
+    if args.json or not (game := saved_game()):
+        raise NothingToResume
+    start(game, options.registry, args.plain)
+    return 0
+
+
+def _ask_which(games: "list[UnfinishedGame]", plain: bool) -> "UnfinishedGame | None":
+    from p2pspite.console.start import pick
+
+    labels = [f"{game}  (started {_shown_time(game.started)})" for game in games]
+    return pick("Which game?", list(zip(labels, games, strict=True)), plain)
+
+
+def _print_list(as_json: bool) -> None:
+    rows = _rows()
+    if as_json:
+        stamps = (datetime.fromtimestamp(row["started"]).astimezone() for row in rows)
+        started = (stamp.isoformat(timespec="seconds") for stamp in stamps)
+        print(json.dumps([row | {"started": at} for row, at in zip(rows, started, strict=True)]))
+        return
+    for row in rows:
+        when, who = _shown_time(row["started"]), listed(row["players"])
+        print(f"{row['id']:<8}  {when}  {row['table']}: {who}")
+    advice = "`p2pspite resume --game ID` goes back to one, and `--forget ID` drops one."
+    print(advice if rows else "You have no unfinished game.")
+
+
+def _rows() -> list[dict[str, Any]]:
+    from p2pspite.lan.unfinished import unfinished_games
+    from p2pspite.storage.saved_game import saved_game
+
+    games = [(each.id, each.table, each.players, each.started) for each in unfinished_games()]
+    with suppress(SpiteError):  # `play` says what is wrong with it
+        if local := saved_game():
+            games.append((AGAINST_BOTS, "Against bots", list(local.record.names), local.started))
+    games.sort(key=lambda game: game[3], reverse=True)
+    return [dict(zip(("id", "table", "players", "started"), game, strict=True)) for game in games]
+
+
+def _forget(wanted: str) -> str:
+    from p2pspite.lan.unfinished import forget, games_with_id
+    from p2pspite.storage.saved_game import forget_saved_game, saved_game
+
+    if _is_against_bots(wanted) and (local := saved_game()):
+        forget_saved_game(local.file_name)
+        return f"Forgotten. Its record: {local.path}"
+    game, *others = games_with_id(wanted)
+    if others:
+        ids = listed([each.id for each in (game, *others)], "or")
+        raise UsageError(f"Several players on this account are in that game. Give {ids}.")
+    if (kept := forget(game)).parent == game.path.parent:
+        return f"Forgotten. No record could be made from its journal, which is kept as {kept}"
+    return f"Forgotten. Its record: {kept}"
+
+
+def _is_against_bots(wanted: str) -> bool:
+    return wanted.strip().lower() == AGAINST_BOTS
+
+
+def _shown_time(started: int) -> str:
+    return f"{datetime.fromtimestamp(started):%Y-%m-%d %H:%M}"

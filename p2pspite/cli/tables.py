@@ -11,6 +11,10 @@ from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.net.table_info import version_advice
 
 _LONGEST_WAIT = 3600
+_SHARED_KEY = (
+    "Two hosts have one key, so their data folders are copies. They cannot sit at one table until "
+    "one deletes the `identities` folder in theirs."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps([_as_json(table) for table in tables]))
     elif tables:
         print(_as_columns(tables))
+        if len({table.fingerprint for table in tables}) < len(tables):
+            print(_SHARED_KEY)
     else:
         print("No open tables. Open one with `p2pspite host`.")
         print("If one should be here, `p2pspite doctor` looks for the cause.")

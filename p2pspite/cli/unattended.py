@@ -10,7 +10,9 @@ from typing import TextIO
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import Reason
-from p2pspite.session.base import Ending, Milestone, News, Notice, Session
+from p2pspite.session.base import Session
+from p2pspite.session.news import Milestone, News, Notice
+from p2pspite.session.table_state import Ending
 
 
 def run_unattended(session: Session) -> None:

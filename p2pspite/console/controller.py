@@ -1,14 +1,14 @@
-"""The person's side of a session: what they are told and asked, and the moves made for them.
+"""The person's side of a session: what they are told and asked.
 
 The full screen and the plain mode are two views of one controller.
 """
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
 from p2pspite.console.game_log import GameLog, TextLine, style_of, touched
@@ -19,18 +19,18 @@ from p2pspite.console.screens.screen import nothing
 from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View, Zone
 from p2pspite.rules.spites import SPITES
 from p2pspite.session import arming
-from p2pspite.session.base import Chat, News, Notice, Presence, Session, Stage, TableState
-from p2pspite.session.decisions import only_move, spites_out_of_turn
+from p2pspite.session.assistant import Assistant, MoveAhead, is_same_turn
+from p2pspite.session.base import Session
+from p2pspite.session.decisions import spites_out_of_turn
+from p2pspite.session.news import Chat, News, Notice
+from p2pspite.session.table_state import Presence, Stage, TableState
 from p2pspite.session.words import Narrator
 from p2pspite.storage.settings import Settings
 
 if TYPE_CHECKING:
     from p2pspite.bots.registry import Registry
 
-FORCED_SECONDS = 0.5
-
 _MAX_REPLY = 400
-_MAX_TYPED_AHEAD = 8
 
 
 class Question(NamedTuple):
@@ -53,15 +53,12 @@ class Controller:
         self.question: Question | None = None
         self.offer: ChoiceList | None = None
         self.page: Page | None = None
-        self.armed: set[Card] = set()
-        self.queued: Move | None = None  # a Spite that waits for the window to close
+        self.assistant = Assistant(session, settings.auto_forced, self.acting)
         self.changed: set[Place] = set()
         self.moment = 0  # goes up whenever the position changes
         self.on_change: Callable[[], None] = nothing
         self.on_my_turn: Callable[[], None] = nothing
-        self._typed_ahead: list[str] = []
-        self._timer: asyncio.TimerHandle | None = None
-        self._forced: Move | None = None
+        self._heard_at = clock.now()
         self._before = session.state
         self._verdict = ""
         self._since_my_move: set[Place] = set()
@@ -85,14 +82,21 @@ class Controller:
     @property
     def playing(self) -> View | None:
         """The view, while this person plays the seat."""
-        state = self.state
-        return state.view if state.stage is Stage.PLAYING and not state.autoplay else None
+        return self.assistant.view
+
+    @property
+    def window_left(self) -> float | None:
+        """The state's seconds, less those that have passed since it came."""
+        left = self.state.window_left
+        return None if left is None else max(0.0, left - (clock.now() - self._heard_at))
 
     def playable_view(self) -> View:
         if self.state.autoplay:
             raise SpiteError(f"{self.state.autoplay} is playing for you. Type `back` to take over.")
         if self.playing is None:
-            over = self.state.stage is Stage.OVER
+            if self.state.stage is Stage.REJOINING:
+                raise SpiteError("You can move once another player is back.")
+            over = self.state.ending is not None
             raise SpiteError("The game is over." if over else "The cards are not dealt yet.")
         return self.playing
 
@@ -117,9 +121,9 @@ class Controller:
     def ask_to_quit(self) -> None:
         """Asking twice is a yes."""
         state, close = self.state, self.session.close
-        if state.stage is Stage.OVER or (self.question and self.question.yes == close):
+        if state.ending is not None or (self.question and self.question.yes == close):
             close()
-        elif state.coach or state.stage in (Stage.CONNECTING, Stage.LOBBY):
+        elif state.coach or state.stage in (Stage.FINDING, Stage.LOBBY):
             self.question = Question("Quit?", close)
         elif state.networked:
             text = "Quit? The others wait for your `p2pspite resume`. To let them go on, `leave`."
@@ -130,8 +134,8 @@ class Controller:
     def type_move(self, text: str) -> None:
         view = self.playable_view()
         if not view.legal and self._between_decisions(view, text):
-            self._typed_ahead = [*self._typed_ahead, text][:_MAX_TYPED_AHEAD]
-            self.tell(f"Next: {', '.join(self._typed_ahead)}", "faint")
+            self.assistant.add_ahead(MoveAhead(text, partial(self._type_later, text)))
+            self.tell(f"Next: {', '.join(move.label for move in self.assistant.ahead)}", "faint")
             return
         moves, sure = matching.meaning(text, view, self.names)
         if sure:
@@ -140,6 +144,10 @@ class Controller:
             self.offer = self.offer_of("Which move?", moves)
         elif text.strip().lower() != "pass" or view.active == view.seat:
             raise matching.refusal(text, view, self.names[view.active])
+
+    def _type_later(self, text: str) -> bool:
+        self.type_move(text)
+        return not self.offer
 
     def _between_decisions(self, view: View, text: str) -> bool:
         """Whether the table is only catching up, so that the move can wait a moment."""
@@ -155,9 +163,13 @@ class Controller:
         offer = self.offer_of("", moves)
         offer.source = source
         if (card := source.card) and card.is_spite:
-            verb = "disarm it" if card in self.armed else f"arm it for when {arming.trigger(card)}"
+            verb = (
+                "disarm it"
+                if card in self.assistant.armed
+                else f"arm it for when {arming.trigger(card)}"
+            )
             offer.title = offer.title or f"{card}: {SPITES[card].does}."
-            offer.add(verb, partial(self.arm, card, card not in self.armed))
+            offer.add(verb, partial(self.arm, card, card not in self.assistant.armed))
         if offer.choices:
             self.offer = offer
         elif view.active != view.seat:
@@ -170,11 +182,10 @@ class Controller:
 
     def arm(self, card: Card, armed: bool = True) -> None:
         if armed:
-            self.armed.add(card)
             self.tell(f"Your {card} is armed: it plays itself when {arming.trigger(card)}.")
-            self._fire_armed()
+            self.assistant.arm(card)
         else:
-            self.armed.discard(card)
+            self.assistant.armed.discard(card)
             self.tell(f"Your {card} is no longer armed.")
 
     def make(self, move: Move) -> None:
@@ -188,17 +199,13 @@ class Controller:
             self._choose(move)
 
     def _choose(self, move: Move) -> None:
-        self.offer, view = None, self.playable_view()
-        self.queued = move if move.kind is Kind.SPITE and view.active != view.seat else None
-        try:
-            self.session.choose(move)
-        except SpiteError:
-            self.queued = None
-            raise
+        self.playable_view()
+        self.offer = None
+        self.assistant.choose(move)
 
     def _hear(self, news: list[News]) -> None:
         before, state = self._before, self.state
-        self._before = state
+        self._before, self._heard_at = state, clock.now()
         events = [item for item in news if isinstance(item, Event)]
         if before.ending and not state.ending:
             self.log.add(f"Last game: {self._verdict}", "faint")
@@ -206,10 +213,10 @@ class Controller:
             self.log.add(HOW_TO_WIN, "faint")
         if state.ending:
             self._verdict = self.narrator.ending(state.ending)
-        self._record(news, events, dealing=before.view is None or before.stage is Stage.OVER)
+        self._record(news, events, dealing=before.view is None or before.ending is not None)
         if events or state.stage is not before.stage or _position(state) != _position(before):
             self._move_on(events, before)
-        if (state.awaited, state.waiting_for) != (before.awaited, before.waiting_for):
+        if _waits(state) != _waits(before):
             self.reply = None
         if self.question and not set(self.question.about_seats) <= set(state.awaited):
             self.question = None
@@ -218,7 +225,7 @@ class Controller:
             self.on_my_turn()
         if (view := self.playing) and any(_starts_turn(e, view.seat) for e in events):
             self.on_my_turn()
-        self._act_unasked()
+        self.assistant.act()
         self.on_change()
 
     def _record(self, news: list[News], events: list[Event], dealing: bool) -> None:
@@ -229,25 +236,20 @@ class Controller:
                 self.log.add(clean(item.text, _MAX_REPLY), "strong")
         worth_telling = [e for e in events if not (dealing and e.kind is EventKind.UP)]
         for event, text in self.narrator.story(worth_telling):
-            if event.move and event.move is self._forced:
-                text, self._forced = f"Forced: {text}", None
+            if event.move and event.move is self.assistant.forced:
+                text, self.assistant.forced = f"Forced: {text}", None
             self.log.add(text, style_of(event))
 
     def _move_on(self, events: list[Event], before: TableState) -> None:
         """Drop what was about the old position."""
         self.moment += 1
-        self.queued = None
-        view, old = self.state.view, before.view
+        self.assistant.move_on(events, before)
+        view = self.state.view
         self._mark_changes(events, view.seat if view else 0)
-        same_turn = view and old and view.turn == old.turn and self.state.stage is before.stage
-        is_spited = view and any(e.move and view.active == view.seat != e.seat for e in events)
-        if is_spited or not same_turn:
-            self._typed_ahead.clear()
-        if not (same_turn and view and view.active != view.seat):
+        if not (is_same_turn(before, self.state) and view and view.active != view.seat):
             self.offer = self.reply = None
         if self.question and self.question.about_a_move:
             self.question = None
-        self.armed &= set(view.hand if view and not view.result else ())
 
     def _mark_changes(self, events: list[Event], me: int) -> None:
         """Mark the last move; as this player's turn starts, all since their own last move."""
@@ -260,42 +262,9 @@ class Controller:
         if any(_starts_turn(event, me) for event in events):
             self.changed = self._since_my_move
 
-    def _act_unasked(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        if not (view := self.playing) or not view.legal:
-            return
-        loop = asyncio.get_running_loop()
-        if self.plays_itself(view):
-            self._timer = loop.call_later(min(self.state.pace, FORCED_SECONDS), self._force)
-        elif self._typed_ahead:
-            self._timer = loop.call_later(0, self._catch_up)
-        else:
-            # This is inside the session's own call, and a refusal must not travel back into it.
-            with suppress(SpiteError):
-                self._fire_armed()
 
-    def plays_itself(self, view: View) -> Move | None:
-        return only_move(view) if self.settings.auto_forced and not self.state.coach else None
-
-    def _catch_up(self) -> None:
-        with self.acting():
-            # A refusal drops the moves that were typed after it.
-            (text, *rest), self._typed_ahead = self._typed_ahead, []
-            self.type_move(text)
-            if (view := self.playing) and view.active == view.seat and not self.offer:
-                self._typed_ahead = rest
-        self._act_unasked()
-
-    def _force(self) -> None:
-        if (view := self.playing) and (move := self.plays_itself(view)):
-            self._forced = move
-            with self.acting():
-                self._choose(move)
-
-    def _fire_armed(self) -> None:
-        if (view := self.playing) and not self.queued and (move := arming.due(view, self.armed)):
-            self._choose(move)
+def _waits(state: TableState) -> object:
+    return state.awaited, state.waiting_for, state.delay
 
 
 def _can_play_up(view: View) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from p2pspite.common.text import count
 from p2pspite.rules import Player, Rules, View
 from p2pspite.rules.spites import SPITES
-from p2pspite.session.base import TableState
+from p2pspite.session.table_state import TableState
 from p2pspite.session.words import faces
 
 EVERY_PILE = "Every pile, from the top down"

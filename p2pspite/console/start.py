@@ -4,15 +4,16 @@ import asyncio
 import os
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from p2pspite.common.errors import UsageError
 from p2pspite.storage.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from p2pspite.bots.registry import Registry
-    from p2pspite.net.discovery import FoundTable
     from p2pspite.session.base import Session
+
+_Choice = TypeVar("_Choice")
 
 
 def require_terminal(plain: bool) -> None:
@@ -64,11 +65,10 @@ def ask(title: str, note: str, plain: bool) -> str | None:
     return asyncio.run(choose(Menu(title, note=lambda: note, typed=str), console_settings(plain)))
 
 
-def pick_table(tables: "list[FoundTable]", plain: bool) -> "FoundTable | None":
-    """Let the person choose among open tables. None if they choose none."""
+def pick(title: str, choices: list[tuple[str, _Choice]], plain: bool) -> _Choice | None:
+    """Let the person choose by label. None if they choose none."""
     from p2pspite.console.screens.menu import Menu, choose, numbered
-    from p2pspite.console.table_list import table_listing
 
-    items = numbered([(table_listing(table), table) for table in tables])
-    menu = Menu("Which table?", lambda: items)
+    items = numbered(choices)
+    menu = Menu(title, lambda: items)
     return asyncio.run(choose(menu, console_settings(plain)))

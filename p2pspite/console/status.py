@@ -5,13 +5,14 @@ from p2pspite.console.controller import Controller
 from p2pspite.console.game_log import TextLine
 from p2pspite.rules import Kind, Phase, View
 from p2pspite.rules.ruleset import MIN_SEATS
-from p2pspite.session.base import Presence, Stage, TableState
 from p2pspite.session.decisions import is_forced
+from p2pspite.session.table_state import Presence, Stage, TableState
 
 ABSENCES = {
     Presence.HERE: "idle",
     Presence.DROPPED: "dropped",
     Presence.QUIT: "quit",
+    Presence.ELSEWHERE: "at another table",
     Presence.GONE: "left",
     Presence.VOTED_OFF: "voted off",
 }
@@ -19,10 +20,10 @@ ABSENCES = {
 
 def status(controller: Controller) -> TextLine:
     state = controller.state
+    if state.delay:
+        return TextLine(state.delay, "" if state.stage is Stage.FINDING else "warning")
     if state.waiting_for and state.stage is not Stage.LOBBY:
         return TextLine(f"Waiting for {listed(list(state.waiting_for))} to open the rematch.")
-    if state.stage is Stage.CONNECTING:
-        return TextLine("Connecting... If no table answers, `p2pspite doctor` can say why.")
     if state.stage is Stage.LOBBY:
         return TextLine(_in_lobby(state))
     if state.ending:
@@ -39,8 +40,10 @@ def status(controller: Controller) -> TextLine:
     if state.view.active == state.view.seat:
         return TextLine(_on_my_turn(controller, state.view), "strong")
     turn = f"{controller.narrator.whose(state.view.active)} turn."
-    if controller.queued:
-        return TextLine(f"{turn} Your {controller.queued.source} is played as the window closes.")
+    if controller.assistant.queued:
+        return TextLine(
+            f"{turn} Your {controller.assistant.queued.source} is played as the window closes."
+        )
     return TextLine(turn)
 
 
@@ -98,7 +101,7 @@ def _on_my_turn(controller: Controller, view: View) -> str:
     kinds = {move.kind for move in view.legal}
     if not kinds:
         return "One moment..."
-    if move := controller.plays_itself(view):
+    if move := controller.assistant.plays_itself(view):
         return f"Forced: {controller.narrator.option(view, move)}."
     if view.phase is Phase.MALICE:
         return "Your turn: malice! Who gets a card under their stack?"

@@ -1,11 +1,10 @@
 """How fast anyone may chat."""
 
 from p2pspite.common.text import clean
-from p2pspite.lan.venue import Venue
 from p2pspite.net.allowance import Allowance
 from p2pspite.protocol.opening import read_name
 from p2pspite.rules.ruleset import MAX_SEATS
-from p2pspite.session.base import Chat
+from p2pspite.session.news import Chat, Report
 
 CHATS_A_SECOND = 1
 CHAT_BURST = 10
@@ -18,10 +17,10 @@ def chat_allowance(speakers: int = 1) -> Allowance:
 class RelayedChat:
     """What a lobby's host passes on, from every seat."""
 
-    def __init__(self, venue: Venue) -> None:
-        self._venue = venue
+    def __init__(self, report: Report) -> None:
+        self._report = report
         self._allowance = chat_allowance(MAX_SEATS)
 
     def show(self, name: object, text: str) -> None:
         if self._allowance.take():
-            self._venue.session.publish(Chat(read_name(name), clean(text)))
+            self._report(Chat(read_name(name), clean(text)))

@@ -1,11 +1,20 @@
 """Putting a game's snapshots into words and JSON events."""
 
-from p2pspite.common.text import clean, listed
+from collections.abc import Mapping
+
+from p2pspite.common.text import clean
 from p2pspite.lan.chat import chat_allowance
 from p2pspite.protocol.opening import Opening
-from p2pspite.protocol.snapshot import Remark, Snapshot
+from p2pspite.protocol.snapshot import Remark, Snapshot, Status
 from p2pspite.rules import Event, EventKind
-from p2pspite.session.base import Chat, Milestone, News, Notice
+from p2pspite.session.news import Chat, Milestone, News, Notice
+from p2pspite.session.table_state import Presence
+
+_ABSENCES = {
+    Presence.DROPPED: "Lost the link to {}. The game waits for them.",
+    Presence.QUIT: "{} closed the game, and can resume it.",
+    Presence.ELSEWHERE: "{} is at another table.",
+}
 
 
 class Commentary:
@@ -17,11 +26,11 @@ class Commentary:
         self._shuffled = False
         self._named: set[int] = set()
         self._leaving: frozenset[int] = frozenset()
-        self._away: set[int] = set()
+        self._away: dict[int, Presence] = {}
         self._moves_before: list[int] = [0]  # for each point of the history
         self._chat = [chat_allowance() for _ in opening.members]
 
-    def on(self, now: Snapshot) -> list[News]:
+    def on(self, now: Snapshot, presence: Mapping[int, Presence]) -> list[News]:
         seat = now.own_seat(self._me)
         news: list[News] = [*self._cheats(now)]
         news += self._leavers(now)
@@ -42,7 +51,7 @@ class Commentary:
             news += [event, *self._milestones(now, event)]
         for remark in now.remarks:
             news += self._remark(remark)
-        return news
+        return news + self._absences(now, presence)
 
     def _milestones(self, now: Snapshot, event: Event) -> list[Milestone]:
         count = self._moves_before[-1] + (event.kind is EventKind.MOVE)
@@ -66,18 +75,18 @@ class Commentary:
         fresh, self._leaving = sorted(now.leaving - self._leaving - {self._me}), now.leaving
         return [Notice(f"{self._opening.name_of(peer)} gives up their seat.") for peer in fresh]
 
-    def on_absences(self, now: Snapshot, away: set[int], closed: set[int]) -> list[Notice]:
-        changes = {
-            "Lost the link to {}. The game waits for them.": away - self._away - closed,
-            "{} closed the game, and can resume it.": (away - self._away) & closed,
-            "{} came back.": (self._away - away) & set(now.members) - now.leaving,
-        }
-        self._away = away
-        return [
-            Notice(words.format(listed([self._opening.name_of(peer) for peer in sorted(peers)])))
-            for words, peers in changes.items()
-            if peers and not now.result
+    def _absences(self, now: Snapshot, presence: Mapping[int, Presence]) -> list[News]:
+        before = self._away
+        self._away = {peer: why for peer, why in presence.items() if why in _ABSENCES}
+        lines = [
+            f"{self._opening.name_of(peer)} came back." for peer in before if peer not in presence
         ]
+        for peer, why in self._away.items():
+            if before.get(peer) is not why:
+                is_first = why is Presence.DROPPED and now.status is Status.CATCHING_UP
+                words = "Waiting for {} to come back." if is_first else _ABSENCES[why]
+                lines.append(words.format(self._opening.name_of(peer)))
+        return [] if now.result else [*map(Notice, lines)]
 
     def _remark(self, remark: Remark) -> list[News]:
         name = self._opening.name_of(remark.peer)

@@ -1,12 +1,12 @@
 """Runs a node. Whatever is slow goes to a thread, so that it never holds up the screen."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
+from p2pspite.common import clock
 from p2pspite.common.packing import Malformed
 from p2pspite.crypto.identity import Identity
 from p2pspite.protocol.commands import Command, MakeRecord, Work
@@ -51,20 +51,24 @@ class Driver:
         self._wake = asyncio.Event()
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
-        self._is_all_stored = False
+        self._is_all_stored = self._is_closed = False
 
     def submit(self, job: _Job) -> asyncio.Future[Sequence[NodeEvent]]:
         """The future gives the job's events, once they have been carried out."""
         done = asyncio.get_running_loop().create_future()
+        if self._is_closed:
+            done.set_result(())
+            return done
         self._queue.append((job, done))
         self._wake.set()
         return done
 
-    async def receive(self, link: int, data: bytes) -> None:
-        """Returns once the message is dealt with. Raises Malformed if no honest peer sends it."""
-        for event in await self.submit(_Incoming(link, data)):
-            if isinstance(event, Refuse):
-                raise Malformed(event.why)
+    async def receive(self, link: int, *messages: bytes) -> None:
+        """Returns once they are dealt with. Raises Malformed if no honest peer sends one."""
+        for done in [self.submit(_Incoming(link, data)) for data in messages]:
+            for event in await done:
+                if isinstance(event, Refuse):
+                    raise Malformed(event.why)
 
     async def run(self) -> None:
         self._node = node = await self._call(self._restore, is_quick=False)
@@ -92,15 +96,15 @@ class Driver:
 
     def close(self) -> bytes | None:
         """Gives the record, unless it could hold a signature that the journal does not."""
+        self._is_closed = True
         self._thread.shutdown()
         for _, done in self._queue:
             if not done.done():
                 done.set_result(())
         node = self._node
-        # A second copy, which never got to sign, must not replace the first one's record.
-        if not node or not self._is_all_stored or node.status in _NEVER_SIGNED:
+        if not node or not self._is_all_stored or node.status is Status.KEY_LOST:
             return None
-        return _record_in(node.command(MakeRecord(), time.monotonic()))
+        return _record_in(node.command(MakeRecord(), clock.now()))
 
     def _restore(self) -> Node:
         journal = self._journal
@@ -122,7 +126,7 @@ class Driver:
                 call = partial(node.command, job)
                 is_quick = node.is_quick() and not isinstance(job, MakeRecord)
         self._is_all_stored = False
-        events = await self._call(partial(call, time.monotonic()), is_quick=is_quick)
+        events = await self._call(partial(call, clock.now()), is_quick=is_quick)
         for event in events:
             await self._carry_out(event)
         self._is_all_stored = True
@@ -145,9 +149,6 @@ class Driver:
         if is_quick:
             return work()
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
-
-
-_NEVER_SIGNED = (Status.CATCHING_UP, Status.KEY_LOST)
 
 
 def _record_in(events: Sequence[NodeEvent]) -> bytes:

@@ -2,23 +2,49 @@
 
 from collections.abc import Set
 
+from p2pspite.common import clock
 from p2pspite.common.text import listed
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Snapshot, Status
+from p2pspite.protocol.waiting import MINORITY_PATIENCES
 from p2pspite.rules import Reason
-from p2pspite.session.base import UNCONFIRMED, Ending
+from p2pspite.session.table_state import UNCONFIRMED, Ending
 
 # How long a result may wait for its countersignatures before it is shown without them.
 WAIT_TO_CONFIRM = 5.0
 # Time to hear of an epoch that has kept this player, and outranks the one that has not.
 WAIT_WHEN_REMOVED = 1.5
+WAIT_TO_REJOIN = 60.0
 # How long to stay after the end, for others to hear of it and to hand over their keys.
 LINGER = 20.0
 LINGER_FOR_LOST = 8.0
 LINGER_WITH_PROOF = 1.5
 
 
-def ending_of(opening: Opening, now: Snapshot, *, is_unattended: bool) -> Ending | None:
+class EndingWatch:
+    """Decides once, and only when it has waited long enough to be sure."""
+
+    def __init__(self, opening: Opening, *, is_unattended: bool) -> None:
+        self.ending: Ending | None = None
+        self.has_seen_result = False
+        self._opening = opening
+        self._is_unattended = is_unattended
+        self._status: Status | None = None
+        self._since = 0.0
+
+    def see(self, now: Snapshot) -> None:
+        opening, is_unattended = self._opening, self._is_unattended
+        self.has_seen_result |= now.result is not None
+        if now.status is not self._status:
+            self._status, self._since = now.status, clock.now()
+        waited = clock.now() - self._since
+        if not self.ending and waited >= _time_to_be_sure(opening, now, is_unattended):
+            self.ending = _ending_of(opening, now, is_unattended, waited)
+
+
+def _ending_of(
+    opening: Opening, now: Snapshot, is_unattended: bool, waited: float
+) -> Ending | None:
     digest = now.position.parent.hex()
     if now.status is Status.LEFT:
         return Ending(None, Reason.LEFT, "You left the game.", digest)
@@ -35,14 +61,17 @@ def ending_of(opening: Opening, now: Snapshot, *, is_unattended: bool) -> Ending
     if now.status is Status.DEADLOCKED or (stuck and now.cheats.keys() & set(now.members)):
         words = f"{now.cheats[suspects[0]]} The game cannot go on."
         return Ending(None, Reason.CHEAT, words, digest, culprit=now.own_seat(suspects[0]))
-    if stuck:
-        names = listed([opening.name_of(peer) for peer in sorted(now.despaired_of)])
+    # The table may owe it nothing, and yet it can sign nothing until it has heard from somebody.
+    patience = max(MINORITY_PATIENCES * opening.terms.patience, WAIT_TO_REJOIN)
+    is_alone = is_unattended and now.status is Status.CATCHING_UP and waited > patience and now.lost
+    if stuck or is_alone:
+        names = listed([opening.name_of(peer) for peer in sorted(now.despaired_of or now.lost)])
         words = f"Gave up waiting for {names}. If they come back, run `p2pspite resume`."
         return Ending(None, Reason.ABANDONED, words, digest)
     return None
 
 
-def time_to_be_sure(opening: Opening, now: Snapshot, *, is_unattended: bool) -> float:
+def _time_to_be_sure(opening: Opening, now: Snapshot, is_unattended: bool) -> float:
     """How long to wait before showing the end.
 
     A screen can add a confirmation later. A `result` event cannot, so it waits longer.

@@ -1,15 +1,18 @@
 """Before the deal, on a guest's side."""
 
 import asyncio
-import secrets
-import time
+from collections.abc import Sequence
 
+from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed, fields, kind_of, number, typed
 from p2pspite.common.shapes import decode
 from p2pspite.common.text import clean, sentence
 from p2pspite.common.versions import NEWEST, OLDEST
+from p2pspite.lan.activity import Activity
 from p2pspite.lan.chat import RelayedChat
+from p2pspite.lan.facts import FindingFacts, LobbyFacts
+from p2pspite.lan.finding import Joining
 from p2pspite.lan.lobby_messages import (
     HOST_KINDS,
     FromHost,
@@ -21,19 +24,22 @@ from p2pspite.lan.lobby_messages import (
     Start,
     Talk,
 )
-from p2pspite.lan.offers import Grace, Offer
-from p2pspite.lan.seating import show_lobby
-from p2pspite.lan.venue import Venue
+from p2pspite.lan.offering import outdated
+from p2pspite.lan.offers import Deal, Grace, Offer, news_between
+from p2pspite.net.dial import dial
+from p2pspite.net.discovery import FoundTable
 from p2pspite.net.handshake import Admission
-from p2pspite.net.link import Refused
-from p2pspite.net.mesh import read_addresses
-from p2pspite.protocol.opening import NONCE_SIZE, Member, Opening, Terms, read_members, read_name
+from p2pspite.net.link import CodeUnused, Refused, WrongCode
+from p2pspite.net.mesh import Mesh, read_addresses
+from p2pspite.net.transport import Transport
+from p2pspite.protocol.keying import new_seed, nonce_for
+from p2pspite.protocol.opening import Member, Opening, Terms, read_members, read_name
 from p2pspite.rules.describe import differences
-from p2pspite.session.base import Notice, Stage
+from p2pspite.session.news import Notice, Report
+from p2pspite.session.table_state import Stage
 
 HOST_GONE_AFTER = 20.0
-_GONE = "The host closed the table, or its link was lost. Join again, or host your own."
-_TWIN = (
+TWIN = (
     "A player with your identity is at that table already. If this data folder is a copy of "
     "theirs, delete its `identities` folder to get an identity of your own."
 )
@@ -41,48 +47,95 @@ _UNNOTICED = 0.3  # an honest host has waited too, so only the link's delay is l
 
 
 class HostGone(SpiteError):
-    """The table closed before its deal."""
+    """The table closed before its deal, or dealt without this player."""
+
+    def __init__(self, what_happened: str, advice: str = "Join again, or host your own.") -> None:
+        super().__init__(f"{what_happened} {advice}".rstrip())
+        self.what_happened = what_happened
 
 
-class GuestLobby:
-    def __init__(self, venue: Venue, last_game: Opening | None = None) -> None:
-        self._venue = venue
+class NeedsCode(WrongCode):
+    """`table` is the one that was found, if it was not joined by its address."""
+
+    def __init__(self, why: str, table: FoundTable | None) -> None:
+        super().__init__(why)
+        self.table = table
+
+
+class GuestLobby(Activity):
+    def __init__(
+        self, mesh: Mesh, nickname: str, report: Report, last_game: Opening | None = None
+    ) -> None:
+        self._mesh = mesh
+        self._report = report
         self._is_rematch = last_game is not None
         # This nonce goes into one opening only, which is what makes a two-faced host provable.
-        self._me = Member(
-            venue.key, read_name(venue.options.nickname), secrets.token_bytes(NONCE_SIZE)
-        )
-        self._host = b""
+        key, self._seed = mesh.identity.key, new_seed()
+        self._me = Member(key, read_name(nickname), nonce_for(key, self._seed))
+        self._host, self._host_name = b"", "the host"
         self._offer: Offer | None = None
         self._grace = Grace(last_game)
         self._others: set[bytes] = set()
-        self._chat = RelayedChat(venue)
+        self._chat = RelayedChat(report)
         self._outcome: asyncio.Future[Opening] = asyncio.get_running_loop().create_future()
         self._give_up: asyncio.TimerHandle | None = None
-        self._has_told_of_version = False
+        self._has_lost_host = self._has_told_of_version = self._deals_soon = False
 
-    async def run(self, host: bytes) -> Opening:
+    @property
+    def stage(self) -> Stage:
+        return Stage.LOBBY if self._offer else Stage.FINDING
+
+    def facts(self) -> FindingFacts | LobbyFacts:
+        if not self._offer:
+            return FindingFacts(f"Connecting to {self._host_name}.")
+        return LobbyFacts(self._offer, False, self._deals_soon, has_lost_host=self._has_lost_host)
+
+    @property
+    def members(self) -> Sequence[Member]:
+        return self._offer.members if self._offer else ()
+
+    @property
+    def misses_someone(self) -> bool:
+        return self._has_lost_host
+
+    async def call(self, joining: Joining, code: str | None, transport: Transport) -> Deal:
+        """Dial a table's host, and then `run`."""
+        mesh, (addresses, table) = self._mesh, joining
+        try:
+            link = await dial(
+                mesh.identity,
+                addresses,
+                fingerprint=table.fingerprint if table else None,
+                code=code,
+                connect=transport.connect,
+            )
+        except CodeUnused:
+            raise
+        except WrongCode as refusal:
+            raise NeedsCode(str(refusal), table) from None
+        mesh.adopt(link)
+        mesh.learn(link.key, addresses)
+        return await self.run(link.key)
+
+    async def run(self, host: bytes, name: str = "the host") -> Deal:
         """Gives the opening once the player has had time to see all that is in it."""
-        self._host = host
-        self._venue.session.publish(stage=Stage.CONNECTING, hosting=False, view=None, ending=None)
-        self.link_changed(host, up=host in self._venue.mesh.linked)
+        self._host, self._host_name = host, name
+        self._mesh.keep_linked([host])
+        self._give_up_later(f"No seat came from {name} in {HOST_GONE_AFTER:g} seconds.")
+        if host in self._mesh.linked:
+            self._sit()
+        self._report()
         try:
             opening = await self._outcome
         finally:
-            if self._give_up:
-                self._give_up.cancel()
-        if (wait := self._grace.until - time.monotonic()) > _UNNOTICED:
-            words = (
-                f"The host deals just after a change. You sign in {wait:.0f} seconds, "
-                "unless you `leave`."
-            )
-            self._venue.session.publish(Notice(words), deals_soon=True)
+            self._stop_giving_up()
+        if (wait := self._grace.until - clock.now()) > _UNNOTICED:
+            self._deals_soon = True
+            words = f"The host deals just after a change. You sign in {wait:.0f} seconds, "
+            self._report(Notice(f"{words}unless you `leave`."))
         if wait > 0:
             await asyncio.sleep(wait)
-        return opening
-
-    def describe(self) -> None:
-        return None
+        return Deal(opening, self._seed)
 
     def admit(self, key: bytes) -> Admission:
         if key != self._host and key not in self._others:
@@ -90,20 +143,24 @@ class GuestLobby:
         return Admission.MEMBER
 
     def link_changed(self, key: bytes, up: bool) -> None:
+        mesh = self._mesh
         if self._outcome.done():
             return
         if key != self._host:
-            self._show()  # the link tells whether that guest must upgrade
-            return
-        if self._give_up:
-            self._give_up.cancel()
-        if up:
+            if self._offer:
+                self._show(self._offer)  # the link tells whether that guest must upgrade
+        elif up:
             self._sit()
-        elif key in self._venue.mesh.called_twin:
-            self._fail(SpiteError(_TWIN))
-        else:
-            wait = 0 if key in self._venue.mesh.said_goodbye else HOST_GONE_AFTER
-            self._give_up = asyncio.get_running_loop().call_later(wait, self._fail, HostGone(_GONE))
+        elif key in mesh.called_twin:
+            self._fail(SpiteError(TWIN))
+        elif key in mesh.refusals:
+            self._fail(HostGone(f"Your link was lost for a while. {mesh.refusals[key]}", ""))
+        elif key in mesh.said_goodbye:
+            self._fail(HostGone("The host closed the table."))
+        elif not self._has_lost_host:
+            self._has_lost_host = True
+            self._give_up_later(f"The link to the host was lost for {HOST_GONE_AFTER:g} seconds.")
+            self._report(Notice(f"Lost the link to the host. Trying for {HOST_GONE_AFTER:g} s."))
 
     async def receive(self, key: bytes, data: bytes) -> None:
         if key != self._host or self._outcome.done() or kind_of(data) not in HOST_KINDS:
@@ -112,8 +169,8 @@ class GuestLobby:
             match message := decode(data, FromHost):
                 case OldLobby():
                     self._update(message, OLDEST, ())
-                case Lobby(version=version, outdated=outdated):
-                    self._update(message, number(version, OLDEST, NEWEST), outdated)
+                case Lobby(version=version, outdated=behind):
+                    self._update(message, number(version, OLDEST, NEWEST), behind)
                 case Start(opening, addresses):
                     self._start(Opening(opening), addresses)
                 case Relayed(name, text):
@@ -125,38 +182,41 @@ class GuestLobby:
             self._fail(SpiteError(why))
 
     def say(self, text: str) -> None:
-        self._venue.mesh.send(self._host, Talk(clean(text)))
+        if not self._offer or self._has_lost_host:
+            raise SpiteError("There is no link to the host just now.")
+        self._mesh.send(self._host, Talk(clean(text)))
 
     def _sit(self) -> None:
-        self._venue.mesh.send(self._host, Sit(self._me.nickname, self._me.nonce, self._is_rematch))
+        self._mesh.send(self._host, Sit(self._me.nickname, self._me.nonce, self._is_rematch))
 
-    def _update(self, lobby: Lobby | OldLobby, version: int, outdated: tuple[int, ...]) -> None:
-        self._venue.may_announce = lobby.may_announce
+    def _update(self, lobby: Lobby | OldLobby, version: int, behind: tuple[int, ...]) -> None:
+        self.may_announce = lobby.may_announce
         terms, members = Terms.from_wire(lobby.terms, version), read_members(lobby.members, version)
         if self._me not in members:
             self._sit()
             return
         if members[0].key != self._host:
             raise Malformed("a table whose first player is not its host")
+        self._stop_giving_up()
         self._meet(members, lobby.addresses)
-        self._offer = Offer(version, terms, members, lobby.capacity, outdated)
-        changes = self._grace.see(self._offer, time.monotonic())
-        self._show()
-        self._venue.session.publish(*map(Notice, changes))
+        offer = Offer(version, terms, members, lobby.capacity, behind)
+        back = ["The link to the host is back."] if self._has_lost_host else []
+        self._has_lost_host = False
+        self._show(offer, *back, *self._grace.see(offer, clock.now()))
 
-    def _show(self) -> None:
-        if not (offer := self._offer):
-            return
-        offer = offer._replace(outdated=offer.outdated + self._venue.outdated(offer.members))
-        show_lobby(self._venue, offer)
-        if self._venue.mesh.version_of(self._host) < NEWEST and not self._has_told_of_version:
+    def _show(self, offer: Offer, *changes: str) -> None:
+        behind = {*offer.outdated, *outdated(self._mesh, offer.members)}
+        before, self._offer = self._offer, offer._replace(outdated=tuple(sorted(behind)))
+        self._report(*map(Notice, [*news_between(before, self._offer), *changes]))
+        if self._mesh.version_of(self._host) < NEWEST and not self._has_told_of_version:
             self._has_told_of_version = True
-            self.say(f"(automatic) {offer.caveat}")  # its lobby can show that in no other way
+            # Its lobby can show that in no other way.
+            self._mesh.send(self._host, Talk(f"(automatic) {self._offer.caveat}"))
 
     def _meet(self, members: tuple[Member, ...], addresses: object) -> None:
         """Link up while the lobby fills, so that the deal can start at once."""
-        mesh = self._venue.mesh
-        for gone in self._others - {member.key for member in members} - {self._host}:
+        mesh = self._mesh
+        for gone in sorted(self._others - {member.key for member in members} - {self._host}):
             mesh.drop(gone)
             mesh.forget(gone)
         for member, given in zip(members, fields(addresses, len(members)), strict=True):
@@ -173,11 +233,19 @@ class GuestLobby:
             raise Malformed("other rules than those it showed in the lobby")
         if opening.members != offer.members:
             raise Malformed("other players than those it showed in the lobby")
-        self._grace.see(Offer.of(opening), time.monotonic())  # it may leave announced seats empty
+        self._grace.see(Offer.of(opening), clock.now())  # it may leave announced seats empty
         self._meet(opening.members, addresses)
-        changes = differences(opening.terms.rules)
-        self._venue.session.publish(*(Notice(f"House rule: {line}") for line in changes))
+        self._report(*(Notice(f"House rule: {line}") for line in differences(opening.terms.rules)))
         self._outcome.set_result(opening)
+
+    def _give_up_later(self, what_happened: str) -> None:
+        self._stop_giving_up()
+        loop = asyncio.get_running_loop()
+        self._give_up = loop.call_later(HOST_GONE_AFTER, self._fail, HostGone(what_happened))
+
+    def _stop_giving_up(self) -> None:
+        if self._give_up:
+            self._give_up.cancel()
 
     def _fail(self, error: SpiteError) -> None:
         if not self._outcome.done():

@@ -1,106 +1,142 @@
 """Before the deal, on the host's side."""
 
 import asyncio
-import secrets
-import shlex
-import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.packing import kind_of
+from p2pspite.common.packing import kind_of, typed
 from p2pspite.common.shapes import decode
 from p2pspite.common.text import clean
-from p2pspite.common.versions import NEWEST, OLDEST
+from p2pspite.common.versions import NEWEST
+from p2pspite.lan.activity import Activity
 from p2pspite.lan.chat import chat_allowance
+from p2pspite.lan.facts import LobbyFacts
+from p2pspite.lan.guest_lobby import TWIN
 from p2pspite.lan.lobby_messages import (
     GUEST_KINDS,
+    OFFER_KINDS,
     FromGuest,
     Lobby,
     OldLobby,
     Out,
     Relayed,
     Sit,
-    Start,
     Talk,
     WantsRematch,
 )
-from p2pspite.lan.offers import Grace, Offer
-from p2pspite.lan.seating import show_lobby
-from p2pspite.lan.venue import Venue
-from p2pspite.net.addresses import Address
+from p2pspite.lan.offering import outdated, send_offer
+from p2pspite.lan.offers import Deal, Grace, Offer, news_between
+from p2pspite.lan.options import TableOptions
 from p2pspite.net.allowance import Allowance
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
+from p2pspite.net.mesh import Mesh
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import TableInfo
+from p2pspite.protocol.keying import new_seed, nonce_for
 from p2pspite.protocol.opening import (
-    NONCE_SIZE,
     Member,
     Opening,
     Terms,
-    members_to_wire,
     read_name,
     seats_for,
 )
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Rules
-from p2pspite.session.base import Chat, Notice
+from p2pspite.session.news import Chat, Notice, Report
+from p2pspite.session.table_state import Stage
 
 MAX_WELCOME = 32  # how many who have sat down can come back without the code
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
 _FULL = "The table is full. Ask its host for another game, or host your own."
+_CROWDED = "Too many have connected to the table without sitting down. Join again."
 _REMOVED = "The host removed you from the table. You cannot join it again."
 
 
-class HostLobby:
-    def __init__(self, venue: Venue, terms: Terms, bots: Sequence[str], capacity: int | None):
-        self._venue = venue
+class GivesWay(Exception):
+    """An earlier player of the last game has opened the rematch too, and this lobby is empty."""
+
+    def __init__(self, key: bytes) -> None:
+        super().__init__()
+        self.key = key
+
+
+class HostLobby(Activity):
+    def __init__(
+        self,
+        mesh: Mesh,
+        options: TableOptions,
+        removed: set[bytes],
+        report: Report,
+        terms: Terms,
+        bots: Sequence[str],
+    ) -> None:
+        self.capacity: int | None = None
+        self._mesh = mesh
+        self._options = options
+        self._removed = removed
+        self._report = report
         self._terms = terms
-        self._capacity = capacity
-        nickname, nonce = read_name(venue.options.nickname), secrets.token_bytes(NONCE_SIZE)
-        self._members = [Member(venue.key, nickname, nonce, tuple(bots))]
-        self._standing = list(venue.mesh.linked)
-        self._welcome = deque(venue.mesh.linked, MAX_WELCOME)
+        self._key = mesh.identity.key
+        self._seed = new_seed()
+        nonce = nonce_for(self._key, self._seed)
+        self._members = [Member(self._key, read_name(options.nickname), nonce, tuple(bots))]
+        self._standing = list(mesh.linked)
+        self._welcome = deque(mesh.linked, MAX_WELCOME)
         self._expected: dict[bytes, str] = {}
-        self._removed = venue.removed
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
         self._last_game: Opening | None = None
         self._graces: dict[bytes, Grace] = {}
         self._told_of_version: dict[bytes, str] = {}
-        self._is_deal_asked = False
-        self._dealing = False
+        self._shown: LobbyFacts | None = None
+        self._gives_way_to: bytes | None = None
+        self._is_deal_asked = self._dealing = False
 
-    def deal_when_back(self, names: dict[bytes, str], last_game: Opening) -> None:
-        """For a rematch: keep seats for these, and deal once those who stay have sat down."""
-        self._expected, self._last_game = names, last_game
+    def keep_seats_for(self, names: dict[bytes, str], last_game: Opening) -> None:
+        """For a rematch: it deals once those of them who stay have sat down."""
+        self._expected = {key: name for key, name in names.items() if key in self._mesh.linked}
+        self._last_game = last_game
 
-    async def run(self) -> Opening:
-        problem = None
-        while (wait := self._show()) != 0:
+    @property
+    def stage(self) -> Stage:
+        return Stage.LOBBY
+
+    def facts(self) -> LobbyFacts:
+        return self._shown or LobbyFacts(self._offer(), is_host=True, deals_soon=False)
+
+    @property
+    def members(self) -> Sequence[Member]:
+        return self._members
+
+    async def run(self) -> Deal:
+        self._mesh.keep_linked(())
+        while True:
             self._changed.clear()
-            if (found := await self._venue.announce(self.describe())) and found != problem:
-                problem = found
-                self._venue.session.publish(Notice(f"{found} Others can still join by address."))
+            if (wait := self._make_offer()) == 0:
+                break
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait):
                     await self._changed.wait()
+            if self._gives_way_to and len(self._members) == 1:
+                raise GivesWay(self._gives_way_to)
         self._dealing = True
         for key in self._standing:
             self._send_away(key, _FULL)
         offer = self._offer()
-        return Opening.draw_up(offer.terms, offer.members, offer.version)
+        return Deal(Opening.draw_up(offer.terms, offer.members, offer.version), self._seed)
 
-    def describe(self) -> TableInfo:
-        locked = plain_code(self._venue.options.code) is not None
+    def listing(self) -> TableInfo:
+        locked = plain_code(self._options.code) is not None
         return TableInfo(self._terms.table, self._room, self._taken, self._terms.rules.name, locked)
 
     def admit(self, key: bytes) -> Admission:
-        if key in self._removed or key == self._venue.key:
-            raise Refused(_REMOVED if key in self._removed else "You are this table's host.")
+        if key in self._removed or key == self._key:
+            raise Refused(_REMOVED if key in self._removed else TWIN)
         if key in self._welcome:
             return Admission.MEMBER
         if not self._has_room_for(key):
@@ -113,14 +149,16 @@ class HostLobby:
         if up:
             self._standing.append(key)
             for oldest in self._standing[:-MAX_STANDING]:
-                self._venue.mesh.drop(oldest)
+                self._send_away(oldest, _CROWDED)
             return
         self._expected.pop(key, None)
         if key not in self._welcome:
-            self._venue.mesh.forget(key)
+            self._mesh.forget(key)
 
     async def receive(self, key: bytes, data: bytes) -> None:
-        if kind_of(data) not in GUEST_KINDS:
+        if (kind := kind_of(data)) in OFFER_KINDS and key in self._awaited:
+            self._meet_rival(key, decode(data, Lobby | OldLobby))
+        if kind not in GUEST_KINDS:
             return
         match decode(data, FromGuest):
             case Sit(nickname, nonce, _) if key in self._standing and not self._dealing:
@@ -131,24 +169,24 @@ class HostLobby:
                 self._changed.set()  # they may have missed that the lobby is open
 
     def say(self, text: str) -> None:
-        self._relay(self._venue.key, text)
+        self._relay(self._key, text)
 
     def add_bot(self, name: str) -> None:
-        entry = self._venue.options.registry.get(name)
-        if not self._has_room_for(self._venue.key):
+        entry = self._options.registry.get(name)
+        if not self._has_room_for(self._key):
             raise SpiteError("The table is full. Remove a player or a bot first.")
         self._set_bots((*self._members[0].bots, entry.name))
 
-    def remove(self, seated: int) -> None:
+    def remove(self, seat: int) -> None:
         bots = self._members[0].bots
-        if not 0 < seated < self._taken:
+        if not 0 < seat < self._taken:
             raise SpiteError("Choose another player's seat, or a bot's.")
-        if seated <= len(bots):
-            self._set_bots(bots[: seated - 1] + bots[seated:])
+        if seat <= len(bots):
+            self._set_bots(bots[: seat - 1] + bots[seat:])
         else:
-            key = self._members[seated - len(bots)].key
+            key = self._members[seat - len(bots)].key
             name = self._names[key]
-            self._venue.session.publish(Notice(f"You removed {name}, who cannot join again."))
+            self._report(Notice(f"You removed {name}, who cannot join again."))
             self._removed.add(key)
             self._expected.pop(key, None)
             self._unseat(key)
@@ -156,7 +194,7 @@ class HostLobby:
 
     def configure(self, rules: Rules | None, pace: float | None, hints: bool | None) -> None:
         if rules:
-            rules.check_seats(max(2, self._capacity or self._taken + len(self._awaited)))
+            rules.check_seats(max(2, self.capacity or self._taken + len(self._awaited)))
         if pace is not None and not 0 <= pace <= MAX_PACE:
             raise SpiteError(f"The pace must be from 0 to {MAX_PACE:g} seconds.")
         terms = self._terms
@@ -180,7 +218,7 @@ class HostLobby:
 
     @property
     def _room(self) -> int:
-        return self._capacity or self._terms.rules.most_seats
+        return self.capacity or self._terms.rules.most_seats
 
     @property
     def _awaited(self) -> set[bytes]:
@@ -188,7 +226,7 @@ class HostLobby:
 
     @property
     def _is_complete(self) -> bool:
-        return not self._awaited if self._expected else self._taken == self._capacity
+        return not self._awaited if self._expected else self._taken == self.capacity
 
     @property
     def _names(self) -> dict[bytes, str]:
@@ -201,6 +239,17 @@ class HostLobby:
 
     def _has_room_for(self, key: bytes) -> bool:
         return self._taken + len(self._awaited - {key}) < self._room
+
+    def _meet_rival(self, key: bytes, theirs: Lobby | OldLobby) -> None:
+        """Each has opened the rematch while their link was down. The later gives way, if empty."""
+        order = [member.key for member in self._last_game.members] if self._last_game else []
+        is_earlier = order.index(key) < order.index(self._key)
+        if is_earlier and len(self._members) == 1:
+            self._gives_way_to = key
+            self._changed.set()
+        elif is_earlier or len(typed(theirs.members, list)) > 1:
+            self._report(Notice(f"{self._expected.pop(key)} has opened another table."))
+            self._changed.set()
 
     def _seat(self, member: Member) -> None:
         if member.key in self._removed or not self._has_room_for(member.key):
@@ -222,8 +271,8 @@ class HostLobby:
             self._changed.set()
 
     def _send_away(self, key: bytes, why: str) -> None:
-        self._venue.mesh.send(key, Out(why))
-        self._venue.mesh.drop(key)
+        self._mesh.send(key, Out(why))
+        self._mesh.drop(key)
 
     def _set_bots(self, bots: tuple[str, ...]) -> None:
         self._members[0] = self._members[0]._replace(bots=bots)
@@ -232,61 +281,38 @@ class HostLobby:
     def _relay(self, key: bytes, text: str) -> None:
         names = self._names
         if words := clean(text):
-            self._venue.session.publish(Chat(names[key], words))
+            self._report(Chat(names[key], words))
             for listener in names:
-                self._venue.mesh.send(listener, Relayed(names[key], words))
+                self._mesh.send(listener, Relayed(names[key], words))
 
     def _offer(self) -> Offer:
         members = tuple(self._members)
-        version = min(self._venue.mesh.version_of(member.key) for member in members)
-        outdated = self._venue.outdated(members)
-        return Offer(version, self._terms.under(version), members, self._capacity, outdated)
+        version = min(self._mesh.version_of(member.key) for member in members)
+        return Offer(
+            version,
+            self._terms.under(version),
+            members,
+            self.capacity,
+            outdated(self._mesh, members),
+        )
 
-    def _show(self) -> float | None:
+    def _make_offer(self) -> float | None:
         """Gives the seconds until the deal, or None if it is not yet due."""
-        venue, offer, now = self._venue, self._offer(), time.monotonic()
+        mesh, offer, now = self._mesh, self._offer(), clock.now()
         if is_due := self._taken >= 2 and (self._is_deal_asked or self._is_complete):
             offer = offer._replace(capacity=self._taken)  # which tells guests that it is coming
         guests = [member.key for member in offer.members[1:]]
         for key in [*guests, *self._standing]:
-            send_offer(venue, offer, key)
+            send_offer(mesh, offer, key, self.may_announce)
         for key in guests:
             last_game = self._last_game if key in self._expected else None
             self._graces.setdefault(key, Grace(last_game)).see(offer, now)
-            if (
-                venue.mesh.version_of(key) < NEWEST
-                and self._told_of_version.get(key) != offer.caveat
-            ):
+            if mesh.version_of(key) < NEWEST and self._told_of_version.get(key) != offer.caveat:
                 self._told_of_version[key] = offer.caveat
-                venue.mesh.send(key, Relayed("p2pspite", offer.caveat))
+                mesh.send(key, Relayed("p2pspite", offer.caveat))
         wait = max([now, *(grace.until for grace in self._graces.values())]) - now
-        awaited = tuple(name for key, name in self._expected.items() if key in self._awaited)
-        show_lobby(venue, offer, self._join_command(), awaited, deals_soon=is_due and wait > 0)
+        kept_for = tuple(name for key, name in self._expected.items() if key in self._awaited)
+        news = news_between(self._shown.offer if self._shown else None, offer)
+        self._shown = LobbyFacts(offer, True, is_due and wait > 0, kept_for)
+        self._report(*map(Notice, news))
         return wait if is_due else None
-
-    def _join_command(self) -> str:
-        code = self._venue.options.code
-        command = f"p2pspite join {self._venue.address_to_type()}"
-        return f"{command} --code {shlex.quote(code)}" if plain_code(code) and code else command
-
-
-def send_offer(venue: Venue, offer: Offer, guest: bytes) -> None:
-    version = min(offer.version, venue.mesh.version_of(guest))
-    terms, members = offer.terms.to_wire(version), members_to_wire(offer.members, version)
-    rest = offer.capacity, venue.may_announce, _addresses(venue, offer.members)
-    if venue.mesh.version_of(guest) == OLDEST:
-        venue.mesh.send(guest, OldLobby(terms, members, *rest))
-    else:
-        venue.mesh.send(guest, Lobby(version, terms, members, *rest, offer.outdated))
-
-
-def send_start(venue: Venue, opening: Opening, guest: bytes) -> None:
-    """A guest signs only what its lobby last showed, so that goes first."""
-    outdated = venue.outdated(opening.members)
-    offer = Offer(opening.version, opening.terms, opening.members, len(opening.seats), outdated)
-    send_offer(venue, offer, guest)
-    venue.mesh.send(guest, Start(opening.data, _addresses(venue, opening.members)))
-
-
-def _addresses(venue: Venue, members: Sequence[Member]) -> list[list[Address]]:
-    return [venue.mesh.book.get(member.key, []) for member in members]

@@ -1,154 +1,207 @@
-"""One game at a LAN table, from the signed opening to its record."""
+"""One game at a LAN table, from the signed opening to its record and the wish for another."""
 
 import asyncio
 import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import kind_of
 from p2pspite.common.shapes import decode
+from p2pspite.common.tasks import first_of
 from p2pspite.common.text import clean
+from p2pspite.lan.activity import NO_REMATCH, Activity
+from p2pspite.lan.archive import Archive
+from p2pspite.lan.attendance import Attendance
+from p2pspite.lan.commentary import Commentary
+from p2pspite.lan.company import Company
 from p2pspite.lan.driver import DiscardJournal, Driver
-from p2pspite.lan.endings import ending_of, time_to_be_sure, time_to_linger
-from p2pspite.lan.host_lobby import send_start
-from p2pspite.lan.lobby_messages import GUEST_KINDS, HOST_KINDS, Out, Sit, Talk
-from p2pspite.lan.presenter import Presenter
+from p2pspite.lan.endings import EndingWatch, time_to_linger
+from p2pspite.lan.facts import GameFacts
+from p2pspite.lan.lobby_messages import GUEST_KINDS, HOST_KINDS, OFFER_KINDS, Out, Sit, Talk
+from p2pspite.lan.offering import send_start
+from p2pspite.lan.options import TableOptions
 from p2pspite.lan.rematch import Rematch
 from p2pspite.lan.turns import Turns
-from p2pspite.lan.venue import Venue
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
+from p2pspite.net.mesh import Mesh
 from p2pspite.protocol import commands
-from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.opening import Member, Opening
+from p2pspite.protocol.retelling import retell
 from p2pspite.protocol.snapshot import Snapshot, Status
-from p2pspite.rules import Move
-from p2pspite.session.base import NO_VOTES, Ending
-from p2pspite.storage import home
+from p2pspite.rules import Move, Reason
+from p2pspite.session.news import Milestone, News, Notice, Report
+from p2pspite.session.table_state import NO_VOTES, UNCONFIRMED, Ending, Presence, Stage
+from p2pspite.session.window import check_hold
 from p2pspite.storage.journal import Addresses, Journal
+from p2pspite.storage.lan_record import copy_record, keep_record
 
 HEARTBEAT = 0.5
+MAX_RECORDS_FROM_A_PEER = 3
 
 _CALLED_TWIN_FOR = 1.0  # time for another player to take the link, if this one lies
+_FETCH_EVERY = 2.0
+_STARTED = "The table is full: its game has started. Ask its host for the next one."
+_BETWEEN = "This table is between games. Join again once its host has opened the next one."
+_HAS_A_SEAT = (
+    "You already have a seat in this game. Run `p2pspite resume` to go back to it. "
+    "If that finds no game, wait for the next one."
+)
 
 
-class LanGame:
-    def __init__(self, venue: Venue, journal: Journal) -> None:
+class LanGame(Activity):
+    def __init__(
+        self,
+        journal: Journal,
+        mesh: Mesh,
+        archive: Archive,
+        company: Company,
+        options: TableOptions,
+        report: Report,
+    ) -> None:
         self.opening = opening = Opening(journal.setup.opening)
-        self.keys = [member.key for member in opening.members]
-        self.me = self.keys.index(venue.key)
-        self.ending: Ending | None = None
-        self.rematch = Rematch(venue, opening)
-        self._venue = venue
+        self._keys = [member.key for member in opening.members]
+        self.me = self._keys.index(mesh.identity.key)
+        self.rematch = Rematch(mesh, opening, report)
         self._journal = journal
-        self._driver = Driver(venue.mesh.identity, journal, self._send, self._report)
-        self._turns = Turns(
-            self._driver.submit, self.me, opening.terms.pace, venue.options.registry
-        )
-        self._presenter = Presenter(venue, opening, self.me, self._turns)
-        self._members: tuple[int, ...] = ()
-        self._over_since: float | None = None
-        self._written = b""  # the record grows even after the result, as keys come in
-        self.hand_over(venue.session.state.autoplay)
-        for key in venue.mesh.linked:
-            self.link_changed(key, up=True)
+        self._mesh = mesh
+        self._archive = archive
+        self._company = company
+        self._options = options
+        self._report = report
+        self._driver = Driver(mesh.identity, journal, self._send, self._hear)
+        self._attendance = Attendance(opening, mesh, self._driver.submit)
+        self._turns = Turns(self._driver.submit, self.me, opening.terms.pace, options.registry)
+        self._commentary = Commentary(opening, self.me)
+        self._end = EndingWatch(opening, is_unattended=options.unattended)
+        self._is_rejoining = journal.resumed
+        self._presence: Mapping[int, Presence] = {}
+        self._shuffles = 0
+        self._linked_to: tuple[int, ...] = ()
+        self._ending: Ending | None = None  # shown only once the record is safe
+        self._is_scored = False
+        self._wants_rematch = asyncio.Event()
 
     @property
-    def now(self) -> Snapshot | None:
-        return self._driver.now
+    def stage(self) -> Stage:
+        now = self._driver.now
+        if self._ending:
+            goes_on = self._ending.reason is Reason.REMOVED and not self._end.has_seen_result
+            return Stage.WATCHING if goes_on else Stage.BETWEEN_GAMES
+        if self._is_rejoining:
+            return Stage.REJOINING
+        return Stage.PLAYING if now and now.views else Stage.DEALING
 
-    async def run(self) -> None:
-        """Until cancelled: a finished game still answers those who come back late."""
+    def facts(self) -> GameFacts:
+        now, is_playing = self._driver.now, self.stage is Stage.PLAYING
+        return GameFacts(
+            self.opening,
+            self.me,
+            now,
+            self._presence,
+            may_choose=bool(now and is_playing and self._turns.may_choose(now.own_seat(self.me))),
+            window_left=self._turns.window.left if is_playing else 0.0,
+            shuffles=self._shuffles,
+            ending=self._ending,
+            convener=self.rematch.awaited,
+        )
+
+    @property
+    def members(self) -> Sequence[Member]:
+        return self.opening.members
+
+    @property
+    def misses_someone(self) -> bool:
+        now = self._driver.now
+        return bool(self.rematch.awaited or (now and now.lost - now.leaving and not self._ending))
+
+    async def run(self) -> bool:
+        """Gives whether a rematch follows. Until then it answers those who come back late."""
         try:
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._driver.run())
-                tasks.create_task(self._beat())
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+            if not self._journal.resumed:
+                self._open()
+            self._report(Milestone({"event": "full"}))
+            await first_of(self._play(), self._driver.run(), self._beat(), self._look_for_record())
         finally:
-            self._turns.close()
-
-    async def ended(self) -> Ending:
-        while not self.ending:
-            await self._driver.changed()
-        return self.ending
-
-    async def linger(self) -> None:
-        start, goodbyes = time.monotonic(), self._venue.mesh.said_goodbye
-        while self.now and time.monotonic() - start < time_to_linger(
-            self.now, {peer for peer, key in enumerate(self.keys) if key in goodbyes}
-        ):
-            await self._driver.changed()
-
-    async def save_record(self) -> Path:
-        return self._write_record(await self._driver.record())
-
-    async def discard_journal(self) -> None:
-        await self._driver.submit(DiscardJournal())
+            self.close()
+        return self._wants_rematch.is_set()
 
     def close(self) -> None:
+        self._turns.close()
         record = self._driver.close()
         self._journal.close()
         if record:
             with suppress(SpiteError):  # the journal holds it all anyway
-                self._write_record(record)
+                self._keep(record)
 
-    def describe(self) -> None:
-        return None
+    # From the network
+
+    def is_playing(self, game: bytes) -> bool:
+        return game == self.opening.game_id
 
     def admit(self, key: bytes) -> Admission:
-        if key not in self.keys or key == self._venue.key:
-            raise Refused("The table is full: its game has started. Ask its host for the next one.")
+        if key not in self._keys or key == self._mesh.identity.key:
+            raise Refused(_STARTED)
         return Admission.MEMBER
 
     def link_changed(self, key: bytes, up: bool) -> None:
+        if key not in self._keys:
+            if up:
+                self._send_away(key)
+            return
         self.rematch.link_changed(key)
-        if key not in self.keys:
-            self._venue.mesh.drop(key)
-        elif up:
-            self._driver.submit(Addresses(key, self._venue.mesh.book.get(key, [])))
-            self._driver.submit(commands.LinkUp(self.keys.index(key)))
-        else:
-            self._driver.submit(commands.LinkDown(self.keys.index(key)))
+        if up:
+            self._driver.submit(Addresses(key, self._mesh.book.get(key, [])))
+        self._attendance.link_changed(self._keys.index(key), up)
 
     async def receive(self, key: bytes, data: bytes) -> None:
         """Waiting here slows a peer that sends too much, and nobody else."""
-        if key not in self.keys:
+        if key not in self._keys:
             return
-        sender, kind = self.keys.index(key), kind_of(data)
+        peer, kind = self._keys.index(key), kind_of(data)
         if kind == "sit":
-            self._answer_late_guest(sender, decode(data, Sit))
+            self._answer_late_guest(peer, decode(data, Sit))
         elif kind not in (*GUEST_KINDS, *HOST_KINDS):
-            await self._driver.receive(sender, data)
-        elif self.ending:
-            self.rematch.receive(sender, data)
+            if (link := self._attendance.link_for(peer, data)) is not None:
+                await self._driver.receive(link, data)
+        elif self._ending:
+            self.rematch.receive(peer, data)
+        elif kind in OFFER_KINDS and self.opening.members[self.me].nonce not in data:
+            self._attendance.note_elsewhere(peer)
+
+    # From the player
 
     def choose(self, move: Move) -> None:
-        self._turns.choose(self.now.own_seat(self.me) if self.now else 0, move)
-        self.show()
+        now = self._driver.now
+        self._turns.choose(now.own_seat(self.me) if now else 0, move)
+        self._report()
 
     def hand_over(self, bot: str | None) -> None:
         self._turns.hand_over(bot)
         self._driver.submit(commands.VoteByItself(bot is not None))
-        self.show()
 
     def hold(self) -> None:
-        if not self.now or len(self.now.window) < 2:
-            raise SpiteError("There is no Spite window to hold just now.")
-        if not self.now.holds_left:
-            raise SpiteError("You have used your holds for this turn.")
-        self._turns.extend_window()
-        self._driver.submit(commands.Hold())
+        now = self._driver.now
+        is_open = now is not None and now.status is Status.PLAYING and len(now.window) > 1
+        check_hold(is_open, self._turns.holds_left)
+        self._turns.hold()
+        self._report()
 
     def say(self, text: str) -> None:
         if lobby := self.rematch.open_lobby:
-            self._venue.mesh.send(lobby, Talk(clean(text)))
+            self._mesh.send(lobby, Talk(clean(text)))
         elif words := clean(text):
             self._driver.submit(commands.SendChat(time.time_ns() // 1000, words))
 
     def vote(self, seats: tuple[int, ...]) -> None:
-        peers = frozenset(self.now.seats[seat].peer for seat in seats) if self.now else None
-        if not (now := self.now) or peers is None or not peers <= now.awaited:
+        now = self._driver.now
+        peers = frozenset(now.seats[seat].peer for seat in seats) if now else frozenset()
+        if not now or not peers <= now.awaited:
             raise SpiteError("You can vote only against a player whom the table is waiting for.")
         if peers and self.opening.version == 1:
             raise SpiteError(NO_VOTES)
@@ -159,64 +212,133 @@ class LanGame:
             )
         self._driver.submit(commands.VoteAgainst(peers))
 
-    def leave(self) -> None:
-        self._driver.submit(commands.Leave())
+    def leave(self) -> bool:
+        if is_on := not self._end.ending:
+            self._driver.submit(commands.Leave())
+        return is_on
 
-    def show(self) -> None:
-        if self.now:
-            self._presenter.show(self.now)
+    def ask_for_rematch(self) -> None:
+        if not (self._ending and self._ending.allows_rematch):
+            raise SpiteError(NO_REMATCH)
+        self._wants_rematch.set()
 
-    def _write_record(self, data: bytes) -> Path:
-        path = home.folder("records") / self._journal.setup.record_name
-        if data != self._written:
-            for target in filter(None, (path, self._venue.options.record)):
-                home.write_whole(target, data)
-            self._written = data
+    # The game's course
+
+    def _open(self) -> None:
+        for key in sorted(self._mesh.linked - set(self._keys)):
+            self._send_away(key)
+        if self.me == 0:
+            for key in self._keys[1:]:
+                send_start(self._mesh, self.opening, key, self.may_announce)
+        self._attendance.take_from_lobby()
+
+    async def _play(self) -> None:
+        await asyncio.to_thread(self._company.remember, self.opening.members)
+        while not (ending := self._end.ending):
+            await self._driver.changed()
+        try:
+            ending = replace(ending, record=self._keep(await self._driver.record()))
+        finally:
+            self._ending = ending
+            self._report(*self._news_of_result())
+        await self._linger()
+        self._keep(await self._driver.record())  # it grows after the result, as keys come in
+        if ending.reason is not Reason.ABANDONED:
+            await self._driver.submit(DiscardJournal())
+        if not self._options.unattended and ending.reason is not Reason.LEFT:
+            await self._wants_rematch.wait()
+            await self.rematch.ask()
+
+    async def _linger(self) -> None:
+        start, goodbyes = clock.now(), self._mesh.said_goodbye
+        while now := self._driver.now:
+            gone = {peer for peer, key in enumerate(self._keys) if key in goodbyes}
+            if clock.now() - start >= time_to_linger(now, gone | self._attendance.elsewhere()):
+                return
+            await self._driver.changed()
+
+    async def _beat(self) -> None:
+        twin_since: float | None = None
+        while True:
+            await asyncio.sleep(HEARTBEAT)
+            if not self._mesh.called_twin or self._mesh.linked:
+                twin_since = None
+            elif twin_since is None:
+                twin_since = clock.now()
+            elif clock.now() - twin_since > _CALLED_TWIN_FOR:
+                raise SpiteError("Another copy of p2pspite is playing this seat. Use that one.")
+            if self._driver.now:
+                self._driver.submit(commands.Tick())
+
+    async def _look_for_record(self) -> None:
+        """The others may have finished the game without this player, and gone on to another."""
+        game, taken = self.opening.game_id, Counter[int]()
+        if self._journal.resumed:
+            await self._learn_from(self._archive.own(game))
+        while True:
+            await asyncio.sleep(_FETCH_EVERY)
+            for peer in self._attendance.elsewhere():
+                if not self._end.ending and taken[peer] < MAX_RECORDS_FROM_A_PEER:
+                    record = await self._archive.fetch(game, self._keys[peer])
+                    taken[peer] += bool(record)
+                    await self._learn_from(record)
+
+    async def _learn_from(self, record: bytes) -> None:
+        if record:
+            self._driver.submit(commands.LinkUp(link := self._attendance.spare_link))
+            with suppress(SpiteError):  # a damaged or false record teaches nothing
+                await self._driver.receive(link, *retell(record))
+            self._driver.submit(commands.LinkDown(link))
+
+    def _hear(self, now: Snapshot) -> None:
+        if now.status is Status.KEY_LOST:
+            raise self._journal.lost_key()
+        # A player who is out keeps its links: over them it may hear of an epoch that has kept it.
+        if now.members != self._linked_to and (self.me in now.members or not self._linked_to):
+            keys = [self._keys[peer] for peer in now.members]
+            self._mesh.keep_linked(keys, eager=not self._linked_to)
+            self._linked_to = self.rematch.players = now.members
+        self._is_rejoining &= now.status is Status.CATCHING_UP
+        self._shuffles = now.shuffles_left and max(self._shuffles, now.shuffles_left)
+        self._presence = self._attendance.presence(now)
+        self._turns.update(now)
+        self._end.see(now)
+        news = self._commentary.on(now, self._presence)
+        self._report(*news, *map(Notice, self._turns.warnings()), *self._news_of_result())
+
+    def _news_of_result(self) -> list[News]:
+        """Once the ending is shown: the score, and whatever is learnt late."""
+        if not (ending := self._ending) or not (now := self._driver.now) or not now.result:
+            return []
+        news: list[News] = []
+        if ending.message == UNCONFIRMED and now.is_confirmed:
+            self._ending = replace(ending, message="", confirmed=True)
+            news.append(Notice("The result is confirmed."))
+        if not self._is_scored and (winner := now.result.winner) is not None:
+            self._is_scored, (peer, name, _) = True, now.seats[winner]
+            self._company.wins[self._keys[peer], name] += 1
+            if ending.reason is Reason.REMOVED:
+                news.append(Notice(f"The game is over: {name} wins."))
+        return news
+
+    def _keep(self, record: bytes) -> Path:
+        path = keep_record(self._journal.setup.record_name, record)
+        if self._options.record:
+            copy_record(self._options.record, record)
         return path
 
     def _answer_late_guest(self, peer: int, sit: Sit) -> None:
         if sit.nonce == self.opening.members[peer].nonce:
-            send_start(self._venue, self.opening, self.keys[peer])
-        elif not sit.is_rematch:
-            why = "You already have a seat in this game. Run `p2pspite resume` to go back to it."
-            self._venue.mesh.send(self.keys[peer], Out(why))
-        else:
+            send_start(self._mesh, self.opening, self._keys[peer], self.may_announce)
+        elif sit.is_rematch:
             self.rematch.note_wish(peer)
+        else:
+            self._attendance.note_elsewhere(peer)
+            self._mesh.send(self._keys[peer], Out(_BETWEEN if self._ending else _HAS_A_SEAT))
 
-    def _send(self, peer: int, data: bytes) -> None:
-        self._venue.mesh.send(self.keys[peer], data)
+    def _send_away(self, key: bytes) -> None:
+        self._mesh.send(key, Out(_STARTED))
+        self._mesh.drop(key)
 
-    def _report(self, now: Snapshot) -> None:
-        if now.status is Status.KEY_LOST:
-            raise self._journal.lost_key()
-        # A player who is out keeps its links: over them it may hear of an epoch that has kept it.
-        if now.members != self._members and (self.me in now.members or not self._members):
-            keys = [self.keys[peer] for peer in now.members]
-            self._venue.mesh.keep_linked(keys, eager=not self._members)
-            self._members = self.rematch.players = now.members
-        self._turns.update(now)
-        if any(said.text is None and said.position == now.position for said in now.remarks):
-            self._turns.extend_window()
-        self._presenter.tell(now)
-        clock, is_unattended = time.monotonic(), self._venue.options.unattended
-        is_over = now.status in (Status.OVER, Status.REMOVED)
-        self._over_since = (self._over_since or clock) if is_over else None
-        waited = clock - (self._over_since or clock)
-        if not self.ending and waited >= time_to_be_sure(
-            self.opening, now, is_unattended=is_unattended
-        ):
-            self.ending = ending_of(self.opening, now, is_unattended=is_unattended)
-
-    async def _beat(self) -> None:
-        mesh = self._venue.mesh
-        twin_since: float | None = None
-        while True:
-            await asyncio.sleep(HEARTBEAT)
-            clock, now = time.monotonic(), self.now
-            twin_since = (twin_since or clock) if mesh.called_twin and not mesh.linked else None
-            if twin_since and clock - twin_since > _CALLED_TWIN_FOR:
-                raise SpiteError("Another copy of p2pspite is playing this seat. Use that one.")
-            if now is not None:
-                self._driver.submit(commands.Tick())
-                if now.lost - now.leaving and not self.ending:
-                    await self._venue.look_for_the_lost()
+    def _send(self, link: int, data: bytes) -> None:
+        self._attendance.send(link, data)

@@ -66,4 +66,5 @@ FromGuest = Sit | Talk | WantsRematch
 FromHost = OldLobby | Lobby | Relayed | Start | Out
 
 GUEST_KINDS = ("sit", "talk", "rematch")
-HOST_KINDS = ("lobby", "offer", "talk", "start", "out")
+OFFER_KINDS = ("lobby", "offer")
+HOST_KINDS = (*OFFER_KINDS, "talk", "start", "out")

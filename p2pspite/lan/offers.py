@@ -37,6 +37,13 @@ class Offer(NamedTuple):
         return f"{names} should upgrade p2pspite. Until then, nobody can be voted off this table."
 
 
+class Deal(NamedTuple):
+    """What a lobby ends in."""
+
+    opening: Opening
+    seed: bytes  # this player's secret, to which its nonce in the opening commits it
+
+
 class Grace:
     """One guest's view of the offers. Its host keeps the same, so as not to deal too soon."""
 
@@ -78,3 +85,18 @@ def _changed_terms(before: Offer, after: Offer) -> list[str]:
         f"Votes are now {'on' if after.version > 1 else 'off'}.": before.version != after.version,
     }
     return [words for words, has_changed in changes.items() if has_changed]
+
+
+def news_between(before: Offer | None, after: Offer) -> list[str]:
+    """Who has come and gone, and any new caveat."""
+    old, new = _by_owner(before or after), _by_owner(after)
+    news = [f"{name} is no longer at the table." for who, name in old.items() if who not in new]
+    news += [f"{name} sits down." for who, name in new.items() if who not in old]
+    is_new_caveat = after.caveat and (before is None or before.caveat != after.caveat)
+    return [*news, after.caveat] if is_new_caveat else news
+
+
+def _by_owner(offer: Offer) -> dict[bytes | str, str]:
+    """People go by their keys, since a shared nickname's number can change."""
+    seats = seats_for(offer.members)
+    return {name if bot else offer.members[peer].key: name for peer, name, bot in seats}

@@ -1,10 +1,12 @@
 """What a player asks for when opening, joining or resuming a table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from p2pspite.bots.registry import Registry
+from p2pspite.net.tcp import TcpTransport
+from p2pspite.net.transport import Transport
 from p2pspite.protocol.timing import DEFAULT_PACE, DEFAULT_PATIENCE
 from p2pspite.rules import Rules, load_rules
 
@@ -19,6 +21,7 @@ class TableOptions:
     autoplay: str | None = None
     record: Path | None = None
     unattended: bool = False  # nobody is watching: give up on a lost game, and exit at its end
+    transport: Callable[[str | None], Transport] = TcpTransport  # given the interface
     # The rest are the host's to choose.
     rules: Rules = field(default_factory=load_rules)
     table: str | None = None

@@ -5,27 +5,30 @@ A player stays in the finished game until that lobby is open, and so can still c
 
 import asyncio
 from collections.abc import Collection
-from contextlib import suppress
 
+from p2pspite.common import clock
 from p2pspite.common.packing import kind_of
 from p2pspite.common.shapes import decode
+from p2pspite.common.tasks import next_change
 from p2pspite.lan.chat import RelayedChat
 from p2pspite.lan.guest_lobby import HOST_GONE_AFTER
 from p2pspite.lan.lobby_messages import Relayed, WantsRematch
-from p2pspite.lan.venue import Venue
+from p2pspite.net.mesh import Mesh
 from p2pspite.protocol.opening import Opening
-from p2pspite.session.base import Notice
+from p2pspite.session.news import Notice, Report
 
 
 class Rematch:
-    def __init__(self, venue: Venue, opening: Opening) -> None:
+    def __init__(self, mesh: Mesh, opening: Opening, report: Report) -> None:
         self.players: Collection[int] = ()  # the peers who are still in the game
-        self._venue = venue
+        self.awaited: str | None = None  # whose lobby this player is waiting for
+        self._mesh = mesh
+        self._report = report
         self._opening = opening
         self._keys = [member.key for member in opening.members]
         self._wanted_by: set[int] = set()
         self._opened_by: set[bytes] = set()
-        self._chat = RelayedChat(venue)
+        self._chat = RelayedChat(report)
         self._changed = asyncio.Event()
 
     @property
@@ -37,21 +40,28 @@ class Rematch:
     def others_here(self) -> dict[bytes, str]:
         """Their names, in joining order."""
         names = {self._keys[peer]: self._opening.name_of(peer) for peer in sorted(self.players)}
-        return {key: name for key, name in names.items() if key in self._venue.mesh.linked}
+        return {key: name for key, name in names.items() if key in self._mesh.linked}
 
     def conveners(self) -> dict[bytes, str]:
-        """The first player who is still here opens the table, since the host is nobody special."""
-        earlier = self._keys[: self._keys.index(self._venue.key)]
-        return {key: name for key, name in self.others_here().items() if key in earlier}
+        """Whose lobby to join, best first.
+
+        The first player who is still here opens the table, since the host is nobody special. A
+        later one who has opened it already comes before them.
+        """
+        earlier, here = self._keys[: self._keys.index(self._mesh.identity.key)], self.others_here()
+        opened = {key: name for key, name in here.items() if key in self._opened_by}
+        return opened | {key: name for key, name in here.items() if key in earlier}
 
     async def ask(self) -> None:
         """Returns once a lobby is open, or it is this player's to open one."""
-        for key, name in self.conveners().items():
+        while not self.open_lobby and (conveners := self.conveners()):
+            key, self.awaited = next(iter(conveners.items()))
             for other in self.others_here():
-                self._venue.mesh.send(other, WantsRematch())
-            self._venue.session.publish(waiting_for=(name,))
-            if await self._opens(key):
-                return
+                self._mesh.send(other, WantsRematch())
+            self._report()
+            if why_not := await self._wait_for(key):
+                self._report(Notice(f"{self.awaited} {why_not}."))
+        self.awaited = None
 
     def receive(self, peer: int, data: bytes) -> None:
         key = self._keys[peer]
@@ -69,20 +79,26 @@ class Rematch:
     def note_wish(self, peer: int) -> None:
         if peer not in self._wanted_by:
             self._wanted_by.add(peer)
-            self._venue.session.publish(Notice(f"{self._opening.name_of(peer)} wants a rematch."))
+            self._report(Notice(f"{self._opening.name_of(peer)} wants a rematch."))
 
     def link_changed(self, key: bytes) -> None:
         """A lobby that is still open says so again on each new link."""
         self._opened_by.discard(key)
         self._changed.set()
 
-    async def _opens(self, key: bytes) -> bool:
-        mesh = self._venue.mesh
-        with suppress(TimeoutError):
-            while key not in self._opened_by and (
-                key in mesh.linked or key not in mesh.said_goodbye
-            ):
-                self._changed.clear()
-                async with asyncio.timeout(None if key in mesh.linked else HOST_GONE_AFTER):
-                    await self._changed.wait()
-        return key in self._opened_by
+    async def _wait_for(self, key: bytes) -> str | None:
+        """Until some lobby is open. Gives the reason, if that player will open none."""
+        mesh, last_linked = self._mesh, clock.now()
+        while not self.open_lobby:
+            if key in mesh.linked:
+                await next_change(self._changed, None)
+                last_linked = clock.now()
+            elif key in mesh.said_goodbye:
+                return "has gone home"
+            elif key in mesh.refusals:
+                return "is at another table"
+            elif (left := last_linked + HOST_GONE_AFTER - clock.now()) > 0:
+                await next_change(self._changed, left)
+            else:
+                return "cannot be reached"
+        return None

@@ -10,21 +10,21 @@ from collections.abc import Callable
 
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
-from p2pspite.protocol.commands import Command, Decide, Ready
+from p2pspite.common import clock
+from p2pspite.protocol.commands import Command, Decide, Hold, Ready
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Event, IllegalMove, Move
 from p2pspite.rules.moves import PASS
-from p2pspite.session.base import HOLD_SECONDS
 from p2pspite.session.decisions import why_not
-
-_MAY_CHOOSE = (Status.PLAYING, Status.CATCHING_UP)  # a choice waits until it can be signed
+from p2pspite.session.window import SpiteWindow
 
 
 class Turns:
     def __init__(
         self, submit: Callable[[Command], object], me: int, pace: float, registry: Registry
     ) -> None:
-        self.closes = 0.0
+        self.window = SpiteWindow(clock.now)
+        self.holds_left = 0
         self._submit = submit
         self._me = me
         self._pace = pace
@@ -44,7 +44,11 @@ class Turns:
         if before is None or before.position != now.position:
             self._stop_thinking()
             self._choices = {}
-            self.closes = self._loop.time() + self._pace
+            self.window.open(self._pace)
+        self.holds_left = now.holds_left
+        for said in now.remarks:
+            if said.text is None and said.position == now.position and said.peer != self._me:
+                self.window.hold()
         if before is None or (before.position, before.status) != (now.position, now.status):
             self._sent = set()
         self._seat_bots(now)
@@ -62,7 +66,7 @@ class Turns:
         if now is None or seat not in now.window[now.answered :] or seat in self._bots:
             return False
         decided = seat in self._sent or (seat == now.window[-1] and seat in self._choices)
-        return now.status in _MAY_CHOOSE and not decided and now.views[seat].legal != (PASS,)
+        return now.status is Status.PLAYING and not decided and now.views[seat].legal != (PASS,)
 
     def choose(self, seat: int, move: Move) -> None:
         if self._now is None or not self.may_choose(seat):
@@ -72,8 +76,10 @@ class Turns:
         self._choices[seat] = move
         self.send_soon()
 
-    def extend_window(self) -> None:
-        self.closes = max(self.closes, self._loop.time() + HOLD_SECONDS)
+    def hold(self) -> None:
+        self.holds_left -= 1
+        self.window.hold()
+        self._submit(Hold())
 
     def hand_over(self, bot: str | None) -> None:
         self._autoplay = bot
@@ -102,12 +108,12 @@ class Turns:
         if self._timer:
             self._timer.cancel()
         self._pass_ahead()
-        self._timer = self._loop.call_at(self._not_before(), self._send) if self._next() else None
+        self._timer = self._loop.call_later(self._wait(), self._send) if self._next() else None
 
     def _pass_ahead(self) -> None:
         """Bots journal their passes side by side, not in turn. That could be timed: pace 0 only."""
         now = self._now
-        if self._pace or now is None or self._loop.time() < self.closes:
+        if self._pace or now is None or self.window.left:
             return
         if now.status is Status.PLAYING:
             for seat in now.window:
@@ -119,10 +125,10 @@ class Turns:
         self._sent.add(seat)
         self._submit(Decide(now.position, seat, self._choices[seat]))
 
-    def _not_before(self) -> float:
+    def _wait(self) -> float:
         """With no window to wait for, only a bot is slowed to the pace."""
         window = self._now.window if self._now else ()
-        return 0.0 if len(window) == 1 and window[0] not in self._bots else self.closes
+        return 0.0 if len(window) == 1 and window[0] not in self._bots else self.window.left
 
     def _seat_bots(self, now: Snapshot) -> None:
         for seat in now.views.keys() - self._bots.keys():
@@ -148,7 +154,7 @@ class Turns:
         self._thinking = {}
 
     def _send(self) -> None:
-        if self._loop.time() < self._not_before():
+        if self._wait():
             self.send_soon()
         elif due := self._next():
             seat, command = due

@@ -3,7 +3,9 @@
 import ipaddress
 import re
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from p2pspite.common.errors import UsageError
 from p2pspite.common.text import clean, listed
@@ -15,6 +17,7 @@ MAX_PORT = 65535
 MAX_ADDRESSES = 8
 """How many of one machine's addresses are advertised."""
 
+_DOCUMENTATION_ADDRESSES = {socket.AF_INET: "203.0.113.1", socket.AF_INET6: "2001:db8::1"}
 _HOST_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,252}")
 _SCOPE = re.compile(r"[\w.-]{1,32}", re.ASCII)
 _VIRTUAL_ADAPTER = re.compile(
@@ -98,7 +101,9 @@ def own_addresses(interface: str | None = None) -> list[OwnAddress]:
     # macOS gives its loopback adapter a link-local address too, which no other machine can reach.
     inward = {own.adapter for own in found if own.ip.is_loopback}
     found = [own for own in found if not (own.ip.is_link_local and own.adapter in inward)]
-    usable = sorted(filter(_can_bind, found), key=_rank)
+    routed = _default_route_source()
+    main = next((own.adapter for own in found if own.ip == routed), None)
+    usable = sorted(filter(_can_bind, found), key=partial(_rank, main))
     return usable if interface is None else [_chosen(interface, usable)]
 
 
@@ -122,8 +127,19 @@ def _needs_scope(ip: IP) -> bool:
     return ip.version == 6 and ip.is_link_local
 
 
-def _rank(own: OwnAddress) -> tuple[bool, bool, bool, int]:
-    return own.ip.is_loopback, own.is_virtual, own.ip.is_link_local, own.ip.version
+def _rank(main_adapter: str | None, own: OwnAddress) -> tuple[bool, bool, bool, bool, int]:
+    """The adapter with the default route comes first: it is surely plugged in."""
+    ip, is_main = own.ip, own.adapter == main_adapter and not own.ip.is_link_local
+    return ip.is_loopback, not is_main, own.is_virtual, ip.is_link_local, ip.version
+
+
+def _default_route_source() -> IP | None:
+    """Connecting a UDP socket looks the route up, and sends nothing."""
+    for family, far_away in _DOCUMENTATION_ADDRESSES.items():
+        with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as trial:
+            trial.connect((far_away, 9))
+            return parse_ip(trial.getsockname()[0])
+    return None
 
 
 def _can_bind(own: OwnAddress) -> bool:

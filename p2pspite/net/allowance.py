@@ -1,6 +1,6 @@
 """A token bucket."""
 
-import time
+from p2pspite.common import clock
 
 
 class Allowance:
@@ -10,10 +10,10 @@ class Allowance:
         self._rate = rate
         self._burst = burst
         self._tokens = burst
-        self._counted_at = time.monotonic()
+        self._counted_at = clock.now()
 
     def left(self) -> float:
-        now = time.monotonic()
+        now = clock.now()
         self._tokens = min(self._burst, self._tokens + (now - self._counted_at) * self._rate)
         self._counted_at = now
         return self._tokens

@@ -23,7 +23,7 @@ class Announcer(MdnsService):
         self._text: dict[str, str] = {}
         self._changed = asyncio.Event()
 
-    async def announce(self, port: int, key: bytes, info: TableInfo | None) -> None:
+    def announce(self, port: int, key: bytes, info: TableInfo | None) -> None:
         """Start or update the advertisement, in the background.
 
         With no `info` it lists no table, but lets the holder of `key` be found on any address.
@@ -40,8 +40,6 @@ class Announcer(MdnsService):
             self._port, self._text = port, text
             self._changed.set()
         self._start()
-        # One turn of the loop opens the sockets, so that `problem` is known on return.
-        await asyncio.sleep(0)
 
     async def _serve(self, zeroconf: "Zeroconf") -> None:
         from zeroconf import ServiceInfo

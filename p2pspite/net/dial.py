@@ -4,8 +4,9 @@ import asyncio
 import errno
 import socket
 import ssl
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple, TypeVar
 
 from p2pspite.common.packing import Malformed
 from p2pspite.common.text import clean
@@ -25,7 +26,24 @@ _TRIES_START_AT = (0.0, 0.7, 2.0, 4.0)
 _NO_ANSWER = "no answer"
 _NOT_A_PLAYER = "what listens there is not p2pspite"
 
-_Winner = tuple[Link, Address, bytes]
+_Answer = TypeVar("_Answer")
+IsWanted = Callable[[bytes], bool]
+
+
+class Reached(NamedTuple):
+    link: Link
+    address: Address
+    key: bytes  # the listener's, which it has proven
+
+
+Connect = Callable[[Sequence[Address], IsWanted, float], Awaitable[Reached]]
+
+
+def over_tcp(interface: str | None) -> Connect:
+    return lambda addresses, is_wanted, wait: _Race(is_wanted, interface).run(addresses, wait)
+
+
+_FROM_ANY_ADDRESS = over_tcp(None)
 
 
 async def dial(
@@ -35,13 +53,12 @@ async def dial(
     key: bytes | None = None,
     fingerprint: str | None = None,
     code: str | None = None,
-    interface: str | None = None,
+    connect: Connect = _FROM_ANY_ADDRESS,
 ) -> Link:
     """A link to the listener that has `key` or `fingerprint`, or to any if neither is given."""
     version = NEWEST
     while True:
-        race = _Race(key, fingerprint, interface)
-        link, address, key = await race.run(addresses, CONNECT_TIME)
+        link, address, key = await connect(addresses, _having(key, fingerprint), CONNECT_TIME)
         link.version = version
         try:
             async with _talking(link, address, handshake.HANDSHAKE_TIME):
@@ -57,15 +74,34 @@ async def probe(
     addresses: Sequence[Address],
     *,
     fingerprint: str | None = None,
-    interface: str | None = None,
+    connect: Connect = _FROM_ANY_ADDRESS,
     wait: float = CONNECT_TIME,
 ) -> tuple[Address, bytes, TableInfo]:
     """The address that answered, the listener's key and its table. It takes no seat."""
-    link, address, their_key = await _Race(None, fingerprint, interface).run(addresses, wait)
+    link, address, their_key = await connect(addresses, _having(None, fingerprint), wait)
     async with _talking(link, address, wait):
         info = await handshake.ask_about_table(link)
     link.abort()
     return address, their_key, info
+
+
+async def ask(
+    question: Callable[[Link, bytes], Awaitable[_Answer]],
+    addresses: Sequence[Address],
+    is_wanted: IsWanted,
+    connect: Connect,
+    wait: float = CONNECT_TIME,
+) -> _Answer:
+    """Put one of the handshake's questions to a listener, whose key it is given too."""
+    link, address, their_key = await connect(addresses, is_wanted, wait)
+    async with _talking(link, address, wait):
+        answer = await question(link, their_key)
+    link.abort()
+    return answer
+
+
+def _having(key: bytes | None, fingerprint: str | None) -> IsWanted:
+    return lambda found: key in (None, found) and fingerprint in (None, keys.fingerprint(found))
 
 
 @asynccontextmanager
@@ -81,25 +117,23 @@ async def _talking(link: Link, address: Address, seconds: float) -> AsyncIterato
     except (Refused, OlderVersion):
         raise
     except Malformed as error:
-        raise _unreachable({address: _NOT_A_PLAYER}) from error
+        raise unreachable({address: _NOT_A_PLAYER}) from error
     except (TimeoutError, LinkError) as error:
-        raise _unreachable({address: "it answered, and then stopped"}) from error
+        raise unreachable({address: "it answered, and then stopped"}) from error
 
 
 class _Race:
     """Tries every address as far as TLS, and keeps the first that shows the right key."""
 
-    def __init__(self, key: bytes | None, fingerprint: str | None, interface: str | None) -> None:
-        self._is_wanted: Callable[[bytes], bool] = lambda found: (
-            key in (None, found) and fingerprint in (None, keys.fingerprint(found))
-        )
+    def __init__(self, is_wanted: IsWanted, interface: str | None) -> None:
+        self._is_wanted = is_wanted
         self._source = None if interface is None else (own_addresses(interface)[0].scoped, 0)
         self._routes: dict[Address, Address] = {}
         self._failures: dict[Address, str] = {}
-        self._winner: _Winner | None = None
+        self._winner: Reached | None = None
         self._decided = asyncio.Event()
 
-    async def run(self, addresses: Sequence[Address], seconds: float) -> _Winner:
+    async def run(self, addresses: Sequence[Address], seconds: float) -> Reached:
         for host, port in addresses[:MAX_RACED]:
             self._routes |= {(scoped, port): (host, port) for scoped in with_scopes(host)}
         if not self._routes:
@@ -121,7 +155,7 @@ class _Race:
             for each in tries:
                 each.cancel()
         if self._winner is None:
-            raise _unreachable(
+            raise unreachable(
                 {given: self._failures.get(way, _NO_ANSWER) for way, given in self._routes.items()}
             )
         return self._winner
@@ -149,7 +183,7 @@ class _Race:
                 return _NOT_A_PLAYER
             if not self._is_wanted(found):
                 return "a different player is there"
-            self._winner = self._winner or (link, self._routes[route], found)
+            self._winner = self._winner or Reached(link, self._routes[route], found)
             return None
         finally:
             if self._winner is None or self._winner[0] is not link:
@@ -173,7 +207,7 @@ def _explain(error: OSError | ValueError) -> str | None:
     return "the connection failed"
 
 
-def _unreachable(failures: dict[Address, str]) -> Unreachable:
+def unreachable(failures: dict[Address, str]) -> Unreachable:
     tried = ", ".join(
         f"{clean(format_address(address), 80)} ({why})" for address, why in failures.items()
     )

@@ -12,7 +12,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import MAX_TABLE_NAME, clean, folded
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.net.addresses import IP, MAX_ADDRESSES, Address, parse_ip
-from p2pspite.net.dial import CONNECT_TIME, probe
+from p2pspite.net.dial import CONNECT_TIME, over_tcp, probe
 from p2pspite.net.link import Refused
 from p2pspite.net.mdns import SERVICE, MdnsService
 from p2pspite.net.table_info import TableInfo
@@ -28,10 +28,7 @@ _FIRST_PROBE_TIME = 1.5
 _PROBE_EVERY = 2.0
 _LONGEST_REST = 16.0
 _RESOLVE_MILLISECONDS = 3000
-# An mDNS responder that has just spoken holds its next answer back for up to 1.2 seconds.
-_ALL_HAVE_ANSWERED = 1.4
-_STRAGGLERS = 0.3
-_WAIT_WITH_PROBLEM = 3.0  # with no network, a table on this machine can still answer
+_SHORTEST_REST = 0.3
 _FINGERPRINT = re.compile(r"[a-z2-7]{4}(-[a-z2-7]{4}){2}")
 
 
@@ -78,9 +75,14 @@ class Browser(MdnsService):
         await self.close()
 
     def tables(self) -> list[FoundTable]:
-        found = {each.fingerprint: each.found for each in self._heard.values() if each.found}
+        """Each once, though it may have several names. Copies of one data folder share a key."""
+        found: list[FoundTable] = []
+        for table in (each.found for each in self._heard.values() if each.found):
+            twins = (other for other in found if other.fingerprint == table.fingerprint)
+            if not any(table.address in other.addresses for other in twins):
+                found.append(table)
         return sorted(
-            found.values(),
+            found,
             key=lambda each: (folded(each.info.table, MAX_TABLE_NAME), each.fingerprint),
         )
 
@@ -149,7 +151,7 @@ class Browser(MdnsService):
             await self._check(heard)
             rest = _PROBE_EVERY if heard.found else min(rest * 1.5, _LONGEST_REST)
             # However often an advertisement changes, it is not probed without a pause.
-            await asyncio.sleep(_STRAGGLERS)
+            await asyncio.sleep(_SHORTEST_REST)
             with suppress(TimeoutError):
                 async with asyncio.timeout(rest):
                     await heard.changed.wait()
@@ -200,37 +202,7 @@ class Browser(MdnsService):
         self, heard: Advertisement, addresses: tuple[Address, ...], wait: float
     ) -> FoundTable:
         address, _, info = await probe(
-            addresses, fingerprint=heard.fingerprint, interface=self._interface, wait=wait
+            addresses, fingerprint=heard.fingerprint, connect=over_tcp(self._interface), wait=wait
         )
         answering_first = tuple(dict.fromkeys((address, *heard.addresses)))
         return FoundTable(info, address, answering_first, heard.fingerprint)
-
-
-async def find_table(name: str | None, interface: str | None, wait: float) -> list[FoundTable]:
-    """Every table called `name`, or every table. Soon after the first is found it stops waiting.
-
-    Raises SpiteError if there is none and mDNS is not working.
-    """
-    loop = asyncio.get_running_loop()
-    changed = asyncio.Event()
-    async with Browser(interface) as browser:
-        browser.on_change = changed.set
-        started = loop.time()
-
-        def matches() -> list[FoundTable]:
-            return [
-                table
-                for table in browser.tables()
-                if name is None
-                or folded(table.info.table, MAX_TABLE_NAME) == folded(name, MAX_TABLE_NAME)
-            ]
-
-        with suppress(TimeoutError):
-            async with asyncio.timeout(min(wait, _WAIT_WITH_PROBLEM) if browser.problem else wait):
-                while not matches():
-                    await changed.wait()
-                    changed.clear()
-                await asyncio.sleep(max(_STRAGGLERS, started + _ALL_HAVE_ANSWERED - loop.time()))
-        if browser.problem and not matches():
-            raise SpiteError(browser.problem)
-        return matches()

@@ -13,7 +13,7 @@ from p2pspite.crypto.identity import Identity
 from p2pspite.net import mdns
 from p2pspite.net.addresses import Address, OwnAddress, format_address, own_addresses
 from p2pspite.net.announcer import Announcer
-from p2pspite.net.dial import probe
+from p2pspite.net.dial import over_tcp, probe
 from p2pspite.net.discovery import Browser
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import LinkError, Refused, Unreachable
@@ -115,7 +115,7 @@ async def _as_a_host(own: OwnAddress, interface: str | None, wait: float) -> Asy
     try:
         port = await listener.start(interface, 0)
         yield await _listening((own.scoped, port))
-        await announcer.announce(port, identity.key, None)
+        announcer.announce(port, identity.key, None)
         async with Browser(interface) as browser:
             if browser.problem not in (None, mdns.NO_NETWORK):
                 yield Finding(Grade.FAULT, "mDNS", str(browser.problem))
@@ -172,7 +172,7 @@ async def _reach(
 ) -> Finding:
     try:
         address, _, info = await probe(
-            addresses, fingerprint=fingerprint, interface=interface, wait=_PROBE_TIME
+            addresses, fingerprint=fingerprint, connect=over_tcp(interface), wait=_PROBE_TIME
         )
     except Unreachable as error:
         cause = "The table has closed or crashed, or the host's firewall or the Wi-Fi blocks it."

@@ -3,6 +3,10 @@
     dialler                                    listener
     ["probe"]                                  ["table", info or nil]
 or
+    ["playing", game]                          ["playing", true or false]
+or
+    ["fetch", game, start, key, signature]     ["part", bytes of that game's record]
+or
     ["hello", version, key, nonce]             ["challenge", nonce] or ["version", version]
     ["proof", signature, SPAKE2 offer or nil]  ["welcome"], or ["code", SPAKE2 offer] and then:
     ["confirm", confirmation]                  ["welcome", confirmation]
@@ -17,7 +21,7 @@ import hmac
 import secrets
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Protocol
 
 from p2pspite.common import packing
 from p2pspite.common.text import MAX_CHAT, clean
@@ -31,6 +35,8 @@ HANDSHAKE_TIME = 15.0
 NONCE_SIZE = 32
 
 _PURPOSE = "link"
+_FETCH = "fetch"
+_GAME_ID_SIZE = 32
 _CODE_ADVICE = {
     "code-needed": "This table needs a code. Ask its host for it, and join with --code CODE.",
     "code-wrong": "That is not this table's code. Check it with the host.",
@@ -48,12 +54,36 @@ class Admission(enum.Enum):
     """Must prove the code, if the table has one."""
 
 
+class Games(Protocol):
+    """What a listener knows of games, each by its id."""
+
+    def is_playing(self, game: bytes) -> bool: ...
+
+    def record_part(self, game: bytes, player: bytes, start: int) -> bytes: ...
+
+
 async def ask_about_table(link: Link) -> TableInfo:
     link.send(["probe"])
     (info,) = _parts(await link.receive(), "table", 1)
     if info is None:
         raise Refused("No table is open there: its game has started, or is over.")
     return TableInfo.received(info)
+
+
+async def ask_if_playing(game: bytes, link: Link, their_key: bytes) -> bool:
+    link.send(["playing", game])
+    (is_playing,) = _parts(await link.receive(), "playing", 1)
+    return packing.typed(is_playing, bool)
+
+
+async def ask_for_record(
+    identity: Identity, game: bytes, start: int, link: Link, their_key: bytes
+) -> bytes:
+    """The next part of a finished game's record. Empty at its end, or if they have none."""
+    link.open(their_key)
+    link.send(["fetch", game, start, identity.key, identity.sign(_FETCH, their_key + game)])
+    (part,) = _parts(await link.receive(), "part", 1)
+    return packing.typed(part, bytes)
 
 
 async def introduce(link: Link, identity: Identity, their_key: bytes, code: str | None) -> None:
@@ -86,7 +116,9 @@ class Doorkeeper:
         describe: Callable[[], TableInfo | None],
         admit: Callable[[bytes], Admission],
         code: str | None,
+        games: Games | None = None,
     ) -> None:
+        self._games = games
         self._own_key = own_key
         self._describe = describe
         self._admit = admit
@@ -96,9 +128,8 @@ class Doorkeeper:
     async def answer(self, link: Link) -> bytes | None:
         """The dialler's proven key if it is let in, or None once it has been told otherwise."""
         hello = await link.receive()
-        if hello[:1] == ["probe"]:
-            info = self._describe()
-            link.send(["table", info and asdict(info)])
+        if reply := self._answer_question(hello):
+            link.send(reply)
             return None
         # Only this much of a hello is the same in every version.
         (version,) = _parts(hello[:2], "hello", 1)
@@ -121,6 +152,23 @@ class Doorkeeper:
             verdict = ["refused", str(refusal)[:MAX_CHAT]]
         link.send(verdict)
         return key if verdict[0] == "welcome" else None
+
+    def _answer_question(self, message: list[Any]) -> list[Any] | None:
+        match message:
+            case ["probe", *_]:
+                info = self._describe()
+                return ["table", info and asdict(info)]
+            case ["playing", bytes(game)] if self._games:
+                return ["playing", self._games.is_playing(game)]
+            case ["fetch", game, start, key, signature] if self._games:
+                game, key = packing.blob(game, _GAME_ID_SIZE), packing.blob(key, KEY_SIZE)
+                signature = packing.blob(signature, SIGNATURE_SIZE)
+                if not is_sound_key(key) or not is_signed(
+                    key, _FETCH, self._own_key + game, signature
+                ):
+                    raise packing.Malformed("a signature that does not hold")
+                return ["part", self._games.record_part(game, key, packing.number(start, 0, 2**40))]
+        return None
 
     async def _judge(
         self, link: Link, admission: Admission, transcript: bytes, offer: object

@@ -4,16 +4,18 @@ import asyncio
 import errno
 import os
 import socket
+import ssl
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.packing import Malformed
 from p2pspite.crypto.identity import Identity
 from p2pspite.net import tls
 from p2pspite.net.addresses import MAX_PORT, own_addresses
-from p2pspite.net.handshake import HANDSHAKE_TIME, Admission, Doorkeeper
+from p2pspite.net.handshake import HANDSHAKE_TIME, Admission, Doorkeeper, Games
 from p2pspite.net.link import Link, LinkError
 from p2pspite.net.table_info import TableInfo
 
@@ -41,23 +43,33 @@ class Listener:
         admit: Callable[[bytes], Admission],
         on_link: Callable[[Link], None],
         code: str | None = None,
+        games: Games | None = None,
     ) -> None:
-        self._context = tls.listening_context(identity)
-        self._doorkeeper = Doorkeeper(identity.key, describe, admit, code)
+        self._identity = identity
+        self._context: ssl.SSLContext | None = None
+        self._is_closed = False
+        self._doorkeeper = Doorkeeper(identity.key, describe, admit, code, games)
         self._on_link = on_link
         self._server: asyncio.Server | None = None
         self._pending: dict[Link, asyncio.Task[None]] = {}
 
     async def start(self, interface: str | None, port: int) -> int:
-        """Listen on one address, or on all. Gives the port, which is a free one if 0 was asked."""
-        bound = _bind(interface, port)
+        """Listen on one address, or on all, in place of any earlier one.
+
+        Gives the port, which is a free one if 0 was asked.
+        """
+        self._context = self._context or tls.listening_context(self._identity)
+        bound, earlier = _bind(interface, port), self._server
         self._server = await asyncio.get_running_loop().create_server(
-            partial(_Caller, self._greet), sock=bound
+            partial(_Caller, self.greet), sock=bound
         )
+        if earlier:
+            earlier.close()
         return int(bound.getsockname()[1])
 
     async def close(self) -> None:
         """Stop listening. Links that were handed over stay open."""
+        self._is_closed = True
         if self._server is not None:
             self._server.close()
             self._server = None
@@ -66,8 +78,9 @@ class Listener:
             self._evict(link)
         await asyncio.gather(*greetings, return_exceptions=True)
 
-    def _greet(self, link: Link) -> None:
-        if self._server is None:
+    def greet(self, link: Link) -> None:
+        """Take a new connection."""
+        if self._is_closed:
             link.abort()
             return
         self._pending[link] = asyncio.create_task(self._answer(link))
@@ -83,7 +96,7 @@ class Listener:
         key = None
         try:
             async with asyncio.timeout(HANDSHAKE_TIME):
-                await link.secure(self._context)
+                await link.secure(cast(ssl.SSLContext, self._context))
                 key = await self._doorkeeper.answer(link)
             if key is None:
                 link.close()

@@ -7,8 +7,7 @@ program, which tells a second copy of a player from that player coming back.
 
 import asyncio
 import secrets
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable, KeysView
 from typing import Protocol
 
 from p2pspite.common.errors import SpiteError
@@ -16,9 +15,10 @@ from p2pspite.common.packing import Malformed, fields, kind_of, number, several,
 from p2pspite.common.shapes import Shape, encode
 from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.identity import Identity
-from p2pspite.net.addresses import MAX_ADDRESSES, MAX_PORT, Address, local_hosts, parse_ip
+from p2pspite.net.addresses import MAX_ADDRESSES, MAX_PORT, Address, parse_ip
 from p2pspite.net.dial import dial
-from p2pspite.net.link import SILENCE, Link, LinkError
+from p2pspite.net.link import SILENCE, Link, LinkError, Refused
+from p2pspite.net.transport import Transport
 
 MAX_KEPT_ADDRESSES = 12
 MAX_GREETING = 16
@@ -27,21 +27,22 @@ _HEAD_START = 0.3  # for the lower key, so that two players seldom dial each oth
 
 
 class Handler(Protocol):
-    def link_changed(self, key: bytes, up: bool) -> None: ...
+    def link_changed(self, key: bytes, up: bool) -> None:
+        """It is also called when the reason for a link's being down changes."""
 
     async def receive(self, key: bytes, data: bytes) -> None:
         """May raise Malformed, which cuts the link."""
 
 
 class Mesh:
-    def __init__(self, identity: Identity, interface: str | None, handler: Handler) -> None:
+    def __init__(self, identity: Identity, transport: Transport, handler: Handler) -> None:
         self.identity = identity
         self.port = 0
         self.book: dict[bytes, list[Address]] = {}
         self.said_goodbye: set[bytes] = set()
         self.called_twin: set[bytes] = set()  # who says that this player is already connected
-        self.search: Callable[[bytes], list[Address]] = lambda key: []
-        self._interface = interface
+        self.refusals: dict[bytes, str] = {}  # of those who answer, and will not have this player
+        self._transport = transport
         self._handler = handler
         self._run = secrets.token_bytes(16)
         self._links: dict[bytes, list[Link]] = {}  # at most two; the last is sent on
@@ -51,11 +52,11 @@ class Mesh:
         self._unlinked = asyncio.Event()
         self._greeting: list[Link] = []
         self._diallers: dict[bytes, asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[asyncio.Task[None], None] = {}
 
     @property
-    def linked(self) -> set[bytes]:
-        return set(self._links)
+    def linked(self) -> KeysView[bytes]:
+        return self._links.keys()
 
     def version_of(self, key: bytes) -> int:
         """The newest protocol that a player is known to share with this one."""
@@ -73,9 +74,10 @@ class Mesh:
     def keep_linked(self, keys: Iterable[bytes], *, eager: bool = False) -> None:
         """From now on, dial exactly these players whenever there is no link to them."""
         wanted = set(keys) - {self.identity.key}
-        for key in self._diallers.keys() - wanted:
+        for key in sorted(self._diallers.keys() - wanted):
             self._diallers.pop(key).cancel()
-        for key in wanted - self._diallers.keys():
+            self.refusals.pop(key, None)
+        for key in sorted(wanted - self._diallers.keys()):
             self._diallers[key] = asyncio.create_task(self._keep_dialling(key, eager))
 
     def accept(self, link: Link) -> None:
@@ -105,6 +107,7 @@ class Mesh:
         """So that strangers who come and go take up no memory."""
         self.book.pop(key, None)
         self._runs.pop(key, None)
+        self.refusals.pop(key, None)
         self._versions.pop(key, None)
         self.said_goodbye.discard(key)
         self.called_twin.discard(key)
@@ -138,7 +141,9 @@ class Mesh:
                     await asyncio.sleep(polite)
                     continue
                 attempts = {tried: task for tried, task in attempts.items() if not task.done()}
-                addresses = tuple(dict.fromkeys([*self.search(key), *self.book.get(key, [])]))
+                addresses = tuple(
+                    dict.fromkeys([*self._transport.addresses_of(key), *self.book.get(key, [])])
+                )
                 greeting = any(link.key == key for link in self._greeting)
                 # A new address is tried at once, while the old ones are still timing out.
                 if addresses and addresses not in attempts and not greeting:
@@ -149,14 +154,23 @@ class Mesh:
                 task.cancel()
 
     async def _dial(self, key: bytes, addresses: tuple[Address, ...]) -> None:
-        with suppress(SpiteError):
-            self.adopt(await dial(self.identity, addresses, key=key, interface=self._interface))
+        before = self.refusals.get(key)
+        try:
+            link = await dial(self.identity, addresses, key=key, connect=self._transport.connect)
+        except Refused as refusal:
+            self.refusals[key] = str(refusal)
+        except SpiteError:
+            self.refusals.pop(key, None)
+        else:
+            self.adopt(link)
+        if before != self.refusals.get(key) and key not in self._links:
+            self._handler.link_changed(key, up=False)
 
     def _spawn(self, link: Link, dialled: bool) -> None:
         self._greeting.append(link)
         task = asyncio.create_task(self._serve(link, dialled))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks[task] = None
+        task.add_done_callback(self._tasks.pop)
 
     async def _serve(self, link: Link, dialled: bool) -> None:
         key = link.key
@@ -173,6 +187,7 @@ class Mesh:
                 surplus.close()
             self.said_goodbye.discard(key)
             self.called_twin.discard(key)
+            self.refusals.pop(key, None)
             self._handler.link_changed(key, up=True)
             while True:
                 await self._pass_on(link, await link.receive_frame())
@@ -190,7 +205,7 @@ class Mesh:
                 self._handler.link_changed(key, up=False)
 
     async def _greet(self, link: Link, dialled: bool) -> bool:
-        here = ["here", self._run, self.port, self._own_hosts()]
+        here = ["here", self._run, self.port, self._transport.hosts]
         if dialled:
             link.send(here)
         if (greeting := await link.receive()) == ["twin"]:
@@ -207,12 +222,6 @@ class Mesh:
         self._runs[link.key], self._versions[link.key] = typed(run, bytes), link.version
         self.learn(link.key, read_addresses([[h, port] for h in [link.host, *typed(hosts, list)]]))
         return True
-
-    def _own_hosts(self) -> list[str]:
-        try:
-            return local_hosts(self._interface)
-        except SpiteError:
-            return []  # the chosen interface has gone, for now
 
     async def _pass_on(self, link: Link, data: bytes) -> None:
         match kind_of(data):

@@ -60,10 +60,12 @@ class Dropouts:
     def note_epoch(self, plan: Plan, first_head: Head) -> None:
         self._epochs.setdefault(plan, first_head)
 
-    def entry_of(self, plan: Plan) -> Entry:
-        """The restarts that have begun that plan's epoch, on a branch that is still held."""
-        head = self._epochs.get(plan)
-        return head.entry if head else ()
+    def signed_by(self, author: int, above: int) -> Iterator[Statement]:
+        """Its restarts of a higher round, also those that begin a branch that is still held."""
+        yield from (each.restart.statement for each in self.restarts_by(author, above))
+        for head in list(self._epochs.values()):
+            if head.round > above:
+                yield from (statement for statement in head.entry if statement.author == author)
 
     def forget(self, author: int) -> None:
         self.votes.pop(author, None)

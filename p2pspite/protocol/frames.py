@@ -51,11 +51,13 @@ def read_frames(data: bytes, kind: str, newest: int) -> Iterator[tuple[list[Any]
     offset = len(header(kind, version_of(data, kind, newest)))
     while offset + _HEAD.size <= len(data):
         size, check = _HEAD.unpack_from(data, offset)
-        if check != zlib.crc32(_WORD.pack(size)) or size > MAX_BODY:
+        if check != zlib.crc32(_WORD.pack(size)):
             raise Damaged(f"the file is damaged at byte {offset}")
         start, end = offset + _HEAD.size, offset + _HEAD.size + size + _WORD.size
         if end > len(data):
             return
+        if size > MAX_BODY:
+            raise Damaged(f"the file is damaged at byte {offset}")
         body = data[start : start + size]
         try:
             if _WORD.unpack_from(data, start + size)[0] != zlib.crc32(body):

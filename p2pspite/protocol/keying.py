@@ -1,11 +1,12 @@
 """The steps that start a game or an epoch: agree, commit, reveal."""
 
+import secrets
 from collections.abc import Mapping
 
 from p2pspite.common.packing import blob, fields, typed
 from p2pspite.crypto.group import SIZE, Point, digest, public_key
 from p2pspite.crypto.keys import check_key, prove_key
-from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.opening import NONCE_SIZE, Opening
 from p2pspite.protocol.statements import HASH_SIZE, Say, Statement
 from p2pspite.protocol.step import Refusal, RoutineStep, Secret, Slot
 
@@ -57,11 +58,23 @@ class Reveal(RoutineStep):
             raise Refusal("revealed a key or seed that differs from their commitment")
         if not trusted:
             check_key(self.context(slot), key, typed(proof, bytes))
+        member = opening.members[slot.peer]
+        if opening.version > 1 and nonce_for(member.key, seed) != member.nonce:
+            raise Refusal("revealed another seed than the one that they sat down with")
         return key, seed
 
     def apply(self, meanings: Mapping[Slot, tuple[Point, bytes]]) -> None:
         keys = {slot.peer: key for slot, (key, _) in meanings.items()}
         self.table.start_epoch(keys, [seed for _, seed in meanings.values()])
+
+
+def new_seed() -> bytes:
+    return secrets.token_bytes(SEED_SIZE)
+
+
+def nonce_for(identity: bytes, seed: bytes) -> bytes:
+    """It binds a peer to one seed for the whole game, so that no restart can redraw the seats."""
+    return digest("nonce", identity, seed)[:NONCE_SIZE]
 
 
 def commitment(opening: Opening, epoch: int, peer: int, key: Point, seed: bytes) -> bytes:

@@ -39,9 +39,9 @@ class _Roles(NamedTuple):
     closer: Closer
 
 
-def first_records() -> list[Journalled]:
+def first_records(seed: bytes) -> list[Journalled]:
     """What a player's journal starts with. So one that lacks a key has surely lost it."""
-    return [new_secret(0)]
+    return [new_secret(0, seed)]
 
 
 class Node:

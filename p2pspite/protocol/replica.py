@@ -184,9 +184,7 @@ class Replica:
 
     def _check_against_earlier(self, statement: Statement) -> None:
         author, epoch = statement.author, statement.position.epoch
-        restarts = [each.restart.statement for each in self.dropouts.restarts_by(author, epoch)]
-        if statement.kind is Say.RESTART:
-            restarts += self.dropouts.entry_of(Restart.read(self.opening, statement).plan)
+        restarts = self.dropouts.signed_by(author, epoch)
         for earlier in (*self.claims.rivals_of(statement), *self.closings.by(author), *restarts):
             check_consistent(self.opening, earlier, statement)
 

@@ -5,7 +5,6 @@
 2. One closing. It signs one countersignature or one leave, and after that nothing for the log.
 """
 
-import secrets
 from collections.abc import Callable
 
 from p2pspite.crypto.group import decode_scalar, encode_scalar, random_scalar
@@ -13,7 +12,7 @@ from p2pspite.crypto.identity import Identity
 from p2pspite.protocol.evidence import CLAIMS
 from p2pspite.protocol.heads import Head
 from p2pspite.protocol.journalled import Journalled, NewSecret, Signed
-from p2pspite.protocol.keying import SEED_SIZE, commitment_to
+from p2pspite.protocol.keying import commitment_to, new_seed
 from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.restarts import Plan, Restart
@@ -29,8 +28,8 @@ class Forbidden(Exception):
     """Signing this would break a rule. Whoever asks should have checked first."""
 
 
-def new_secret(round: int) -> NewSecret:
-    return NewSecret(round, encode_scalar(random_scalar()), secrets.token_bytes(SEED_SIZE))
+def new_secret(round: int, seed: bytes) -> NewSecret:
+    return NewSecret(round, encode_scalar(random_scalar()), seed)
 
 
 class Signer:
@@ -163,7 +162,8 @@ class Signer:
             self._at_last.setdefault((claim.kind, claim.rank), claim)
 
     def _make_secret(self, round: int) -> bytes:
-        self._journal.append(stored := new_secret(round))
+        seed = next(iter(self._secrets.values())).seed if self._secrets else new_seed()
+        self._journal.append(stored := new_secret(round, seed))
         return self.keep(stored)
 
     def _bind(self, kind: Say, position: Position, rank: int, payload: object) -> Statement:

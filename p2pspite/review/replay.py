@@ -10,7 +10,7 @@ from p2pspite.protocol.ledger import Ledger
 from p2pspite.rules import Event, Game, Kind, Reason
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.public import with_faces
-from p2pspite.session.base import UNCONFIRMED, Ending
+from p2pspite.session.table_state import UNCONFIRMED, Ending
 from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.local_record import LocalRecord
 

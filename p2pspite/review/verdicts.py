@@ -10,7 +10,7 @@ from p2pspite.protocol.audit import Audit
 from p2pspite.protocol.statements import Say
 from p2pspite.rules import Result
 from p2pspite.rules.moves import PASS
-from p2pspite.session.base import UNCONFIRMED
+from p2pspite.session.table_state import UNCONFIRMED
 from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.local_record import is_local_record, read_local_record
 

@@ -72,12 +72,14 @@ class Dealing(State):
             return
         if count > len(self.draw):
             self._restock()
+            if self.result:
+                return
         cards, self.draw = self.draw[:count], self.draw[count:]
         held = self.held[seat]
         for card in cards:
             held |= BIT[card & FACE]
         self.hands[seat], self.held[seat] = hand + cards, held
-        if self.notes is not None and cards and not self.result:
+        if self.notes is not None and cards:
             self._note(EventKind.DRAW, seat, cards=cards)
 
     def _restock(self) -> None:

@@ -2,31 +2,25 @@
 
 import asyncio
 import random
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from p2pspite.bots.registry import BotEntry, Registry
 from p2pspite.bots.seat import SeatedBot
+from p2pspite.common.clock import Clock, now
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.tasks import next_change
 from p2pspite.protocol.timing import HOLDS_PER_TURN
 from p2pspite.rules import Event, EventKind, Game, IllegalMove, Move, Phase, Rules, View, Zone
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.moves import PASS
-from p2pspite.session.base import (
-    HOLD_SECONDS,
-    Ending,
-    News,
-    Notice,
-    SeatState,
-    Session,
-    Stage,
-    TableState,
-)
+from p2pspite.session.base import Session
 from p2pspite.session.decisions import only_move, piles_for, why_not
+from p2pspite.session.news import News, Notice
 from p2pspite.session.saver import Saver
+from p2pspite.session.table_state import Ending, SeatState, Stage, TableState
+from p2pspite.session.window import SpiteWindow, check_hold
 from p2pspite.storage.local_record import LocalRecord
 from p2pspite.storage.saved_game import SavedGame, new_file_name
 
@@ -52,8 +46,9 @@ def new_game(rules: Rules, nickname: str, bots: Sequence[str], seed: int | None)
 class LocalSession(Session):
     """It shows the person what a LAN table would: never which bot is being asked for a Spite."""
 
-    def __init__(self, saved: SavedGame, registry: Registry, pace: float) -> None:
-        super().__init__(TableState(Stage.DEALING, saved.record.rules, pace=pace))
+    def __init__(
+        self, saved: SavedGame, registry: Registry, pace: float, clock: Clock = now
+    ) -> None:
         self._registry = registry.with_fallbacks(map(BotEntry.from_stored, saved.plugins))
         self._entries = [self._registry.get(name) for name in saved.bots]
         plugins = tuple(bot.stored() for bot in self._entries if not bot.builtin)
@@ -62,14 +57,17 @@ class LocalSession(Session):
         self._moves = list(saved.record.moves)
         self._undo_points: list[int] = []
         self._chosen: Move | None = None
-        self._moved_at = self._held_until = 0.0
+        self._pace = pace
+        self._autoplay: str | None = None
+        self._window = SpiteWindow(clock)
         self._holds = HOLDS_PER_TURN
         self._woken = asyncio.Event()
-        self._saver = Saver(saved, lambda problem: self.publish(Notice(problem)))
+        self._saver = Saver(saved, lambda problem: self._refresh(Notice(problem)))
         self._closed = asyncio.Event()
         self._turns: asyncio.Task[None] | None = None
         self._tasks = asyncio.TaskGroup()
         self._game, self._notes = self._rebuild()
+        super().__init__()
 
     async def run(self) -> None:
         try:
@@ -94,7 +92,7 @@ class LocalSession(Session):
     def choose(self, move: Move) -> None:
         if self._closed.is_set():
             raise IllegalMove("The game is closed.")
-        if not self.state.view or move not in self.state.view.legal:
+        if not self._turns or move not in self._offered().legal:
             raise IllegalMove(why_not(self._offered(), move))
         if self._game.to_act == ME == self._game.active:
             self._apply(move)
@@ -103,38 +101,37 @@ class LocalSession(Session):
         # Bots that are ahead in the window have their say first.
         self._chosen = move
         self._woken.set()
-        self._show()
+        self._refresh()
 
     def hold(self) -> None:
-        if self.state.window_closes is None:
-            raise SpiteError("The Spite window is open only while another player is to move.")
-        if not self._holds:
-            raise SpiteError(f"You can hold the table only {HOLDS_PER_TURN} times a turn.")
+        check_hold(self._has_window, self._holds)
         self._holds -= 1
-        self._held_until = max(self._deadline(), time.monotonic()) + HOLD_SECONDS
-        self._show()
+        self._window.hold()
+        self._refresh()
 
     def autoplay(self, bot: str | None) -> None:
         entry = self._registry.get(bot) if bot else None
         if mine := self._bots.pop(ME, None):
             mine.close()
-        self.state = replace(self.state, autoplay=entry.name if entry else None)
+        self._autoplay = entry.name if entry else None
         self._seat_bots()
         self._chosen = None
+        self._window.length = self._window_length()
         self._undo_points.clear()
         self._restart_turns()
-        self._show()
+        self._refresh()
 
     def configure(
         self, rules: Rules | None = None, pace: float | None = None, hints: bool | None = None
     ) -> None:
         if pace is None:
             raise SpiteError("For other rules, start a game with `p2pspite play --rules NAME`.")
-        self.state = replace(self.state, pace=pace)
+        self._pace = pace
         self._saved = replace(self._saved, pace=pace)
         self._save()
+        self._window.length = self._window_length()
         self._woken.set()
-        self._show()
+        self._refresh()
 
     def undo(self) -> None:
         if not self._undo_points:
@@ -152,7 +149,7 @@ class LocalSession(Session):
         record = replace(record, seed=random.Random(record.seed).getrandbits(63))
         self._saved = replace(self._saved, record=record, file_name=new_file_name())
         self._moves = []
-        self.state = replace(self.state, autoplay=None)
+        self._autoplay = None
         self._game, self._notes = self._rebuild()
         self._start(Notice("A new deal."), *narrate(self._notes, ME))
 
@@ -177,10 +174,11 @@ class LocalSession(Session):
         """Play on from `_game` with fresh bots, who hear only what led to it."""
         self._stop()
         self._seat_bots()
-        self._chosen, self._moved_at, self._held_until = None, time.monotonic(), 0.0
+        self._chosen = None
+        self._window.open(self._window_length())
         self._save()
         self._restart_turns()
-        self._show(*news)
+        self._refresh(*news)
 
     def _stop(self) -> None:
         if self._turns:
@@ -189,7 +187,7 @@ class LocalSession(Session):
             self._bots.popitem()[1].close()
 
     def _seat_bots(self) -> None:
-        mine = self._registry.get(self.state.autoplay) if self.state.autoplay else None
+        mine = self._registry.get(self._autoplay) if self._autoplay else None
         for seat, entry in enumerate([mine, *self._entries]):
             if entry and seat not in self._bots:
                 seed = random.Random(f"bot {self._saved.record.seed}/{seat}").getrandbits(63)
@@ -209,9 +207,9 @@ class LocalSession(Session):
             if game.to_act in self._bots:
                 move = await self._ask_bot(game.to_act)
                 if move is not PASS:
-                    await self._window()
+                    await self._wait_for_window()
             elif game.active != ME:
-                await self._window()
+                await self._wait_for_window()
                 move = self._chosen or PASS
             elif self._chosen:
                 move = self._chosen
@@ -224,21 +222,24 @@ class LocalSession(Session):
         bot = self._bots[seat]
         move = await bot.choose(self._game.view(seat))
         if warnings := bot.take_warnings():
-            self.publish(*map(Notice, warnings))
+            self._refresh(*map(Notice, warnings))
         return move
 
-    async def _window(self) -> None:
+    async def _wait_for_window(self) -> None:
         """Wait for the table's pace. Nobody else is watching, so a choice cuts it short."""
-        while not self._chosen and (left := self._deadline() - time.monotonic()) > 0:
-            self._woken.clear()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(left):
-                    await self._woken.wait()
+        while not self._chosen and (left := self._window.left):
+            await next_change(self._woken, left)
 
-    def _deadline(self) -> float:
+    def _window_length(self) -> float:
         view = self._offered()
         tense = view.legal and piles_for(view, view.players[view.active].up) and view.active != ME
-        return max(self._held_until, self._moved_at + self.state.pace * (_TENSE if tense else 1))
+        return self._pace * (_TENSE if tense else 1)
+
+    @property
+    def _has_window(self) -> bool:
+        game = self._game
+        is_others_move = game.active != ME and game.phase is not Phase.MALICE and not game.result
+        return game.rules.has_spites and is_others_move
 
     def _apply(self, move: Move) -> None:
         game, seat, heard = self._game, self._game.to_act, len(self._notes)
@@ -260,9 +261,10 @@ class LocalSession(Session):
         if game.result and game.result.winner is not None:
             wins = [n + (s == game.result.winner) for s, n in enumerate(self._saved.wins)]
             self._saved = replace(self._saved, wins=tuple(wins))
-        self._chosen, self._moved_at, self._held_until = None, time.monotonic(), 0.0
+        self._chosen = None
+        self._window.open(self._window_length())
         self._save()
-        self._show(*events)
+        self._refresh(*events)
 
     def _offered(self) -> View:
         """The position as if the person were first in the Spite window."""
@@ -271,21 +273,24 @@ class LocalSession(Session):
             reacts = game.active != ME and bool(spite_moves(game, ME))
             game.give_floor(ME if reacts else game.active)
         view = game.view(ME)
-        return view.without_moves if self._chosen or self.state.autoplay else view
+        return view.without_moves if self._chosen or self._autoplay else view
 
-    def _show(self, *news: News) -> None:
-        game, saved = self._game, self._saved
-        has_window = game.rules.has_spites and game.active != ME and game.phase is not Phase.MALICE
-        self.publish(
-            *news,
-            stage=Stage.OVER if game.result else Stage.PLAYING,
+    def _derive(self) -> TableState:
+        game, saved = self._game, self._saver.as_saved(self._saved)
+        if not self._turns:
+            return TableState(Stage.DEALING, game.rules, pace=self._pace)
+        return TableState(
+            Stage.BETWEEN_GAMES if game.result else Stage.PLAYING,
+            game.rules,
             seats=tuple(
                 SeatState(name, bot=seat != ME, you=seat == ME, wins=saved.wins[seat])
                 for seat, name in enumerate(saved.record.names)
             ),
+            pace=self._pace,
             view=self._offered(),
-            window_closes=self._deadline() if has_window and not game.result else None,
+            window_left=self._window.left if self._has_window else None,
             holds_left=self._holds,
+            autoplay=self._autoplay,
             can_undo=bool(self._undo_points),
             ending=game.result and Ending(*game.result, record=saved.path),
         )

@@ -1,7 +1,6 @@
 """A short scripted game that teaches each kind of move once."""
 
 import asyncio
-from dataclasses import replace
 from fnmatch import fnmatch
 from typing import NamedTuple
 
@@ -9,7 +8,8 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.rules import IllegalMove, Move
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.position import position
-from p2pspite.session.base import Ending, SeatState, Session, Stage, TableState
+from p2pspite.session.base import Session
+from p2pspite.session.table_state import Ending, SeatState, Stage, TableState
 
 _ME = 0
 _START = """
@@ -117,16 +117,18 @@ _FAREWELL = (
 class TutorialSession(Session):
     def __init__(self, nickname: str, pace: float, plain: bool) -> None:
         self._game = position(_START)
-        seating = (SeatState(nickname, you=True), SeatState("Tutor", bot=True))
-        state = TableState(Stage.PLAYING, self._game.rules, "Tutorial", seating, pace=pace)
-        super().__init__(state)
+        self._nickname = nickname
+        self._pace = pace
+        self._has_begun = False
         self.wants_a_game = False
         self._plain = plain
         self._done = 0
         self._closed = asyncio.Event()
+        super().__init__()
 
     async def run(self) -> None:
-        self._show([])
+        self._has_begun = True
+        self._refresh()
         await self._closed.wait()
 
     def close(self) -> None:
@@ -148,7 +150,7 @@ class TutorialSession(Session):
         raise SpiteError("The tutorial is yours to play. To stop, type `quit`.")
 
     def choose(self, move: Move) -> None:
-        if not self.state.view or not self.state.view.legal:
+        if self._game.result or not EXERCISES[self._done].lesson:
             raise IllegalMove("It is not your move.")
         if not fnmatch(str(move), (step := EXERCISES[self._done]).move):
             raise IllegalMove(f"Keep that for a real game. Here, type `{step.typed}`.")
@@ -159,22 +161,27 @@ class TutorialSession(Session):
         self._game.notes = notes
         self._game.apply(move)
         self._done += 1
-        self._show(notes)
+        if not self._game.result and not (step := EXERCISES[self._done]).lesson:
+            asyncio.get_running_loop().call_later(self._pace, self._apply, Move.parse(step.move))
+        self._refresh(*narrate(notes, _ME))
 
-    def _show(self, notes: list[Note]) -> None:
-        view, events = self._game.view(_ME), narrate(notes, _ME)
-        if result := self._game.result:
-            me, tutor = self.state.seats
-            self.state = replace(self.state, seats=(replace(me, wins=1), tutor))
-            self.publish(
-                *events, view=view, coach=_FAREWELL, stage=Stage.OVER, ending=Ending(*result)
-            )
-            return
-        step = EXERCISES[self._done]
-        how = f"Type `{step.typed}`" + ("." if self._plain else f", or: {step.keys}.")
-        coach = f"{step.lesson} {how}"
-        if not step.lesson:
+    def _derive(self) -> TableState:
+        view, result = self._game.view(_ME), self._game.result
+        if result:
+            coach = _FAREWELL
+        elif (step := EXERCISES[self._done]).lesson:
+            coach = f"{step.lesson} Type `{step.typed}`"
+            coach += "." if self._plain else f", or: {step.keys}."
+        else:
             view, coach = view.without_moves, "Now Tutor plays. Watch the build pile."
-            loop = asyncio.get_running_loop()
-            loop.call_later(self.state.pace, self._apply, Move.parse(step.move))
-        self.publish(*events, view=view, coach=coach)
+        me = SeatState(self._nickname, you=True, wins=int(bool(result)))
+        return TableState(
+            Stage.BETWEEN_GAMES if result else Stage.PLAYING,
+            self._game.rules,
+            "Tutorial",
+            (me, SeatState("Tutor", bot=True)),
+            pace=self._pace,
+            view=view if self._has_begun else None,
+            coach=coach if self._has_begun else "",
+            ending=result and Ending(*result),
+        )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from p2pspite.common.text import count, listed
 from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, Reason, View, Zone
-from p2pspite.session.base import Ending
+from p2pspite.session.table_state import Ending
 
 _REASONS = {
     Reason.STACK: "the whole stack is played",

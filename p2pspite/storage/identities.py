@@ -28,6 +28,10 @@ class IdentityUnavailable(SpiteError):
     """The identity is in use by another process, or is not in this data folder."""
 
 
+class IdentityInUse(IdentityUnavailable):
+    pass
+
+
 @contextmanager
 def claim_identity(key: bytes | None = None) -> Iterator[Identity]:
     """Hold the first lasting identity that no other player on this account is using.
@@ -44,7 +48,7 @@ def claim_identity(key: bytes | None = None) -> Iterator[Identity]:
                 yield _read_identity(path) or _new_identity(path)
                 return
     who = f"All {MAX_IDENTITIES} identities are" if key is None else "This player's identity is"
-    raise IdentityUnavailable(f"{who} in use by another p2pspite on this machine. Close it first.")
+    raise IdentityInUse(f"{who} in use by another p2pspite on this machine. Close it first.")
 
 
 class KnownPlayers:

@@ -89,13 +89,13 @@ class Journal:
             self._file = path.open("ab", buffering=0)
 
     @classmethod
-    def create(cls, setup: SeatSetup, book: dict[bytes, list[Address]]) -> Self:
+    def create(cls, setup: SeatSetup, seed: bytes, book: dict[bytes, list[Address]]) -> Self:
         name = f"{Opening(setup.opening).game_id.hex()[:16]}-{fingerprint(setup.key)}{SUFFIX}"
         path = home.folder("journals") / name
         items = [
             _FirstFrame(setup),
             *(Addresses(*entry) for entry in book.items()),
-            *first_records(),
+            *first_records(seed),
         ]
         home.write_whole(
             path, header("journal", VERSION) + b"".join(map(frame, items)), private=True
@@ -151,12 +151,7 @@ class Journal:
 
 
 def journal_paths() -> list[Path]:
-    """Newest first."""
-    written = {}
-    for path in (home.home() / "journals").glob(f"*{SUFFIX}"):
-        with suppress(OSError):
-            written[path] = path.stat().st_mtime
-    return sorted(written, key=written.__getitem__, reverse=True)
+    return sorted((home.home() / "journals").glob(f"*{SUFFIX}"))
 
 
 def read_setup(path: Path) -> SeatSetup:
@@ -165,8 +160,24 @@ def read_setup(path: Path) -> SeatSetup:
         return shaped(first, _FirstFrame).setup
 
 
-def _whole_frames(data: bytes, most: int | None = None) -> tuple[list[object], int]:
-    items: list[object] = []
+def read_book(path: Path) -> dict[bytes, list[Address]]:
+    """Where each player was last known to be."""
+    with _reading(path):
+        items, _ = _whole_frames(path.read_bytes())
+        entries = (shaped(item, Addresses) for item in items if item[:1] == ["addresses"])
+        return {entry.key: entry.addresses for entry in entries}
+
+
+def read_records(path: Path) -> list[Journalled]:
+    """The node's records, without opening the journal for play."""
+    with _reading(path):
+        (_, *items), _ = _whole_frames(path.read_bytes())
+        records = (one_of(item, Record) for item in items)
+        return [record for record in records if not isinstance(record, Addresses | Port)]
+
+
+def _whole_frames(data: bytes, most: int | None = None) -> tuple[list[list[Any]], int]:
+    items: list[list[Any]] = []
     end = 0
     try:
         for item, offset in islice(read_frames(data, "journal", VERSION), most):

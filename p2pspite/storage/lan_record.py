@@ -93,12 +93,11 @@ def finished_record(game_id: bytes) -> Path | None:
     return None
 
 
-def part_for(game_id: bytes, player: bytes, start: int, size: int) -> bytes:
-    """A part of a finished game's record, for a player of that game. Empty for anyone else."""
-    if path := finished_record(game_id):
-        with suppress(Damaged), _mapped(path) as data:
-            if player in (member.key for member in read_opening(data).members):
-                return data[start : start + size]
+def part_for(player: bytes, path: Path, start: int, size: int) -> bytes:
+    """A part of a record, for a player of its game. Empty for anyone else."""
+    with suppress(Damaged), _mapped(path) as data:
+        if player in (member.key for member in read_opening(data).members):
+            return data[start : start + size]
     return b""
 
 

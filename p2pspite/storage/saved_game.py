@@ -13,7 +13,9 @@ from p2pspite.storage.home import folder, home, write_whole, writing
 from p2pspite.storage.local_record import SUFFIX, LocalRecord, read_local_record
 
 VERSION = 1
-_MAX_SIZE = 64 * 1024
+_MAX_SIZE = 1024 * 1024
+_BOT_FIELDS = 5
+_STAMP, _STAMP_LENGTH = "%Y-%m-%d-%H%M%S", 17
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,14 @@ class SavedGame:
     def path(self) -> Path:
         return home() / "records" / self.file_name
 
+    @property
+    def started(self) -> int:
+        """Going by the time in its record's name."""
+        try:
+            return int(time.mktime(time.strptime(self.file_name[:_STAMP_LENGTH], _STAMP)))
+        except (ValueError, OverflowError):
+            return int(self.path.stat().st_mtime)
+
     def write(self, finished: bool) -> None:
         folder("records")
         self.record.write(self.path)
@@ -43,7 +53,7 @@ class SavedGame:
 
 
 def new_file_name() -> str:
-    return f"{time.strftime('%Y-%m-%d-%H%M%S')}-bots-{secrets.token_hex(2)}{SUFFIX}"
+    return f"{time.strftime(_STAMP)}-bots-{secrets.token_hex(2)}{SUFFIX}"
 
 
 def saved_game() -> SavedGame | None:
@@ -58,11 +68,14 @@ def saved_game() -> SavedGame | None:
                 return None
             record = read_local_record(path)
             seats = len(record.names)
-            if [*map(type, bots + wins)] == [str] * (seats - 1) + [int] * seats:
+            if any(type(bot) is not list or len(bot) != _BOT_FIELDS for bot in _plugins_in(note)):
+                problem = "it is damaged. Delete it"
+            elif [*map(type, bots + wins)] == [str] * (seats - 1) + [int] * seats:
                 return SavedGame(
                     record, tuple(bots), tuple(wins), name, _pace_in(note), _plugins_in(note)
                 )
-            problem = "it does not fit its record. Delete it"
+            else:
+                problem = "it does not fit its record. Delete it"
         case _:
             problem = "it is damaged. Delete it"
     raise SpiteError(f"Cannot resume from {_note_path()}: {problem}, or use `p2pspite play --new`.")

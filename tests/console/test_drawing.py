@@ -12,9 +12,10 @@ from p2pspite.console.drawing.theme import STYLES
 from p2pspite.rules import Game
 from p2pspite.rules.events import narrate
 from p2pspite.rules.rulefile import extend
-from p2pspite.session.base import Chat, Presence, SeatState
-from p2pspite.session.base import Stage as Phase
 from p2pspite.session.local import LocalSession, new_game
+from p2pspite.session.news import Chat
+from p2pspite.session.table_state import Presence, SeatState
+from p2pspite.session.table_state import Stage as Phase
 from tests.console.staged import Stage, staged
 
 LARGEST = {"extends": "twelves", "hand_size": 10, "store_piles": 6, "build_piles": 12}

@@ -177,7 +177,7 @@ async def test_forced_moves_play_themselves_visibly():
 async def test_a_forced_move_with_a_real_choice_waits():
     async with staged("p1 hand: 2 9; p1 up: 2; b1: 1", pace=0) as stage:
         assert "you must play a 2" in stage.text
-        assert stage.controller.plays_itself(stage.session.state.view) is None
+        assert stage.controller.assistant.plays_itself(stage.session.state.view) is None
 
 
 async def test_forced_moves_can_be_left_to_the_player():

@@ -1,8 +1,10 @@
 """The Spite window: playing out of turn, holding and arming."""
 
+import asyncio
+
 import pytest
 
-from p2pspite.session.base import HOLD_SECONDS
+from p2pspite.session.window import HOLD_SECONDS
 from tests.console.staged import FOR_EVER, staged
 
 # The bot plays its 5, and then its UP card fits.
@@ -20,16 +22,17 @@ async def test_a_spite_is_played_out_of_turn_with_two_keys():
 async def test_enter_alone_never_spends_a_spite():
     async with staged(f"{THREAT}; p1 hand: stop") as stage:
         stage.press("enter", "enter", "enter")
-        assert stage.controller.queued is None
+        assert stage.controller.assistant.queued is None
 
 
 @pytest.mark.parametrize("hand", ["stop", "9"])
-async def test_anyone_sees_the_countdown_and_may_hold_twice(hand):
+async def test_anyone_sees_the_countdown_and_may_hold_twice(hand, monkeypatch):
+    monkeypatch.setattr(asyncio.get_running_loop(), "time", lambda: 0.0)
     async with staged(f"{THREAT}; p1 hand: {hand}") as stage:
         assert "Spite window" in stage.text
-        closes = stage.session.state.window_closes
+        left = stage.controller.window_left
         stage.press(" ", " ", " ")
-        assert stage.session.state.window_closes == pytest.approx(closes + 2 * HOLD_SECONDS)
+        assert stage.controller.window_left == left + 2 * HOLD_SECONDS
         assert "only 2 times a turn" in stage.text
 
 

@@ -212,11 +212,15 @@ from p2pspite.bots.registry import load_bots
 from p2pspite.console.start import run_session
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import load_rules
-from p2pspite.session.base import Session, Stage, TableState
+from p2pspite.session.base import Session
+from p2pspite.session.table_state import Stage
+from p2pspite.session.table_state import TableState
 
 class Failing(Session):
     choose = autoplay = leave = rematch = close = None
     held = asyncio.Event()
+    def _derive(self):
+        return TableState(Stage.FINDING, load_rules(), delay="Connecting...")
     def hold(self):
         self.held.set()
     async def run(self):
@@ -225,7 +229,7 @@ class Failing(Session):
         raise SpiteError("The link broke.")
 
 try:
-    session = Failing(TableState(Stage.CONNECTING, load_rules()))
+    session = Failing()
     run_session(session, plain=False, registry=load_bots())
 except SpiteError as error:
     print("caught:", error)

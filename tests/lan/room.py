@@ -1,19 +1,31 @@
-"""Players on loopback: sessions in this process for a test to steer, and real processes."""
+"""Sessions for a test to steer, and real processes.
+
+A test that takes `room` uses loopback and the real clock. One that takes `hall` runs in memory.
+"""
 
 import asyncio
 import functools
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import pytest
 
 from p2pspite.bots.registry import load_bots
+from p2pspite.common import clock
+from p2pspite.common.errors import SpiteError
 from p2pspite.lan.connect import host_table, join_table, resume_table
 from p2pspite.lan.options import TableOptions
 from p2pspite.rules import load_rules
-from p2pspite.session.base import Chat, Milestone, Notice, Stage
+from p2pspite.session.news import Chat, Milestone, Notice
+from p2pspite.session.table_state import Stage
 from p2pspite.storage.lan_record import audit_file
 from scripts.players import LOOPBACK, ON_LOOPBACK, Player
+from tests.lan.clock import LeapingLoop, ThreadlessBot
+from tests.lan.memory import BOOT, Machine, Network
 
 # Stacks so tall that nobody wins before everyone has had a turn, and then a quick end.
 QUICK_RULES = """
@@ -26,6 +38,7 @@ turn_limit = 6
 deck = { numbers = 8 }
 second_deck = { numbers = 1, stop = 1 }
 """
+LONGEST_TEST = 1800  # seconds on the leaping clock
 CRASHING = (sys.executable, Path(__file__).with_name("crashing.py"))
 
 
@@ -35,6 +48,7 @@ class Seat:
     def __init__(self, session):
         self.session = session
         self.news = []
+        self.host = BOOT.get().machine.address if BOOT.get(None) else LOOPBACK
         self._changed = asyncio.Event()
         session.listen(lambda news: (self.news.extend(news), self._changed.set()))
         self.task = asyncio.create_task(session.run())
@@ -76,7 +90,7 @@ class Seat:
 
     async def address(self):
         (event,) = await self.until(lambda: self.events("listening"))
-        return f"{LOOPBACK}:{event['port']}"
+        return f"{self.host}:{event['port']}"
 
     async def reach(self, stage):
         await self.until(lambda: self.state.stage is stage)
@@ -119,8 +133,8 @@ class Room:
         address = await (host.address() if isinstance(host, Seat) else waited(host.address))
         return self.sit(join_table(address, self.options(name, **chosen)))
 
-    def resume(self, **chosen):
-        return self.sit(resume_table(self.options("", **chosen)))
+    def resume(self, games=(), **chosen):
+        return self.sit(resume_table(self.options("", **chosen), games=games))
 
     async def table(self, *names, bots=(), **chosen):
         """People in joining order, with the cards dealt. Nobody moves unless told to."""
@@ -149,23 +163,92 @@ class Room:
         return [path.read_text() for path in self.folder.glob("*/logs/network.log")]
 
 
+class Hall(Room):
+    """A room in memory. Its players share one machine, unless they are started `on` another."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.network = Network()
+        self.shared = Machine(self.network, self.home)
+        self._machines = {}
+
+    def options(self, name, **chosen):
+        usual = {"interface": None, "announce": True, "transport": self.network.transport}
+        return super().options(name, **usual | chosen)
+
+    def machine(self, name):
+        if name not in self._machines:
+            self._machines[name] = Machine(self.network, self.folder / name)
+        return self._machines[name]
+
+    @contextmanager
+    def on(self, name):
+        token = BOOT.set(self.machine(name).boot)
+        try:
+            yield
+        finally:
+            BOOT.reset(token)
+
+    def look(self, name, table=None, **chosen):
+        """`join`, with no address."""
+        return self.sit(join_table(table, self.options(name, **chosen)))
+
+    async def apart(self, *names, **chosen):
+        """Like `table`, with each on a machine that has their name."""
+        with self.on(names[0]):
+            seats = [self.host(names[0], seats=len(names), **chosen)]
+        for name in names[1:]:
+            with self.on(name):
+                seats.append(await self.join(seats[0], name, **chosen))
+            await seats[0].until(partial(lambda name: name in seats[0].names, name))
+        for seat in seats:
+            await seat.reach(Stage.PLAYING)
+        return seats
+
+    async def crash(self, name, seat, *, resets=True):
+        self.machine(name).crash(resets=resets)
+        await seat.quit()
+
+    @contextmanager
+    def standing_in(self):
+        """For the data folder, the disk's syncing, the date and the bots' threads."""
+        date = SimpleNamespace(time=lambda: 1_800_000_000 + clock.now())
+        with (
+            mock.patch("p2pspite.storage.home.home", lambda: BOOT.get().folder),
+            mock.patch("os.fsync"),
+            mock.patch("p2pspite.lan.lifecycle.time", date),
+            mock.patch("p2pspite.lan.turns.SeatedBot", ThreadlessBot),
+        ):
+            token = BOOT.set(self.shared.boot)
+            yield
+            BOOT.reset(token)
+
+
 def playing(test):
-    """Run an async test that takes `room`, and close what it leaves open."""
+    """Run an async test that takes `room` or `hall`, and close what it leaves open."""
 
     @functools.wraps(test)
     def run(**fixtures):
-        room = fixtures["room"]
+        room = fixtures.get("room") or fixtures["hall"]
 
         async def main():
             try:
-                await test(**fixtures)
+                async with asyncio.timeout(LONGEST_TEST if "hall" in fixtures else None):
+                    await test(**fixtures)
             finally:
                 room.processes.close()
                 await asyncio.gather(*(seat.quit() for seat in room.seats if not seat.task.done()))
 
-        asyncio.run(main())
+        with asyncio.Runner(loop_factory=LeapingLoop if "hall" in fixtures else None) as runner:
+            runner.run(main())
 
     return run
+
+
+async def refusal(seat):
+    with pytest.raises(SpiteError) as caught:
+        await seat.task
+    return str(caught.value)
 
 
 def waited(call, *arguments, **fields):

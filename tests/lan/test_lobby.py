@@ -9,34 +9,29 @@ import pytest
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
-from p2pspite.lan.connect import unfinished_games
-from p2pspite.lan.host_lobby import MAX_STANDING, send_offer, send_start
+from p2pspite.lan.host_lobby import MAX_STANDING
 from p2pspite.lan.lobby_messages import Start
+from p2pspite.lan.offering import send_offer, send_start
+from p2pspite.lan.unfinished import resumable_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.dial import dial, probe
 from p2pspite.net.link import LinkError
 from p2pspite.protocol.opening import Member, Opening
 from p2pspite.rules import load_rules
-from p2pspite.session.base import Stage
+from p2pspite.session.table_state import Stage
 from p2pspite.storage.identities import claim_identity
-from tests.lan.room import play_out, playing
+from tests.lan.room import play_out, playing, refusal
 from tests.net.sockets import raw
 
 
-async def refusal(seat):
-    with pytest.raises(SpiteError) as caught:
-        await seat.task
-    return str(caught.value)
-
-
 @playing
-async def test_the_hosts_changes_reach_a_guest_and_then_the_game(room):
-    ann = room.host(rules=load_rules(), table="Kitchen")
+async def test_the_hosts_changes_reach_a_guest_and_then_the_game(hall):
+    ann = hall.host(rules=load_rules(), table="Kitchen")
     await ann.reach(Stage.LOBBY)
     assert ann.state.join_command == f"p2pspite join {await ann.address()}"
     with pytest.raises(SpiteError, match="needs two players"):
         ann.session.deal()
-    bob = await room.join(ann, "bob")
+    bob = await hall.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
     assert (bob.state.table, bob.state.rules.name) == ("Kitchen", "boxed")
     assert [seated.you for seated in bob.state.seats] == [False, True]
@@ -47,22 +42,22 @@ async def test_the_hosts_changes_reach_a_guest_and_then_the_game(room):
     ann.session.add_bot("random")
     ann.session.add_bot("greedy")
     ann.session.remove(1)
-    ann.session.configure(rules=room.rules, pace=0.01, hints=False)
-    await bob.until(lambda: bob.state.rules == room.rules)
+    ann.session.configure(rules=hall.rules, pace=0.01, hints=False)
+    await bob.until(lambda: bob.state.rules == hall.rules)
     assert bob.names == ["ann", "greedy", "bob"]
     assert (bob.state.pace, bob.state.hints) == (0.01, False)
     assert "The rules are now quick" in bob.notices
 
     ann.session.deal()
     terms = (await play_out(ann, bob)).ledger.opening.terms
-    assert (terms.rules, terms.pace, terms.hints) == (room.rules, 0.01, False)
+    assert (terms.rules, terms.pace, terms.hints) == (hall.rules, 0.01, False)
     assert "House rule: " in bob.notices
 
 
 @playing
-async def test_chat_is_cleaned_and_reaches_everyone_in_the_lobby(room):
-    ann = room.host()
-    guests = [await room.join(ann, name) for name in ("bob", "cy")]
+async def test_chat_is_cleaned_and_reaches_everyone_in_the_lobby(hall):
+    ann = hall.host()
+    guests = [await hall.join(ann, name) for name in ("bob", "cy")]
     for guest in guests:
         await guest.reach(Stage.LOBBY)
     guests[0].session.say("hello \x1b[2J\u202eall")
@@ -71,20 +66,20 @@ async def test_chat_is_cleaned_and_reaches_everyone_in_the_lobby(room):
 
 
 @playing
-async def test_a_removed_guest_is_told_and_stays_out(room):
-    ann = room.host()
-    bob = await room.join(ann, "bob")
+async def test_a_removed_guest_is_told_and_stays_out(hall):
+    ann = hall.host()
+    bob = await hall.join(ann, "bob")
     await ann.until(lambda: "bob" in ann.names)
     ann.session.remove(1)
     assert "removed you" in await refusal(bob)
-    assert "removed you" in await refusal(await room.join(ann, "bob"))
+    assert "removed you" in await refusal(await hall.join(ann, "bob"))
     assert ann.names == ["ann"]
 
 
 @playing
-async def test_a_guest_who_goes_frees_the_seat_and_a_host_who_goes_closes_the_table(room):
-    ann = room.host()
-    bob, cy = [await room.join(ann, name) for name in ("bob", "cy")]
+async def test_a_guest_who_goes_frees_the_seat_and_a_host_who_goes_closes_the_table(hall):
+    ann = hall.host()
+    bob, cy = [await hall.join(ann, name) for name in ("bob", "cy")]
     await cy.until(lambda: len(cy.names) == 3)
     await bob.quit()
     await cy.until(lambda: cy.names == ["ann", "cy"])
@@ -93,14 +88,14 @@ async def test_a_guest_who_goes_frees_the_seat_and_a_host_who_goes_closes_the_ta
 
 
 @playing
-async def test_of_two_who_want_the_last_seat_one_is_told_that_the_table_is_full(room):
-    ann = room.host(seats=2)
-    guests = [await room.join(ann, name) for name in ("bob", "cy")]
+async def test_of_two_who_want_the_last_seat_one_is_told_that_the_table_is_full(hall):
+    ann = hall.host(seats=2)
+    guests = [await hall.join(ann, name) for name in ("bob", "cy")]
     await asyncio.wait([guest.task for guest in guests], return_when=asyncio.FIRST_COMPLETED)
     seated, late = sorted(guests, key=lambda guest: guest.task.done())
     assert "table is full" in await refusal(late)
     await seated.reach(Stage.PLAYING)
-    assert "game has started" in await refusal(await room.join(ann, "dee"))
+    assert "game has started" in await refusal(await hall.join(ann, "dee"))
 
 
 @playing
@@ -115,26 +110,26 @@ async def test_a_code_keeps_strangers_out_and_its_holders_link_up(room):
 
 
 @playing
-async def test_a_known_name_with_a_new_key_is_flagged(room):
-    for seat in await room.table("ann", "bob"):
+async def test_a_known_name_with_a_new_key_is_flagged(hall):
+    for seat in await hall.table("ann", "bob"):
         await seat.quit()
-    ann = room.host()
+    ann = hall.host()
     with claim_identity():
-        await room.join(ann, "bob")
+        await hall.join(ann, "bob")
         await ann.until(lambda: "bob" in ann.names)
     assert "bob has a new key" in ann.state.seats[1].warning
 
 
 @playing
-async def test_a_copied_identity_is_not_seated_twice(room, monkeypatch):
-    ann = room.host()
-    bob = await room.join(ann, "bob")
+async def test_a_copied_identity_is_not_seated_twice(hall):
+    ann = hall.host()
+    bob = await hall.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
-    copy = room.folder / "copy/identities"
+    copy = hall.folder / "copy/identities"
     copy.mkdir(parents=True)
-    (copy / "1.json").write_bytes((room.home / "identities/2.json").read_bytes())
-    monkeypatch.setenv("P2PSPITE_HOME", str(copy.parent))
-    assert "your identity is at that table" in await refusal(await room.join(ann, "twin"))
+    (copy / "1.json").write_bytes((hall.home / "identities/2.json").read_bytes())
+    with hall.on("copy"):
+        assert "your identity is at that table" in await refusal(await hall.join(ann, "twin"))
     assert ann.names == ["ann", "bob"]
 
 
@@ -196,16 +191,16 @@ def another_name(terms, members):
 )
 @playing
 async def test_a_guest_refuses_an_opening_that_differs_from_the_lobby(
-    room, monkeypatch, forge, words
+    hall, monkeypatch, forge, words
 ):
-    def send_forged_start(venue, opening, key):
+    def send_forged_start(mesh, opening, key, may_announce):
         forged = Opening.draw_up(*forge(opening.terms, opening.members))
-        venue.mesh.send(key, Start(forged.data, [[], []]))
+        mesh.send(key, Start(forged.data, [[], []]))
 
-    monkeypatch.setattr("p2pspite.lan.evening.send_start", send_forged_start)
-    bob = await room.join(room.host(seats=2), "bob")
+    monkeypatch.setattr("p2pspite.lan.lan_game.send_start", send_forged_start)
+    bob = await hall.join(hall.host(seats=2), "bob")
     assert words in await refusal(bob)
-    assert unfinished_games() == []
+    assert resumable_games() == []
 
 
 SPRUNG = {
@@ -218,34 +213,37 @@ SPRUNG = {
 @pytest.mark.parametrize("change", SPRUNG)
 @playing
 async def test_a_change_in_the_instant_of_dealing_is_shown_and_not_yet_signed(
-    room, monkeypatch, change
+    hall, monkeypatch, change
 ):
-    def spring(venue, opening, key):
-        send_start(venue, Opening.draw_up(*SPRUNG[change](opening.terms, opening.members)), key)
+    def spring(mesh, opening, key, may_announce):
+        send_start(
+            mesh,
+            Opening.draw_up(*SPRUNG[change](opening.terms, opening.members)),
+            key,
+            may_announce,
+        )
 
-    monkeypatch.setattr("p2pspite.lan.evening.send_start", spring)
-    monkeypatch.setattr("p2pspite.lan.offers.GRACE", 600)
-    bob = await room.join(room.host(seats=2), "bob")
+    monkeypatch.setattr("p2pspite.lan.lan_game.send_start", spring)
+    bob = await hall.join(hall.host(seats=2), "bob")
     await bob.until(lambda: "unless you `leave`" in bob.notices)
     shown = {"pace": bob.state.pace == 0.5, "patience": bob.state.patience == 0}
     assert shown.get(change, len(bob.names) == 3) and bob.state.stage is Stage.LOBBY
     assert change == "puppet" or f"The {change} is now" in bob.notices
     bob.session.leave()
     await bob.task
-    assert unfinished_games() == []
+    assert resumable_games() == []
 
 
 @playing
-async def test_a_table_that_fills_deals_at_once_and_one_that_changed_waits(room, monkeypatch):
-    monkeypatch.setattr("p2pspite.lan.offers.GRACE", 600)
-    for seat in await room.table("ann", "bob", "cy"):
+async def test_a_table_that_fills_deals_at_once_and_one_that_changed_waits(hall):
+    for seat in await hall.table("ann", "bob", "cy"):
         await seat.quit()
-    ann = room.host(seats=3)
-    bob = await room.join(ann, "bob")
+    ann = hall.host(seats=3)
+    bob = await hall.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
     ann.session.configure(hints=False)
     await bob.until(lambda: "Hints are now off" in bob.notices)
-    await room.join(ann, "cy")
+    await hall.join(ann, "cy")
     await ann.until(lambda: ann.state.deals_soon)
     await bob.quit()
     await ann.until(lambda: not ann.state.deals_soon)
@@ -253,10 +251,9 @@ async def test_a_table_that_fills_deals_at_once_and_one_that_changed_waits(room,
 
 
 @playing
-async def test_a_guest_is_shown_that_the_deal_is_coming(room, monkeypatch):
-    monkeypatch.setattr("p2pspite.lan.offers.GRACE", 600)
-    ann = room.host()
-    bob = await room.join(ann, "bob")
+async def test_a_guest_is_shown_that_the_deal_is_coming(hall):
+    ann = hall.host()
+    bob = await hall.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
     assert (bob.state.capacity, bob.state.patience) == (None, 120)
     ann.session.deal()
@@ -265,9 +262,9 @@ async def test_a_guest_is_shown_that_the_deal_is_coming(room, monkeypatch):
 
 
 @playing
-async def test_a_guest_refuses_a_table_on_which_the_host_is_not_first(room, monkeypatch):
-    def reverse(venue, offer, key):
-        send_offer(venue, offer._replace(members=offer.members[::-1]), key)
+async def test_a_guest_refuses_a_table_on_which_the_host_is_not_first(hall, monkeypatch):
+    def reverse(mesh, offer, key, may_announce):
+        send_offer(mesh, offer._replace(members=offer.members[::-1]), key, may_announce)
 
     monkeypatch.setattr("p2pspite.lan.host_lobby.send_offer", reverse)
-    assert "first player is not its host" in await refusal(await room.join(room.host(), "bob"))
+    assert "first player is not its host" in await refusal(await hall.join(hall.host(), "bob"))

@@ -12,7 +12,7 @@ import pytest
 from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.frames import frame
 from p2pspite.protocol.opening import Opening
-from p2pspite.session.base import Presence, Stage
+from p2pspite.session.table_state import Presence, Stage
 from p2pspite.storage.journal import read_setup
 from p2pspite.storage.lan_record import audit_file
 from scripts.players import LOOPBACK

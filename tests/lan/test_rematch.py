@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from p2pspite.common.errors import SpiteError
-from p2pspite.session.base import Stage
+from p2pspite.session.table_state import Stage
 from tests.lan.room import play_out, playing
 
 
@@ -27,8 +27,8 @@ def winner_of(found):
 
 
 @playing
-async def test_a_rematch_keeps_the_bots_and_the_score(room):
-    ann, bob = await room.table("ann", "bob", bots=["random"])
+async def test_a_rematch_keeps_the_bots_and_the_score(hall):
+    ann, bob = await hall.table("ann", "bob", bots=["random"])
     with pytest.raises(SpiteError, match="played to its end"):
         bob.session.rematch()
     first = await play_out(ann, bob)
@@ -46,15 +46,15 @@ async def test_a_rematch_keeps_the_bots_and_the_score(room):
 
 
 @playing
-async def test_a_win_counts_towards_the_score(room):
-    ann, bob = await room.table("ann", "bob")
+async def test_a_win_counts_towards_the_score(hall):
+    ann, bob = await hall.table("ann", "bob")
     bob.session.leave()
     await bob.task
     await ann.until(lambda: any(seated.wins for seated in ann.state.seats))
     ann.session.rematch()
     await ann.reach(Stage.LOBBY)
     assert [(seated.name, seated.wins) for seated in ann.state.seats] == [("ann", 1)]
-    cy = await room.join(ann, "cy")
+    cy = await hall.join(ann, "cy")
     await cy.reach(Stage.LOBBY)
     assert "cy sits down" in ann.notices
     ann.session.remove(1)
@@ -64,8 +64,8 @@ async def test_a_win_counts_towards_the_score(room):
 
 
 @playing
-async def test_when_the_host_goes_home_the_next_player_opens_the_rematch(room):
-    ann, bob, cy = await room.table("ann", "bob", "cy")
+async def test_when_the_host_goes_home_the_next_player_opens_the_rematch(hall):
+    ann, bob, cy = await hall.table("ann", "bob", "cy")
     await play_out(ann, bob, cy)
     bob.session.rematch()
     cy.session.rematch()
@@ -75,8 +75,8 @@ async def test_when_the_host_goes_home_the_next_player_opens_the_rematch(room):
 
 
 @playing
-async def test_a_rematch_does_not_wait_for_a_guest_who_goes_home(room):
-    ann, bob, cy = await room.table("ann", "bob", "cy")
+async def test_a_rematch_does_not_wait_for_a_guest_who_goes_home(hall):
+    ann, bob, cy = await hall.table("ann", "bob", "cy")
     await play_out(ann, bob, cy)
     ann.session.rematch()
     await cy.until(lambda: "ann wants a rematch" in cy.notices)

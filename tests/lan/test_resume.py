@@ -10,11 +10,12 @@ import pytest
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import unpack
-from p2pspite.lan.connect import resume_table, unfinished_games
+from p2pspite.lan.connect import resume_table
+from p2pspite.lan.unfinished import resumable_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.protocol.frames import read_frames
 from p2pspite.protocol.node import Node
-from p2pspite.session.base import Presence, Stage
+from p2pspite.session.table_state import Presence, Stage
 from scripts.players import P2PSPITE
 from tests.lan.room import crashing, one_digest, play_out, playing, waited
 
@@ -103,7 +104,7 @@ async def test_a_plugin_bot_comes_back_unasked_to_the_very_same_view(room):
     plugin.with_suffix(".jsonl").write_text("")
 
     bob = room.resume()
-    await bob.reach(Stage.PLAYING)
+    await bob.until(lambda: bob.state.view)
     assert bob.state.view.to_dict() == before
     ann = room.start("ann", "resume")
     await play_out(bob)
@@ -116,13 +117,13 @@ async def test_a_plugin_bot_comes_back_unasked_to_the_very_same_view(room):
 async def test_two_players_on_one_account_both_resume_at_the_same_moment(room):
     seats = await room.table("ann", "bob", code="fox")
     hands = {seat.state.view.seat: seat.state.view.hand for seat in seats}
-    assert unfinished_games() == []
+    assert resumable_games() == []
     await asyncio.gather(*(seat.quit() for seat in seats))
-    assert unfinished_games() == ["ann's table: ann and bob"] * 2
+    assert [*map(str, resumable_games())] == ["ann's table: ann and bob"] * 2
 
     seats = [room.resume(), room.resume()]
     with pytest.raises(SpiteError, match="in use by another p2pspite"):
-        room.resume()
+        await room.resume().task
     for seat in seats:
         await seat.reach(Stage.PLAYING)
     assert {seat.state.view.seat: seat.state.view.hand for seat in seats} == hands
@@ -150,11 +151,14 @@ async def test_a_second_copy_is_refused_and_the_first_plays_on(room):
 
 
 @playing
-async def test_joining_again_points_to_resume(room):
+async def test_joining_again_by_address_goes_back_to_the_seat(room):
     ann, bob = await room.table("ann", "bob")
+    hand = bob.state.view.hand
     await bob.quit()
-    with pytest.raises(SpiteError, match="p2pspite resume"):
-        await (await room.join(ann, "bob")).task
+    bob = await room.join(ann, "bob")
+    await bob.reach(Stage.PLAYING)
+    assert bob.state.view.hand == hand
+    await play_out(ann, bob)
 
 
 @playing

@@ -12,7 +12,7 @@ from p2pspite.lan.turns import Turns
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.statements import Say, read
 from p2pspite.rules.moves import PASS
-from p2pspite.session.base import HOLD_SECONDS
+from p2pspite.session.window import HOLD_SECONDS
 from tests.protocol.cheating import settle
 from tests.protocol.party import Party, small_rules
 
@@ -75,7 +75,7 @@ def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
                     settle(party)
                     turns.update(peer.now)
                 if loop.now == hold_at:
-                    turns.extend_window()
+                    turns.window.hold()
                 if loop.now == 0.5 and player in ("passes early", "spites early"):
                     turns.choose(seat, PASS if "passes" in player else now.views[seat].legal[-1])
                 for _ in range(4):
@@ -108,7 +108,7 @@ def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
 )
 @pytest.mark.parametrize(
     ("timing", "leaves_at"),
-    [({}, PACE), ({"ready_at": 3.0}, 3.0), ({"hold_at": 1.0}, 1.0 + HOLD_SECONDS)],
+    [({}, PACE), ({"ready_at": 3.0}, 3.0), ({"hold_at": 1.0}, PACE + HOLD_SECONDS)],
     ids=["window", "slow-mover", "hold"],
 )
 def test_the_answer_leaves_at_one_moment_whatever_the_hand(

@@ -11,15 +11,17 @@ from dataclasses import asdict, replace
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
+from p2pspite.lan.finding import open_tables
 from p2pspite.net.addresses import local_hosts
 from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import dial
-from p2pspite.net.discovery import Browser, find_table
+from p2pspite.net.discovery import Browser
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import LinkError
 from p2pspite.net.listener import Listener
 from p2pspite.net.mdns import PORT, SERVICE
 from p2pspite.net.table_info import TableInfo
+from p2pspite.net.tcp import TcpTransport
 
 
 def firewall(lan, host, match):
@@ -84,7 +86,8 @@ class Commands:
         )
         self.port = await self.listener.start(interface, port)
         self.announcer = Announcer(interface)
-        await self.announcer.announce(self.port, self.identity.key, self.info)
+        self.announcer.announce(self.port, self.identity.key, self.info)
+        await asyncio.sleep(0)  # which opens its sockets
         return {
             "port": self.port,
             "key": self.identity.key.hex(),
@@ -95,7 +98,7 @@ class Commands:
     async def seat(self, taken):
         """Change how many seats are taken. None starts the game."""
         self.info = taken and replace(self.info, taken=taken)
-        await self.announcer.announce(self.port, self.identity.key, self.info)
+        self.announcer.announce(self.port, self.identity.key, self.info)
 
     async def withdraw(self):
         await self.announcer.close()
@@ -116,10 +119,13 @@ class Commands:
 
     async def find(self, name, wait=60):
         """The tables, or the advice."""
+        await (transport := TcpTransport(None)).browse(True)
         try:
-            return [asdict(table) for table in await find_table(name, None, wait)]
+            return [asdict(table) for table in await open_tables(name, transport, wait)]
         except SpiteError as error:
             return str(error)
+        finally:
+            await transport.close()
 
     async def join(self, addresses, count=1):
         """The listener's key, or the error, for each of `count` diallers."""

@@ -11,6 +11,7 @@ from p2pspite.protocol import commands as do
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.audit import audit
 from p2pspite.protocol.journalled import Journalled
+from p2pspite.protocol.keying import new_seed, nonce_for
 from p2pspite.protocol.node import Node, first_records
 from p2pspite.protocol.node_events import Changed, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.opening import Member, Opening, Terms
@@ -40,9 +41,11 @@ def small_rules(**changes):
     )
 
 
-def opening_for(identities, rules=None, bots=(), version=NEWEST):
+def opening_for(identities, seeds, rules=None, bots=(), version=NEWEST):
     members = [
-        Member(identity.key, NAMES[n], bytes([n]) * 16, tuple(bots) if n == 0 else ())
+        Member(
+            identity.key, NAMES[n], nonce_for(identity.key, seeds[n]), tuple(bots) if n == 0 else ()
+        )
         for n, identity in enumerate(identities)
     ]
     terms = Terms("test", rules or small_rules(), 0, PATIENCE, True)
@@ -60,7 +63,7 @@ class Peer:
 
     def __init__(self, opening, identity, me, records=None):
         self.opening, self.identity, self.me = opening, identity, me
-        self.disk = records or (first_records() if identity else [])
+        self.disk = records or (first_records(new_seed()) if identity else [])
         self.synced = len(self.disk)
         self.node = Node(opening, identity, self.disk)
         self.clock = 0.0
@@ -160,10 +163,11 @@ class Party:
         """`records` gives the first of the journal for any peer that is to choose its secret."""
         self.rng = random.Random(seed)
         self.identities = [Identity(self.rng.randbytes(32)) for _ in range(size)]
-        self.opening = opening_for(self.identities, rules, bots, version)
+        disks = [(records or {}).get(n) or first_records(new_seed()) for n in range(size)]
+        self.seeds = [disk[0].seed for disk in disks]
+        self.opening = opening_for(self.identities, self.seeds, rules, bots, version)
         self.peers = [
-            Peer(self.opening, identity, n, (records or {}).get(n))
-            for n, identity in enumerate(self.identities)
+            Peer(self.opening, identity, n, disks[n]) for n, identity in enumerate(self.identities)
         ]
         self.wire = []  # (sender, receiver, bytes), in flight
         self.sent = []  # all that was ever sent, unpacked

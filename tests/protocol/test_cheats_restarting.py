@@ -3,18 +3,22 @@
 import pytest
 
 from p2pspite.protocol import commands as do
+from p2pspite.protocol.node import first_records
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import MAX_ROUND, Say
 from tests.protocol.cheating import (
     drop_out,
+    forge,
     forge_restart,
     forge_vote,
     paused,
     play_on,
     position_after,
     show,
+    stalled_at,
     tell,
 )
+from tests.protocol.party import Party
 from tests.protocol.test_cheats_stalling import restart_with_the_cheats
 
 
@@ -71,3 +75,39 @@ def test_a_round_from_a_branch_that_lost_is_outbid_or_else_the_game_ends(round):
     for peer in honest:
         gives_up = peer.now.despaired_of and not peer.now.can_go_on_without(peer.now.despaired_of)
         assert (peer.status is Status.DEADLOCKED or gives_up) and not peer.cheats
+
+
+def test_a_restart_on_a_side_branch_cannot_be_saved_up_for_a_deal_that_its_signer_dislikes():
+    party = paused(3)
+    honest, asker, friend = party.peers
+    tell(party, 2, forge(friend, Say.SHUFFLE, None), [0, 1])
+    drop_out(party, 2)
+    fork = honest.replica.best.position
+    entry = [forge_restart(cheat, [0], [], 100, fork) for cheat in (asker, friend)]
+    show(party, 1, 0, fork, entry)
+    assert honest.replica.best.position == fork  # a proven cheat's word does not count
+    party.run()
+    assert asker.me in honest.cheats and "played past" in honest.cheats[asker.me].deed
+
+
+def test_a_restart_before_the_seats_are_drawn_has_the_same_seeds():
+    party = stalled_at(Say.REVEAL, 4, cheats=(3,))
+    drop_out(party, 3)
+    party.vote([0, 1, 2], [3])
+    party.run()
+    heads = party.peers[0].ledger.head.since(0)
+    (reveals,) = (head.entry for head in heads if head.entry[0].kind is Say.REVEAL)
+    assert [(said.position.epoch, said.payload[1]) for said in reveals] == [
+        (1, seed) for seed in party.seeds[:3]
+    ]
+
+
+def test_a_seed_that_is_not_behind_its_nonce_proves_a_cheat():
+    party = Party(3)
+    cheat = party.peers[0]
+    cheat.disk[:] = first_records(bytes(32))
+    cheat.crash()
+    party.isolate(0)
+    party.rejoin(0)
+    party.run()
+    assert "another seed than the one that they sat down with" in party.peers[1].cheats[0].deed

@@ -154,3 +154,15 @@ def test_a_move_whose_entry_was_torn_off_the_journal_survives_a_second_crash():
         party.run_to_move(2)
     party.run()
     party.assert_one_result()
+
+
+@pytest.mark.parametrize("changes", [{"empty_draw": "end"}, {"reshuffle_limit": 1}])
+def test_a_game_that_ends_in_a_draw_leaves_no_card_in_a_hand_without_its_face(changes):
+    """With a draw pile that is short, and not empty."""
+    reasons = set()
+    for seed in range(6):
+        party = Party(2, small_rules(stack_size=5, turn_limit=40, **changes), seed)
+        party.run()
+        reasons.add(party.peers[0].now.result.reason)
+        assert all(None not in view.hand for p in party.peers for view in p.now.views.values())
+    assert reasons & {"exhausted", "stalemate"}

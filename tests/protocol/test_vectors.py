@@ -14,6 +14,7 @@ from p2pspite.crypto.identity import Identity, fingerprint
 from p2pspite.net.table_code import CodeExchange, plain_code
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.journalled import NewSecret
+from p2pspite.protocol.keying import nonce_for
 from p2pspite.protocol.opening import Member, Opening, Terms
 from p2pspite.protocol.statements import Say
 from p2pspite.protocol.step import Slot
@@ -47,7 +48,10 @@ def code_exchange(transcript):
 def vectors():
     a, b = identities = [Identity(bytes([n]) * 32) for n in (1, 2)]
     transcript = b.key + a.key + b"\3" * 32 + b"\4" * 32
-    members = [Member(a.key, "a", b"\5" * 16), Member(b.key, "b", b"\6" * 16)]
+    members = [
+        Member(each.key, name, nonce_for(each.key, bytes([7 + n]) * 32))
+        for n, (name, each) in enumerate(zip("ab", identities, strict=True))
+    ]
     party = Party(2)
     party.isolate(0)
     party.opening = opening = Opening.draw_up(Terms("t", RULES, 1, 120, True), members)
@@ -60,7 +64,7 @@ def vectors():
     settle(party)
     peer = party.peers[0]
     agreed, committed, _ = peer.ledger.head.since(0)
-    fresh = Peer(opening, a, 0)
+    fresh = Peer(opening, a, 0, peer.disk[:1])
     fresh.do(do.LinkUp(1))
     reveal_step = type(peer.ledger)(opening, committed).step
     made = {
@@ -68,6 +72,7 @@ def vectors():
         "b's key": b.key,
         "b's signature in proof": b.sign("link", transcript),
         **code_exchange(transcript),
+        "a's nonce": members[0].nonce,
         "opening": opening.data,
         "game id": digest("game", opening.data),
         "a's first status": fresh.outbox[0].data,

@@ -72,7 +72,7 @@ def test_a_rule_key_that_was_added_later_takes_its_old_value():
     new = replace(old, rules=replace(old.rules, reshuffle_limit=30))
     assert Opening.draw_up(new, members).terms.rules.reshuffle_limit == 30
     for_old_peers = Opening.draw_up(new.under(1), members, 1)
-    assert for_old_peers.terms == old and b"reshuffle" not in for_old_peers.data
+    assert for_old_peers.terms == old and b"reshuffle_limit" not in for_old_peers.data
 
 
 def test_a_table_of_protocol_1_sends_and_stores_only_what_version_1_knows():

@@ -46,9 +46,9 @@ class Dealer:
         self._key = total([self.secret], [G])
         self._joint = None
 
-    def agree_keys(self):
+    def agree_keys(self, seed):
         """Gives the peer in each seat."""
-        log, seed = self._log, secrets.token_bytes(32)
+        log = self._log
         promise = commitment(log.game_id, log.keys[log.me], self._key, seed)
         promises = log.exchange("commit", promise)
         proof = provers.prove_key(log.context(), self.secret)

@@ -9,14 +9,14 @@ from tests.second_client.strategy import choose
 
 
 class Game:
-    def __init__(self, log):
+    def __init__(self, log, seed):
         """Signs the opening and takes part in the deal."""
         self.log = log
         self.moves = []
         log.send_status()
         log.exchange("agree", None)
         self._dealer = Dealer(log)
-        self.seat = self._dealer.agree_keys().index(log.me)
+        self.seat = self._dealer.agree_keys(seed).index(log.me)
         self.table = Table(log.terms["rules"], self._dealer.shuffle)
         self._share_out()
 

@@ -1,18 +1,21 @@
 """Sitting down, from docs/protocol/lobby.md."""
 
-import secrets
-
 import msgpack
 
+from tests.crypto.second_client import digest
 from tests.second_client.link import VERSION
 
 TERMS = {"table", "rules", "pace", "patience", "hints"}
 MEMBER = {"key", "nickname", "nonce", "bots"}
 
 
-def sit_down(link, identity, nickname):
+def nonce(identity_key, seed):
+    return digest(b"nonce", identity_key, seed)[:16]
+
+
+def sit_down(link, identity, nickname, seed):
     """The bytes of an opening that is safe to sign at once."""
-    me = {"key": identity.key, "nickname": nickname, "nonce": secrets.token_bytes(16), "bots": []}
+    me = {"key": identity.key, "nickname": nickname, "nonce": nonce(identity.key, seed), "bots": []}
     link.send("sit", nickname, me["nonce"], False)
     offered = None
     for message in link.messages():

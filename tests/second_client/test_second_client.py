@@ -28,7 +28,8 @@ def test_a_client_written_from_the_specification_plays_a_whole_game(tmp_path):
     # The random bot tries every kind of move.
     with Player(tmp_path / "host", ["host", *table, *ON_LOOPBACK], bot="random") as host:
         with dial(LOOPBACK, host.wait_for("listening")["port"], identity, "Fox") as link:
-            game = Game(Log(link, identity, sit_down(link, identity, "stranger")))
+            seed = secrets.token_bytes(32)
+            game = Game(Log(link, identity, sit_down(link, identity, "stranger", seed)), seed)
             game.play()
             closings = game.close()
         result = host.wait_for("result")

@@ -9,6 +9,7 @@ import msgpack
 from tests.crypto.second_client import G, encode, total
 from tests.second_client.cards import commitment, seat_order
 from tests.second_client.identity import Identity, fingerprint
+from tests.second_client.lobby import nonce
 from tests.second_client.log import Log
 from tests.second_client.table_code import N, TableCode
 
@@ -43,8 +44,8 @@ def test_the_opening():
     rules = json.loads(PAGE.split("```json")[1].split("```")[0])
     terms = {"table": "t", "rules": rules, "pace": 1000, "patience": 120_000, "hints": True}
     members = [
-        {"key": A.key, "nickname": "a", "nonce": b"\5" * 16, "bots": []},
-        {"key": B.key, "nickname": "b", "nonce": b"\6" * 16, "bots": []},
+        {"key": A.key, "nickname": "a", "nonce": nonce(A.key, b"\7" * 32), "bots": []},
+        {"key": B.key, "nickname": "b", "nonce": nonce(B.key, b"\x08" * 32), "bots": []},
     ]
     assert msgpack.packb([2, terms, members]) == vector("opening")
 

@@ -1,6 +1,5 @@
 """Putting a session on the canvas: the table or its lobby, the log, and what to do next."""
 
-import time
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from p2pspite.console.game_log import TextLine
 from p2pspite.console.status import can_ask_for_rematch, score, status
 from p2pspite.rules import View
 from p2pspite.rules.spites import SPITES
-from p2pspite.session.base import Stage
+from p2pspite.session.table_state import Stage
 
 if TYPE_CHECKING:
     from p2pspite.console.screens.game_screen import GameScreen
@@ -83,11 +82,11 @@ def _notes(screen: "GameScreen", width: int) -> list[TextLine]:
     if coach := controller.state.coach:
         return [TextLine(row, "changed") for row in wrap(coach, width)]
     held = {card for card in view.hand if card.is_spite} if view else ()
+    armed = controller.assistant.armed
     under_cursor = screen.cursor.card if screen.cursor else None
     return [
         TextLine(
-            f"{WILD_MARK} {card}{' (armed)' * (card in controller.armed)}: {SPITES[card].does}. "
-            "Also a Wild.",
+            f"{WILD_MARK} {card}{' (armed)' * (card in armed)}: {SPITES[card].does}. Also a Wild.",
             "wild",
         )
         for card in sorted(held, key=lambda card: (card != under_cursor, card))
@@ -127,22 +126,21 @@ def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
             x = canvas.put(x, y, label, "key") + 2
     elif screen.line:
         canvas.put(1, y, " · ".join(screen.completions(screen.line)), "faint")
-    elif state.awaited and state.join_command:
+    elif (state.awaited or state.stage is Stage.REJOINING) and state.join_command:
         canvas.put(1, y, f"This table: {state.join_command}", "faint")
     elif state.progress:
         canvas.put(1, y, progress_bar(*state.progress), "changed")
-    elif state.stage is Stage.OVER:
+    elif state.ending is not None:
         canvas.animated = can_ask_for_rematch(state) and not screen.rematch_is_offered
         canvas.put(1, y, score(state))
-    elif state.window_closes is not None and screen.controller.playing:
+    elif state.window_left is not None and screen.controller.playing:
         hold = f"Space holds the table ({state.holds_left} left)." if state.holds_left else ""
         spite = "Press a Spite's letter to play or arm it. " if screen.playable else ""
         canvas.put(1, y, spite + hold, "" if spite else "faint")
 
 
 def _countdown(canvas: Canvas, screen: "GameScreen") -> str:
-    closes = screen.controller.state.window_closes
-    if closes is None or (left := closes - time.monotonic()) <= 0:
+    if not (left := screen.controller.window_left):
         return ""
     canvas.animated = True
     filled = min(_COUNTDOWN_CELLS, int(left * _CELLS_A_SECOND) + 1)

@@ -1,10 +1,10 @@
 """A table before the deal: who is here, how to join, and the shuffle."""
 
-from p2pspite.common.text import count
+from p2pspite.common.text import count, listed
 from p2pspite.console import pages
 from p2pspite.console.drawing.canvas import Area, Canvas, wrap
 from p2pspite.console.game_log import TextLine
-from p2pspite.session.base import Presence, SeatState, Stage, TableState
+from p2pspite.session.table_state import Presence, SeatState, Stage, TableState
 
 _BAR = 30
 
@@ -24,6 +24,9 @@ def room_lines(state: TableState) -> list[TextLine]:
             TextLine("To join, run this on another machine:"),
             TextLine(state.join_command, "key"),
         ]
+        if state.other_addresses:
+            others = listed(list(state.other_addresses), "or")
+            lines += [TextLine(f"If that fails, try {others} in its place.", "faint")]
         lines += [TextLine("")]
     for number, seated in enumerate(state.seats, 1):
         lines.append(TextLine(seat_in_words(number, seated), "strong"))

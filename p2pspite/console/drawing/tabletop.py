@@ -12,8 +12,8 @@ from p2pspite.console.drawing.theme import CHANGED_MARK, TURN_MARK
 from p2pspite.console.input.hand import Slots, as_source
 from p2pspite.console.status import ABSENCES
 from p2pspite.rules import Card, Place, Player, View, Zone
-from p2pspite.session.base import Presence, SeatState
 from p2pspite.session.decisions import piles_for
+from p2pspite.session.table_state import Presence, SeatState
 
 _SHORT, _TALL = 3, 5
 _MOST_ROWS_BENEATH = 4

@@ -7,7 +7,7 @@ from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.rules import Phase, load_rules
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.rules.schema import PRESETS
-from p2pspite.session.base import Stage
+from p2pspite.session.table_state import Stage
 from p2pspite.storage.settings import LEVELS
 
 _PACES = (0.5, 1.0, 2.0, 3.0)

@@ -13,7 +13,7 @@ from p2pspite.console.input import matching
 from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, View, load_rules
-from p2pspite.session.base import NO_VOTES, Stage, TableState
+from p2pspite.session.table_state import NO_VOTES, Stage, TableState
 from p2pspite.session.words import Narrator
 from p2pspite.storage.settings import LEVELS, bot_for, remember
 
@@ -195,7 +195,7 @@ def _bot_named(controller: Controller, name: str) -> str:
 
 
 def _leave(controller: Controller, _: str) -> None:
-    if controller.state.stage in (Stage.DEALING, Stage.PLAYING):
+    if controller.state.is_in_game:
         text = "Give up your seat for good? You cannot come back to this game."
         controller.question = Question(text, controller.session.leave)
     else:
@@ -223,7 +223,7 @@ def _hints(controller: Controller, text: str) -> None:
 
 
 def _in_play(state: TableState) -> bool:
-    return state.stage in (Stage.DEALING, Stage.PLAYING)
+    return state.is_in_game
 
 
 def _with_spites(state: TableState) -> bool:

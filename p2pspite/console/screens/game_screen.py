@@ -15,7 +15,6 @@ from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.screen import Screen
 from p2pspite.console.status import can_ask_for_rematch
 from p2pspite.rules import Kind, Place, Zone
-from p2pspite.session.base import Stage
 
 # An Enter too many, on the winning move, must not start the next game.
 _REMATCH_AFTER = 0.6
@@ -139,7 +138,7 @@ class GameScreen(Screen):
 
     def _shortcut(self, command: str) -> None:
         # A space in front of a typed move is only a stray space.
-        if command != "hold" or self.controller.state.window_closes is not None:
+        if command != "hold" or self.controller.state.window_left is not None:
             offer = self.controller.offer
             with self.controller.acting():
                 typed_commands.submit(self.controller, command)
@@ -242,7 +241,7 @@ class GameScreen(Screen):
         if self.offer:
             back = "Esc goes back" if self.controller.offer else "? help"
             return f"a number, or arrows and Enter, or click · {back}{chat}"
-        if state.stage is Stage.OVER:
+        if state.ending is not None:
             return f"{'Enter plays again · ' if self.rematch_is_offered else ''}quit{chat}"
         view = self.controller.playing
         if view and view.active == view.seat:

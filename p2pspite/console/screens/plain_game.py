@@ -11,8 +11,8 @@ from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.plain_terminal import converse, say
 from p2pspite.console.status import can_ask_for_rematch, score, status
 from p2pspite.rules import Kind, Phase, View
-from p2pspite.session.base import Stage
 from p2pspite.session.decisions import distinct
+from p2pspite.session.table_state import Stage
 
 
 class PlainGame:
@@ -86,7 +86,7 @@ class PlainGame:
 
     def _say_status(self) -> None:
         controller, state, view = self._controller, self._controller.state, self._controller.playing
-        if state.stage is Stage.OVER:
+        if state.ending is not None:
             ways = "`rematch` or `quit`" if can_ask_for_rematch(state) else "`quit` to stop"
             self._once("status", [status(controller).text, f"{score(state)} Type {ways}."])
         elif not view or state.awaited or state.overdue or state.progress:
@@ -98,7 +98,7 @@ class PlainGame:
             if self._said.get("turn") != view.turn:
                 self._said["turn"] = view.turn
                 self._once("status", [turn], view.turn)
-        elif view.legal and not controller.plays_itself(view):
+        elif view.legal and not controller.assistant.plays_itself(view):
             self._once("table", self._table(view), view.turn)
             self._once("status", [self._prompt(view)], controller.moment)
 

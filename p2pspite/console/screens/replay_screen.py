@@ -14,7 +14,7 @@ from p2pspite.console.screens.screen import Screen
 from p2pspite.review.replay import Replay
 from p2pspite.rules import Card, Game, Player
 from p2pspite.rules.cards import BY_FACE, FACE, Pile
-from p2pspite.session.base import SeatState
+from p2pspite.session.table_state import SeatState
 from p2pspite.session.words import Narrator, faces
 from p2pspite.storage.settings import Settings
 

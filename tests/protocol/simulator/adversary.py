@@ -23,6 +23,7 @@ class Adversary:
         self.rng, self._send = rng, send
         self.opening = world.opening
         self.secrets = {}  # by commitment
+        self.seeds = {}  # by peer
         self.withheld = []
         self.forks = []
         self._done = {}  # what each has said, so that going along is not also a cheat
@@ -276,7 +277,7 @@ class Adversary:
         return statement
 
     def _new_secret(self, peer, round):
-        stored = new_secret(round)
+        stored = new_secret(round, self.seeds[peer])
         secret = Secret(decode_scalar(stored.x), stored.seed)
         self.secrets[hashed := commitment_to(self.opening, round, peer, secret)] = secret
         return hashed

@@ -8,6 +8,7 @@ from p2pspite.crypto.identity import Identity
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.acting import Act
 from p2pspite.protocol.journalled import Rewound, Signed
+from p2pspite.protocol.node import first_records
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import Say, read
 from p2pspite.protocol.waiting import IDLE_FOR_GOOD
@@ -55,13 +56,19 @@ class Schedule:
             "stack_size": 3,
         }
         changes |= {"deck": {"numbers": size + len(bots) + 2}, "turn_limit": rng.choice([2, 4, 6])}
-        opening = opening_for(identities, small_rules(**changes | rng.choice(PRESETS)), bots)
-        self.peers = {n: Peer(opening, identities[n], n) for n in range(size) if n not in dishonest}
+        seeds = [rng.randbytes(32) for _ in range(size)]
+        opening = opening_for(identities, seeds, small_rules(**changes | rng.choice(PRESETS)), bots)
+        self.peers = {
+            n: Peer(opening, identities[n], n, first_records(seeds[n]))
+            for n in range(size)
+            if n not in dishonest
+        }
         self.honest, self.size = list(self.peers.values()), size
         self.world, self.wire, self.seen = World(opening), [], Counter(schedules=1)
         self.referee = Referee(self.world, self.honest)
         theirs = {n: identities[n] for n in dishonest}
         self.adversary = Adversary(self.world, theirs, self.honest, rng, self._send)
+        self.adversary.seeds = {n: seeds[n] for n in dishonest}
         self._has_ended = False
         self._noted = dict.fromkeys(self.peers, 0)
         for a, b in combinations(range(size), 2):

@@ -5,11 +5,11 @@ import asyncio
 import pytest
 
 from p2pspite.common.errors import SpiteError
-from p2pspite.lan.connect import unfinished_games
 from p2pspite.lan.lan_game import LanGame
 from p2pspite.lan.turns import Turns
+from p2pspite.lan.unfinished import resumable_games
 from p2pspite.rules import IllegalMove, Move
-from p2pspite.session.base import Presence, Stage
+from p2pspite.session.table_state import Presence, Stage
 from tests.lan.room import play_out, playing
 
 
@@ -23,8 +23,8 @@ async def awaiting(viewer, *names):
 
 
 @playing
-async def test_a_person_moves_chats_hands_over_and_takes_back(room):
-    ann, bob = await room.table("ann", "bob")
+async def test_a_person_moves_chats_hands_over_and_takes_back(hall):
+    ann, bob = await hall.table("ann", "bob")
     assert "Shuffle verified" in ann.notices
     bob.session.say("good\x07 luck")
     assert await ann.until(lambda: ann.chat) == [("bob", "good luck")]
@@ -48,20 +48,20 @@ async def test_a_person_moves_chats_hands_over_and_takes_back(room):
 
 
 @playing
-async def test_holds_reach_the_others_and_run_out(room):
-    ann, bob = await room.table("ann", "bob")
+async def test_holds_reach_the_others_and_run_out(hall):
+    ann, bob = await hall.table("ann", "bob")
     for left in (1, 0):
         ann.session.hold()
         await ann.until(lambda left=left: ann.state.holds_left == left)
     await bob.until(lambda: bob.notices.count("ann holds the table") == 2)
-    assert bob.state.window_closes
-    with pytest.raises(SpiteError, match="used your holds"):
+    assert bob.state.window_left
+    with pytest.raises(SpiteError, match="only 2 times a turn"):
         ann.session.hold()
 
 
 @playing
-async def test_a_host_who_leaves_takes_their_bot_and_costs_the_rest_no_redeal(room):
-    ann, bob, cy = await room.table("ann", "bob", "cy", bots=["greedy"])
+async def test_a_host_who_leaves_takes_their_bot_and_costs_the_rest_no_redeal(hall):
+    ann, bob, cy = await hall.table("ann", "bob", "cy", bots=["greedy"])
     ann.session.leave()
     await ann.task
     assert ann.state.ending.reason == "left"
@@ -69,12 +69,12 @@ async def test_a_host_who_leaves_takes_their_bot_and_costs_the_rest_no_redeal(ro
     assert found.ledger.position.epoch == 0
     left = sorted((event["seat"], event["why"]) for event in bob.events("left"))
     assert left == [(seat, "left") for seat in seats_of(bob, "ann", "greedy")]
-    assert unfinished_games() == []
+    assert resumable_games() == []
 
 
 @playing
-async def test_a_leave_is_announced_before_it_reaches_the_log(room):
-    seats = await room.table("ann", "bob", "cy")
+async def test_a_leave_is_announced_before_it_reaches_the_log(hall):
+    seats = await hall.table("ann", "bob", "cy")
     view = seats[0].state.view
     leaver = next(seat for seat in seats if seat.state.view.seat == (view.active + 2) % 3)
     name = leaver.names[leaver.state.view.seat]
@@ -85,27 +85,27 @@ async def test_a_leave_is_announced_before_it_reaches_the_log(room):
 
 
 @playing
-async def test_a_leave_before_the_keys_are_made_waits_for_them_and_whoever_stays_wins(room):
-    ann = room.host(seats=2)
-    bob = await room.join(ann, "bob")
+async def test_a_leave_before_the_keys_are_made_waits_for_them_and_whoever_stays_wins(hall):
+    ann = hall.host(seats=2)
+    bob = await hall.join(ann, "bob")
     bob.session.listen(lambda _: bob.state.stage is Stage.DEALING and bob.session.leave())
     assert (await ann.ending()).winner == ann.names.index("ann")
 
 
 @playing
-async def test_a_game_that_nobody_else_comes_back_to_can_be_left(room):
-    for seat in await room.table("ann", "bob"):
+async def test_a_game_that_nobody_else_comes_back_to_can_be_left(hall):
+    for seat in await hall.table("ann", "bob"):
         await seat.quit()
-    back = room.resume()
-    await back.reach(Stage.PLAYING)
+    back = hall.resume()
+    await back.reach(Stage.REJOINING)
     back.session.leave()
     await back.task
-    assert len(unfinished_games()) == 1
+    assert len(resumable_games()) == 1
 
 
 @playing
-async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(room):
-    ann, bob, *rest = await room.table("ann", "bob", "cy", "dee", "eve")
+async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(hall):
+    ann, bob, *rest = await hall.table("ann", "bob", "cy", "dee", "eve")
     with pytest.raises(SpiteError, match="whom the table is waiting for"):
         bob.session.vote(seats_of(bob, "ann"))
     await asyncio.gather(ann.quit(), bob.quit())
@@ -120,45 +120,48 @@ async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(room):
     eve.session.vote(absent)
     await eve.until(lambda: len(eve.events("left")) == 2)
     assert {eve.state.seats[seat].presence for seat in absent} == {Presence.VOTED_OFF}
-    late = room.resume()
+    late = hall.resume()
     assert (await late.ending()).reason == "removed"
+    assert late.state.stage is Stage.WATCHING
     assert late.state.view is None and not late.state.ending.allows_rematch
     assert list((await play_out(*rest)).ledger.table.gone.values()) == ["removed"] * 2
     await late.until(lambda: len(late.events("move")) == len(eve.events("move")))
     assert late.state.ending.message == "The others voted to go on without you."
+    await late.reach(Stage.BETWEEN_GAMES)
+    assert [seat.wins for seat in late.state.seats] == [seat.wins for seat in eve.state.seats]
 
 
 @playing
-async def test_a_vote_lapses_when_the_player_is_back(room):
-    ann, bob, cy = await room.table("ann", "bob", "cy")
+async def test_a_vote_lapses_when_the_player_is_back(hall):
+    ann, bob, cy = await hall.table("ann", "bob", "cy")
     await cy.quit()
     ann.session.vote(await awaiting(ann, "cy"))
     await bob.until(lambda: bob.state.votes)
-    cy = room.resume()
+    cy = hall.resume()
     await bob.until(lambda: not bob.state.votes and "cy came back" in bob.notices)
     assert not (await play_out(ann, bob, cy)).ledger.table.gone
 
 
 @playing
-async def test_a_host_and_its_bots_are_no_majority(room):
-    ann, bob, cy = await room.table("ann", "bob", "cy", bots=["greedy", "greedy"])
+async def test_a_host_and_its_bots_are_no_majority(hall):
+    ann, bob, cy = await hall.table("ann", "bob", "cy", bots=["greedy", "greedy"])
     await asyncio.gather(bob.quit(), cy.quit())
     with pytest.raises(SpiteError, match="more than half"):
         ann.session.vote(await awaiting(ann, "bob", "cy"))
 
 
 @playing
-async def test_an_unattended_minority_gives_up_and_keeps_the_game(room):
-    ann, bob, cy = await room.table("ann", "bob", "cy", patience=0.5, unattended=True)
+async def test_an_unattended_minority_gives_up_and_keeps_the_game(hall):
+    ann, bob, cy = await hall.table("ann", "bob", "cy", patience=0.5, unattended=True)
     await asyncio.gather(bob.quit(), cy.quit())
     ann.session.autoplay("greedy")
     await ann.task
     assert (ann.state.ending.reason, ann.events("left")) == ("abandoned", [])
-    assert len(unfinished_games()) == 3
+    assert len(resumable_games()) == 3
 
 
 @playing
-async def test_a_fault_in_a_background_task_is_logged_and_the_link_heals(room, monkeypatch, capfd):
+async def test_a_fault_in_a_background_task_is_logged_and_the_link_heals(hall, monkeypatch, capfd):
     receive = LanGame.receive
 
     async def fail_once(*_):
@@ -166,25 +169,24 @@ async def test_a_fault_in_a_background_task_is_logged_and_the_link_heals(room, m
         raise ZeroDivisionError
 
     monkeypatch.setattr(LanGame, "receive", fail_once)
-    await play_out(*await room.table("ann", "bob"))
-    assert "ZeroDivisionError" in room.logged_faults()[0] and capfd.readouterr().err == ""
-    (room.home / "logs/network.log").unlink()
+    await play_out(*await hall.table("ann", "bob"))
+    assert "ZeroDivisionError" in hall.logged_faults()[0] and capfd.readouterr().err == ""
+    (hall.home / "logs/network.log").unlink()
 
 
 @playing
-async def test_a_fault_that_stops_the_game_becomes_advice(room, monkeypatch):
+async def test_a_fault_that_stops_the_game_becomes_advice(hall, monkeypatch):
     monkeypatch.setattr(Turns, "update", lambda *_: 1 / 0)
     with pytest.raises(SpiteError, match=r"network\.log.*p2pspite resume"):
-        await room.host(seats=2, bots=["greedy"]).task
-    assert "ZeroDivisionError" in room.logged_faults()[0]
-    (room.home / "logs/network.log").unlink()
+        await hall.host(seats=2, bots=["greedy"]).task
+    assert "ZeroDivisionError" in hall.logged_faults()[0]
+    (hall.home / "logs/network.log").unlink()
 
 
 @playing
 async def test_a_result_without_its_countersignatures_is_shown_and_later_confirmed(
-    room, monkeypatch
+    hall, monkeypatch
 ):
-    monkeypatch.setattr("p2pspite.lan.endings.WAIT_TO_CONFIRM", 0)
     is_holding, send = [True], LanGame._send
 
     def hold_back(match, peer, data):
@@ -193,7 +195,7 @@ async def test_a_result_without_its_countersignatures_is_shown_and_later_confirm
             send(match, peer, data)
 
     monkeypatch.setattr(LanGame, "_send", hold_back)
-    seats = await room.table("ann", "bob", "cy")
+    seats = await hall.table("ann", "bob", "cy")
     for seat in seats:
         seat.session.autoplay("greedy")
     for seat in seats:

@@ -1,0 +1,102 @@
+"""What a player can be busy with at a table: finding one, a lobby, or a game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NoReturn
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.lan.facts import Facts
+from p2pspite.net.handshake import Admission
+from p2pspite.net.table_info import TableInfo
+from p2pspite.protocol.opening import Member
+from p2pspite.rules import IllegalMove, Move, Rules
+from p2pspite.session.base import HOST_ONLY
+from p2pspite.session.table_state import Stage
+
+
+class Activity(ABC):
+    """The network and the player's commands both go to the one in progress.
+
+    Each command is refused here, with its reason, unless the activity has a use for it.
+    """
+
+    may_announce = False  # whether the table lets its players use mDNS
+
+    @property
+    @abstractmethod
+    def stage(self) -> Stage: ...
+
+    @abstractmethod
+    def facts(self) -> Facts:
+        """What the screen's state is derived from."""
+
+    @property
+    def members(self) -> Sequence[Member]:
+        return ()
+
+    @property
+    def misses_someone(self) -> bool:
+        """Whether it is worth searching the network for a player."""
+        return False
+
+    # From the network
+
+    def listing(self) -> TableInfo | None:
+        """The table, if it is open to newcomers."""
+        return None
+
+    def is_playing(self, game: bytes) -> bool:
+        return False
+
+    @abstractmethod
+    def admit(self, key: bytes) -> Admission:
+        """Raises Refused, with the reason."""
+
+    @abstractmethod
+    def link_changed(self, key: bytes, up: bool) -> None: ...
+
+    @abstractmethod
+    async def receive(self, key: bytes, data: bytes) -> None: ...
+
+    # From the player
+
+    def choose(self, move: Move) -> None:
+        raise IllegalMove("The game has not started.")
+
+    def hold(self) -> None:
+        _not_started()
+
+    def vote(self, seats: tuple[int, ...]) -> None:
+        _not_started()
+
+    def hand_over(self, bot: str | None) -> None:  # noqa: B027
+        """The next game asks for it when it starts."""
+
+    def leave(self) -> bool:
+        """Whether leaving takes more than closing the program, and has begun."""
+        return False
+
+    def ask_for_rematch(self) -> None:
+        raise SpiteError(NO_REMATCH)
+
+    def say(self, text: str) -> None:
+        raise SpiteError("You are not at a table yet.")
+
+    def add_bot(self, name: str) -> None:
+        raise SpiteError(HOST_ONLY)
+
+    def remove(self, seat: int) -> None:
+        raise SpiteError(HOST_ONLY)
+
+    def configure(self, rules: Rules | None, pace: float | None, hints: bool | None) -> None:
+        raise SpiteError(HOST_ONLY)
+
+    def deal(self) -> None:
+        raise SpiteError(HOST_ONLY)
+
+
+NO_REMATCH = "A rematch follows a game that was played to its end."
+
+
+def _not_started() -> NoReturn:
+    raise SpiteError("The game has not started.")

@@ -1,0 +1,48 @@
+"""Passing a finished game's record to one of its players, who missed the end."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.net.allowance import Allowance
+from p2pspite.net.dial import ask
+from p2pspite.net.handshake import ask_for_record
+from p2pspite.net.mesh import Mesh
+from p2pspite.net.transport import Transport
+from p2pspite.storage.lan_record import finished_record, part_for
+
+PART_SIZE = 256 * 1024
+MAX_FETCHED = 64 << 20
+LOOKUPS_A_SECOND, LOOKUP_BURST = 1, 8
+
+
+class Archive:
+    def __init__(self, mesh: Mesh, transport: Transport) -> None:
+        self._mesh = mesh
+        self._transport = transport
+        self._lookups = Allowance(LOOKUPS_A_SECOND, LOOKUP_BURST)
+        self._found: dict[bytes, Path] = {}
+
+    def part(self, game: bytes, player: bytes, start: int) -> bytes:
+        if game not in self._found and self._lookups.take() and (path := finished_record(game)):
+            self._found[game] = path
+        return part_for(player, self._found[game], start, PART_SIZE) if game in self._found else b""
+
+    def own(self, game: bytes) -> bytes:
+        """From this data folder, where another player on the account may have put it."""
+        with suppress(OSError):
+            return path.read_bytes() if (path := finished_record(game)) else b""
+        return b""
+
+    async def fetch(self, game: bytes, key: bytes) -> bytes:
+        """Empty if that player has none, or cannot be reached. It has not been checked."""
+        mesh, transport, record = self._mesh, self._transport, bytearray()
+        addresses = [*transport.addresses_of(key), *mesh.book.get(key, [])]
+        with suppress(SpiteError):
+            while len(record) < MAX_FETCHED:
+                question = partial(ask_for_record, mesh.identity, game, len(record))
+                record += (part := await ask(question, addresses, key.__eq__, transport.connect))
+                if len(part) < PART_SIZE:
+                    return bytes(record)
+        return b""

@@ -1,0 +1,42 @@
+"""What is remembered of the other players from one game to the next."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.protocol.opening import Member
+from p2pspite.session.news import Notice
+from p2pspite.storage.identities import KnownPlayers
+
+_MAX_WARNINGS = 64
+
+
+class Company:
+    def __init__(self, own_key: bytes) -> None:
+        self.wins: Counter[tuple[bytes, str]] = Counter()  # by key and seat name
+        self.warnings: dict[tuple[bytes, str], str] = {}  # by key and nickname; mostly empty
+        self.removed: set[bytes] = set()  # whom this player, as host, has sent away for good
+        self._own_key = own_key
+
+    def greet(self, members: Sequence[Member]) -> list[Notice]:
+        """A warning for each newcomer whose nickname is known with another key."""
+        present = [(each.key, each.nickname) for each in members if each.key != self._own_key]
+        if len(self.warnings) > _MAX_WARNINGS:
+            self.warnings = {who: self.warnings[who] for who in present if who in self.warnings}
+        fresh = {who: _warning(*who) for who in present if who not in self.warnings}
+        self.warnings |= fresh
+        return [Notice(words) for words in fresh.values() if words]
+
+    def remember(self, members: Sequence[Member]) -> None:
+        with suppress(SpiteError):  # `greet` has said if the file is unreadable
+            for member in members:
+                if member.key != self._own_key:
+                    KnownPlayers().remember(member.nickname, member.key)
+
+
+def _warning(key: bytes, nickname: str) -> str:
+    try:
+        return KnownPlayers().warning(nickname, key) or ""
+    except SpiteError as error:
+        return str(error)

@@ -1,0 +1,51 @@
+"""What each activity knows at one moment. `screen_state.py` turns it into what is shown."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from p2pspite.lan.offers import Offer
+from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.snapshot import Snapshot
+from p2pspite.rules import Rules
+from p2pspite.session.table_state import Ending, Presence
+
+
+class FindingFacts(NamedTuple):
+    doing: str  # in words
+
+
+class LobbyFacts(NamedTuple):
+    offer: Offer
+    is_host: bool
+    deals_soon: bool
+    kept_for: tuple[str, ...] = ()  # those who have yet to sit down for a rematch
+    has_lost_host: bool = False
+
+
+class GameFacts(NamedTuple):
+    opening: Opening
+    me: int
+    now: Snapshot | None  # None until the node has started
+    presence: Mapping[int, Presence]  # by peer, for those who are not here
+    may_choose: bool
+    window_left: float
+    shuffles: int  # the steps of the shuffle that is under way
+    ending: Ending | None
+    convener: str | None  # whose lobby this player is waiting for
+
+
+Facts = FindingFacts | LobbyFacts | GameFacts
+
+
+class OwnFacts(NamedTuple):
+    """What lasts from one activity to the next."""
+
+    rules: Rules  # to show until a table has its own
+    autoplay: str | None
+    key: bytes = b""
+    code: str | None = None
+    hosts: tuple[str, ...] = ()
+    port: int = 0
+    problem: str | None = None  # with this machine's network
+    wins: Mapping[tuple[bytes, str], int] = {}  # by key and seat name
+    warnings: Mapping[tuple[bytes, str], str] = {}  # by key and nickname

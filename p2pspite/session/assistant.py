@@ -1,0 +1,118 @@
+"""The moves that are made for a person: forced ones, armed Spites, and those asked for ahead.
+
+It sits between a front end and its session, and like the front end it only gives commands.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import NamedTuple
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.rules import Card, Event, Kind, Move, View
+from p2pspite.session import arming
+from p2pspite.session.base import Session
+from p2pspite.session.decisions import only_move
+from p2pspite.session.table_state import Stage, TableState
+
+FORCED_SECONDS = 0.5
+MAX_AHEAD = 8
+
+
+class MoveAhead(NamedTuple):
+    """A move that was asked for while the table was catching up."""
+
+    label: str
+    make: Callable[[], bool]  # gives whether those after it may follow
+
+
+class Assistant:
+    def __init__(
+        self,
+        session: Session,
+        auto_forced: bool,
+        acting: Callable[[], AbstractContextManager[None]],
+    ) -> None:
+        """A move that it makes by itself is made inside `acting`, which shows any refusal."""
+        self.armed: set[Card] = set()
+        self.queued: Move | None = None  # a Spite that waits for the window to close
+        self.ahead: list[MoveAhead] = []
+        self.forced: Move | None = None  # the last that it made
+        self._session = session
+        self._auto_forced = auto_forced
+        self._acting = acting
+        self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def view(self) -> View | None:
+        """The view, while the person plays the seat."""
+        state = self._session.state
+        return state.view if state.stage is Stage.PLAYING and not state.autoplay else None
+
+    def choose(self, move: Move) -> None:
+        is_out_of_turn = self.view is not None and self.view.active != self.view.seat
+        self.queued = move if move.kind is Kind.SPITE and is_out_of_turn else None
+        try:
+            self._session.choose(move)
+        except SpiteError:
+            self.queued = None
+            raise
+
+    def add_ahead(self, move: MoveAhead) -> None:
+        self.ahead = [*self.ahead, move][:MAX_AHEAD]
+
+    def arm(self, card: Card) -> None:
+        self.armed.add(card)
+        self._fire_armed()
+
+    def plays_itself(self, view: View) -> Move | None:
+        return only_move(view) if self._auto_forced and not self._session.state.coach else None
+
+    def move_on(self, events: Sequence[Event], before: TableState) -> None:
+        """The position has changed: drop what was meant for the old one."""
+        view = self._session.state.view
+        is_spited = view and any(e.move and view.active == view.seat != e.seat for e in events)
+        if is_spited or not is_same_turn(before, self._session.state):
+            self.ahead.clear()
+        self.queued = None
+        self.armed &= set(view.hand if view and not view.result else ())
+
+    def act(self) -> None:
+        """Call it after each change of the session's state."""
+        if self._timer:
+            self._timer.cancel()
+        if not (view := self.view) or not view.legal:
+            return
+        loop = asyncio.get_running_loop()
+        if self.plays_itself(view):
+            delay = min(self._session.state.pace, FORCED_SECONDS)
+            self._timer = loop.call_later(delay, self._force)
+        elif self.ahead:
+            self._timer = loop.call_later(0, self._catch_up)
+        else:
+            # This is inside the session's own call, and a refusal must not travel back into it.
+            with suppress(SpiteError):
+                self._fire_armed()
+
+    def _catch_up(self) -> None:
+        with self._acting():
+            # A refusal drops the moves that were asked for after it.
+            (first, *rest), self.ahead = self.ahead, []
+            if first.make() and (view := self.view) and view.active == view.seat:
+                self.ahead = rest
+        self.act()
+
+    def _force(self) -> None:
+        if (view := self.view) and (move := self.plays_itself(view)):
+            self.forced = move
+            with self._acting():
+                self.choose(move)
+
+    def _fire_armed(self) -> None:
+        if (view := self.view) and not self.queued and (move := arming.due(view, self.armed)):
+            self.choose(move)
+
+
+def is_same_turn(before: TableState, after: TableState) -> bool:
+    turns = [state.view and state.view.turn for state in (before, after)]
+    return turns[0] is not None and turns[0] == turns[1] and before.stage is after.stage

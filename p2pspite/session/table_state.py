@@ -1,0 +1,117 @@
+"""All that a front end draws. It is frozen, and can be sent as plain data."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from p2pspite.protocol.timing import DEFAULT_PACE, DEFAULT_PATIENCE
+from p2pspite.rules import Reason, Rules, View
+
+NO_VOTES = "Nobody can be voted off a table that has an older p2pspite at it."
+UNCONFIRMED = "It is not confirmed: too few of the players have countersigned it."
+
+
+class Stage(StrEnum):
+    """`lan/lifecycle.py` declares which can follow which."""
+
+    FINDING = "finding"
+    LOBBY = "lobby"
+    DEALING = "dealing"
+    PLAYING = "playing"
+    BETWEEN_GAMES = "between games"
+    REJOINING = "rejoining"  # back after a crash or a quit, and yet to hear from another player
+    WATCHING = "watching"  # the game goes on, and this player has no seat in it
+
+
+class Presence(StrEnum):
+    HERE = "here"
+    DROPPED = "dropped"  # the link is dead
+    QUIT = "quit"  # they closed the program, and can resume
+    ELSEWHERE = "elsewhere"  # their program answers, and is at another table
+    GONE = "gone"  # they left the game
+    VOTED_OFF = "voted off"
+
+
+@dataclass(frozen=True)
+class SeatState:
+    """Who has a seat. All text is already cleaned."""
+
+    name: str
+    bot: bool = False
+    you: bool = False
+    fingerprint: str = ""
+    warning: str = ""  # for instance, that a known nickname comes with a new key
+    presence: Presence = Presence.HERE
+    wins: int = 0  # the running score over rematches
+
+
+@dataclass(frozen=True)
+class Ending:
+    winner: int | None
+    reason: Reason
+    message: str = ""  # plain words, where the reason is not one of the rules'
+    digest: str | None = None
+    culprit: int | None = None
+    record: Path | None = None
+    confirmed: bool = False  # whether enough of a LAN table has countersigned the result
+
+    @property
+    def allows_rematch(self) -> bool:
+        return self.reason.is_by_the_rules
+
+
+@dataclass(frozen=True)
+class TableState:
+    stage: Stage
+    rules: Rules
+    table: str = ""
+    seats: tuple[SeatState, ...] = ()  # in joining order in the lobby, then in seat order
+    capacity: int | None = None  # the table deals by itself when this many are seated
+    hosting: bool = False  # whether this player can change the lobby
+    networked: bool = False
+    join_command: str = ""
+    other_addresses: tuple[str, ...] = ()  # to try in place of the one in `join_command`
+    pace: float = DEFAULT_PACE
+    patience: float = DEFAULT_PATIENCE
+    hints: bool = True
+    caveat: str = ""  # what the table lacks because of an older program, and who should upgrade
+    deals_soon: bool = False  # the deal waits only for guests to see the last change
+    allows_votes: bool = True
+    view: View | None = None  # `view.legal` is empty unless `choose` would take a move now
+    progress: tuple[int, int] | None = None  # shuffle steps done, and in all
+    window_left: float | None = None  # seconds of the Spite window, from when this state was made
+    holds_left: int = 0
+    awaited: tuple[int, ...] = ()  # seats that are absent or idle, and can be voted off
+    votes: tuple[tuple[int, tuple[int, ...]], ...] = ()  # (a seat, the seats it wants removed)
+    overdue: bool = False  # this player has been idle for long enough to be voted off
+    waiting_for: tuple[str, ...] = ()  # who has yet to open a rematch, or to sit down for it
+    delay: str = ""  # why the table cannot be reached, in words
+    autoplay: str | None = None  # the bot that is playing this player's seat
+    can_undo: bool = False
+    coach: str = ""  # in the tutorial, what to do next and why
+    ending: Ending | None = None
+
+    @property
+    def is_in_game(self) -> bool:
+        """Whether this player has a seat in a game that is not over."""
+        return self.stage in (Stage.DEALING, Stage.PLAYING, Stage.REJOINING)
+
+    def to_data(self) -> dict[str, Any]:
+        """Only what JSON can hold."""
+        return {name: _as_data(value) for name, value in vars(self).items()}
+
+
+def _as_data(value: object) -> object:
+    match value:
+        case View():
+            return value.to_data()
+        case Rules():
+            return value.to_dict()
+        case SeatState() | Ending():
+            return {name: _as_data(field) for name, field in vars(value).items()}
+        case tuple():
+            return [_as_data(item) for item in value]
+        case str() | Path():
+            return str(value)
+    return value
