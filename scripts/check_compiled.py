@@ -19,8 +19,8 @@ USUAL_TESTS = (
     "tests/bots/builtin",
     "tests/protocol/test_record.py",
     "tests/session",
-    "tests/test_openspiel.py",
-    "tests/test_pettingzoo.py",
+    "tests/storage/test_local_record.py",
+    "tests/research",
 )
 _IS_COMPILED = "from p2pspite.rules.native import is_compiled; assert is_compiled()"
 

@@ -45,7 +45,7 @@ FLAGS = {
     "tutorial": "plain",
     "host": f"seats bot table rules pace patience no-hints no-announce name code {SEAT}",
     "join": f"name code {SEAT}",
-    "resume": f"no-announce {SEAT}",
+    "resume": f"list game forget no-announce {SEAT}",
     "tables": "wait interface json",
     "doctor": "wait interface",
     "rules": "toml",

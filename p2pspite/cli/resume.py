@@ -45,8 +45,9 @@ def run(args: argparse.Namespace) -> int:
 def _go_back(args: argparse.Namespace) -> int:
     from p2pspite.lan.connect import resume_table
     from p2pspite.lan.unfinished import games_with_id, resumable_games, unfinished_games
-    from p2pspite.net.addresses import parse_address
+    from p2pspite.net.addresses import own_addresses, parse_address
 
+    own_addresses(args.interface)  # refuses a wrong one at once
     hint = parse_address(args.address) if args.address else None
     if args.address and not hint:
         raise UsageError("Give the other player's address as HOST:PORT, or leave it out.")

@@ -20,19 +20,11 @@ ABSENCES = {
 
 def status(controller: Controller) -> TextLine:
     state = controller.state
-    if state.delay:
-        return TextLine(state.delay, "" if state.stage is Stage.FINDING else "warning")
-    if state.waiting_for and state.stage is not Stage.LOBBY:
-        return TextLine(f"Waiting for {listed(list(state.waiting_for))} to open the rematch.")
-    if state.stage is Stage.LOBBY:
-        return TextLine(_in_lobby(state))
+    if line := waiting_line(state):
+        return line
     if state.ending:
         won = state.view and state.ending.winner == state.view.seat
         return TextLine(controller.narrator.ending(state.ending), "turn" if won else "warning")
-    if state.overdue:
-        return TextLine(_overdue(state), "warning")
-    if state.awaited:
-        return TextLine(_awaiting(state), "warning")
     if state.progress or not state.view:
         return TextLine("Shuffling: every player shuffles, and checks the others' proofs.")
     if state.autoplay:
@@ -45,6 +37,19 @@ def status(controller: Controller) -> TextLine:
             f"{turn} Your {controller.assistant.queued.source} is played as the window closes."
         )
     return TextLine(turn)
+
+
+def waiting_line(state: TableState) -> TextLine | None:
+    """What holds the table up, if it is anything but the ordinary course of play."""
+    if state.delay:
+        return TextLine(state.delay, "" if state.stage is Stage.FINDING else "warning")
+    if state.stage is Stage.LOBBY:
+        return TextLine(_in_lobby(state))
+    if state.waiting_for:
+        return TextLine(f"Waiting for {listed(list(state.waiting_for))} to open the rematch.")
+    if state.overdue:
+        return TextLine(_overdue(state), "warning")
+    return TextLine(_awaiting(state), "warning") if state.awaited else None
 
 
 def _in_lobby(state: TableState) -> str:

@@ -14,7 +14,8 @@ from p2pspite.session.table_state import UNCONFIRMED, Ending
 WAIT_TO_CONFIRM = 5.0
 # Time to hear of an epoch that has kept this player, and outranks the one that has not.
 WAIT_WHEN_REMOVED = 1.5
-WAIT_TO_REJOIN = 60.0
+# However short the patience: time to find the others on the network, or their record.
+WAIT_TO_REJOIN = 12.0
 # How long to stay after the end, for others to hear of it and to hand over their keys.
 LINGER = 20.0
 LINGER_FOR_LOST = 8.0
@@ -61,11 +62,13 @@ def _ending_of(
     if now.status is Status.DEADLOCKED or (stuck and now.cheats.keys() & set(now.members)):
         words = f"{now.cheats[suspects[0]]} The game cannot go on."
         return Ending(None, Reason.CHEAT, words, digest, culprit=now.own_seat(suspects[0]))
-    # The table may owe it nothing, and yet it can sign nothing until it has heard from somebody.
-    patience = max(MINORITY_PATIENCES * opening.terms.patience, WAIT_TO_REJOIN)
-    is_alone = is_unattended and now.status is Status.CATCHING_UP and waited > patience and now.lost
-    if stuck or is_alone:
-        names = listed([opening.name_of(peer) for peer in sorted(now.despaired_of or now.lost)])
+    missing = now.despaired_of
+    if is_unattended and now.status is Status.CATCHING_UP:
+        # It signs nothing until it has heard from somebody, even if the table owes it nothing.
+        patience = opening.terms.patience * (1 if stuck else MINORITY_PATIENCES)
+        stuck, missing = now.lost and waited > max(patience, WAIT_TO_REJOIN), now.lost
+    if stuck:
+        names = listed([opening.name_of(peer) for peer in sorted(missing)])
         words = f"Gave up waiting for {names}. If they come back, run `p2pspite resume`."
         return Ending(None, Reason.ABANDONED, words, digest)
     return None

@@ -120,11 +120,13 @@ async def open_tables(name: str | None, transport: Transport, wait: float) -> li
         return [table for table in transport.tables() if _is_called(table.info.table, name)]
 
     started = clock.now()
-    while not matches() and clock.now() < started + wait:
+    while clock.now() < started + wait:
+        if matches():
+            await asyncio.sleep(max(_STRAGGLERS, started + _ALL_HAVE_ANSWERED - clock.now()))
+            if found := matches():  # a new address of its own starts the browser afresh
+                return found
         await asyncio.sleep(_LOOK_EVERY)
-    if matches():
-        await asyncio.sleep(max(_STRAGGLERS, started + _ALL_HAVE_ANSWERED - clock.now()))
-    elif transport.search_problem:
+    if transport.search_problem and not matches():
         raise SpiteError(transport.search_problem)
     return matches()
 

@@ -334,7 +334,9 @@ class LanGame(Activity):
             self.rematch.note_wish(peer)
         else:
             self._attendance.note_elsewhere(peer)
-            self._mesh.send(self._keys[peer], Out(_BETWEEN if self._ending else _HAS_A_SEAT))
+            is_out = (now := self._driver.now) and peer in {*now.gone, *now.leaving}
+            why = _BETWEEN if self._ending else _STARTED if is_out else _HAS_A_SEAT
+            self._mesh.send(self._keys[peer], Out(why))
 
     def _send_away(self, key: bytes) -> None:
         self._mesh.send(key, Out(_STARTED))

@@ -53,14 +53,14 @@ def unfinished_games() -> list[UnfinishedGame]:
     found = []
     for path in journal_paths():
         with suppress(OSError):
-            found.append((_read(path), path.stat().st_mtime_ns))
-    found.sort(key=lambda pair: (pair[0].started, pair[1]), reverse=True)
-    uses = Counter(game.id for game, _ in found)
+            found.append(_read(path))
+    found.sort(key=lambda game: game.started, reverse=True)
+    uses = Counter(game.id for game in found)
     return [
         game._replace(id=f"{game.id}-{fingerprint(game.setup.key)[:4]}")
         if uses[game.id] > 1 and game.setup
         else game
-        for game, _ in found
+        for game in found
     ]
 
 

@@ -52,7 +52,7 @@ class Grade(enum.Enum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     verdict: Grade
     subject: str
     words: str
@@ -71,7 +71,7 @@ def general_advice(platform: str = sys.platform) -> list[str]:
 
 async def examine(
     interface: str | None, target: Address | None, wait: float
-) -> AsyncIterator[Finding]:
+) -> AsyncIterator[Diagnosis]:
     owned = own_addresses(interface)
     yield _data_folder()
     yield _network(owned, interface)
@@ -82,7 +82,7 @@ async def examine(
         yield await _reach(format_address(target), [target], None, interface)
 
 
-def _data_folder() -> Finding:
+def _data_folder() -> Diagnosis:
     trial = home.home() / f".doctor-{secrets.token_hex(4)}"
     try:
         home.write_whole(trial, b"trial")
@@ -90,22 +90,24 @@ def _data_folder() -> Finding:
         with claim_identity() as identity:
             KnownPlayers().warning("", identity.key)
     except SpiteError as error:
-        return Finding(Grade.FAULT, "Data folder", str(error))
-    return Finding(Grade.OK, "Data folder", f"{home.home()} can be read and written.")
+        return Diagnosis(Grade.FAULT, "Data folder", str(error))
+    return Diagnosis(Grade.OK, "Data folder", f"{home.home()} can be read and written.")
 
 
-def _network(owned: list[OwnAddress], interface: str | None) -> Finding:
+def _network(owned: list[OwnAddress], interface: str | None) -> Diagnosis:
     reachable = [own for own in owned if interface or not own.ip.is_loopback]
     if not reachable:
-        return Finding(Grade.FAULT, "Network", mdns.NO_NETWORK)
+        return Diagnosis(Grade.FAULT, "Network", mdns.NO_NETWORK)
     words = f"this machine is at {listed([f'{own.ip} ({own.adapter})' for own in reachable])}."
     if all(own.is_virtual for own in reachable):
         words += " That seems to be only a VPN or a virtual network, which others may not be on."
-        return Finding(Grade.NOTE, "Network", words)
-    return Finding(Grade.OK, "Network", words)
+        return Diagnosis(Grade.NOTE, "Network", words)
+    return Diagnosis(Grade.OK, "Network", words)
 
 
-async def _as_a_host(own: OwnAddress, interface: str | None, wait: float) -> AsyncIterator[Finding]:
+async def _as_a_host(
+    own: OwnAddress, interface: str | None, wait: float
+) -> AsyncIterator[Diagnosis]:
     """Listen and announce as a player does, then look for ourselves and for tables."""
     identity = Identity()
     listener = Listener(
@@ -118,7 +120,7 @@ async def _as_a_host(own: OwnAddress, interface: str | None, wait: float) -> Asy
         announcer.announce(port, identity.key, None)
         async with Browser(interface) as browser:
             if browser.problem not in (None, mdns.NO_NETWORK):
-                yield Finding(Grade.FAULT, "mDNS", str(browser.problem))
+                yield Diagnosis(Grade.FAULT, "mDNS", str(browser.problem))
                 return
             await asyncio.sleep(wait)
             yield _multicast(heard_ourselves=bool(browser.addresses_of(identity.key)))
@@ -133,29 +135,29 @@ def _admit_nobody(key: bytes) -> Admission:
     raise Refused("This is `p2pspite doctor`, and not a table.")
 
 
-async def _listening(address: Address) -> Finding:
+async def _listening(address: Address) -> Diagnosis:
     try:
         await probe([address], wait=_PROBE_TIME)
     except Unreachable:
         words = "this machine cannot connect to itself. Its firewall is the likely cause."
-        return Finding(Grade.FAULT, "Listening", words)
+        return Diagnosis(Grade.FAULT, "Listening", words)
     except Refused:
         pass  # It answered that it has no table, which is true.
-    return Finding(Grade.OK, "Listening", "a TCP port opens, and answers this machine.")
+    return Diagnosis(Grade.OK, "Listening", "a TCP port opens, and answers this machine.")
 
 
-def _multicast(heard_ourselves: bool) -> Finding:
+def _multicast(heard_ourselves: bool) -> Diagnosis:
     if heard_ourselves:
         words = f"UDP port {mdns.PORT} is usable, and this machine hears its own announcement."
-        return Finding(Grade.OK, "Multicast", words)
+        return Diagnosis(Grade.OK, "Multicast", words)
     words = (
         "this machine does not hear its own announcement. "
         f"A firewall or a VPN is probably blocking UDP port {mdns.PORT}."
     )
-    return Finding(Grade.FAULT, "Multicast", words)
+    return Diagnosis(Grade.FAULT, "Multicast", words)
 
 
-async def _tables(browser: Browser, interface: str | None) -> list[Finding]:
+async def _tables(browser: Browser, interface: str | None) -> list[Diagnosis]:
     findings = [_answer(each.address, each.info) for each in browser.tables()]
     findings += await asyncio.gather(
         *(
@@ -164,29 +166,29 @@ async def _tables(browser: Browser, interface: str | None) -> list[Finding]:
         )
     )
     nothing = "none is advertised. If one is open, its multicast does not get here."
-    return findings or [Finding(Grade.NOTE, "Tables", nothing)]
+    return findings or [Diagnosis(Grade.NOTE, "Tables", nothing)]
 
 
 async def _reach(
     subject: str, addresses: Sequence[Address], fingerprint: str | None, interface: str | None
-) -> Finding:
+) -> Diagnosis:
     try:
         address, _, info = await probe(
             addresses, fingerprint=fingerprint, connect=over_tcp(interface), wait=_PROBE_TIME
         )
     except Unreachable as error:
         cause = "The table has closed or crashed, or the host's firewall or the Wi-Fi blocks it."
-        return Finding(Grade.FAULT, subject, f"{error.tried} {cause}")
+        return Diagnosis(Grade.FAULT, subject, f"{error.tried} {cause}")
     except LinkError as error:
-        return Finding(Grade.NOTE, subject, f"p2pspite answers. {error}")
+        return Diagnosis(Grade.NOTE, subject, f"p2pspite answers. {error}")
     return _answer(address, info)
 
 
-def _answer(address: Address, info: TableInfo) -> Finding:
+def _answer(address: Address, info: TableInfo) -> Diagnosis:
     subject = f"Table {info.table!r}"
     words = f"answers at {format_address(address)}, with {info.taken} of {info.seats} seats taken."
     if advice := version_advice(info.version):
-        return Finding(Grade.FAULT, subject, f"{words} {advice}")
+        return Diagnosis(Grade.FAULT, subject, f"{words} {advice}")
     if info.taken == info.seats:
-        return Finding(Grade.NOTE, subject, f"{words} It is full.")
-    return Finding(Grade.OK, subject, words)
+        return Diagnosis(Grade.NOTE, subject, f"{words} It is full.")
+    return Diagnosis(Grade.OK, subject, words)

@@ -43,6 +43,12 @@ class Stage:
         self.changed = asyncio.Event()
         self.screen.refresh = self.changed.set
 
+    def show(self, *news, **changes):
+        """Put the session in a state that no play leads to."""
+        state = replace(self.session.state, **changes)
+        self.session._derive = lambda: state
+        self.session._refresh(*news)
+
     def lines(self, width=80, height=24, ascii_only=False):
         self.canvas = Canvas(width, height - 1, ascii_only)
         self.screen.draw(self.canvas)

@@ -34,9 +34,7 @@ async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
         game.notes = []
         game.apply(rng.choice(game.legal_moves()))
         view = game.view(0)
-        stage.session.publish(
-            *narrate(game.notes, 0), stage=Phase.PLAYING, view=view, seats=seating
-        )
+        stage.show(*narrate(game.notes, 0), stage=Phase.PLAYING, view=view, seats=seating)
         if game.result:
             break
         if step % 3:
@@ -101,7 +99,7 @@ async def test_all_that_changed_since_my_last_move_is_marked():
 
 async def test_the_log_scrolls_back():
     async with staged("seats: 2") as stage:
-        stage.session.publish(*(Chat("Bo", f"line {n}.") for n in range(100)))
+        stage.show(*(Chat("Bo", f"line {n}.") for n in range(100)))
         assert "line 99." in stage.text
         stage.press("pageup")
         stage.lines()
@@ -119,7 +117,7 @@ async def test_the_screen_says_who_is_awaited_and_why():
             SeatState("Bo", presence=Presence.QUIT),
             SeatState("Cy", presence=Presence.DROPPED),
         )
-        stage.session.publish(seats=tuple(seating), awaited=(1, 2), votes=((3, (1, 2)),))
+        stage.show(seats=tuple(seating), awaited=(1, 2), votes=((3, (1, 2)),))
         assert "Waiting for Bo (quit) and Cy (dropped). greedy C voted" in stage.prose
 
 

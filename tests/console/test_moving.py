@@ -202,7 +202,7 @@ async def test_a_hint_gives_a_move_that_can_be_typed():
 
 async def test_a_table_can_turn_hints_off():
     async with staged(TABLE) as stage:
-        stage.session.publish(hints=False)
+        stage.show(hints=False)
         stage.type("hint")
         assert "Hints are turned off" in stage.text
 

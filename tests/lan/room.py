@@ -6,6 +6,7 @@ A test that takes `room` uses loopback and the real clock. One that takes `hall`
 import asyncio
 import functools
 import sys
+import tomllib
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.lan.connect import host_table, join_table, resume_table
 from p2pspite.lan.options import TableOptions
 from p2pspite.rules import load_rules
+from p2pspite.rules.rulefile import extend
 from p2pspite.session.news import Chat, Milestone, Notice
 from p2pspite.session.table_state import Stage
 from p2pspite.storage.lan_record import audit_file
@@ -117,6 +119,9 @@ class Room:
         self.rules = load_rules(self.rules_file)
         self.seats = []
         self.processes = ExitStack()
+
+    def rules_with(self, **changes):
+        return extend(tomllib.loads(QUICK_RULES) | changes)
 
     def options(self, name, **chosen):
         usual = {"interface": LOOPBACK, "announce": False, "rules": self.rules, "pace": 0}

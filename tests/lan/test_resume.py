@@ -2,9 +2,12 @@
 
 import asyncio
 import json
+import os
 import random
 import shutil
 import subprocess
+from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +19,7 @@ from p2pspite.net.addresses import parse_address
 from p2pspite.protocol.frames import read_frames
 from p2pspite.protocol.node import Node
 from p2pspite.session.table_state import Presence, Stage
-from scripts.players import P2PSPITE
+from scripts.players import P2PSPITE, verdict_on
 from tests.lan.room import crashing, one_digest, play_out, playing, waited
 
 RUBBISH = [bytes(99), random.Random(0).randbytes(999), b"", b"\1"]
@@ -212,3 +215,43 @@ def test_a_read_only_folder_is_reported_before_a_table_opens(room):
     ann = room.start_host("ann", 2, program=on_a_disk("ro", keep=room.folder / "after"))
     assert (ann.finish(), ann.events) == (1, [])
     assert "Read-only file system" in ann.said and "set P2PSPITE_HOME" in ann.said
+
+
+def run(room, *arguments):
+    environment = os.environ | {"P2PSPITE_HOME": str(room.folder / "ann")}
+    command = [*P2PSPITE, "resume", *arguments]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+def test_games_are_listed_chosen_and_forgotten_by_id(room):
+    assert run(room, "--list", "--json").stdout == "[]\n"
+    for guest in ("bob", "cy"):
+        dying = {"program": crashing("move", "unsent")}
+        ann = room.start_host("ann", 2, "--table", f"with {guest}", **dying)
+        other = room.start_guest(guest, ann.address())
+        died(ann)
+        other.kill()
+        rows = json.loads(run(room, "--list", "--json").stdout)
+    newer, older = rows
+    assert newer.keys() == {"id", "table", "players", "started"}
+    assert (newer["table"], older["players"]) == ("with cy", ["ann", "bob"])
+    assert datetime.fromisoformat(newer["started"]) > datetime.fromisoformat(older["started"])
+    assert f"{older['id']}  20" in run(room, "--list").stdout
+
+    wrong = run(room, "--forget", "nonsense")
+    assert wrong.returncode == 2 and "resume --list" in wrong.stderr
+    players = room.start("ann", "resume", "--game", older["id"]), room.start("bob", "resume")
+    one_digest(*players)
+    record = run(room, "--forget", newer["id"]).stdout.partition("record: ")[2].strip()
+    assert verdict_on(record)["valid"] and not verdict_on(record)["finished"]
+    assert run(room, "--list").stdout == "You have no unfinished game.\n"
+
+
+def test_the_game_against_bots_is_listed_and_forgotten_too(room):
+    shutil.copytree(
+        Path(__file__).parents[1] / "samples/console/saved-game-v1", room.folder / "ann"
+    )
+    assert [row["id"] for row in json.loads(run(room, "--list", "--json").stdout)] == ["bots"]
+    assert run(room, "--forget", "bots").stdout.strip().endswith("game.spite")
+    assert run(room, "--list", "--json").stdout == "[]\n"
+    assert (room.folder / "ann/records/game.spite").exists()

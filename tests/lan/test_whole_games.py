@@ -2,7 +2,7 @@
 
 import sys
 from functools import partial
-from subprocess import PIPE
+from subprocess import PIPE, TimeoutExpired
 
 import pytest
 
@@ -99,3 +99,44 @@ def test_join_says_when_mdns_itself_is_the_problem(party):
     hog.stdout.readline()
     guest = party.on(0, "join", "Den")
     assert guest.finish() == 1 and f"UDP port {PORT}" in guest.said
+
+
+def test_join_goes_on_looking_when_its_address_comes_late(party):
+    party = party(2)
+    host = party.host()
+    party.lan.run(1, ["ip", "address", "flush", "dev", "eth0"])
+    guest = party.on(1, "join")
+    with pytest.raises(TimeoutExpired):
+        guest.process.wait(6)
+    party.lan.readdress(1)
+    one_digest(host, guest)
+
+
+def test_a_player_who_crashed_types_join_again(party):
+    party = party(2)
+    host, guest = party.host(), party.on(1, "join", program=crashing("move", "unsent"))
+    guest.finish()
+    party.lan.readdress(1)
+    one_digest(party.on(1, "join"), host)
+
+
+def test_a_chosen_interface_follows_its_adapter_to_a_new_address(party):
+    party = party(2)
+    hosts = [party.lan.address(machine) for machine in (0, 1)]
+    host = party.host("--no-announce", "--interface", hosts[0])
+    guest = party.on(1, "join", host.address(hosts[0]), program=crashing("move", "unsent"))
+    guest.finish()
+    moved = party.lan.readdress(0)
+    one_digest(host, party.on(1, "resume"))
+    assert f"Your address has changed from {hosts[0]} to {moved}." in host.said
+
+
+def test_a_game_is_completed_from_a_player_who_has_opened_another_table(party):
+    party = party(3)
+    host = party.host("--patience", 1, program=crashing("move", "unsent"))
+    digest = one_digest(*(party.on(machine, "join") for machine in (1, 2)))
+    party.on(2, "host", "--seats", 2, "--code", "fox")
+    host = party.on(0, "resume")
+    assert host.finish() == 1 and "voted to go on without you" in host.said
+    assert verdict_on(host.record())["digest"] == digest
+    assert not list(host.home.glob("journals/*"))

@@ -76,6 +76,9 @@ class Commands:
         self.sought = b""
         self.changes = 0
 
+    async def become(self, seed):
+        self.identity = Identity(bytes.fromhex(seed))
+
     async def host(self, table, interface=None, port=0, **details):
         self.info = replace(TableInfo(table, 4, 1, "boxed"), **details)
         self.listener = Listener(

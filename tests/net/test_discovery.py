@@ -167,3 +167,21 @@ def test_a_table_announced_during_a_partition_is_found_and_joined_through_packet
     (table,) = seeker.sees_tables("Den")
     # Loss is random, so a dial may fail, and the mesh then dials again.
     assert any(seeker.join(addresses=table["addresses"]) == [hosted["key"]] for _ in range(5))
+
+
+def test_the_address_with_the_default_route_comes_first_and_the_others_follow(make_lan):
+    lan = make_lan(1)
+    add_adapter(lan, 0, "wlan0", "192.168.7.5/24")
+    assert Peer(lan, 0).host(table="Den")["hosts"] == [lan.address(0), "192.168.7.5"]
+    lan.run(0, ["ip", "route", "replace", "default", "via", "192.168.7.1"])
+    assert Peer(lan, 0).host(table="Den")["hosts"] == ["192.168.7.5", lan.address(0)]
+
+
+def test_two_tables_with_copies_of_one_identity_are_both_listed(make_lan):
+    lan = make_lan(3)
+    for machine, table in enumerate(["Attic", "Den"]):
+        (host := Peer(lan, machine)).become(seed="07" * 32)
+        host.host(table=table)
+    seeker = Peer(lan, 2)
+    seeker.browse()
+    assert len({table["fingerprint"] for table in seeker.sees_tables("Attic", "Den")}) == 1

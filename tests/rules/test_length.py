@@ -66,3 +66,8 @@ def test_two_stops_go_round_until_the_limit_and_without_it_until_the_last_turn()
 def test_a_reason_is_the_released_text_wherever_it_is_shown():
     assert (str(Reason.TURN_LIMIT), repr(Reason.STACK)) == ("turn-limit", "'stack'")
     assert json.dumps(Reason.EXHAUSTED) == '"exhausted"' and {"forfeit": 1}[Reason.FORFEIT]
+
+
+def test_the_manuals_first_bot_against_itself_soon_ends():
+    for seed in range(12):
+        assert length(Game(seed=seed), lambda legal: legal[0], most=5000)

@@ -1,0 +1,42 @@
+"""The rules of docs/architecture.md that the import check cannot hold."""
+
+import ast
+from collections import Counter
+from pathlib import Path
+
+import p2pspite
+
+ROOT = Path(p2pspite.__file__).parent
+TREES = {path.relative_to(ROOT): ast.parse(path.read_bytes()) for path in ROOT.rglob("*.py")}
+# A command is named for what it runs, and a public path for what it passes on.
+SAME_MEANING = {"__init__", "errors", "doctor", "replay", "tutorial"}
+SAME_MEANING |= {"encoding", "openspiel", "pettingzoo"}
+
+
+def repeated(names):
+    return {name for name, count in Counter(names).items() if count > 1}
+
+
+def users_of(attribute):
+    return {
+        path.as_posix()
+        for path, tree in TREES.items()
+        if any(
+            isinstance(node, ast.Attribute) and node.attr == attribute for node in ast.walk(tree)
+        )
+    }
+
+
+def test_a_module_or_class_name_has_one_meaning():
+    assert repeated(path.stem for path in TREES) == SAME_MEANING
+    nodes = (node for tree in TREES.values() for node in tree.body)
+    assert not repeated(node.name for node in nodes if isinstance(node, ast.ClassDef))
+
+
+def test_only_the_core_and_those_who_need_its_speed_reach_inside_a_view():
+    assert {path.split("/")[0] for path in users_of("known")} == {"rules", "bots", "research"}
+
+
+def test_no_session_reads_the_screens_state_back():
+    readers = {path for path in users_of("state") if not path.startswith(("console/", "cli/"))}
+    assert readers == {"session/base.py", "session/assistant.py"}
