@@ -1,5 +1,6 @@
 """Passing a finished game's record to one of its players, who missed the end."""
 
+import asyncio
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,8 @@ from p2pspite.net.transport import Transport
 from p2pspite.storage.lan_record import finished_record, part_for
 
 PART_SIZE = 256 * 1024
-MAX_FETCHED = 64 << 20
+MAX_FETCHED = 16 << 20
+FETCH_TIME = 30.0
 LOOKUPS_A_SECOND, LOOKUP_BURST = 1, 8
 
 
@@ -25,7 +27,8 @@ class Archive:
         self._found: dict[bytes, Path] = {}
 
     def part(self, game: bytes, player: bytes, start: int) -> bytes:
-        if game not in self._found and self._lookups.take() and (path := finished_record(game)):
+        is_known = game in self._found and self._found[game].exists()
+        if not is_known and self._lookups.take() and (path := finished_record(game)):
             self._found[game] = path
         return part_for(player, self._found[game], start, PART_SIZE) if game in self._found else b""
 
@@ -36,13 +39,15 @@ class Archive:
         return b""
 
     async def fetch(self, game: bytes, key: bytes) -> bytes:
-        """Empty if that player has none, or cannot be reached. It has not been checked."""
+        """As much as came in time, unchecked. Empty if that player has none."""
         mesh, transport, record = self._mesh, self._transport, bytearray()
         addresses = [*transport.addresses_of(key), *mesh.book.get(key, [])]
-        with suppress(SpiteError):
-            while len(record) < MAX_FETCHED:
-                question = partial(ask_for_record, mesh.identity, game, len(record))
-                record += (part := await ask(question, addresses, key.__eq__, transport.connect))
-                if len(part) < PART_SIZE:
-                    return bytes(record)
-        return b""
+        with suppress(SpiteError, TimeoutError):
+            async with asyncio.timeout(FETCH_TIME):
+                while len(record) < MAX_FETCHED:
+                    question = partial(ask_for_record, mesh.identity, game, len(record))
+                    part = await ask(question, addresses, key.__eq__, transport.connect)
+                    record += part
+                    if len(part) < PART_SIZE:
+                        break
+        return bytes(record)

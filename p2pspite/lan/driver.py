@@ -63,12 +63,11 @@ class Driver:
         self._wake.set()
         return done
 
-    async def receive(self, link: int, *messages: bytes) -> None:
-        """Returns once they are dealt with. Raises Malformed if no honest peer sends one."""
-        for done in [self.submit(_Incoming(link, data)) for data in messages]:
-            for event in await done:
-                if isinstance(event, Refuse):
-                    raise Malformed(event.why)
+    async def receive(self, link: int, data: bytes) -> None:
+        """Returns once the message is dealt with. Raises Malformed if no honest peer sends it."""
+        for event in await self.submit(_Incoming(link, data)):
+            if isinstance(event, Refuse):
+                raise Malformed(event.why)
 
     async def run(self) -> None:
         self._node = node = await self._call(self._restore, is_quick=False)

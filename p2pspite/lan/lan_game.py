@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +18,7 @@ from p2pspite.lan.archive import Archive
 from p2pspite.lan.attendance import Attendance
 from p2pspite.lan.commentary import Commentary
 from p2pspite.lan.company import Company
+from p2pspite.lan.completion import look_for_record
 from p2pspite.lan.driver import DiscardJournal, Driver
 from p2pspite.lan.endings import EndingWatch, time_to_linger
 from p2pspite.lan.facts import GameFacts
@@ -32,7 +32,6 @@ from p2pspite.net.link import Refused
 from p2pspite.net.mesh import Mesh
 from p2pspite.protocol import commands
 from p2pspite.protocol.opening import Member, Opening
-from p2pspite.protocol.retelling import retell
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Move, Reason
 from p2pspite.session.news import Milestone, News, Notice, Report
@@ -42,10 +41,8 @@ from p2pspite.storage.journal import Addresses, Journal
 from p2pspite.storage.lan_record import copy_record, keep_record
 
 HEARTBEAT = 0.5
-MAX_RECORDS_FROM_A_PEER = 3
 
 _CALLED_TWIN_FOR = 1.0  # time for another player to take the link, if this one lies
-_FETCH_EVERY = 2.0
 _STARTED = "The table is full: its game has started. Ask its host for the next one."
 _BETWEEN = "This table is between games. Join again once its host has opened the next one."
 _HAS_A_SEAT = (
@@ -126,7 +123,10 @@ class LanGame(Activity):
             if not self._journal.resumed:
                 self._open()
             self._report(Milestone({"event": "full"}))
-            await first_of(self._play(), self._driver.run(), self._beat(), self._look_for_record())
+            completing = look_for_record(
+                self.opening, self._archive, self._attendance, self._driver
+            )
+            await first_of(self._play(), self._driver.run(), self._beat(), completing)
         finally:
             self.close()
         return self._wants_rematch.is_set()
@@ -167,7 +167,8 @@ class LanGame(Activity):
         if kind == "sit":
             self._answer_late_guest(peer, decode(data, Sit))
         elif kind not in (*GUEST_KINDS, *HOST_KINDS):
-            if (link := self._attendance.link_for(peer, data)) is not None:
+            is_cheat = self._driver.now and peer in self._driver.now.cheats
+            if (link := self._attendance.link_for(peer, data)) is not None and not is_cheat:
                 await self._driver.receive(link, data)
         elif self._ending:
             self.rematch.receive(peer, data)
@@ -269,26 +270,6 @@ class LanGame(Activity):
                 raise SpiteError("Another copy of p2pspite is playing this seat. Use that one.")
             if self._driver.now:
                 self._driver.submit(commands.Tick())
-
-    async def _look_for_record(self) -> None:
-        """The others may have finished the game without this player, and gone on to another."""
-        game, taken = self.opening.game_id, Counter[int]()
-        if self._journal.resumed:
-            await self._learn_from(self._archive.own(game))
-        while True:
-            await asyncio.sleep(_FETCH_EVERY)
-            for peer in self._attendance.elsewhere():
-                if not self._end.ending and taken[peer] < MAX_RECORDS_FROM_A_PEER:
-                    record = await self._archive.fetch(game, self._keys[peer])
-                    taken[peer] += bool(record)
-                    await self._learn_from(record)
-
-    async def _learn_from(self, record: bytes) -> None:
-        if record:
-            self._driver.submit(commands.LinkUp(link := self._attendance.spare_link))
-            with suppress(SpiteError):  # a damaged or false record teaches nothing
-                await self._driver.receive(link, *retell(record))
-            self._driver.submit(commands.LinkDown(link))
 
     def _hear(self, now: Snapshot) -> None:
         if now.status is Status.KEY_LOST:

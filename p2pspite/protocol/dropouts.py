@@ -111,6 +111,8 @@ class Dropouts:
             if author in best.members
             for checked in self.restarts_by(author, best.round)
         ]
+        if not (cheats or is_stuck) and all(_is_from_elsewhere(each, best) for each in live):
+            live = []
         newest = max([best.round, *(checked.restart.plan.round for checked in live)])
         now = Outlook(best, newest, cheats, left, bool(cheats or live or is_stuck))
         usable = [
@@ -131,6 +133,21 @@ class Dropouts:
         return now._replace(
             called_out=out, plan=Plan(newest, best.position, out, left), first=first
         )
+
+
+def _is_from_elsewhere(checked: Grounded, best: Head) -> bool:
+    """Whether a restart rests on votes of another epoch, in which some member had no say.
+
+    Its signer could have saved it up until it saw its hand. One that is signed from no further on
+    than the start of the best head's epoch cannot be saved up: playing on would prove a cheat.
+    """
+    start, voted_at = best.epoch_start(), checked.heads[1]
+    return (
+        best is not start
+        and checked.restart.plan.position[:2] > start.position[:2]
+        and voted_at.epoch_start() is not start
+        and not set(best.members) <= set(checked.first.plan.stayers(voted_at))
+    )
 
 
 def _age(vote: Vote) -> tuple[int, bytes]:

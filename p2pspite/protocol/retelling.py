@@ -1,31 +1,33 @@
 """A record as the messages from which a node would have learnt the same."""
 
 from p2pspite.common.shapes import encode
-from p2pspite.protocol.audit import read_opening, read_parts
-from p2pspite.protocol.heads import hash_after
-from p2pspite.protocol.journalled import Appended, Aside, Proven
+from p2pspite.protocol.audit import audit, read_opening, read_parts
+from p2pspite.protocol.frames import Damaged
+from p2pspite.protocol.heads import data_of
+from p2pspite.protocol.journalled import Aside
 from p2pspite.protocol.messages import Branch, Message, Proof, Tell
-from p2pspite.protocol.record import Closed
-from p2pspite.protocol.statements import id_of
+
+_ENTRIES_A_MESSAGE = 20
 
 
-def retell(record: bytes) -> list[bytes]:
-    """Raises Damaged. Nothing is checked here: the node checks it all, as from any peer."""
-    head = read_opening(record).game_id
-    log: list[Message] = []
-    proofs: list[Message] = []
-    closings: list[Message] = []
-    for part, _ in read_parts(record):
-        match part:
-            case Appended(statements):
-                log.append(Branch(head, (statements,)))
-                head = hash_after(head, map(id_of, statements))
-            case Aside(parent, statements):
-                log.append(Branch(parent, (statements,)))
-            case Proven(parts):
-                proofs.append(Proof(parts))
-            case Closed(statement):
-                closings.append(Tell(statement))
+def retell(record: bytes, game_id: bytes) -> list[bytes]:
+    """Raises Damaged unless it is a sound record of that game's end.
+
+    The node checks it all again, as from any peer. This check is so that junk costs it nothing.
+    """
+    if read_opening(record).game_id != game_id or not (found := audit(record)).ledger.head.is_over:
+        raise Damaged("it is not the record of this game's end")
+    heads = found.ledger.head.since(0)
+    parents = [game_id, *(head.hash for head in heads)]
+    entries = [data_of(head.entry) for head in heads]
+    log: list[Message] = [
+        Branch(parents[start], tuple(entries[start : start + _ENTRIES_A_MESSAGE]))
+        for start in range(0, len(entries), _ENTRIES_A_MESSAGE)
+    ]
+    if found.cheats:
+        asides = dict.fromkeys(part for part, _ in read_parts(record) if isinstance(part, Aside))
+        log += [Branch(aside.parent, (aside.statements,)) for aside in asides]
+        log += [Proof(cheat.proof) for cheat in found.cheats.values()]
     # A proof may stand on the log, and the log beyond it may name that proof.
-    rounds = 1 + min(len(proofs), len(read_opening(record).members))
-    return [*map(encode, [*log, *proofs])] * rounds + [*map(encode, closings)]
+    told = [*map(encode, log)] * (1 + len(found.cheats))
+    return told + [encode(Tell(statement.data)) for statement in found.closings]

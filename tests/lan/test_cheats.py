@@ -3,9 +3,13 @@
 import pytest
 
 from p2pspite.common.shapes import decode, encode
+from p2pspite.protocol.audit import read_opening
+from p2pspite.protocol.commands import LinkUp
 from p2pspite.protocol.messages import Message, Tell
 from p2pspite.protocol.node import Node
 from p2pspite.protocol.node_events import Send
+from p2pspite.protocol.retelling import retell
+from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import Say, read, sign, unsigned
 from scripts.players import verdict_on
 from tests.lan.room import play_out, playing, waited
@@ -96,3 +100,10 @@ async def test_at_three_peers_the_cheat_is_voted_off_and_the_rest_play_on(room, 
         assert honest.events("left") == [{"event": "left", "seat": seat, "why": "cheat"}]
     verdict = await waited(verdict_on, bob.state.ending.record)
     assert (verdict["valid"], verdict["finished"], verdict["cheats"]) == (True, True, [seat])
+
+    record = bob.state.ending.record.read_bytes()
+    watcher = Node(opening := read_opening(record))
+    watcher.command(LinkUp(9), 0)
+    for message in retell(record, opening.game_id):
+        watcher.receive(9, message, 0)
+    assert watcher.status is Status.OVER

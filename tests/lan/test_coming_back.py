@@ -9,7 +9,10 @@ from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.archive import Archive
+from p2pspite.lan.completion import MAX_RECORDS_FROM_A_PEER
+from p2pspite.lan.driver import Driver
 from p2pspite.lan.unfinished import forget, games_with_id, unfinished_games
+from p2pspite.protocol.frames import frame, header, read_frames
 from p2pspite.session.table_state import Presence, Stage
 from p2pspite.session.window import HOLD_SECONDS
 from p2pspite.storage.lan_record import audit_file
@@ -179,6 +182,25 @@ async def test_a_game_that_the_others_finished_is_completed_from_their_record(
     assert (ending.reason == "removed") == is_voted_off
     assert audit_file(ending.record).ledger.head.hash == found.ledger.head.hash
     assert not audit_file(ending.record).cheats
+
+
+@playing
+async def test_junk_for_a_record_is_fetched_only_a_few_times_and_never_reaches_the_node(
+    hall, monkeypatch
+):
+    ann, bob = await hall.apart("ann", "bob")
+    await asyncio.gather(ann.quit(), bob.quit())
+    (record,) = hall.folder.glob("ann/records/*")
+    opening, *_ = (item for item, _ in read_frames(record.read_bytes(), "record", 2))
+    junk, asked = header("record", 2) + frame(opening) + frame(["entry", []]) * 5000, []
+    monkeypatch.setattr(Archive, "part", lambda *given: asked.append(given) or junk)
+    monkeypatch.setattr(Driver, "receive", lambda *_: pytest.fail("the node was told junk"))
+    with hall.on("ann"):
+        hall.host()
+    with hall.on("bob"):
+        bob = hall.resume()
+    await asyncio.sleep(120)
+    assert len(asked) == MAX_RECORDS_FROM_A_PEER and bob.state.stage is Stage.REJOINING
 
 
 @playing

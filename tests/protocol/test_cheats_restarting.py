@@ -111,3 +111,36 @@ def test_a_seed_that_is_not_behind_its_nonce_proves_a_cheat():
     party.rejoin(0)
     party.run()
     assert "another seed than the one that they sat down with" in party.peers[1].cheats[0].deed
+
+
+def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal():
+    party = paused(3)
+    honest, asker, friend = party.peers
+    tell(party, 2, forge(friend, Say.SHUFFLE, None), [0, 1])
+    drop_out(party, 2)
+    fork = tip = honest.replica.best.position
+    chain = []
+
+    def grow(round, out=()):
+        nonlocal tip
+        hashed = asker.signer._make_secret(round)
+        chain.append([forge_restart(p, out, [], round, tip, (), hashed) for p in (asker, friend)])
+        tip = position_after(tip, chain[-1])._replace(epoch=round)
+
+    def ask(round):
+        votes = [forge_vote(cheat, [], round - 1, tip) for cheat in (asker, friend)]
+        first = forge_restart(asker, [], votes, round, tip, hashed=asker.signer._make_secret(round))
+        for sender, receiver in ((1, 0), (0, 1)):
+            assert show(party, sender, receiver, fork, *chain)
+            assert tell(party, sender, first, [receiver])
+        party.run()
+
+    grow(1, [0])
+    for round in range(2, 50):  # restarts make it tall, with no slot signed
+        grow(round)
+    ask(50)
+    dealt = honest.ledger.head
+    assert (dealt.round, dealt.members) == (51, (0, 1)) and honest.now.window
+    grow(51)
+    ask(52)
+    assert honest.ledger.head is dealt and honest.status is Status.PLAYING

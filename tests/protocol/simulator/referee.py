@@ -125,11 +125,12 @@ class Referee:
         return self._shares[x, cipher[0]]
 
     def _check_no_rewind(self, peer, before):
-        """An epoch with a deal is given up only for a result, or along with an honest member."""
+        """An honest peer's dealt epoch is given up only for a result, or with an honest member."""
         head = peer.ledger.head
         fork = head.fork_with(before)
         lost = [each for each in before.since(fork.height) if each.round > fork.round]
-        if not peer.is_over and any(each.entry[0].kind is Say.SHARES for each in lost):
+        was_dealt = any(each.entry[0].kind is Say.SHARES for each in lost)
+        if not peer.is_over and was_dealt and self.honest.keys() & set(before.members):
             later = (each for each in head.since(fork.height) if each.round >= before.round)
             signers = {statement.author for each in later for statement in each.entry}
             assert signers & set(before.members) & self.honest.keys(), "play is rewound"
