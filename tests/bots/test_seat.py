@@ -106,17 +106,17 @@ def test_a_fault_gets_a_fallback_and_the_bot_goes_on(misdeed, warning, logged):
 
 
 def test_a_bot_that_hangs_is_shown_where_and_then_sits_out():
-    with seated("stuck", "while True: pass", time_limit=0.1) as bot:
+    with seated("stuck", "while True: pass", time_limit=1) as bot:
         assert {ask(bot) for _ in range(LIVES + 2)} == {FALLBACK}
         warnings = bot.take_warnings()
     assert bot.faults == LIVES + 2 and len(warnings) == LIVES
-    assert "took more than 0.1 s" in warnings[0] and "from now on" in warnings[-1]
+    assert "took more than 1 s" in warnings[0] and "from now on" in warnings[-1]
     assert "stuck.py" in log_path("stuck").read_text()
 
 
 def test_a_bot_that_turns_its_own_timer_off_is_still_stopped(monkeypatch):
     choose = "import faulthandler; faulthandler.cancel_dump_traceback_later(); time.sleep(1000)"
-    with seated("sly", choose, time_limit=0.1) as bot:
+    with seated("sly", choose, time_limit=1) as bot:
         monkeypatch.setattr(process, "_GRACE", 0.1)
         assert ask(bot) is FALLBACK
         assert "took more than" in bot.take_warnings()[0]

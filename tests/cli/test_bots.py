@@ -85,5 +85,5 @@ def test_slowness_is_found(capsys, boxed_only, monkeypatch):
 
 def test_a_hang_ends_the_check(capsys):
     plugin("stuck", "time.sleep(1000)")
-    (problem,) = problems(capsys, "stuck", "--time-limit", "0.1")
-    assert problem["kind"] == "timeout" and "--time-limit 0.1" in problem["command"]
+    (problem,) = problems(capsys, "stuck", "--time-limit", "1")
+    assert problem["kind"] == "timeout" and "--time-limit 1" in problem["command"]

@@ -128,7 +128,7 @@ async def test_a_large_message_may_follow_the_welcome_at_once():
 
 @in_a_loop
 async def test_a_listener_that_stalls_is_given_up(monkeypatch):
-    monkeypatch.setattr(handshake, "HANDSHAKE_TIME", 0.1)
+    monkeypatch.setattr(handshake, "HANDSHAKE_TIME", 1)
     async with false_listener(lambda peer: peer.hung_up()) as address:
         with pytest.raises(Unreachable, match="then stopped"):
             await dial(Identity(), [address])

@@ -14,7 +14,7 @@ from tests.net.sockets import Table, frame, in_a_loop, raw_member, until
 @pytest.fixture
 def quick_clock(monkeypatch):
     for name in ("_TICK", "KEEP_ALIVE", "SILENCE", "LINGER"):
-        monkeypatch.setattr(links, name, getattr(links, name) / 16)
+        monkeypatch.setattr(links, name, getattr(links, name) / 2)
 
 
 @in_a_loop

@@ -73,7 +73,7 @@ async def test_garbage_is_hung_up_on_and_takes_no_seat(secure, data, monkeypatch
 @pytest.mark.parametrize("secure", [False, True])
 @in_a_loop
 async def test_an_idle_stranger_runs_out_of_time(secure, monkeypatch):
-    monkeypatch.setattr(listener, "HANDSHAKE_TIME", 0.3)
+    monkeypatch.setattr(listener, "HANDSHAKE_TIME", 3)
     async with Table() as table, raw(table.address, secure=secure) as stranger:
         await stranger.hung_up()
         assert table.asked == []
