@@ -28,9 +28,11 @@ async def look_for_record(
         with suppress(SpiteError):  # a damaged or false record teaches nothing
             messages = await asyncio.to_thread(retell, record, game)
             driver.submit(LinkUp(link))
-            for message in messages:
-                await driver.receive(link, message)
-            driver.submit(LinkDown(link))
+            try:
+                for message in messages:
+                    await driver.receive(link, message)
+            finally:
+                driver.submit(LinkDown(link))
 
     def is_worth_asking(peer: int) -> bool:
         if not (now := driver.now) or now.result or now.status is Status.LEFT:

@@ -14,6 +14,8 @@ from p2pspite.session.table_state import UNCONFIRMED, Ending
 WAIT_TO_CONFIRM = 5.0
 # Time to hear of an epoch that has kept this player, and outranks the one that has not.
 WAIT_WHEN_REMOVED = 1.5
+# Time to hear of the leave or the proof that pays for a new deal.
+WAIT_FOR_A_CAUSE = 10.0
 # However short the patience: time to find the others on the network, or their record.
 WAIT_TO_REJOIN = 12.0
 # How long to stay after the end, for others to hear of it and to hand over their keys.
@@ -56,7 +58,7 @@ def _ending_of(
         return Ending(*now.result, words, digest, confirmed=now.is_confirmed)
     suspects = [peer for peer in now.cheats if peer in now.members] or list(now.cheats)
     if now.status is Status.DEADLOCKED and not set(suspects) & set(now.members):
-        words = "The table has used up its new deals, so the game cannot go on."
+        words = "Some players have forced a new deal with no cause, so the game cannot go on."
         return Ending(None, Reason.ABANDONED, words, digest)
     stuck = is_unattended and now.despaired_of and not now.can_go_on_without(now.despaired_of)
     if now.status is Status.DEADLOCKED or (stuck and now.cheats.keys() & set(now.members)):
@@ -81,6 +83,8 @@ def _time_to_be_sure(opening: Opening, now: Snapshot, is_unattended: bool) -> fl
     """
     if now.status is Status.REMOVED:
         return WAIT_WHEN_REMOVED
+    if now.status is Status.DEADLOCKED and not now.cheats.keys() & set(now.members):
+        return WAIT_FOR_A_CAUSE
     if not now.result or now.is_settled:
         return 0.0
     return max(WAIT_TO_CONFIRM, opening.terms.patience if is_unattended else 0.0)

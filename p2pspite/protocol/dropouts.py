@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from p2pspite.protocol.heads import Entry, Head
 from p2pspite.protocol.restarts import Grounded, Plan, Restart, Vote, stayers
-from p2pspite.protocol.statements import MAX_ROUND, Statement
+from p2pspite.protocol.statements import Statement
 
 MAX_RESTARTS = 4  # for each author
 
@@ -22,10 +22,6 @@ class Outlook(NamedTuple):
     called_out: tuple[int, ...] = ()  # whom the newest round's votes would go on without
     plan: Plan | None = None  # the restart to sign, if those votes are enough
     first: Restart | None = None  # its grounds
-
-    @property
-    def has_no_round_left(self) -> bool:
-        return self.is_halted and self.round == MAX_ROUND and self.plan is None
 
     def stayers(self, out: Collection[int]) -> tuple[int, ...]:
         return stayers(self.head.members, out, self.left)
@@ -111,8 +107,6 @@ class Dropouts:
             if author in best.members
             for checked in self.restarts_by(author, best.round)
         ]
-        if not (cheats or is_stuck) and all(_is_from_elsewhere(each, best) for each in live):
-            live = []
         newest = max([best.round, *(checked.restart.plan.round for checked in live)])
         now = Outlook(best, newest, cheats, left, bool(cheats or live or is_stuck))
         usable = [
@@ -133,21 +127,6 @@ class Dropouts:
         return now._replace(
             called_out=out, plan=Plan(newest, best.position, out, left), first=first
         )
-
-
-def _is_from_elsewhere(checked: Grounded, best: Head) -> bool:
-    """Whether a restart rests on votes of another epoch, in which some member had no say.
-
-    Its signer could have saved it up until it saw its hand. One that is signed from no further on
-    than the start of the best head's epoch cannot be saved up: playing on would prove a cheat.
-    """
-    start, voted_at = best.epoch_start(), checked.heads[1]
-    return (
-        best is not start
-        and checked.restart.plan.position[:2] > start.position[:2]
-        and voted_at.epoch_start() is not start
-        and not set(best.members) <= set(checked.first.plan.stayers(voted_at))
-    )
 
 
 def _age(vote: Vote) -> tuple[int, bytes]:

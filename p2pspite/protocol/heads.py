@@ -36,13 +36,6 @@ class Head:
             head = head.before
         return head
 
-    def epoch_start(self) -> "Head":
-        """The first head of this one's epoch."""
-        head = self
-        while head.before and head.before.round == head.round:
-            head = head.before
-        return head
-
     def holds(self, position: Position) -> bool:
         """Whether the position is this one, or on the way here."""
         return self.at(position.height).position == position

@@ -22,7 +22,7 @@ from p2pspite.protocol.replica import Replica
 from p2pspite.protocol.reporter import Reporter
 from p2pspite.protocol.signer import Signer, new_secret
 from p2pspite.protocol.snapshot import Status
-from p2pspite.protocol.statements import Cheat, Say
+from p2pspite.protocol.statements import MAX_ROUND, Cheat, Say
 from p2pspite.protocol.tree import NotYet
 from p2pspite.protocol.voter import Voter
 from p2pspite.protocol.waiting import Review, Waiting
@@ -152,7 +152,7 @@ class Node:
             self.status = Status.REMOVED
         elif self._is_catching_up():
             self.status = Status.CATCHING_UP
-        elif self._is_deadlocked():
+        elif self._is_deadlocked() or self._has_no_deal_left(seat.signer):
             self.status = Status.DEADLOCKED
         elif seat.signer.has_stopped(replica.best):
             self.status = Status.STOPPED
@@ -172,13 +172,18 @@ class Node:
 
     def _is_deadlocked(self) -> bool:
         replica, outlook = self._replica, self._replica.outlook
-        if outlook.has_no_round_left:
-            return True
         # After a host has handed out two openings, its guests are not even in one game.
         host = replica.cheats.get(0)
         is_split = host is not None and len(host.proof) == MAX_PARTS and outlook.head.height == 0
         can_vote = replica.opening.allows_restarts and outlook.stayers(outlook.cheats)
         return bool(outlook.cheats) and (is_split or not can_vote or replica.me in outlook.cheats)
+
+    def _has_no_deal_left(self, signer: Signer) -> bool:
+        now = self._replica.outlook
+        if not now.is_halted or now.head.is_over or not self._replica.opening.allows_restarts:
+            return False
+        stayers = now.stayers({*now.cheats, *now.called_out})
+        return (now.round == MAX_ROUND and now.plan is None) or not signer.may_deal_among(stayers)
 
     def _obey(self, seat: _Roles, command: do.Command) -> None:
         is_playing, position = self.status is Status.PLAYING, self._replica.ledger.position

@@ -15,8 +15,10 @@ def retell(record: bytes, game_id: bytes) -> list[bytes]:
 
     The node checks it all again, as from any peer. This check is so that junk costs it nothing.
     """
-    if read_opening(record).game_id != game_id or not (found := audit(record)).ledger.head.is_over:
-        raise Damaged("it is not the record of this game's end")
+    if read_opening(record).game_id != game_id:
+        raise Damaged("it is the record of another game")
+    if not ((found := audit(record)).is_whole and found.ledger.head.is_over):
+        raise Damaged("it does not have the game's end")
     heads = found.ledger.head.since(0)
     parents = [game_id, *(head.hash for head in heads)]
     entries = [data_of(head.entry) for head in heads]

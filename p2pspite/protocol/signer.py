@@ -3,9 +3,11 @@
 1. One key, one chain. In an epoch it signs each slot once, all on one branch. Once it has signed
    a restart it signs in no earlier epoch, and each restart has a key of its own.
 2. One closing. It signs one countersignature or one leave, and after that nothing for the log.
+
+It also joins at most one new deal for each peer who is out, so that none can be had for nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from p2pspite.crypto.group import decode_scalar, encode_scalar, random_scalar
 from p2pspite.crypto.identity import Identity
@@ -47,6 +49,7 @@ class Signer:
         self._at_last: dict[tuple[Say, int], Statement] = {}  # all at that head, by kind and rank
         self._restarts: dict[Plan, Statement] = {}
         self._stopped_below = 0  # the round of its newest restart
+        self._dealt_in: set[int] = set()  # the epochs in which it has given shares
         self._old_votes: dict[Ballot, Statement] = {}
 
     def keep(self, stored: NewSecret) -> bytes:
@@ -95,6 +98,9 @@ class Signer:
         if not self.may_sign_at(head):
             raise Forbidden(kind)
         return self.signed_at(head, kind, rank) or self._bind(kind, head.position, rank, payload)
+
+    def may_deal_among(self, stayers: Collection[int]) -> bool:
+        return len(self._dealt_in) <= len(self._opening.members) - len(stayers)
 
     def may_restart(self, plan: Plan) -> bool:
         """Never from behind its own play, nor into a round that it has played in or passed."""
@@ -152,6 +158,8 @@ class Signer:
         return head.holds(last.position) and not is_overtaken
 
     def _note_claim(self, claim: Statement) -> None:
+        if claim.kind is Say.SHARES:
+            self._dealt_in.add(claim.position.epoch)
         if claim.kind is Say.COMMIT:
             self.has_lost_key |= claim.payload not in self._secrets
         if self._last is None or claim.place >= self._last.place:

@@ -16,7 +16,7 @@ class Status(StrEnum):
     PLAYING = "playing"
     HALTED = "halted"  # play cannot go on in this epoch, so it votes
     STOPPED = "stopped"  # it has signed a restart, and waits for the others'
-    DEADLOCKED = "deadlocked"  # a proven cheat cannot be voted off, or no round is left
+    DEADLOCKED = "deadlocked"  # a proven cheat cannot be voted off, or no new deal is left
     OVER = "over"  # it has countersigned a result; a watcher has seen one
     LEFT = "left"
     REMOVED = "removed"

@@ -61,10 +61,10 @@ class Voter:
         return None
 
     def _restart(self, plan: Plan, grounds: list[Statement]) -> Statement | None:
-        replica = self._replica
-        if plan == self._signed or self._me not in plan.stayers(replica.best):
+        replica, best = self._replica, self._replica.best
+        if plan == self._signed or self._me not in plan.stayers(best):
             return None
-        if not self._signer.may_restart(plan):
+        if not (self._signer.may_restart(plan) and self._signer.may_deal_among(plan.stayers(best))):
             return None
         self._signed = plan
         leaves = tuple(replica.closings.leaves[peer].data for peer in plan.left)

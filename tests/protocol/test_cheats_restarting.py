@@ -113,7 +113,8 @@ def test_a_seed_that_is_not_behind_its_nonce_proves_a_cheat():
     assert "another seed than the one that they sat down with" in party.peers[1].cheats[0].deed
 
 
-def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal():
+@pytest.mark.parametrize("crashes", [False, True])
+def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal(crashes):
     party = paused(3)
     honest, asker, friend = party.peers
     tell(party, 2, forge(friend, Say.SHUFFLE, None), [0, 1])
@@ -142,5 +143,9 @@ def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal():
     dealt = honest.ledger.head
     assert (dealt.round, dealt.members) == (51, (0, 1)) and honest.now.window
     grow(51)
+    if crashes:
+        party.restart(0)
+        party.connect(0, 1)
     ask(52)
-    assert honest.ledger.head is dealt and honest.status is Status.PLAYING
+    assert honest.ledger.head.hash == dealt.hash and honest.status is Status.DEADLOCKED
+    assert not honest.signer.has_stopped(dealt)

@@ -42,6 +42,7 @@ class Adversary:
             self.follow_a_restart,
             self.leave,
             self.walk_out,
+            self.vote_on_the_side,
             self.countersign,
             self.claim_to_be_stuck,
             self.show_a_branch,
@@ -226,6 +227,25 @@ class Adversary:
         for receiver in self._audience():
             self._show(peer, receiver, base.head)
             self._send(peer, receiver.me, encode(Branch(base.head.hash, (data_of(entry),))))
+
+    def vote_on_the_side(self, peer, ledger):
+        """Epochs without the honest, from any earlier head, and then a vote carried there."""
+        rng, chain = self.rng, []
+        fork = self.world.ledger_at(rng.choice([ledger.head, *ledger.head.since(0)]))
+        tip = fork
+        for _ in range(rng.choice([1, 1, 4])):
+            out = tuple(p for p in tip.head.members if p not in self.identities)
+            plan = Plan(tip.head.round + 1, tip.position, out, ())
+            entry = [self._restart(p, plan, [], spread=False) for p in plan.stayers(tip.head)]
+            if not entry or not (tip := self.world.extend(tip, entry)):
+                return
+            chain.append(data_of(entry))
+        plan = Plan(max(tip.head.round, ledger.head.round) + 1, tip.position, (), ())
+        votes = [self._vote(p, tip.position, plan.round - 1, (), ()) for p in tip.head.members]
+        for receiver in self._audience():
+            self._show(peer, receiver, fork.head)
+            self._send(peer, receiver.me, encode(Branch(fork.head.hash, tuple(chain))))
+        self._restart(rng.choice(tip.head.members), plan, votes)
 
     def accuse(self, peer, ledger):
         """Any one or two statements by one peer, honest or not."""

@@ -33,6 +33,7 @@ class Referee:
         self._checked = {}
         self._earned = set()
         self._epochs = set()
+        self._dealt = {}  # the epochs, by peer
         self._confirmed = {}  # a peer for each head
 
     def overhear(self, statement):
@@ -61,6 +62,7 @@ class Referee:
             self._check_no_rewind(peer, self._checked.get(peer.me, peer.ledger.head))
             self._checked[peer.me] = peer.ledger.head
             self._check_epochs(peer.ledger.head)
+            self._check_deals(peer, peer.ledger.head)
         if replica.outlook.is_halted:
             self._check_restarts(peer)
         if peer.is_over and peer.is_confirmed and peer.ledger.head.hash not in self._confirmed:
@@ -137,6 +139,14 @@ class Referee:
         if not peer.is_over and peer.me in before.members and head.round > fork.round:
             signers = {each.author for later in head.since(fork.height) for each in later.entry}
             assert signers & set(before.members), "those who had gone have taken over the table"
+
+    def _check_deals(self, peer, head):
+        """Each deal after a peer's first has cost somebody their seat."""
+        dealt = self._dealt.setdefault(peer.me, set())
+        if peer.me in head.members and head.entry and head.entry[0].kind is Say.SHARES:
+            dealt.add(head.round)
+            out = len(peer.opening.members) - len(head.members)
+            assert len(dealt) <= 1 + out, "a new deal has cost nobody their seat"
 
     def _check_epochs(self, head):
         """An epoch is begun by a majority that all signed the same thing."""

@@ -63,6 +63,7 @@ WEAKENINGS = {
     "its-signer-has-stopped": [
         (evidence, "_contradiction", "other.reach > plan.position[:2]", "False")
     ],
+    "a-deal-costs-a-seat": [(Signer, "may_deal_among", "return len", "return True or len")],
     "all-who-stay-sign": [(Ledger, "_restart", "!= plan.stayers(self.head)", "is None")],
     "all-sign-the-same": [(Ledger, "_restart", "restart.plan != plan", "False")],
 }
