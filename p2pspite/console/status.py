@@ -3,7 +3,7 @@
 from p2pspite.common.text import count, listed
 from p2pspite.console.controller import Controller
 from p2pspite.console.game_log import TextLine
-from p2pspite.rules import Kind, Phase, View
+from p2pspite.rules import Kind, Phase, Reason, View
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.session.decisions import is_forced
 from p2pspite.session.table_state import Presence, Stage, TableState
@@ -24,7 +24,10 @@ def status(controller: Controller) -> TextLine:
         return line
     if state.ending:
         won = state.view and state.ending.winner == state.view.seat
-        return TextLine(controller.narrator.ending(state.ending), "turn" if won else "warning")
+        words = controller.narrator.ending(state.ending)
+        if state.ending.reason is Reason.REMOVED:
+            words += " For the next game, `quit` and then `p2pspite join`."
+        return TextLine(words, "turn" if won else "warning")
     if state.progress or not state.view:
         return TextLine("Shuffling: every player shuffles, and checks the others' proofs.")
     if state.autoplay:
@@ -47,7 +50,7 @@ def waiting_line(state: TableState) -> TextLine | None:
         return TextLine(_in_lobby(state))
     if state.waiting_for:
         return TextLine(f"Waiting for {listed(list(state.waiting_for))} to open the rematch.")
-    if state.overdue:
+    if state.overdue and not (state.awaited and too_few_to_vote(state, 1 + len(state.awaited))):
         return TextLine(_overdue(state), "warning")
     return TextLine(_awaiting(state), "warning") if state.awaited else None
 
@@ -89,7 +92,11 @@ def _overdue(state: TableState) -> str:
 def _awaiting(state: TableState) -> str:
     seating = state.seats
     who = [f"{seating[seat].name} ({ABSENCES[seating[seat].presence]})" for seat in state.awaited]
-    waiting = f"Waiting for {listed(who)}."
+    waiting, view = f"Waiting for {listed(who)}.", state.view
+    if state.autoplay:
+        waiting += f" {state.autoplay} has your seat."
+    elif view and view.active == view.seat and not view.legal:
+        waiting += " Your move waits too."
     if too_few_to_vote(state, len(state.awaited)):
         why = "Too few are here to vote" if state.allows_votes else "This table has no votes"
         return f"{waiting} {why}: wait, `quit` for now, or `leave`."

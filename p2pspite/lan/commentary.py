@@ -84,14 +84,18 @@ class Commentary:
         for peer, why in self._away.items():
             if before.get(peer) is not why:
                 is_first = why is Presence.DROPPED and now.status is Status.CATCHING_UP
-                words = "Waiting for {} to come back." if is_first else _ABSENCES[why]
+                words = "{} is not here yet." if is_first else _ABSENCES[why]
                 lines.append(words.format(self._opening.name_of(peer)))
         return [] if now.result else [*map(Notice, lines)]
 
     def _remark(self, remark: Remark) -> list[News]:
         name = self._opening.name_of(remark.peer)
         if remark.text is None:
-            return [Notice(f"{name} holds the table.")]
+            return [
+                Notice(
+                    "You hold the table." if remark.peer == self._me else f"{name} holds the table."
+                )
+            ]
         return [Chat(name, clean(remark.text))] if self._chat[remark.peer].take() else []
 
 

@@ -96,7 +96,8 @@ async def find_by_name(name: str | None, nickname: str, transport: Transport) ->
     """A game that is waiting for this player comes before any open table."""
     games = [game for game in _own_games(nickname) if _is_called(game.table, name)]
     await transport.browse(True)
-    return await first_of(_wait_for_players(games, None, transport), _one_table(name, transport))
+    looking = _one_table(name, transport, has_own_game=bool(games))
+    return await first_of(_wait_for_players(games, None, transport), looking)
 
 
 async def choose_game(
@@ -131,13 +132,14 @@ async def open_tables(name: str | None, transport: Transport, wait: float) -> li
     return matches()
 
 
-async def _one_table(name: str | None, transport: Transport) -> Arrival:
+async def _one_table(name: str | None, transport: Transport, *, has_own_game: bool) -> Arrival:
     tables = await open_tables(name, transport, SEARCH_TIME)
     if not tables:
         what = f"No table called `{clean(name, MAX_TABLE_NAME)}`" if name else "No open table"
+        own = " For your unfinished game, run `p2pspite resume`." if has_own_game else ""
         raise SpiteError(
             f"{what} was found. Its game may have started. If not, join by the address on the "
-            "host's screen, or run `p2pspite doctor` to see what is in the way."
+            f"host's screen, or run `p2pspite doctor` to see what is in the way.{own}"
         )
     tables = [table for table in tables if table.info.taken < table.info.seats] or tables
     if len(tables) > 1:

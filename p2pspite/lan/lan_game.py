@@ -219,6 +219,8 @@ class LanGame(Activity):
         return is_on
 
     def ask_for_rematch(self) -> None:
+        if self._ending and self._ending.reason is Reason.REMOVED:
+            raise SpiteError("You were voted off. For the next game, `quit` and `p2pspite join`.")
         if not (self._ending and self._ending.allows_rematch):
             raise SpiteError(NO_REMATCH)
         self._wants_rematch.set()
@@ -285,7 +287,9 @@ class LanGame(Activity):
         self._turns.update(now)
         self._end.see(now)
         news = self._commentary.on(now, self._presence)
-        self._report(*news, *map(Notice, self._turns.warnings()), *self._news_of_result())
+        self._report(*news, *map(Notice, self._turns.warnings()))
+        if late := self._news_of_result():
+            self._report(*late)
 
     def _news_of_result(self) -> list[News]:
         """Once the ending is shown: the score, and whatever is learnt late."""

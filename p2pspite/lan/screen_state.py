@@ -16,6 +16,8 @@ from p2pspite.session.table_state import Presence, SeatState, Stage, TableState
 
 MAX_OTHER_ADDRESSES = 3
 
+_WAYS_OUT = "Wait, `quit` for now, or `leave`."
+
 
 def table_state(stage: Stage, facts: Facts, own: OwnFacts) -> TableState:
     match facts:
@@ -106,11 +108,11 @@ def _delay(stage: Stage, game: GameFacts, own: OwnFacts) -> str:
     if elsewhere:
         return (
             f"{listed(elsewhere)} {'is' if len(elsewhere) == 1 else 'are'} at another table. "
-            "Wait, `quit` for now, or `leave`."
+            f"{_WAYS_OUT}"
         )
     if absent:
         names = listed([name_of(peer) for peer in absent])
-        return f"Waiting for {names} to come back. {own.problem or ''}".rstrip()
+        return f"Waiting for {names} to come back. {own.problem or _WAYS_OUT}"
     return "Back at the table: calling the other players."
 
 

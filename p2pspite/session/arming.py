@@ -10,7 +10,7 @@ from p2pspite.session.decisions import piles_for
 def trigger(card: Card) -> str:
     """When an armed Spite goes off, in words."""
     aims_at_a_store = SPITES[card].aim is Aim.STORE
-    return f"an opponent can play {'from a store pile' if aims_at_a_store else 'their UP card'}"
+    return f"an opponent's {'stored' if aims_at_a_store else 'UP'} card fits a pile"
 
 
 def due(view: View, armed: Collection[Card]) -> Move | None:

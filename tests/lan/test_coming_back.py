@@ -7,6 +7,7 @@ import pytest
 
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
+from p2pspite.console.status import waiting_line
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.archive import Archive
 from p2pspite.lan.completion import MAX_RECORDS_FROM_A_PEER
@@ -266,6 +267,25 @@ async def test_join_passes_over_an_old_game_whose_host_has_a_new_table(hall):
     with hall.on("bob"):
         await (bob := hall.look("bob")).reach(Stage.LOBBY)
     assert bob.state.table == "New"
+
+
+@playing
+async def test_join_points_to_resume_when_nobody_else_is_back(hall):
+    for seat in await hall.apart("ann", "bob"):
+        await seat.quit()
+    with hall.on("bob"):
+        assert "run `p2pspite resume`" in await refusal(hall.look("bob"))
+
+
+@playing
+async def test_a_long_wait_for_a_lost_player_is_not_blamed_on_the_one_whose_turn_it_is(hall):
+    seats = await hall.table("ann", "bob")
+    gone, mover = sorted(seats, key=lambda seat: seat.has_the_turn)
+    await gone.quit()
+    await mover.until(lambda: mover.state.overdue)
+    assert "(quit). Too few" in waiting_line(mover.state).text
+    mover.session.choose(mover.state.view.legal[0])
+    assert "Your move waits too" in waiting_line(mover.state).text
 
 
 async def lobby(hall):

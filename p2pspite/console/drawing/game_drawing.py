@@ -14,7 +14,7 @@ from p2pspite.console.game_log import TextLine
 from p2pspite.console.status import can_ask_for_rematch, score, status
 from p2pspite.rules import View
 from p2pspite.rules.spites import SPITES
-from p2pspite.session.table_state import Stage
+from p2pspite.session.table_state import Presence, Stage, TableState
 
 if TYPE_CHECKING:
     from p2pspite.console.screens.game_screen import GameScreen
@@ -126,8 +126,8 @@ def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
             x = canvas.put(x, y, label, "key") + 2
     elif screen.line:
         canvas.put(1, y, " · ".join(screen.completions(screen.line)), "faint")
-    elif (state.awaited or state.stage is Stage.REJOINING) and state.join_command:
-        canvas.put(1, y, f"This table: {state.join_command}", "faint")
+    elif _misses_a_link(state):
+        canvas.put(1, y, f"If they cannot find you, they type: {state.join_command}", "faint")
     elif state.progress:
         canvas.put(1, y, progress_bar(*state.progress), "changed")
     elif state.ending is not None:
@@ -135,8 +135,15 @@ def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
         canvas.put(1, y, score(state))
     elif state.window_left is not None and screen.controller.playing:
         hold = f"Space holds the table ({state.holds_left} left)." if state.holds_left else ""
-        spite = "Press a Spite's letter to play or arm it. " if screen.playable else ""
+        has_spite = any(place.card and place.card.is_spite for place in screen.playable)
+        spite = "Press a Spite's letter to play or arm it. " if has_spite else ""
         canvas.put(1, y, spite + hold, "" if spite else "faint")
+
+
+def _misses_a_link(state: TableState) -> bool:
+    lost = (Presence.DROPPED, Presence.QUIT)
+    is_waiting = bool(state.awaited) or state.stage is Stage.REJOINING
+    return is_waiting and bool(state.join_command) and any(s.presence in lost for s in state.seats)
 
 
 def _countdown(canvas: Canvas, screen: "GameScreen") -> str:
