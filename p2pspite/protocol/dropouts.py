@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from p2pspite.protocol.heads import Entry, Head
 from p2pspite.protocol.restarts import Grounded, Plan, Restart, Vote, stayers
-from p2pspite.protocol.statements import Statement
+from p2pspite.protocol.statements import Say, Statement
 
 MAX_RESTARTS = 4  # for each author
 
@@ -94,6 +94,20 @@ class Dropouts:
         yield from (vote.statement for vote in self.votes.values())
         for author in self._restarts:
             yield from (each.restart.statement for each in self.restarts_by(author, best.round))
+            yield from (each.restart.statement for each in self._taller_twins(author, best))
+
+    def _taller_twins(self, author: int, best: Head) -> list[Grounded]:
+        """Restarts of an epoch's own round, from further on, while it has yet to begin.
+
+        Their entry could be kept back until after the deal, and would then outbid it.
+        """
+        if not best.entry or best.entry[0].kind is not Say.RESTART:
+            return []
+        return [
+            checked
+            for plan, checked in self._restarts.get(author, {}).items()
+            if plan.round == best.round and plan.position.height >= best.height
+        ]
 
     def outlook(
         self, best: Head, proven: Collection[int], leavers: Collection[int], is_stuck: bool
@@ -108,7 +122,8 @@ class Dropouts:
             for checked in self.restarts_by(author, best.round)
         ]
         newest = max([best.round, *(checked.restart.plan.round for checked in live)])
-        now = Outlook(best, newest, cheats, left, bool(cheats or live or is_stuck))
+        has_twin = any(self._taller_twins(member, best) for member in best.members)
+        now = Outlook(best, newest, cheats, left, bool(cheats or live or is_stuck or has_twin))
         usable = [
             checked
             for checked in live

@@ -149,3 +149,33 @@ def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal(crashes):
     ask(52)
     assert honest.ledger.head.hash == dealt.hash and honest.status is Status.DEADLOCKED
     assert not honest.signer.has_stopped(dealt)
+
+
+def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it():
+    party = stalled_at(Say.SHARES, 5, cheats=(4,))
+    honest, (friend, slow) = party.peers[:3], party.peers[3:]
+    low, slow.stalls_at = honest[0].ledger.position, None
+    party.isolate(4)
+    assert slow.work()
+    late = next(said.data for said in slow.ledger.head.entry if said.author == 4)
+    drop_out(party, 3, 4)
+    party.connect(3, 0)
+    party.tamper = lambda sender, receiver, sent: None if {sender, receiver} & {3, 4} else sent
+    party.vote([0, 1, 2], [4])
+    tell(party, 3, forge_vote(friend, [4], 0, low), [0, 1, 2])
+    party.run()
+    grounds = [honest[0].replica.outlook.first.statement.data]
+    entry = [next(iter(peer.signer._restarts.values())).data for peer in honest]
+    tell(party, 3, late, [0, 1, 2])  # so all sign that round again, one head further on
+    party.run()
+    for peer in honest:
+        show(party, 3, peer.me, low, [*entry, forge_restart(friend, [4], grounds, 1, low)])
+    party.run()
+    for peer in honest:
+        assert (peer.ledger.head.round, peer.status) == (1, Status.HALTED)
+        assert not peer.signer.signed_at(peer.ledger.head, Say.REVEAL)
+        peer.do(do.VoteByItself(True))
+    party.isolate(3)
+    play_on(party)
+    party.wait(700)
+    party.assert_one_result([0, 1, 2])
