@@ -33,6 +33,7 @@ class Dropouts:
     def __init__(self) -> None:
         self.votes: dict[int, Vote] = {}
         self._restarts: dict[int, dict[Plan, Grounded]] = {}
+        self._tallest: dict[int, dict[int, Grounded]] = {}  # by author, then by round
         self._epochs: WeakValueDictionary[Plan, Head] = WeakValueDictionary()  # their first heads
 
     def add_vote(self, vote: Vote) -> bool:
@@ -47,18 +48,32 @@ class Dropouts:
         if plan in held:
             return False
         held[plan] = checked
+        is_tallest = self._note_tallest(checked)
         if len(held) > MAX_RESTARTS:
             del held[
                 min(held.keys() - {current} if current else held, key=lambda p: _rank(held[p]))
             ]
-        return plan in held
+        return is_tallest or plan in held
+
+    def _note_tallest(self, checked: Grounded) -> bool:
+        """Kept apart, so that every peer ends up with the same one whatever else it is sent."""
+        plan, tallest = checked.restart.plan, self._tallest.setdefault(checked.restart.author, {})
+        before = tallest.get(plan.round)
+        if before and before.restart.plan.position.height >= plan.position.height:
+            return False
+        tallest[plan.round] = checked
+        if len(tallest) > MAX_RESTARTS:
+            del tallest[min(tallest)]
+        return plan.round in tallest
 
     def note_epoch(self, plan: Plan, first_head: Head) -> None:
         self._epochs.setdefault(plan, first_head)
 
     def signed_by(self, author: int, above: int) -> Iterator[Statement]:
-        """Its restarts of a higher round, also those that begin a branch that is still held."""
+        """Its tallest restart of that round, and those of any higher, also inside entries."""
         yield from (each.restart.statement for each in self.restarts_by(author, above))
+        if tallest := self._tallest.get(author, {}).get(above):
+            yield tallest.restart.statement
         for head in list(self._epochs.values()):
             if head.round > above:
                 yield from (statement for statement in head.entry if statement.author == author)
@@ -66,6 +81,7 @@ class Dropouts:
     def forget(self, author: int) -> None:
         self.votes.pop(author, None)
         self._restarts.pop(author, None)
+        self._tallest.pop(author, None)
 
     def restarts_by(self, author: int, above: int) -> Iterator[Grounded]:
         """Those of a higher round."""
@@ -94,20 +110,19 @@ class Dropouts:
         yield from (vote.statement for vote in self.votes.values())
         for author in self._restarts:
             yield from (each.restart.statement for each in self.restarts_by(author, best.round))
-            yield from (each.restart.statement for each in self._taller_twins(author, best))
+            if twin := self._taller_twin(author, best):
+                yield twin.statement
 
-    def _taller_twins(self, author: int, best: Head) -> list[Grounded]:
-        """Restarts of an epoch's own round, from further on, while it has yet to begin.
+    def _taller_twin(self, author: int, best: Head) -> Restart | None:
+        """A restart of an epoch's own round, from further on, while the epoch has yet to begin.
 
-        Their entry could be kept back until after the deal, and would then outbid it.
+        Its entry could be kept back until after the deal, and would then outbid it.
         """
-        if not best.entry or best.entry[0].kind is not Say.RESTART:
-            return []
-        return [
-            checked
-            for plan, checked in self._restarts.get(author, {}).items()
-            if plan.round == best.round and plan.position.height >= best.height
-        ]
+        is_first_head = best.entry and best.entry[0].kind is Say.RESTART
+        tallest = self._tallest.get(author, {}).get(best.round) if is_first_head else None
+        if tallest and tallest.restart.plan.position.height >= best.height:
+            return tallest.restart
+        return None
 
     def outlook(
         self, best: Head, proven: Collection[int], leavers: Collection[int], is_stuck: bool
@@ -122,7 +137,7 @@ class Dropouts:
             for checked in self.restarts_by(author, best.round)
         ]
         newest = max([best.round, *(checked.restart.plan.round for checked in live)])
-        has_twin = any(self._taller_twins(member, best) for member in best.members)
+        has_twin = any(self._taller_twin(member, best) for member in best.members)
         now = Outlook(best, newest, cheats, left, bool(cheats or live or is_stuck or has_twin))
         usable = [
             checked

@@ -49,6 +49,7 @@ class Signer:
         self._at_last: dict[tuple[Say, int], Statement] = {}  # all at that head, by kind and rank
         self._restarts: dict[Plan, Statement] = {}
         self._stopped_below = 0  # the round of its newest restart
+        self._tallest: dict[int, int] = {}  # by round, the greatest height of its restarts
         self._dealt_in: set[int] = set()  # the epochs in which it has given shares
         self._old_votes: dict[Ballot, Statement] = {}
 
@@ -70,6 +71,8 @@ class Signer:
             restart = Restart.read(self._opening, statement)
             self._restarts[restart.plan] = statement
             self._stopped_below = max(self._stopped_below, restart.plan.round)
+            round, height = restart.plan.round, statement.position.height
+            self._tallest[round] = max(height, self._tallest.get(round, 0))
             self.has_lost_key |= restart.says.commitment not in self._secrets
         elif kind is Say.VOTE and self._opening.version == 1:
             self._old_votes[Ballot.named_by(statement)] = statement
@@ -87,7 +90,9 @@ class Signer:
         return head.round < self._stopped_below
 
     def may_sign_at(self, head: Head) -> bool:
-        return self._is_open() and not self.has_stopped(head) and self._continues_chain(head)
+        is_outbid = head.height <= self._tallest.get(head.round, -1)
+        is_stopped = self.has_stopped(head) or is_outbid
+        return self._is_open() and not is_stopped and self._continues_chain(head)
 
     def signed_at(self, head: Head, kind: Say, rank: int = 0) -> Statement | None:
         is_last = self._last is not None and self._last.position == head.position

@@ -151,7 +151,8 @@ def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal(crashes):
     assert not honest.signer.has_stopped(dealt)
 
 
-def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it():
+def with_a_taller_twin():
+    """The honest have signed round 1 at two heads. A cheat has shown them the lower entry."""
     party = stalled_at(Say.SHARES, 5, cheats=(4,))
     honest, (friend, slow) = party.peers[:3], party.peers[3:]
     low, slow.stalls_at = honest[0].ledger.position, None
@@ -171,7 +172,13 @@ def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbi
     for peer in honest:
         show(party, 3, peer.me, low, [*entry, forge_restart(friend, [4], grounds, 1, low)])
     party.run()
+    return party, honest, friend, grounds
+
+
+def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it():
+    party, honest, *_ = with_a_taller_twin()
     for peer in honest:
+        assert not peer.signer.may_sign_at(peer.ledger.head)
         assert (peer.ledger.head.round, peer.status) == (1, Status.HALTED)
         assert not peer.signer.signed_at(peer.ledger.head, Say.REVEAL)
         peer.do(do.VoteByItself(True))
@@ -179,3 +186,21 @@ def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbi
     play_on(party)
     party.wait(700)
     party.assert_one_result([0, 1, 2])
+
+
+def test_whoever_halts_an_epoch_that_way_cannot_also_reveal_in_it():
+    party, (peer, *_), friend, grounds = with_a_taller_twin()
+    high = max(plan.position for plan in peer.signer._restarts)
+    tell(party, 3, forge_restart(friend, [4], grounds, 1, high), [0])
+    assert not peer.cheats
+    tell(party, 3, forge(friend, Say.REVEAL, None, 0, peer.ledger.position), [0])
+    assert "also called for it from further on" in peer.cheats[3].deed
+
+
+def test_a_members_tallest_restart_is_kept_whatever_else_it_signs():
+    party, (peer, *_), friend, grounds = with_a_taller_twin()
+    low, high = sorted(plan.position for plan in peer.signer._restarts)
+    for out in ([0, 1], [0, 2], [1, 2], [0, 4], [1, 4]):
+        tell(party, 3, forge_restart(friend, out, grounds, 1, low), [0])
+    tell(party, 3, twin := forge_restart(friend, [4], grounds, 1, high), [0])
+    assert not peer.cheats and twin in [said.data for said in peer.replica.loose()]
