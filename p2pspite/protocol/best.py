@@ -3,12 +3,21 @@
 from collections.abc import Collection, Iterable
 
 from p2pspite.protocol.claims import Claims
+from p2pspite.protocol.dropouts import Dropouts
 from p2pspite.protocol.heads import Head
 from p2pspite.protocol.statements import Say
 
 
 class Best:
-    def __init__(self, root: Head, claims: Claims, cheats: Collection[int], me: int | None) -> None:
+    def __init__(
+        self,
+        root: Head,
+        claims: Claims,
+        dropouts: Dropouts,
+        cheats: Collection[int],
+        me: int | None,
+    ) -> None:
+        self._dropouts = dropouts
         self.head = root
         self._me = me
         self._claims = claims
@@ -19,7 +28,8 @@ class Best:
         for tip in tips:
             if tip.position > self.head.position:
                 head = self._standing_part(tip)
-                if head.position > self.head.position and self._may_lead(self.head, head):
+                is_better = head.position > self.head.position and not self._is_passed_over(head)
+                if is_better and self._may_lead(self.head, head):
                     self.head = head
             elif self._me in tip.members and self._me not in self.head.members:
                 # It may have been shown a branch that its own table will never take.
@@ -40,6 +50,26 @@ class Best:
             and not self.head.holds(claim.head.position)
             for claim in self._claims.furthest(self._cheats)
         )
+
+    def is_outbid(self) -> bool:
+        """Whether its epoch cannot begin: a member has signed for it from further on.
+
+        A peer that has not done so itself reveals first, which brings over those who still wait
+        for the taller entry.
+        """
+        outbidders = self._dropouts.outbidders_of(self.head)
+        return bool(outbidders) and (self._me in outbidders or self._is_begun(self.head))
+
+    def _is_passed_over(self, head: Head) -> bool:
+        """The table is signing that round from further on, and whoever holds that up owes it.
+
+        Otherwise one member could spend every round, by always completing the lower of two entries.
+        """
+        is_lower = self.head.round < head.round and self.head.height >= head.height
+        return is_lower and bool(self._dropouts.outbidders_of(head)) and not self._is_begun(head)
+
+    def _is_begun(self, head: Head) -> bool:
+        return any(claim.head is head for claim in self._claims.furthest(self._cheats))
 
     def _standing_part(self, tip: Head) -> Head:
         """The branch, less any end that has only a proven cheat's word for it.

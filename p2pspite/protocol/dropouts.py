@@ -113,6 +113,9 @@ class Dropouts:
             if twin := self._taller_twin(author, best):
                 yield twin.statement
 
+    def outbidders_of(self, head: Head) -> list[int]:
+        return [member for member in head.members if self._taller_twin(member, head)]
+
     def _taller_twin(self, author: int, best: Head) -> Restart | None:
         """A restart of an epoch's own round, from further on, while the epoch has yet to begin.
 
@@ -137,8 +140,7 @@ class Dropouts:
             for checked in self.restarts_by(author, best.round)
         ]
         newest = max([best.round, *(checked.restart.plan.round for checked in live)])
-        has_twin = any(self._taller_twin(member, best) for member in best.members)
-        now = Outlook(best, newest, cheats, left, bool(cheats or live or is_stuck or has_twin))
+        now = Outlook(best, newest, cheats, left, bool(cheats or live or is_stuck))
         usable = [
             checked
             for checked in live

@@ -53,7 +53,7 @@ class Replica:
         self.fresh: list[Statement] = []  # newly accepted; emptied by whoever passes them on
         self._leaves: dict[int, Statement] = {}  # but for those of proven cheats
         self.pool = Pool(self.ledger, self._leaves)
-        self._best = Best(self.ledger.head, self.claims, self.cheats, me)
+        self._best = Best(self.ledger.head, self.claims, self.dropouts, self.cheats, me)
         self._journal = journal
         self._on_own = on_own
         self._last_chat: dict[int, int] = {}
@@ -403,4 +403,5 @@ class Replica:
             self.best is not self.ledger.head
             or self.pool.is_blocked_by_a_leave()
             or self._best.has_a_member_elsewhere()
+            or self._best.is_outbid()
         )

@@ -21,7 +21,7 @@ def test_three_branches_cannot_send_a_peer_round_in_a_circle():
     table = after(party, root, 1, (0, 1, 2))
     dropped = after(party, after(party, root, 1, (2, 3, 4)), 1, (2, 3, 4), Say.REVEAL)
     without_it = after(party, after(party, root, 1, (0, 3, 4)), 3, (3, 4))
-    best, visited = Best(root, replica.claims, (), me=2), []
+    best, visited = Best(root, replica.claims, replica.dropouts, (), me=2), []
     for tip in [table, dropped, without_it] * 5:
         best.consider([tip])
         if best.head not in visited[-1:]:

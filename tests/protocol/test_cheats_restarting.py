@@ -3,6 +3,7 @@
 import pytest
 
 from p2pspite.protocol import commands as do
+from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.node import first_records
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.statements import MAX_ROUND, Say
@@ -169,38 +170,48 @@ def with_a_taller_twin():
     entry = [next(iter(peer.signer._restarts.values())).data for peer in honest]
     tell(party, 3, late, [0, 1, 2])  # so all sign that round again, one head further on
     party.run()
+    entry.append(forge_restart(friend, [4], grounds, 1, low, hashed=friend.signer._make_secret(1)))
     for peer in honest:
-        show(party, 3, peer.me, low, [*entry, forge_restart(friend, [4], grounds, 1, low)])
+        show(party, 3, peer.me, low, entry)
     party.run()
-    return party, honest, friend, grounds
+    return party, honest, friend, grounds, position_after(low, entry)._replace(epoch=1)
 
 
-def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it():
-    party, honest, *_ = with_a_taller_twin()
+@pytest.mark.parametrize("reveals", [False, True])
+def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it(reveals):
+    party, honest, friend, _, lower = with_a_taller_twin()
     for peer in honest:
-        assert not peer.signer.may_sign_at(peer.ledger.head)
-        assert (peer.ledger.head.round, peer.status) == (1, Status.HALTED)
-        assert not peer.signer.signed_at(peer.ledger.head, Say.REVEAL)
+        assert (peer.replica.best.round, peer.status) == (0, Status.STOPPED)
+        assert not peer.signer.may_sign_at(peer.replica.log.tree.get(lower.parent))
+    if reveals:
+        step = Ledger(party.opening, honest[0].replica.log.tree.get(lower.parent)).step
+        payload = step.payload(3, friend.signer.secret_to_commit(1))
+        tell(party, 3, forge(friend, Say.REVEAL, payload, 0, lower), [0, 1, 2])
+        assert all(peer.status is Status.HALTED for peer in honest)
+    else:
+        party.wait(70)
+        assert all(peer.now.awaited == {3, 4} for peer in honest)
+    for peer in honest:
         peer.do(do.VoteByItself(True))
-    party.isolate(3)
     play_on(party)
     party.wait(700)
     party.assert_one_result([0, 1, 2])
 
 
 def test_whoever_halts_an_epoch_that_way_cannot_also_reveal_in_it():
-    party, (peer, *_), friend, grounds = with_a_taller_twin()
+    party, (peer, *_), friend, grounds, lower = with_a_taller_twin()
     high = max(plan.position for plan in peer.signer._restarts)
     tell(party, 3, forge_restart(friend, [4], grounds, 1, high), [0])
     assert not peer.cheats
-    tell(party, 3, forge(friend, Say.REVEAL, None, 0, peer.ledger.position), [0])
+    tell(party, 3, forge(friend, Say.REVEAL, None, 0, lower), [0])
     assert "also called for it from further on" in peer.cheats[3].deed
 
 
 def test_a_members_tallest_restart_is_kept_whatever_else_it_signs():
-    party, (peer, *_), friend, grounds = with_a_taller_twin()
+    party, (peer, *_), friend, grounds, _ = with_a_taller_twin()
     low, high = sorted(plan.position for plan in peer.signer._restarts)
     for out in ([0, 1], [0, 2], [1, 2], [0, 4], [1, 4]):
         tell(party, 3, forge_restart(friend, out, grounds, 1, low), [0])
     tell(party, 3, twin := forge_restart(friend, [4], grounds, 1, high), [0])
-    assert not peer.cheats and twin in [said.data for said in peer.replica.loose()]
+    kept = peer.replica.dropouts.signed_by(3, 1)
+    assert not peer.cheats and [said.data for said in kept] == [twin]
