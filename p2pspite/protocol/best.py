@@ -28,8 +28,14 @@ class Best:
         for tip in tips:
             if tip.position > self.head.position:
                 head = self._standing_part(tip)
-                is_better = head.position > self.head.position and not self._is_passed_over(head)
+                is_higher = head.position > self.head.position
+                is_better = is_higher and not self._yields_to(head, self.head)
                 if is_better and self._may_lead(self.head, head):
+                    self.head = head
+            elif self._yields_to(self.head, tip) and (base := self.head.before):
+                # So that the order in which the two were heard makes no difference.
+                head = self._standing_part(tip)
+                if self._yields_to(self.head, head) and self._may_lead(base, head):
                     self.head = head
             elif self._me in tip.members and self._me not in self.head.members:
                 # It may have been shown a branch that its own table will never take.
@@ -52,24 +58,22 @@ class Best:
         )
 
     def is_outbid(self) -> bool:
-        """Whether its epoch cannot begin: a member has signed for it from further on.
-
-        A peer that has not done so itself reveals first, which brings over those who still wait
-        for the taller entry.
-        """
+        """Whether its epoch cannot go on: a member has signed for it from further on."""
         outbidders = self._dropouts.outbidders_of(self.head)
         return bool(outbidders) and (self._me in outbidders or self._is_begun(self.head))
 
-    def _is_passed_over(self, head: Head) -> bool:
-        """The table is signing that round from further on, and whoever holds that up owes it.
+    def _yields_to(self, head: Head, taller: Head) -> bool:
+        """Whether the table is signing that head's round from further on, and waits for that.
 
         Otherwise one member could spend every round, by always completing the lower of two entries.
         """
-        is_lower = self.head.round < head.round and self.head.height >= head.height
+        is_lower = taller.round < head.round and taller.height >= head.height
         return is_lower and bool(self._dropouts.outbidders_of(head)) and not self._is_begun(head)
 
     def _is_begun(self, head: Head) -> bool:
-        return any(claim.head is head for claim in self._claims.furthest(self._cheats))
+        """Only a `reveal` counts, since only that binds its author to the lower entry."""
+        reveals = (c for c in self._claims.furthest(self._cheats) if c.statement.kind is Say.REVEAL)
+        return any(claim.head is head for claim in reveals)
 
     def _standing_part(self, tip: Head) -> Head:
         """The branch, less any end that has only a proven cheat's word for it.

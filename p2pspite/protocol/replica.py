@@ -240,6 +240,8 @@ class Replica:
         checked = grounded(self.opening, statement, self.log.tree.get)
         is_new = self.dropouts.add_restart(checked, self.outlook.plan)
         self._pass_on(statement, is_new)
+        if is_new:
+            self._best.consider([checked.heads[0], *self.log.branches.tips()])
         if checked.first is not checked.restart:
             self._sort(checked.first.statement, trusted=False)
         for leave in checked.restart.leaves:

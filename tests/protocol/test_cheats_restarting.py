@@ -10,6 +10,7 @@ from p2pspite.protocol.statements import MAX_ROUND, Say
 from tests.protocol.cheating import (
     drop_out,
     forge,
+    forge_leave,
     forge_restart,
     forge_vote,
     paused,
@@ -152,8 +153,8 @@ def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal(crashes):
     assert not honest.signer.has_stopped(dealt)
 
 
-def with_a_taller_twin():
-    """The honest have signed round 1 at two heads. A cheat has shown them the lower entry."""
+def with_a_late_statement():
+    """The honest have signed round 1. Two cheats hold its entry, and one that leads higher."""
     party = stalled_at(Say.SHARES, 5, cheats=(4,))
     honest, (friend, slow) = party.peers[:3], party.peers[3:]
     low, slow.stalls_at = honest[0].ledger.position, None
@@ -168,9 +169,15 @@ def with_a_taller_twin():
     party.run()
     grounds = [honest[0].replica.outlook.first.statement.data]
     entry = [next(iter(peer.signer._restarts.values())).data for peer in honest]
-    tell(party, 3, late, [0, 1, 2])  # so all sign that round again, one head further on
-    party.run()
     entry.append(forge_restart(friend, [4], grounds, 1, low, hashed=friend.signer._make_secret(1)))
+    return party, honest, friend, grounds, low, entry, late
+
+
+def with_a_taller_twin():
+    """The honest have signed round 1 at two heads, and have been shown the lower entry."""
+    party, honest, friend, grounds, low, entry, late = with_a_late_statement()
+    tell(party, 3, late, [0, 1, 2])
+    party.run()
     for peer in honest:
         show(party, 3, peer.me, low, entry)
     party.run()
@@ -189,6 +196,7 @@ def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbi
         tell(party, 3, forge(friend, Say.REVEAL, payload, 0, lower), [0, 1, 2])
         assert all(peer.status is Status.HALTED for peer in honest)
     else:
+        tell(party, 3, forge(friend, Say.STUCK, None, 0, lower), [0, 1, 2])  # which binds nobody
         party.wait(70)
         assert all(peer.now.awaited == {3, 4} for peer in honest)
     for peer in honest:
@@ -215,3 +223,17 @@ def test_a_members_tallest_restart_is_kept_whatever_else_it_signs():
     tell(party, 3, twin := forge_restart(friend, [4], grounds, 1, high), [0])
     kept = peer.replica.dropouts.signed_by(3, 1)
     assert not peer.cheats and [said.data for said in kept] == [twin]
+
+
+def test_a_peer_that_is_halted_at_the_lower_entry_goes_back_to_those_at_the_taller_head():
+    party, honest, friend, _, low, entry, late = with_a_late_statement()
+    lower = position_after(low, entry)._replace(epoch=1)
+    tell(party, 3, late, [1, 2])
+    tell(party, 3, forge_leave(friend, position=lower, has_key=False), [0])
+    show(party, 3, 0, low, entry)
+    assert (honest[0].ledger.position, honest[0].status) == (lower, Status.HALTED)
+    for peer in honest:
+        peer.do(do.VoteByItself(True))
+    for _ in range(3):
+        party.wait(700)
+    party.assert_one_result([0, 1, 2])
