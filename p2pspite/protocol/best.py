@@ -28,14 +28,7 @@ class Best:
         for tip in tips:
             if tip.position > self.head.position:
                 head = self._standing_part(tip)
-                is_higher = head.position > self.head.position
-                is_better = is_higher and not self._yields_to(head, self.head)
-                if is_better and self._may_lead(self.head, head):
-                    self.head = head
-            elif self._yields_to(self.head, tip) and (base := self.head.before):
-                # So that the order in which the two were heard makes no difference.
-                head = self._standing_part(tip)
-                if self._yields_to(self.head, head) and self._may_lead(base, head):
+                if head.position > self.head.position and self._may_lead(self.head, head):
                     self.head = head
             elif self._me in tip.members and self._me not in self.head.members:
                 # It may have been shown a branch that its own table will never take.
@@ -44,7 +37,7 @@ class Best:
                     self.head, self._gone_back_to = head, head.position
 
     def reconsider(self, tips: Iterable[Head]) -> None:
-        """After a new proof, which can take the end off any branch."""
+        """After a new proof or restart, either of which can take the end off a branch."""
         self.head = self._standing_part(self.head)
         self.consider([*tips, *(claim.head for claim in self._claims.furthest(self._cheats))])
 
@@ -59,23 +52,34 @@ class Best:
 
     def is_outbid(self) -> bool:
         """Whether its epoch cannot go on: a member has signed for it from further on."""
-        outbidders = self._dropouts.outbidders_of(self.head)
-        return bool(outbidders) and (self._me in outbidders or self._is_begun(self.head))
-
-    def _yields_to(self, head: Head, taller: Head) -> bool:
-        """Whether the table is signing that head's round from further on, and waits for that.
-
-        Otherwise one member could spend every round, by always completing the lower of two entries.
-        """
-        is_lower = taller.round < head.round and taller.height >= head.height
-        return is_lower and bool(self._dropouts.outbidders_of(head)) and not self._is_begun(head)
+        twins = self._dropouts.taller_twins(self.head)
+        is_own = any(twin.restart.author == self._me for twin in twins)
+        return bool(twins) and (is_own or self._is_begun(self.head))
 
     def _is_begun(self, head: Head) -> bool:
         """Only a `reveal` counts, since only that binds its author to the lower entry."""
-        reveals = (c for c in self._claims.furthest(self._cheats) if c.statement.kind is Say.REVEAL)
-        return any(claim.head is head for claim in reveals)
+        return any(claim.head is head for claim in self._claims.reveals(self._cheats))
 
     def _standing_part(self, tip: Head) -> Head:
+        """What a branch counts as. It depends on what has been heard, and not on the order.
+
+        While the table signs a round from further on, a lower entry of that round gives way.
+        Otherwise one member could spend every round, by always completing the lower of two.
+        """
+        head = self._without_cheats_end(tip)
+        twins = self._dropouts.taller_twins(head)
+        if not twins or not (base := head.before) or self._is_begun(head):
+            return head
+        taller = [
+            each
+            for each in (self._standing_part(twin.heads[0]) for twin in twins)
+            if each.height >= head.height
+            and each.position > base.position
+            and self._may_lead(base, each)
+        ]
+        return max(taller, key=lambda each: each.position, default=head)
+
+    def _without_cheats_end(self, tip: Head) -> Head:
         """The branch, less any end that has only a proven cheat's word for it.
 
         A cheat can make such ends without number, and each would send the table to a new head.

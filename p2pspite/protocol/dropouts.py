@@ -110,22 +110,19 @@ class Dropouts:
         yield from (vote.statement for vote in self.votes.values())
         for author in self._restarts:
             yield from (each.restart.statement for each in self.restarts_by(author, best.round))
-            if twin := self._taller_twin(author, best):
-                yield twin.statement
+            tallest = self._tallest.get(author, {})
+            yield from (each.restart.statement for n, each in tallest.items() if n > best.round)
+        yield from (twin.restart.statement for twin in self.taller_twins(best))
 
-    def outbidders_of(self, head: Head) -> list[int]:
-        return [member for member in head.members if self._taller_twin(member, head)]
+    def taller_twins(self, head: Head) -> list[Grounded]:
+        """For an epoch's first head: its members' restarts of that round from further on.
 
-    def _taller_twin(self, author: int, best: Head) -> Restart | None:
-        """A restart of an epoch's own round, from further on, while the epoch has yet to begin.
-
-        Its entry could be kept back until after the deal, and would then outbid it.
+        Their entry could be kept back until after the deal, and would then outbid it.
         """
-        is_first_head = best.entry and best.entry[0].kind is Say.RESTART
-        tallest = self._tallest.get(author, {}).get(best.round) if is_first_head else None
-        if tallest and tallest.restart.plan.position.height >= best.height:
-            return tallest.restart
-        return None
+        if not head.entry or head.entry[0].kind is not Say.RESTART:
+            return []
+        tallest = (self._tallest.get(member, {}).get(head.round) for member in head.members)
+        return [t for t in tallest if t and t.restart.plan.position.height >= head.height]
 
     def outlook(
         self, best: Head, proven: Collection[int], leavers: Collection[int], is_stuck: bool

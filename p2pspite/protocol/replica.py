@@ -117,7 +117,7 @@ class Replica:
         best = self.best
         unanswered = (
             claim.statement
-            for claim in self.claims.furthest(self.cheats)
+            for claim in (*self.claims.furthest(self.cheats), *self.claims.reveals(self.cheats))
             if claim.head.round >= best.round
             and (claim.statement.position == best.position or not best.holds(claim.head.position))
         )
@@ -240,8 +240,10 @@ class Replica:
         checked = grounded(self.opening, statement, self.log.tree.get)
         is_new = self.dropouts.add_restart(checked, self.outlook.plan)
         self._pass_on(statement, is_new)
+        if is_new and self.dropouts.taller_twins(self.best):
+            self._best.reconsider([self.ledger.head, *self.log.branches.tips()])
         if is_new:
-            self._best.consider([checked.heads[0], *self.log.branches.tips()])
+            self._best.consider(checked.heads[:1])
         if checked.first is not checked.restart:
             self._sort(checked.first.statement, trusted=False)
         for leave in checked.restart.leaves:
@@ -351,7 +353,7 @@ class Replica:
     def _start_pool(self) -> None:
         """What was heard at this head while it was off the log has yet to be checked."""
         self.pool, self._has_new_head = Pool(self.ledger, self._leaves), True
-        for claim in self.claims.furthest(self.cheats):
+        for claim in (*self.claims.furthest(self.cheats), *self.claims.reveals(self.cheats)):
             if claim.statement.position == self.ledger.position:
                 self.early.keep(claim.statement, self.ledger.head.hash)
 

@@ -184,19 +184,23 @@ def with_a_taller_twin():
     return party, honest, friend, grounds, position_after(low, entry)._replace(epoch=1)
 
 
+def reveal_at(party, position):
+    friend, head = party.peers[3], party.peers[0].replica.log.tree.get(position.parent)
+    payload = Ledger(party.opening, head).step.payload(3, friend.signer.secret_to_commit(1))
+    return forge(friend, Say.REVEAL, payload, 0, position)
+
+
 @pytest.mark.parametrize("reveals", [False, True])
 def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it(reveals):
     party, honest, friend, _, lower = with_a_taller_twin()
     for peer in honest:
         assert (peer.replica.best.round, peer.status) == (0, Status.STOPPED)
         assert not peer.signer.may_sign_at(peer.replica.log.tree.get(lower.parent))
+    tell(party, 3, forge(friend, Say.STUCK, None, 0, lower), [0, 1, 2])  # which binds nobody
     if reveals:
-        step = Ledger(party.opening, honest[0].replica.log.tree.get(lower.parent)).step
-        payload = step.payload(3, friend.signer.secret_to_commit(1))
-        tell(party, 3, forge(friend, Say.REVEAL, payload, 0, lower), [0, 1, 2])
+        tell(party, 3, reveal_at(party, lower), [0, 1, 2])
         assert all(peer.status is Status.HALTED for peer in honest)
     else:
-        tell(party, 3, forge(friend, Say.STUCK, None, 0, lower), [0, 1, 2])  # which binds nobody
         party.wait(70)
         assert all(peer.now.awaited == {3, 4} for peer in honest)
     for peer in honest:
@@ -206,12 +210,14 @@ def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbi
     party.assert_one_result([0, 1, 2])
 
 
-def test_whoever_halts_an_epoch_that_way_cannot_also_reveal_in_it():
+@pytest.mark.parametrize("order", [1, -1])
+def test_whoever_halts_an_epoch_that_way_cannot_also_reveal_in_it(order):
     party, (peer, *_), friend, grounds, lower = with_a_taller_twin()
     high = max(plan.position for plan in peer.signer._restarts)
-    tell(party, 3, forge_restart(friend, [4], grounds, 1, high), [0])
-    assert not peer.cheats
-    tell(party, 3, forge(friend, Say.REVEAL, None, 0, lower), [0])
+    reveal = [reveal_at(party, lower), forge(friend, Say.STUCK, None, 1, lower)]
+    for said in [*reveal, forge_restart(friend, [4], grounds, 1, high)][::order]:
+        assert not peer.cheats
+        tell(party, 3, said, [0])
     assert "also called for it from further on" in peer.cheats[3].deed
 
 
