@@ -57,8 +57,7 @@ class Best:
         return bool(twins) and (is_own or self._is_begun(self.head))
 
     def _is_begun(self, head: Head) -> bool:
-        """Only a `reveal` counts, since only that binds its author to the lower entry."""
-        return any(claim.head is head for claim in self._claims.reveals(self._cheats))
+        return any(claim.head is head for claim in self._claims.entering(self._cheats))
 
     def _standing_part(self, tip: Head) -> Head:
         """What a branch counts as. It depends on what has been heard, and not on the order.

@@ -20,7 +20,7 @@ class Claims:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._furthest: dict[int, dict[int, Claim]] = {}  # by author, then by epoch
-        self._reveals: dict[tuple[int, int], Claim] = {}  # which no later claim may hide
+        self._entering: dict[tuple[int, int], Claim] = {}  # which no later claim may hide
         self._by_slot: dict[tuple[int, tuple[int, int, int]], Statement] = {}
         self._by_id: dict[bytes, Statement] = {}
 
@@ -38,27 +38,30 @@ class Claims:
                 yield earlier
         elif statement.kind in CLOSINGS or statement.kind is Say.RESTART:
             yield from (c.statement for c in self._furthest.get(statement.author, {}).values())
-            yield from (c.statement for (n, _), c in self._reveals.items() if n == statement.author)
+            yield from (
+                c.statement for (n, _), c in self._entering.items() if n == statement.author
+            )
 
     def add(self, statement: Statement, head: Head, *, is_checked: bool) -> bool:
-        """Whether it is its author's furthest, or its `reveal`. Raises Cheat on a second branch."""
+        """Whether it is its author's last, or enters an epoch. Raises Cheat on a second branch."""
         if is_checked and not self.in_slot(statement.author, statement.place):
             self._by_slot[statement.author, statement.place] = self._by_id[statement.id] = statement
         by_epoch = self._furthest.setdefault(statement.author, {})
         claim, key = Claim(statement, head), (statement.author, statement.position.epoch)
         if before := by_epoch.get(statement.position.epoch):
             check_one_branch(self._tree.opening, before.statement, statement, self._tree.get)
-        is_reveal = statement.kind is Say.REVEAL and self._reveals.setdefault(key, claim) is claim
+        is_entering = head.is_restart and self._entering.setdefault(key, claim) is claim
         if before and (head.height, statement.place) <= (
             before.head.height,
             before.statement.place,
         ):
-            return is_reveal
+            return is_entering
         by_epoch[statement.position.epoch] = claim
         return True
 
-    def reveals(self, but_for: Collection[int]) -> Iterator[Claim]:
-        return (claim for (author, _), claim in self._reveals.items() if author not in but_for)
+    def entering(self, but_for: Collection[int]) -> Iterator[Claim]:
+        """Those at an epoch's first head, each of which binds its author to that entry."""
+        return (claim for (author, _), claim in self._entering.items() if author not in but_for)
 
     def furthest(self, but_for: Collection[int]) -> Iterator[Claim]:
         """Each peer's furthest claim in each epoch."""

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from p2pspite.protocol.heads import Entry, Head
 from p2pspite.protocol.restarts import Grounded, Plan, Restart, Vote, stayers
-from p2pspite.protocol.statements import Say, Statement
+from p2pspite.protocol.statements import Statement
 
 MAX_RESTARTS = 4  # for each author
 
@@ -59,7 +59,7 @@ class Dropouts:
         """Kept apart, so that every peer ends up with the same one whatever else it is sent."""
         plan, tallest = checked.restart.plan, self._tallest.setdefault(checked.restart.author, {})
         before = tallest.get(plan.round)
-        if before and before.restart.plan.position.height >= plan.position.height:
+        if before and _stature(before.restart.plan) >= _stature(plan):
             return False
         tallest[plan.round] = checked
         if len(tallest) > MAX_RESTARTS:
@@ -119,7 +119,7 @@ class Dropouts:
 
         Their entry could be kept back until after the deal, and would then outbid it.
         """
-        if not head.entry or head.entry[0].kind is not Say.RESTART:
+        if not head.is_restart:
             return []
         tallest = (self._tallest.get(member, {}).get(head.round) for member in head.members)
         return [t for t in tallest if t and t.restart.plan.position.height >= head.height]
@@ -156,6 +156,10 @@ class Dropouts:
         return now._replace(
             called_out=out, plan=Plan(newest, best.position, out, left), first=first
         )
+
+
+def _stature(plan: Plan) -> tuple[int, Plan]:
+    return plan.position.height, plan
 
 
 def _age(vote: Vote) -> tuple[int, bytes]:

@@ -100,9 +100,7 @@ def _contradiction(opening: Opening, one: Statement, other: Statement) -> str | 
         plan = Restart.read(opening, one).plan
         if other.position.epoch < plan.round and other.reach > plan.position[:2]:
             return "called for a new deal from a point that they had played past"
-    if one.kind is Say.RESTART and other.kind is Say.REVEAL:
-        is_own_round = Restart.read(opening, one).plan.round == other.position.epoch
-        if is_own_round and one.position.height >= other.position.height:
+        if other.position.epoch == plan.round and other.position.height <= plan.position.height:
             return "began a new deal, and also called for it from further on"
     if one.kind is other.kind is Say.RESTART:
         same = Restart.read(opening, one).plan == Restart.read(opening, other).plan

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from p2pspite.crypto.group import digest
-from p2pspite.protocol.statements import Position, Statement
+from p2pspite.protocol.statements import Position, Say, Statement
 
 Entry = tuple[Statement, ...]
 
@@ -28,6 +28,11 @@ class Head:
     @property
     def round(self) -> int:
         return self.position.epoch
+
+    @property
+    def is_restart(self) -> bool:
+        """Whether it is the first head of a later epoch."""
+        return bool(self.entry) and self.entry[0].kind is Say.RESTART
 
     def at(self, height: int) -> "Head":
         """The head at that height on the way here, or this one if it is no higher."""

@@ -117,7 +117,7 @@ class Replica:
         best = self.best
         unanswered = (
             claim.statement
-            for claim in (*self.claims.furthest(self.cheats), *self.claims.reveals(self.cheats))
+            for claim in (*self.claims.furthest(self.cheats), *self.claims.entering(self.cheats))
             if claim.head.round >= best.round
             and (claim.statement.position == best.position or not best.holds(claim.head.position))
         )
@@ -353,7 +353,7 @@ class Replica:
     def _start_pool(self) -> None:
         """What was heard at this head while it was off the log has yet to be checked."""
         self.pool, self._has_new_head = Pool(self.ledger, self._leaves), True
-        for claim in (*self.claims.furthest(self.cheats), *self.claims.reveals(self.cheats)):
+        for claim in (*self.claims.furthest(self.cheats), *self.claims.entering(self.cheats)):
             if claim.statement.position == self.ledger.position:
                 self.early.keep(claim.statement, self.ledger.head.hash)
 

@@ -234,7 +234,10 @@ class Evening:
             if other.is_running:
                 assert not self._has_result(other, person.game), f"{other.name} has the record"
         named = {state.seats[seat].name for seat in state.awaited}
-        assert missing, f"all of {person.name}'s game are there, and it does not go on"
+        # One who has left is waited for, if the last thing that they signed was lost on its way.
+        assert missing or named - here, (
+            f"all of {person.name}'s game are there, and it does not go on"
+        )
         assert state.delay or named, f"{person.name} is not told whom the game waits for"
 
     def _has_result(self, person, game):

@@ -184,21 +184,20 @@ def with_a_taller_twin():
     return party, honest, friend, grounds, position_after(low, entry)._replace(epoch=1)
 
 
-def reveal_at(party, position):
+def signed_at(party, position, kind):
     friend, head = party.peers[3], party.peers[0].replica.log.tree.get(position.parent)
     payload = Ledger(party.opening, head).step.payload(3, friend.signer.secret_to_commit(1))
-    return forge(friend, Say.REVEAL, payload, 0, position)
+    return forge(friend, kind, payload if kind is Say.REVEAL else None, 0, position)
 
 
-@pytest.mark.parametrize("reveals", [False, True])
-def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it(reveals):
-    party, honest, friend, _, lower = with_a_taller_twin()
+@pytest.mark.parametrize("signs", [None, Say.REVEAL, Say.STUCK])
+def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbid_it(signs):
+    party, honest, *_, lower = with_a_taller_twin()
     for peer in honest:
         assert (peer.replica.best.round, peer.status) == (0, Status.STOPPED)
         assert not peer.signer.may_sign_at(peer.replica.log.tree.get(lower.parent))
-    tell(party, 3, forge(friend, Say.STUCK, None, 0, lower), [0, 1, 2])  # which binds nobody
-    if reveals:
-        tell(party, 3, reveal_at(party, lower), [0, 1, 2])
+    if signs:
+        tell(party, 3, signed_at(party, lower, signs), [0, 1, 2])
         assert all(peer.status is Status.HALTED for peer in honest)
     else:
         party.wait(70)
@@ -211,11 +210,13 @@ def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbi
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_whoever_halts_an_epoch_that_way_cannot_also_reveal_in_it(order):
+@pytest.mark.parametrize("kind", [Say.REVEAL, Say.STUCK])
+def test_whoever_halts_an_epoch_that_way_cannot_also_sign_in_it(kind, order):
     party, (peer, *_), friend, grounds, lower = with_a_taller_twin()
     high = max(plan.position for plan in peer.signer._restarts)
-    reveal = [reveal_at(party, lower), forge(friend, Say.STUCK, None, 1, lower)]
-    for said in [*reveal, forge_restart(friend, [4], grounds, 1, high)][::order]:
+    for said in [signed_at(party, lower, kind), forge_restart(friend, [4], grounds, 1, high)][
+        ::order
+    ]:
         assert not peer.cheats
         tell(party, 3, said, [0])
     assert "also called for it from further on" in peer.cheats[3].deed
