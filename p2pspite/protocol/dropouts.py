@@ -70,12 +70,12 @@ class Dropouts:
         self._epochs.setdefault(plan, first_head)
 
     def signed_by(self, author: int, above: int) -> Iterator[Statement]:
-        """Its tallest restart of that round, and those of any higher, also inside entries."""
+        """Its restarts of a higher round, its tallest of that one, and either inside entries."""
         yield from (each.restart.statement for each in self.restarts_by(author, above))
         if tallest := self._tallest.get(author, {}).get(above):
             yield tallest.restart.statement
         for head in list(self._epochs.values()):
-            if head.round > above:
+            if head.round >= above:
                 yield from (statement for statement in head.entry if statement.author == author)
 
     def forget(self, author: int) -> None:

@@ -13,6 +13,7 @@ from p2pspite.common.packing import Malformed
 from p2pspite.protocol.heads import Head, data_of
 from p2pspite.protocol.messages import (
     MAX_ENTRIES,
+    MAX_HELD,
     MAX_WANTED,
     Branch,
     Message,
@@ -150,7 +151,7 @@ class Gossip:
         for step in range(head.height.bit_length() + 1):
             points.append((head.height, head.hash))
             head = head.at(max(head.height - (1 << step), 0))
-        held = b"".join(statement.id[:_SHORT_ID] for statement in replica.loose())
+        held = b"".join(statement.id[:_SHORT_ID] for statement in replica.loose())[:MAX_HELD]
         links = tuple(other for other in sorted(self._links) if other in self._peers)
         for other in receivers:
             # A long branch comes in parts, so the sender must hear how far it has got.

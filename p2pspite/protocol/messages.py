@@ -12,6 +12,7 @@ from p2pspite.rules.ruleset import MAX_SEATS
 
 MAX_ENTRIES = 200
 MAX_WANTED = 64
+MAX_HELD = 4096  # bytes
 
 Height = Annotated[int, Meta(ge=0, le=MAX_HEIGHT)]
 Entries = Annotated[tuple[Statements, ...], Meta(max_length=MAX_ENTRIES)]
@@ -25,7 +26,7 @@ class Standing(Shape, frozen=True, tag="status"):
     """`points` go back from the sender's best head in growing steps, to find where logs part."""
 
     points: Annotated[tuple[tuple[Height, Hash], ...], Meta(min_length=1, max_length=40)]
-    held: Annotated[bytes, Meta(max_length=4096)]  # short ids of what it holds outside the log
+    held: Annotated[bytes, Meta(max_length=MAX_HELD)]  # short ids of what it holds outside the log
     links: Peers
     wishes: Annotated[tuple[tuple[int, Peers], ...], Meta(max_length=MAX_SEATS)]  # version 1's
     cheats: Peers

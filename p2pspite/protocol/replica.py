@@ -199,19 +199,26 @@ class Replica:
             return
         if head is not self.ledger.head or step is None or claim.kind is Say.STUCK:
             if claim.position == head.position and self.claims.add(claim, head, is_checked=False):
-                self.fresh.append(claim)
-                self._best.consider([head])
+                self._note_claim(claim, head)
             return
         slot = Slot(claim.author, claim.rank)
         if self.pool.current.get(slot) != claim:
             meaning = step.check(claim, trusted=trusted)
             self.claims.add(claim, head, is_checked=True)
-            self._best.consider([head])
-            self.fresh.append(claim)
+            self._note_claim(claim, head)
             if isinstance(meaning, Played):
                 self._append((*meaning.passes, claim))
             else:
                 self.pool.current[slot] = claim
+
+    def _note_claim(self, claim: Statement, head: Head) -> None:
+        """One that enters an epoch may be all that makes it count, so it must outlast a crash."""
+        self.fresh.append(claim)
+        self._best.consider([head])
+        entering = (each.statement for each in self.claims.entering(()) if head.is_restart)
+        if claim.author != self.me and any(each is claim for each in entering):
+            self.log.store(head)
+            self._journal.append(Heard(claim.data))
 
     def _note_leave(self, leave: Statement) -> bool:
         if is_new := leave.author not in self.closings.leaves:

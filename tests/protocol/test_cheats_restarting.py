@@ -199,6 +199,11 @@ def test_an_epoch_is_not_begun_while_a_taller_one_of_its_round_could_still_outbi
     if signs:
         tell(party, 3, signed_at(party, lower, signs), [0, 1, 2])
         assert all(peer.status is Status.HALTED for peer in honest)
+        honest[0].crash()
+        assert honest[0].replica.best.position == lower
+        party.isolate(0)
+        for other in (1, 2):
+            party.connect(0, other)
     else:
         party.wait(70)
         assert all(peer.now.awaited == {3, 4} for peer in honest)
@@ -229,7 +234,7 @@ def test_a_members_tallest_restart_is_kept_whatever_else_it_signs():
         tell(party, 3, forge_restart(friend, out, grounds, 1, low), [0])
     tell(party, 3, twin := forge_restart(friend, [4], grounds, 1, high), [0])
     kept = peer.replica.dropouts.signed_by(3, 1)
-    assert not peer.cheats and [said.data for said in kept] == [twin]
+    assert not peer.cheats and twin in [said.data for said in kept]
 
 
 def test_a_peer_that_is_halted_at_the_lower_entry_goes_back_to_those_at_the_taller_head():
