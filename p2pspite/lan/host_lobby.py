@@ -51,6 +51,7 @@ from p2pspite.session.news import Chat, Notice, Report
 from p2pspite.session.table_state import Stage
 
 MAX_WELCOME = 32  # how many who have sat down can come back without the code
+SILENT_FOR = 10.0  # a player who is still at the last game says so twice a second
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
 _FULL = "The table is full. Ask its host for another game, or host your own."
 _CROWDED = "Too many have connected to the table without sitting down. Join again."
@@ -88,6 +89,7 @@ class HostLobby(Activity):
         self._standing = list(mesh.linked)
         self._welcome = deque(mesh.linked, MAX_WELCOME)
         self._expected: dict[bytes, str] = {}
+        self._heard_at: dict[bytes, float] = {}  # from each expected player, in the last game
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
         self._last_game: Opening | None = None
@@ -100,6 +102,7 @@ class HostLobby(Activity):
     def keep_seats_for(self, names: dict[bytes, str], last_game: Opening) -> None:
         """For a rematch: it deals once those of them who stay have sat down."""
         self._expected = {key: name for key, name in names.items() if key in self._mesh.linked}
+        self._heard_at = dict.fromkeys(self._expected, clock.now())
         self._last_game = last_game
 
     @property
@@ -117,10 +120,11 @@ class HostLobby(Activity):
         self._mesh.keep_linked(())
         while True:
             self._changed.clear()
+            self._free_kept_seats()
             if (wait := self._make_offer()) == 0:
                 break
             with suppress(TimeoutError):
-                async with asyncio.timeout(wait):
+                async with asyncio.timeout(wait or (SILENT_FOR if self._awaited else None)):
                     await self._changed.wait()
             if self._gives_way_to and len(self._members) == 1:
                 raise GivesWay(self._gives_way_to)
@@ -158,6 +162,8 @@ class HostLobby(Activity):
     async def receive(self, key: bytes, data: bytes) -> None:
         if (kind := kind_of(data)) in OFFER_KINDS and key in self._awaited:
             self._meet_rival(key, decode(data, Lobby | OldLobby))
+        if key in self._heard_at and self._last_game and self._last_game.game_id in data:
+            self._heard_at[key] = clock.now()
         if kind not in GUEST_KINDS:
             return
         match decode(data, FromGuest):
@@ -239,6 +245,11 @@ class HostLobby(Activity):
 
     def _has_room_for(self, key: bytes) -> bool:
         return self._taken + len(self._awaited - {key}) < self._room
+
+    def _free_kept_seats(self) -> None:
+        for key in sorted(self._awaited):
+            if clock.now() - self._heard_at[key] >= SILENT_FOR:
+                self._report(Notice(f"{self._expected.pop(key)} is at another table."))
 
     def _meet_rival(self, key: bytes, theirs: Lobby | OldLobby) -> None:
         """Each has opened the rematch while their link was down. The later gives way, if empty."""

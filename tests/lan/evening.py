@@ -22,7 +22,7 @@ from tests.protocol.simulator.shortcuts import checking_once
 
 NAMES = ("ann", "bob", "cy", "dee", "eve", "fay", "gus", "hal")
 FIRST_FIVE = 5
-CALM = 45  # seconds: longer than any time-out, and shorter than the minute that makes one idle
+CALM = 30  # seconds: longer than any time-out, and shorter than the minute that makes one idle
 OUT = (Presence.GONE, Presence.VOTED_OFF)
 
 
