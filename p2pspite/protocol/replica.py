@@ -56,6 +56,7 @@ class Replica:
         self._best = Best(self.ledger.head, self.claims, self.dropouts, self.cheats, me)
         self._journal = journal
         self._on_own = on_own
+        self._entering_kept: set[bytes] = set()
         self._last_chat: dict[int, int] = {}
         self._has_new_head = self._has_new_proof = self._has_ended = False
         self._settle()
@@ -118,7 +119,7 @@ class Replica:
         unanswered = (
             claim.statement
             for claim in (*self.claims.furthest(self.cheats), *self.claims.entering(self.cheats))
-            if claim.head.round >= best.round
+            if claim.head.round == best.round
             and (claim.statement.position == best.position or not best.holds(claim.head.position))
         )
         held = (*self.pool.statements(), *self.closings.statements())
@@ -139,13 +140,28 @@ class Replica:
                     # Version 1 kept proofs that stood on a branch that it had left.
                     with suppress(NotYet):
                         self._judge(parts, partial(Ledger, self.opening))
-                case Signed(data) | Heard(data) if not self.claims.knows(id_of(data)):
+                case Signed(data) if not self.claims.knows(id_of(data)):
                     self._sort(read(self.opening, data, trusted=True), trusted=True)
+                case Heard(data) if not self.claims.knows(id_of(data)):
+                    self._recall(read(self.opening, data, trusted=True))
         self._best.consider(reversed(heads))
         self.fresh.clear()
         # A move whose entry was torn off the journal has just made that entry again.
-        self._journal[:] = [record for record in self._journal if isinstance(record, Appended)]
+        self._journal[:] = [
+            new for new in self._journal if isinstance(new, Appended) or new not in records
+        ]
         self._settle()
+
+    def _recall(self, heard: Statement) -> None:
+        """Another's claim may have been journalled off the log, where nothing could check it."""
+        if heard.kind in CLAIMS:
+            self._entering_kept.add(heard.id)
+        if heard.kind in IN_TURN and heard.position == self.ledger.position:
+            with self._convicting():
+                self.claims.add(heard, self.ledger.head, is_checked=False)
+            self.early.keep(heard, self.ledger.head.hash)
+        else:
+            self._sort(heard, trusted=False)
 
     # Statements
 
@@ -195,7 +211,8 @@ class Replica:
 
     def _hear_claim(self, claim: Statement, trusted: bool) -> None:
         head, step = self.log.tree.get(claim.position.parent), self.ledger.step
-        if claim.author not in head.members or head.is_over:
+        is_padded = claim.kind is Say.STUCK and (claim.rank, claim.payload) != (0, None)
+        if claim.author not in head.members or head.is_over or is_padded:
             return
         if head is not self.ledger.head or step is None or claim.kind is Say.STUCK:
             if claim.position == head.position and self.claims.add(claim, head, is_checked=False):
@@ -212,13 +229,17 @@ class Replica:
                 self.pool.current[slot] = claim
 
     def _note_claim(self, claim: Statement, head: Head) -> None:
-        """One that enters an epoch may be all that makes it count, so it must outlast a crash."""
         self.fresh.append(claim)
         self._best.consider([head])
-        entering = (each.statement for each in self.claims.entering(()) if head.is_restart)
-        if claim.author != self.me and any(each is claim for each in entering):
-            self.log.store(head)
-            self._journal.append(Heard(claim.data))
+
+    def _keep_entering(self) -> None:
+        """One claim may be all that makes the best head count, so it must outlast a crash."""
+        for claim, head in self.claims.entering(self.cheats) if self.best.is_restart else ():
+            is_new = claim.author != self.me and claim.id not in self._entering_kept
+            if head is self.best and is_new:
+                self._entering_kept.add(claim.id)
+                self.log.store(head)
+                self._journal.append(Heard(claim.data))
 
     def _note_leave(self, leave: Statement) -> bool:
         if is_new := leave.author not in self.closings.leaves:
@@ -368,6 +389,7 @@ class Replica:
         """Draw every conclusion from what has been heard."""
         while self._sort_ripe() or self._take_best() or self._fill_entry():
             pass
+        self._keep_entering()
         left = [
             peer for peer, leave in self._leaves.items() if counts_at(leave, self.best.position)
         ]

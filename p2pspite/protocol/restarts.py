@@ -13,6 +13,7 @@ from p2pspite.protocol.payloads import MAX_VOTE_SIZE, RestartPayload, VotePayloa
 from p2pspite.protocol.statements import Cheat, Position, Say, Statement, read_quoted
 
 MAX_FIRST_SIZE = 4096  # of a restart that others must be able to quote
+MAX_RESTART_SIZE = 2 * MAX_FIRST_SIZE
 
 
 def stayers(members: Iterable[int], out: Collection[int], left: Collection[int]) -> tuple[int, ...]:
@@ -75,6 +76,8 @@ class Restart:
         """Raises Malformed. Its grounds are not looked at."""
         if statement.kind is not Say.RESTART or not opening.allows_restarts:
             raise Malformed("a restart where there can be none")
+        if len(statement.data) > MAX_RESTART_SIZE:
+            raise Malformed("a restart that is too long")
         says = shaped(statement.payload, RestartPayload)
         leaves = tuple(read_quoted(opening, data, Say.LEAVE) for data in says.leaves)
         for leave in leaves:

@@ -3,6 +3,7 @@
 import pytest
 
 from p2pspite.protocol import commands as do
+from p2pspite.protocol.journalled import Heard, Proven
 from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.node import first_records
 from p2pspite.protocol.snapshot import Status
@@ -247,5 +248,34 @@ def test_a_peer_that_is_halted_at_the_lower_entry_goes_back_to_those_at_the_tall
     for peer in honest:
         peer.do(do.VoteByItself(True))
     for _ in range(3):
+        party.wait(700)
+    party.assert_one_result([0, 1, 2])
+
+
+@pytest.mark.parametrize("is_torn", [False, True])
+def test_a_false_reveal_that_was_journalled_unchecked_is_not_believed_after_a_crash(is_torn):
+    party, honest, friend, _, lower = with_a_taller_twin()
+    victim = honest[0]
+    step = Ledger(party.opening, victim.replica.log.tree.get(lower.parent)).step
+    key, seed, proof = step.payload(3, friend.signer.secret_to_commit(1))
+    false = forge(friend, Say.REVEAL, [key, seed, bytes(len(proof))], 0, lower)
+    tell(party, 3, false, [0])
+    assert 3 in victim.cheats
+    if is_torn:
+        at = [type(record) for record in victim.disk].index(Proven)
+        assert at >= victim.synced
+        victim.disk[at:] = [Heard(false)]
+    party.restart(0)
+    victim.do(do.Tick())
+    assert 3 in victim.cheats
+    assert [type(record) for record in victim.disk].count(Proven) == 1
+    tell(party, 3, false, [1, 2])
+    drop_out(party, 3, 4)
+    for other in (1, 2):
+        party.connect(0, other)
+    for peer in honest:
+        peer.do(do.VoteByItself(True))
+    play_on(party)
+    for _ in range(10):
         party.wait(700)
     party.assert_one_result([0, 1, 2])

@@ -709,3 +709,36 @@ def test_a_resumed_peer_that_was_out_for_a_moment_still_waits_to_catch_up():
     fork, own_table = branch[0], entries_of(party.peers[0])
     show(party, 3, 2, fork, *map(data_of, own_table[fork.height :]))
     assert peer.status is Status.CATCHING_UP
+
+
+def test_epochs_built_by_those_who_are_out_are_neither_journalled_nor_passed_on():
+    party = paused(5)
+    drop_out(party, 3, 4)
+    fork, first, _ = restart_with_the_cheats(party)
+    party.vote([0, 1, 2], [3, 4])
+    party.run()
+    peer, cheats = party.peers[0], party.peers[3:]
+    party.connect(3, 0)
+    show(party, 3, 0, fork, first)
+    stored, loose = len(peer.disk), peer.replica.loose()
+    tip, out = position_after(fork, first)._replace(epoch=1), [0]
+    for round in range(3, 20):
+        entry = [forge_restart(cheat, out, [b""], round, tip) for cheat in cheats]
+        peer.clock += 2
+        assert show(party, 3, 0, tip, entry)
+        tip, out = position_after(tip, entry)._replace(epoch=round), []
+        for cheat in cheats:
+            assert tell(party, 3, forge(cheat, Say.STUCK, None, 0, tip), [0])
+    assert peer.status is Status.PLAYING
+    assert peer.replica.log.tree.find(tip.parent)
+    assert (len(peer.disk), peer.replica.loose()) == (stored, loose)
+
+
+def test_a_padded_stuck_is_not_kept_and_a_padded_restart_is_a_cheat():
+    party = paused(3)
+    peer, cheat = party.peers[0], party.peers[2]
+    loose, here = peer.replica.loose(), peer.ledger.position
+    tell(party, 2, forge(cheat, Say.STUCK, bytes(1000), 0, here), [0])
+    assert peer.replica.loose() == loose
+    tell(party, 2, forge_restart(cheat, [1], [bytes(9000)], 1, here), [0])
+    assert "too long)" in peer.cheats[2].deed
