@@ -69,15 +69,19 @@ class Lan:
         number = self._numbers[host]
         return f"fd77::{number}" if self._ipv6_only else f"10.77.0.{number}"
 
+    def command(self, host: int, argv: Sequence[Any]) -> list[str]:
+        """The words that run a program on a host."""
+        return self._on(self._namespace(host), argv)
+
     def popen(self, host: int, argv: Sequence[Any], **options: Any) -> subprocess.Popen:
         """Start a program on a host. It is killed, if need be, when the LAN is taken down."""
-        process = subprocess.Popen(self._on(self._namespace(host), argv), **options)
+        process = subprocess.Popen(self.command(host, argv), **options)
         self._cleanup.callback(_end, process)
         return process
 
     def run(self, host: int, argv: Sequence[Any], stdin: str | None = None) -> str:
         """Run a short command on a host, such as `ip` or `nft`, and give its output."""
-        return _run(self._on(self._namespace(host), argv), stdin)
+        return _run(self.command(host, argv), stdin)
 
     def readdress(self, host: int) -> str:
         """Take away a host's address and give it a new one, as DHCP may."""

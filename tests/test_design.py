@@ -40,3 +40,14 @@ def test_only_the_core_and_those_who_need_its_speed_reach_inside_a_view():
 def test_no_session_reads_the_screens_state_back():
     readers = {path for path in users_of("state") if not path.startswith(("console/", "cli/"))}
     assert readers == {"session/base.py", "session/assistant.py"}
+
+
+def test_only_one_folder_asks_which_system_it_is_on():
+    names = ("sys.platform", "os.name", "IS_WINDOWS", "asyncio.run", "os.fsync", "signal.signal")
+    askers = {
+        path.parts[0]
+        for path, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in names
+    }
+    assert askers == {"system"}

@@ -3,6 +3,7 @@
 import logging
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,7 @@ Shipment = list[tuple[Plugin, dict[str, bytes]]]
 
 def play_on_cluster(match: Match, games: range, address: str) -> Outcomes:
     shipment, digest = _pack(match), own_digest()
+    match = _with_plugins(match, _without_path)
     client = _connect(address)
     try:
         # As a task's result, not scattered data, it is made again if its worker is lost.
@@ -82,8 +84,18 @@ def _pack(match: Match) -> Shipment:
                 f"Plugin {plugin.source} is over {MAX_SHIPPED // 2**20} MB, too large to send. "
                 "Keep its data outside its package, at the same path on each worker."
             )
-        shipment.append((plugin, {name: file.read_bytes() for name, file in files.items()}))
+        contents = {name: file.read_bytes() for name, file in files.items()}
+        shipment.append((_without_path(plugin), contents))
     return shipment
+
+
+def _without_path(plugin: Plugin) -> Plugin:
+    """A worker on another system could not even unpickle it."""
+    return replace(plugin, root=None)
+
+
+def _with_plugins(match: Match, change: Callable[[Plugin], Plugin]) -> Match:
+    return replace(match, bots=tuple(replace(bot, plugin=change(bot.plugin)) for bot in match.bots))
 
 
 def _work(match: Match, games: range, shipment: Shipment, digest: str) -> FinishedGames:
@@ -97,8 +109,8 @@ def _work(match: Match, games: range, shipment: Shipment, digest: str) -> Finish
             for name, data in files.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(data)
-        bots = tuple(replace(bot, plugin=moved.get(bot.plugin, bot.plugin)) for bot in match.bots)
-        with closing(Players(replace(match, bots=bots))) as players:
+        match = _with_plugins(match, lambda plugin: moved.get(plugin, plugin))
+        with closing(Players(match)) as players:
             _load(players)
             return play_batch(players, games)
 

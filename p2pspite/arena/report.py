@@ -1,8 +1,5 @@
 """A run's results, as JSON and for a person."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +11,7 @@ from p2pspite.arena.sprt import BOUND, Sprt
 from p2pspite.arena.tally import Tally
 from p2pspite.bots.faults import log_path
 from p2pspite.bots.guard import TIME_LIMIT
+from p2pspite.system.processes import as_typed
 
 
 def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
@@ -110,12 +108,7 @@ def command_for(match: Match, game: int, rules: str | None, plugins: Sequence[Pa
         words += ["--time-limit", f"{match.time_limit:g}"]
     for path in plugins:
         words += ["--plugins", str(path)]
-    return typed([*words, "--seed", str(match.seed), "--save", str(game)])
-
-
-def typed(words: list[str]) -> str:
-    """A command, quoted for this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return as_typed([*words, "--seed", str(match.seed), "--save", str(game)])
 
 
 def _verdict(verdict: str, name: str, sprt: Sprt) -> str:

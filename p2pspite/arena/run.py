@@ -17,6 +17,7 @@ from p2pspite.arena.tally import BotTotals, Tally
 from p2pspite.arena.workers import Outcomes
 from p2pspite.common.errors import SpiteError
 from p2pspite.storage import home
+from p2pspite.system import files
 
 SAVE_EVERY = 1.0
 
@@ -61,7 +62,8 @@ class Run:
                         _say(f"Stopped after {self.tally.games} games. The same command goes on.")
                 raise
             if path:
-                path.unlink(missing_ok=True)
+                with suppress(OSError):  # the next run would only finish it again
+                    files.remove(path)
 
     def _resume(self, saved: Progress | None) -> None:
         if not saved:

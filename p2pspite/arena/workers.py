@@ -1,7 +1,6 @@
 """Sharing out a match's games. However they are shared, the outcomes come back in order."""
 
 import os
-import signal
 import threading
 import time
 from collections import deque
@@ -12,6 +11,7 @@ from typing import NamedTuple, Protocol
 from p2pspite.arena.games import Outcome, Players
 from p2pspite.arena.match import Match
 from p2pspite.common.errors import SpiteError
+from p2pspite.system.signals import leave_keys_to_parent
 
 Outcomes = Generator[Outcome, None, None]
 
@@ -86,7 +86,7 @@ _players: Players
 
 def _begin(match: Match) -> None:
     global _players
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_keys_to_parent()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _players = Players(match)
 

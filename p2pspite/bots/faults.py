@@ -49,6 +49,13 @@ class Fault(Exception):
         return cls(FaultKind.EXCEPTION, f"raised {summary}", "".join(report.format()))
 
 
+class Overslept(Fault):
+    """The machine slept during a call, and the bot's process took that for its own delay."""
+
+    def __init__(self) -> None:
+        super().__init__(FaultKind.TIMEOUT, "was cut off when the machine slept")
+
+
 def log_path(name: str) -> Path:
     safe = re.sub(r"[^\w-]", "_", name)[:60]
     return home.home() / "logs" / f"bot-{safe}.log"

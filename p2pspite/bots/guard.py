@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
-from p2pspite.bots.faults import Fault, write_log
+from p2pspite.bots.faults import Fault, Overslept, write_log
 from p2pspite.bots.hook import bot_classes
 from p2pspite.bots.registry import BotEntry
 from p2pspite.bots.runner import DirectRunner, Runner
@@ -57,6 +57,8 @@ class GuardedBot:
         try:
             if self.lives and (events := self._news()):
                 self._runner.tell(events)
+        except Overslept:
+            self._made = False
         except Fault as fault:
             self._blame(fault)
 
@@ -68,6 +70,9 @@ class GuardedBot:
             return fallback
         try:
             move = self._runner.ask(self._news(), view)
+        except Overslept:
+            self._made = False
+            return self.choose(view)
         except Fault as fault:
             self._blame(fault, view)
             return fallback

@@ -3,30 +3,22 @@
 import json
 import math
 import os
-import signal
-import subprocess
-import sys
 import threading
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any, cast
 
-from p2pspite.bots.faults import Fault, FaultKind, write_log
+from p2pspite.bots.faults import Fault, FaultKind, Overslept, write_log
 from p2pspite.bots.plugins import Plugin
 from p2pspite.bots.wire import MAX_ANSWER, encode, move_from
 from p2pspite.rules import Event, Move, View
+from p2pspite.system.awake import AwakeClock
+from p2pspite.system.processes import end_helper, start_helper
 
 LOAD_LIMIT = 10.0  # seconds to import a plugin, and to make a bot
 
 _GRACE = 5.0  # the child enforces its own limits; after this much longer it is killed
 _LOOK_EVERY = 0.25
-# The child runs this very copy of p2pspite, and its path is otherwise the usual one.
-_PROGRAM = (
-    "import sys; sys.path.insert(0, sys.argv.pop()); import p2pspite; del sys.path[0];"
-    "from p2pspite.bots.child import serve; serve()"
-)
 
 
 class Child:
@@ -34,21 +26,12 @@ class Child:
 
     def __init__(self, log_name: str) -> None:
         try:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-c", _PROGRAM, str(Path(__file__).parents[2])],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                # With a fixed hash seed, a set of strings has the same order in every run.
-                env=os.environ | {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8"},
-                # Out of reach of Ctrl-C, and with no terminal to draw on.
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+            self._process = start_helper("p2pspite.bots.child")
         except OSError as error:
             raise Fault(FaultKind.EXIT, f"could not be given a process: {error}") from None
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
+        self._clock = AwakeClock()
         self._deadline = math.inf
         self._closing = threading.Lock()
         self._closed = threading.Event()
@@ -57,7 +40,8 @@ class Child:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def call(self, limit: float, request: str, *arguments: object) -> Any:
-        data, began = encode((limit, request, arguments)), time.monotonic()
+        data, began = encode((limit, request, arguments)), self._clock.now()
+        slept = self._clock.slept
         self._deadline = began + limit + _GRACE
         line = b""
         with suppress(OSError, ValueError):
@@ -67,8 +51,10 @@ class Child:
         self._deadline = math.inf
         if line:
             return self._read(line)
-        late = time.monotonic() - began >= limit
+        late = self._clock.now() - began >= limit
         self.close()
+        if self._clock.slept > slept:
+            raise Overslept
         if late:
             raise Fault(FaultKind.TIMEOUT, f"took more than {limit:g} s")
         raise Fault(FaultKind.EXIT, f"ended its process with status {self._process.returncode}")
@@ -93,11 +79,7 @@ class Child:
                 with suppress(OSError):
                     self._requests.close()
                 self._logger.join(1)
-            with suppress(OSError):
-                if sys.platform != "win32":
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.kill()
-            self._process.wait()
+            end_helper(self._process)
             self._logger.join(1)
             for pipe in (self._requests, self._answers):
                 with suppress(OSError):
@@ -105,7 +87,7 @@ class Child:
 
     def _watch(self) -> None:
         while not self._closed.wait(_LOOK_EVERY):
-            if time.monotonic() > self._deadline:
+            if self._clock.now() > self._deadline:
                 self.close()
 
     def _log_output(self, name: str) -> None:
@@ -119,6 +101,8 @@ def ask_once(plugin: Plugin, request: str) -> Any:
     child = Child("plugins")
     try:
         return child.call(LOAD_LIMIT, request, plugin)
+    except Overslept:
+        return ask_once(plugin, request)
     finally:
         child.close()
 

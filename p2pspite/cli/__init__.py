@@ -3,6 +3,7 @@
 import sys
 
 from p2pspite import __version__
+from p2pspite.system.streams import with_guarded_output
 
 COMMANDS = {
     "play": "play against bots on this machine",
@@ -22,7 +23,10 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     """Run one command and give its exit status."""
-    arguments = sys.argv[1:] if argv is None else argv
+    return with_guarded_output(lambda: _run(sys.argv[1:] if argv is None else argv))
+
+
+def _run(arguments: list[str]) -> int:
     if arguments == ["--version"]:
         print(f"p2pspite {__version__}")
         return 0

@@ -26,12 +26,13 @@ from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.rules import load_rules
 from p2pspite.storage import home
 from p2pspite.storage.local_record import SUFFIX
+from p2pspite.system.processes import MAX_WORKERS, as_typed
+from p2pspite.system.signals import stopping_as_for_ctrl_c
 
 GAMES = 200
 SPRT_GAMES = 100_000
 MAX_GAMES = 10**9
 MAX_BOTS = 32
-MAX_JOBS = 60 if sys.platform == "win32" else 1024
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar=("LOW", "HIGH"),
         help=f"the leads that --sprt tells apart (default {Sprt().low:g} {Sprt().high:g})",
     )
-    add("--jobs", type=flags.whole(1, MAX_JOBS), default=1, metavar="N", help="games at a time")
+    add("--jobs", type=flags.whole(1, MAX_WORKERS), default=1, metavar="N", help="games at a time")
     add("--scheduler", metavar="ADDRESS", help="play on the Dask cluster at this address")
     flags.add_time_limit(parser, TIME_LIMIT)
     add(
@@ -85,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
     match = _match(args)
     sprt = Sprt(*args.elo or ()) if args.sprt else None
     # A plugin that runs in this process may print, and standard output is for the results.
-    with redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr), stopping_as_for_ctrl_c():
         if match.in_process:
             _import_plugins(match)
         if args.save is None:
@@ -177,7 +178,7 @@ def _save_game(match: Match, number: int, path: Path | None, trace: Path | None)
     if trace:
         with home.writing(trace):
             trace.write_bytes(outcome.trace)
-    print(f"Saved. Watch it with: {report.typed(['p2pspite', 'replay', str(path)])}")
+    print(f"Saved. Watch it with: {as_typed(['p2pspite', 'replay', str(path)])}")
     tally = Tally([BotTotals() for _ in match.bots])
     tally.add_deal([outcome])
     tally.seconds = time.monotonic() - began

@@ -2,8 +2,6 @@
 
 import argparse
 import importlib
-import io
-import os
 import sys
 
 from p2pspite.common.errors import SpiteError
@@ -12,22 +10,13 @@ _INTERRUPTED = 130
 
 
 def dispatch(arguments: list[str], commands: dict[str, str], version: str) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
     try:
-        status = _run(arguments, commands, version)
-        sys.stdout.flush()
+        return _run(arguments, commands, version)
     except SpiteError as error:
         print(f"p2pspite: {error}", file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        # The reader went away; without this Python complains again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    return status
 
 
 def _run(arguments: list[str], commands: dict[str, str], version: str) -> int:

@@ -1,7 +1,6 @@
 """`p2pspite doctor`: say why tables cannot be seen or reached."""
 
 import argparse
-import asyncio
 import shutil
 import textwrap
 
@@ -10,6 +9,7 @@ from p2pspite.common.errors import UsageError
 from p2pspite.common.text import clean
 from p2pspite.net.addresses import Address, parse_address
 from p2pspite.net.doctor import Grade, examine, general_advice
+from p2pspite.system import event_loop
 
 _WIDEST = 100
 _NARROWEST = 40
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
             f"{clean(args.address, 60)!r} is not an address. "
             "Give HOST:PORT, as shown on the host's screen."
         )
-    return asyncio.run(_report(args.interface, target, args.wait))
+    return event_loop.run(_report(args.interface, target, args.wait))
 
 
 async def _report(interface: str | None, target: Address | None, wait: float) -> int:

@@ -1,7 +1,6 @@
 """`p2pspite` alone: the tables on the LAN, and every other way to start."""
 
 import argparse
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
@@ -31,6 +30,7 @@ from p2pspite.session.local import new_game
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.saved_game import saved_game
 from p2pspite.storage.settings import LEVELS, remember, remember_nickname, write_template
+from p2pspite.system import event_loop
 
 _MAX_PROBLEM = 400
 _MAX_UNFINISHED = 3  # `resume --list` has the rest
@@ -69,7 +69,7 @@ class _Lobby:
 
     def visit(self) -> _Next:
         """Show the lobby once, and do what is chosen. If that fails, the next visit says why."""
-        chosen = asyncio.run(self._choose())
+        chosen = event_loop.run(self._choose())
         self._problem = ""
         try:
             if isinstance(chosen, FoundTable):
@@ -172,7 +172,7 @@ class _Lobby:
             ]
 
         menu = Menu("Play against bots", items, start=LEVELS[self._settings.level])
-        while (chosen := asyncio.run(choose(menu, self._settings))) in (" opponents", " rules"):
+        while (chosen := event_loop.run(choose(menu, self._settings))) in (" opponents", " rules"):
             menu.start = chosen
             if chosen == " rules":
                 rules = load_rules(PRESETS[(PRESETS.index(rules.name) + 1) % len(PRESETS)])

@@ -1,7 +1,6 @@
 """`p2pspite replay`: step through a record, or choose among the recent ones."""
 
 import argparse
-import asyncio
 import sys
 import time
 from pathlib import Path
@@ -15,6 +14,7 @@ from p2pspite.console.start import console_settings, require_terminal
 from p2pspite.review.replay import Replay, replay_lan_record, replay_local_record
 from p2pspite.storage.home import home
 from p2pspite.storage.local_record import SUFFIX, is_local_record, read_local_record
+from p2pspite.system import event_loop
 
 MOST_LISTED = 15
 
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if args.file:
         replay = _load(args.file)
         require_terminal(args.plain)
-        asyncio.run(watch(replay, console_settings(args.plain)))
+        event_loop.run(watch(replay, console_settings(args.plain)))
     elif not sys.stdout.isatty() and not args.plain:
         games = [f"{label}\n  {path}" for label, path in _recent()]
         print("\n".join(games) or _none_yet())
@@ -45,9 +45,9 @@ def browse(plain: bool) -> None:
     settings, items = console_settings(plain), numbered(_recent())
     note = "" if items else _none_yet()
     menu = Menu("Recent games", lambda: items, lambda: note)
-    while path := asyncio.run(choose(menu, settings)):
+    while path := event_loop.run(choose(menu, settings)):
         try:
-            asyncio.run(watch(_load(path), settings))
+            event_loop.run(watch(_load(path), settings))
         except SpiteError as error:
             note = clean(str(error))
 

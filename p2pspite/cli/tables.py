@@ -9,6 +9,7 @@ from p2pspite.cli.flags import seconds
 from p2pspite.net.addresses import format_address, own_addresses
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.net.table_info import version_advice
+from p2pspite.system import event_loop
 
 _LONGEST_WAIT = 3600
 _SHARED_KEY = (
@@ -35,7 +36,7 @@ def add_search_options(parser: argparse.ArgumentParser, wait: float) -> None:
 
 def run(args: argparse.Namespace) -> int:
     own_addresses(args.interface)  # Refuses a wrong --interface at once.
-    tables, problem = asyncio.run(_look(args.interface, args.wait))
+    tables, problem = event_loop.run(_look(args.interface, args.wait))
     if problem:
         print(f"p2pspite: {problem}", file=sys.stderr)
     if args.json:

@@ -1,11 +1,7 @@
 """`--json`: a table with no screen. Events go to stdout, and words for a person to stderr."""
 
-import asyncio
 import json
-import os
-import signal
 import sys
-from contextlib import suppress
 from typing import TextIO
 
 from p2pspite.common.errors import SpiteError
@@ -13,20 +9,22 @@ from p2pspite.rules import Reason
 from p2pspite.session.base import Session
 from p2pspite.session.news import Milestone, News, Notice
 from p2pspite.session.table_state import Ending
+from p2pspite.system import event_loop
+from p2pspite.system.signals import STOP_REQUESTS, handling
+from p2pspite.system.streams import OutputLost
 
 
 def run_unattended(session: Session) -> None:
     reported = False
-    failure: OSError | None = None
+    is_unread = False
 
     def write(line: str, stream: TextIO) -> None:
         """If nobody reads any more, stop as for SIGTERM: the game can be resumed."""
-        nonlocal failure
+        nonlocal is_unread
         try:
             print(line, file=stream, flush=True)
-        except OSError as error:
-            failure = error
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        except OutputLost:
+            is_unread = True
             session.close()
 
     def report(news: list[News]) -> None:
@@ -43,16 +41,13 @@ def run_unattended(session: Session) -> None:
                 write(ending.message, sys.stderr)
 
     async def main() -> None:
-        with suppress(NotImplementedError):  # Windows
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, session.close)
-        await session.run()
+        with handling(session.close, *STOP_REQUESTS):
+            await session.run()
 
     session.listen(report)
-    asyncio.run(main())
-    if failure:
-        raise SpiteError(
-            f"Cannot print events: {failure.strerror}. Run `p2pspite resume` to go on."
-        )
+    event_loop.run(main())
+    if is_unread:
+        raise SpiteError("Cannot print events. Run `p2pspite resume` to go on.")
 
 
 def _result(ending: Ending) -> dict[str, object]:

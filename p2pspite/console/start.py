@@ -1,6 +1,5 @@
 """The ways into the console."""
 
-import asyncio
 import os
 import sys
 from dataclasses import replace
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from p2pspite.common.errors import UsageError
 from p2pspite.storage.settings import Settings, load_settings
+from p2pspite.system import event_loop
 
 if TYPE_CHECKING:
     from p2pspite.bots.registry import Registry
@@ -35,7 +35,7 @@ def console_settings(plain: bool) -> Settings:
 
 def run_session(session: "Session", *, plain: bool, registry: "Registry") -> None:
     """Run the session and its screens until it closes."""
-    asyncio.run(play(session, registry, console_settings(plain)))
+    event_loop.run(play(session, registry, console_settings(plain)))
 
 
 async def play(session: "Session", registry: "Registry", settings: Settings) -> None:
@@ -62,7 +62,9 @@ def ask(title: str, note: str, plain: bool) -> str | None:
     """A typed answer. None if the person backs out."""
     from p2pspite.console.screens.menu import Menu, choose
 
-    return asyncio.run(choose(Menu(title, note=lambda: note, typed=str), console_settings(plain)))
+    return event_loop.run(
+        choose(Menu(title, note=lambda: note, typed=str), console_settings(plain))
+    )
 
 
 def pick(title: str, choices: list[tuple[str, _Choice]], plain: bool) -> _Choice | None:
@@ -71,4 +73,4 @@ def pick(title: str, choices: list[tuple[str, _Choice]], plain: bool) -> _Choice
 
     items = numbered(choices)
     menu = Menu(title, lambda: items)
-    return asyncio.run(choose(menu, console_settings(plain)))
+    return event_loop.run(choose(menu, console_settings(plain)))

@@ -70,6 +70,7 @@ class LanGame(Activity):
         self._archive = archive
         self._company = company
         self._options = options
+        self._copy = options.record
         self._report = report
         self._driver = Driver(mesh.identity, journal, self._send, self._hear)
         self._attendance = Attendance(opening, mesh, self._driver.submit)
@@ -308,8 +309,9 @@ class LanGame(Activity):
 
     def _keep(self, record: bytes) -> Path:
         path = keep_record(self._journal.setup.record_name, record)
-        if self._options.record:
-            copy_record(self._options.record, record)
+        if (asked := self._copy) and (written := copy_record(asked, record)) != asked:
+            self._copy = written
+            self._report(Notice(f"Another program has {asked} open, so the copy is {written}."))
         return path
 
     def _answer_late_guest(self, peer: int, sit: Sit) -> None:

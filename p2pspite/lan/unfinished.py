@@ -18,6 +18,7 @@ from p2pspite.storage import home
 from p2pspite.storage.identities import IdentityInUse, IdentityUnavailable, claim_identity
 from p2pspite.storage.journal import SeatSetup, journal_paths, read_records, read_setup
 from p2pspite.storage.lan_record import keep_record
+from p2pspite.system import files
 
 _ID_LENGTH = 8
 
@@ -113,9 +114,10 @@ def forget(game: UnfinishedGame) -> Path:
         record = _record_of(game, identity)
         with home.writing(game.path):
             if not (record and game.setup):
-                return game.path.replace(game.path.with_suffix(".unreadable"))
+                files.rename(game.path, aside := game.path.with_suffix(".unreadable"))
+                return aside
             kept = keep_record(game.setup.record_name, record)
-            game.path.unlink()
+            files.remove(game.path)
             return kept
 
 

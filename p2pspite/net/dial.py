@@ -1,7 +1,6 @@
 """Reaching a listener at whichever of its addresses answers first."""
 
 import asyncio
-import errno
 import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -16,6 +15,7 @@ from p2pspite.net import handshake, tls
 from p2pspite.net.addresses import Address, format_address, own_addresses, with_scopes
 from p2pspite.net.link import Link, LinkError, OlderVersion, Refused, Unreachable
 from p2pspite.net.table_info import TableInfo
+from p2pspite.system import sockets
 
 CONNECT_TIME = 8.0
 MAX_RACED = 16
@@ -200,9 +200,9 @@ def _explain(error: OSError | ValueError) -> str | None:
         return "nothing listens on that port"
     if isinstance(error, ConnectionError):
         return "it hung up"
-    if error.errno in (errno.EHOSTUNREACH, errno.ETIMEDOUT):
+    if sockets.is_unanswered(error):
         return None
-    if error.errno == errno.ENETUNREACH:
+    if sockets.is_off_the_network(error):
         return "this machine is not on that network"
     return "the connection failed"
 

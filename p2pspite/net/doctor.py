@@ -3,10 +3,10 @@
 import asyncio
 import enum
 import secrets
-import sys
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
+from p2pspite import system
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import listed
 from p2pspite.crypto.identity import Identity
@@ -21,6 +21,7 @@ from p2pspite.net.listener import Listener
 from p2pspite.net.table_info import TableInfo, version_advice
 from p2pspite.storage import home
 from p2pspite.storage.identities import KnownPlayers, claim_identity
+from p2pspite.system import files
 
 _SHORTEST_LISTEN = 1.0
 _PROBE_TIME = 3.0
@@ -29,12 +30,12 @@ _MAX_TABLES_TRIED = 8
 _FIREWALL_ADVICE = {
     "win32": (
         "Windows blocks incoming connections on a network marked Public. In Settings, under "
-        "Network & internet, mark this one Private. Then let Python through in Windows Security, "
-        "under Firewall & network protection."
+        "Network & internet, mark this one Private. Then let Python or p2pspite through in "
+        "Windows Security, under Firewall & network protection."
     ),
     "darwin": (
-        "In System Settings, let Python accept incoming connections under Network, Firewall, "
-        "Options. Allow your terminal under Privacy & Security, Local Network."
+        "In System Settings, let Python or p2pspite accept incoming connections under Network, "
+        "Firewall, Options. Allow your terminal under Privacy & Security, Local Network."
     ),
     "linux": (
         f"A firewall must let in UDP port {mdns.PORT} and each player's TCP port. "
@@ -58,7 +59,7 @@ class Diagnosis:
     words: str
 
 
-def general_advice(platform: str = sys.platform) -> list[str]:
+def general_advice(platform: str = system.NAME) -> list[str]:
     """The causes that no test on one machine can tell apart. Lines after the first are commands."""
     return [
         _FIREWALL_ADVICE.get(platform, _FIREWALL_ADVICE["linux"]),
@@ -86,7 +87,7 @@ def _data_folder() -> Diagnosis:
     trial = home.home() / f".doctor-{secrets.token_hex(4)}"
     try:
         home.write_whole(trial, b"trial")
-        trial.unlink()
+        files.remove(trial)
         with claim_identity() as identity:
             KnownPlayers().warning("", identity.key)
     except SpiteError as error:

@@ -1,8 +1,6 @@
 """Taking connections, and keeping strangers from using them all up."""
 
 import asyncio
-import errno
-import os
 import socket
 import ssl
 from collections import Counter
@@ -18,6 +16,7 @@ from p2pspite.net.addresses import MAX_PORT, own_addresses
 from p2pspite.net.handshake import HANDSHAKE_TIME, Admission, Doorkeeper, Games
 from p2pspite.net.link import Link, LinkError
 from p2pspite.net.table_info import TableInfo
+from p2pspite.system import sockets
 
 MAX_PENDING = 64
 MAX_PENDING_PER_HOST = 16
@@ -134,16 +133,14 @@ def _bind(interface: str | None, port: int) -> socket.socket:
     family, kind, _, _, where = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
     bound = socket.socket(family, kind, socket.IPPROTO_TCP)
     try:
-        # Windows rebinds at once anyway, and there this option would let two programs share a port.
-        if os.name == "posix":
-            bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        sockets.allow_quick_rebind(bound)
         if host == "::":
             bound.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
         bound.bind(where)
         bound.listen()
     except OSError as error:
         bound.close()
-        why = "another program is using it" if error.errno == errno.EADDRINUSE else error.strerror
+        why = "another program is using it" if sockets.is_port_taken(error) else error.strerror
         raise PortTaken(
             f"Cannot listen on port {port}: {why}. Choose another, or --port 0 for any free one."
         ) from error

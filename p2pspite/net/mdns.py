@@ -1,13 +1,12 @@
 """Keeping zeroconf running on whatever addresses this machine has at the moment."""
 
 import asyncio
-import errno
-import sys
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
 from p2pspite.common.errors import UsageError
 from p2pspite.net.addresses import OwnAddress, own_addresses
+from p2pspite.system import sockets
 
 if TYPE_CHECKING:
     from zeroconf import Zeroconf
@@ -76,7 +75,7 @@ class MdnsService(ABC):
             return None
         except (OSError, RuntimeError) as error:
             why = f"mDNS cannot start ({error})"
-            if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            if isinstance(error, OSError) and sockets.is_port_taken(error):
                 why = f"Another program keeps UDP port {PORT} to itself"
             self._report(f"{why}, so tables cannot be found by name. Join by address instead.")
             return None
@@ -103,8 +102,7 @@ def _multicast_hosts(owned: list[OwnAddress]) -> list[str]:
         chosen.setdefault((own.adapter, own.ip.version), own)
     # IPv6 has no multicast on loopback.
     usable = [own for own in chosen.values() if own.ip.version == 4 or not own.ip.is_loopback]
-    if sys.platform != "linux":
-        # Only Linux is sure to let one socket join groups of both versions.
+    if not sockets.MIXES_MULTICAST:
         versions = {own.ip.version for own in usable if not own.ip.is_loopback}
         usable = [own for own in usable if own.ip.version == min(versions, default=4)]
     return [str(own.ip) for own in usable]

@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from p2pspite.common.errors import SpiteError
+from p2pspite.storage.home import FileInUse
 from p2pspite.storage.saved_game import SavedGame, new_file_name
 
 
 class Saver:
     """Writes off the event loop, so that a slow disk never holds up a key.
 
-    If another program has written to the game's record meanwhile, this one goes on in a new file.
+    If another program has written to the game's record, or keeps it open, a new file takes over.
     """
 
     def __init__(self, game: SavedGame, warn: Callable[[str], None]) -> None:
@@ -47,11 +48,15 @@ class Saver:
     def _write(self, game: SavedGame, finished: bool) -> None:
         if _stamp(self.as_saved(game).path) not in (None, self._stamps.get(game.file_name)):
             self._renamed[game.file_name] = new_file_name()
-        saved = self.as_saved(game)
         try:
-            saved.write(finished)
+            self.as_saved(game).write(finished)
+        except FileInUse as error:
+            if error.path != self.as_saved(game).path:
+                raise
+            self._renamed[game.file_name] = new_file_name()
+            self.as_saved(game).write(finished)
         finally:
-            self._stamps[game.file_name] = _stamp(saved.path)
+            self._stamps[game.file_name] = _stamp(self.as_saved(game).path)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -26,6 +26,7 @@ from p2pspite.protocol.journalled import Journalled
 from p2pspite.protocol.node import first_records
 from p2pspite.protocol.opening import Opening
 from p2pspite.storage import home
+from p2pspite.system import files
 
 VERSION = 2  # it has every kind of record that version 1 had, so one reader serves both
 SUFFIX = ".journal"
@@ -131,7 +132,7 @@ class Journal:
                 data = data[self._file.write(data) :]
             if must_survive:
                 began = time.monotonic()
-                os.fsync(self._file.fileno())
+                files.sync(self._file.fileno())
                 self.syncs_quickly = time.monotonic() - began < _QUICK_SYNC
 
     def lost_key(self) -> SpiteError:
@@ -147,7 +148,7 @@ class Journal:
     def discard(self) -> None:
         self.close()
         with suppress(OSError):
-            self.path.unlink()
+            files.remove(self.path)
 
 
 def journal_paths() -> list[Path]:

@@ -3,7 +3,6 @@
 import mmap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -16,6 +15,7 @@ from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.record import Agreed, Closed
 from p2pspite.protocol.statements import Say, read
 from p2pspite.storage import home
+from p2pspite.system import files
 
 SUFFIX = ".spite"
 
@@ -61,33 +61,37 @@ def keep_record(name: str, data: bytes) -> Path:
     path, new = home.folder("records") / name, _contents(data)
     with home.locked(home.home() / "records"):
         stored = {each: _stored(each) for each in path.parent.glob(f"{path.stem}*{SUFFIX}")}
-        if any(new.is_within(old) for old in stored.values()) and path in stored:
-            return path
+        holders = [each for each, old in stored.items() if new.is_within(old)]
+        if holders and path in stored:
+            return max([path, *holders], key=lambda each: stored[each].worth)
         outdated = {each for each, old in stored.items() if old.is_within(new)}
-        beside = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-        spare, target = next(each for each in beside if each not in stored), path
+        target = path
         if path in stored.keys() - outdated:
             if new.worth > stored[path].worth:
-                home.write_whole(spare, _bytes_of(path))
+                home.write_whole(home.free_name_beside(path), _bytes_of(path))
             else:
-                target = spare
-        home.write_whole(target, data)
+                target = home.free_name_beside(path)
+        written = home.write_beside_if_in_use(target, data)
         for each in outdated - {target}:
             with suppress(OSError):
-                each.unlink()
-    return path
+                files.remove(each)
+    return written if target == path else path
 
 
-def copy_record(path: Path, data: bytes) -> None:
-    """Write where the player asked, unless a fuller record of the same game is there."""
+def copy_record(path: Path, data: bytes) -> Path:
+    """Write where the player asked, unless a fuller record of the same game is there.
+
+    Gives the copy's path, which is another if a program has that one open.
+    """
     old, new = _stored(path), _contents(data)
     if old.game_id != new.game_id or old.worth < new.worth:
-        home.write_whole(path, data)
+        return home.write_beside_if_in_use(path, data)
+    return path
 
 
 def finished_record(game_id: bytes) -> Path | None:
     """A record in the data folder in which someone has countersigned that game's result."""
-    for path in sorted((home.home() / "records").glob(f"*-{game_id.hex()[:8]}{SUFFIX}")):
+    for path in sorted((home.home() / "records").glob(f"*-{game_id.hex()[:8]}*{SUFFIX}")):
         if (found := _stored(path)).game_id == game_id and found.has_result:
             return path
     return None

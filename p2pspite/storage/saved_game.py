@@ -11,6 +11,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.storage.home import folder, home, write_whole, writing
 from p2pspite.storage.local_record import SUFFIX, LocalRecord, read_local_record
+from p2pspite.system import files
 
 VERSION = 1
 _MAX_SIZE = 1024 * 1024
@@ -99,7 +100,7 @@ def forget_saved_game(file_name: str) -> None:
     """Stop offering this game. Its record stays."""
     if isinstance(note := _note(), dict) and note.get("record") == file_name:
         with writing(_note_path()):
-            _note_path().unlink(missing_ok=True)
+            files.remove(_note_path())
 
 
 def _note_path() -> Path:

@@ -3,13 +3,14 @@
 import json
 import os
 import re
-import tomllib
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from p2pspite.common import loose_toml
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.text import MAX_NAME, clean, decoded, listed
+from p2pspite.common.loose_toml import ODD_SPACE, BadToml
+from p2pspite.common.text import MAX_NAME, clean, did_you_mean, listed, sentence
 from p2pspite.protocol.timing import DEFAULT_PACE, MAX_PACE
 from p2pspite.storage.home import home, write_whole
 
@@ -63,15 +64,20 @@ def settings_path() -> Path:
 def load_settings() -> Settings:
     """The settings, or the defaults where there is no file."""
     try:
-        data = {key.lower(): value for key, value in tomllib.loads(_folded(_read())).items()}
-        if data.pop("version", VERSION) != VERSION:
-            raise BadSettings(f"`version` is not {VERSION}. Upgrade p2pspite to read it")
-        return replace(Settings(), **{key: _checked(key, value) for key, value in data.items()})
+        return _parse(_read())
     except OSError as error:
         problem = error.strerror or str(error)
-    except (BadSettings, ValueError, RecursionError) as error:
-        problem = clean(str(error))
-    raise BadSettings(f"{settings_path()}: {problem}. Mend the file, or delete it to start afresh.")
+    except (BadSettings, BadToml) as error:
+        problem = str(error)
+    raise BadSettings(
+        f"{settings_path()}: {sentence(problem)} Mend the file, or delete it to start afresh."
+    )
+
+
+def _parse(text: str) -> Settings:
+    data = loose_toml.parse(text, _COMMENTS, "`pace = 0.5`")
+    loose_toml.check_version(data.pop("version", VERSION), VERSION)
+    return replace(Settings(), **{key: _checked(key, value) for key, value in data.items()})
 
 
 def remember(**changes: str | float | bool) -> None:
@@ -80,11 +86,17 @@ def remember(**changes: str | float | bool) -> None:
     text = _read() or _template()
     for key, value in changes.items():
         line = f"{key} = {_toml(_checked(key, value))}"
-        given = re.search(rf"(?im)^[ \t]*[\"']?{key}[\"']?[ \t]*=.*$", text)
+        given = re.search(rf"(?im)^({ODD_SPACE})*[^\w#\n]?{key}[^\w\n]?({ODD_SPACE})*=.*$", text)
         if found := given or re.search(rf"(?m)^# {key} = .*$", text):
             text = text[: found.start()] + line + text[found.end() :]
         else:
             text = f"{text.rstrip()}\n\n# {_COMMENTS[key]}\n{line}\n"
+    try:
+        _parse(text)
+    except BadToml:
+        raise BadSettings(
+            f"Cannot change {settings_path()}. Put each setting on one line."
+        ) from None
     write_whole(settings_path(), text.encode())
 
 
@@ -106,24 +118,20 @@ def _read() -> str:
         data = file.read(MAX_SIZE + 1)
     if len(data) > MAX_SIZE:
         raise BadSettings(f"it is larger than {MAX_SIZE // 1024} KB")
-    text = decoded(data)
-    return "\n".join(text.splitlines()) + "\n" if text.strip() else ""
-
-
-def _folded(text: str) -> str:
-    """TOML has only lower-case booleans, and a nickname must keep its case."""
-    return re.sub(r"(?im)^([ \t]*\w+[ \t]*=[ \t]*)(true|false)\b", lambda m: m[0].lower(), text)
+    text = loose_toml.text_of(data)
+    return f"{text}\n" if text.strip() else ""
 
 
 def _checked(key: str, value: Any) -> Any:
     if key not in _COMMENTS:
-        raise BadSettings(f"`{key}` is not a setting. They are {listed(list(_COMMENTS))}")
+        advice = did_you_mean(key, _COMMENTS) or f"They are {listed(list(_COMMENTS))}"
+        raise BadSettings(f"`{clean(key, 40)}` is not a setting. {advice}")
     if key == "nickname" and type(value) is str and clean(value, MAX_NAME):
         return clean(value, MAX_NAME)
     if key == "pace" and type(value) in (int, float) and 0 <= value <= MAX_PACE:
         return float(value)
-    if key == "level" and type(value) is str and value.lower() in LEVELS:
-        return value.lower()
+    if key == "level" and type(value) is str and (level := value.strip().lower()) in LEVELS:
+        return level
     if type(value) is type(default := getattr(Settings(), key)) is bool:
         return value
     example = f"{key} = {_toml(default)}"

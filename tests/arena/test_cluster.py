@@ -1,4 +1,5 @@
 import json
+import pickle
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 from p2pspite.arena import cluster
 from tests.bots.workshop import arena, home, plugin, run, untimed, wait_for  # noqa: F401
 
-pytest.importorskip("distributed")
+distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -76,6 +77,20 @@ def test_a_worker_with_other_code_is_refused(dask, monkeypatch, capsys):
     monkeypatch.setattr(cluster, "own_digest", lambda: "another")
     command = f"arena random random --games 1 --scheduler {dask[0]}"
     assert "different p2pspite" in run(capsys, command, 1).err
+
+
+def test_no_path_is_sent_to_workers(dask, monkeypatch, capsys):
+    """A worker on another system could not unpickle it."""
+    sent, submit = [], distributed.Client.submit
+
+    def note(client, work, *arguments, **options):
+        sent.append(pickle.dumps([each for each in arguments if not hasattr(each, "result")]))
+        return submit(client, work, *arguments, **options)
+
+    monkeypatch.setattr(distributed.Client, "submit", note)
+    arena(capsys, f"sent greedy --plugins {plugin('sent').name} --games 2 --scheduler {dask[0]}")
+    assert len(sent) > 1 and all(b"sent.py" in data for data in sent)
+    assert not any(type(Path()).__name__.encode() in data for data in sent)
 
 
 def test_no_scheduler_is_a_clear_error(monkeypatch, capsys):

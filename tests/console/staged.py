@@ -7,6 +7,7 @@ from dataclasses import replace
 from p2pspite.bots.registry import load_bots
 from p2pspite.console.controller import Controller
 from p2pspite.console.drawing.canvas import Canvas
+from p2pspite.console.drawing.theme import Glyphs
 from p2pspite.console.screens.game_screen import GameScreen
 from p2pspite.rules import Phase
 from p2pspite.rules.position import position
@@ -49,8 +50,8 @@ class Stage:
         self.session._derive = lambda: state
         self.session._refresh(*news)
 
-    def lines(self, width=80, height=24, ascii_only=False):
-        self.canvas = Canvas(width, height - 1, ascii_only)
+    def lines(self, width=80, height=24, glyphs=Glyphs.ALL):
+        self.canvas = Canvas(width, height - 1, glyphs)
         self.screen.draw(self.canvas)
         return ["".join(text for text, _ in self.canvas.spans(y)) for y in range(height - 1)]
 

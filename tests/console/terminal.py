@@ -13,6 +13,7 @@ import struct
 import subprocess
 import sys
 import time
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,16 +38,30 @@ def _take_terminal():
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
 
+class WideScreen(pyte.Screen):
+    """Draws characters of ambiguous width in two cells, as East Asian terminals do."""
+
+    def draw(self, data):
+        for character in data:
+            super().draw(character)
+            if unicodedata.east_asian_width(character) == "A":
+                super().draw(" ")
+
+
 class Terminal:
-    def __init__(self, home, *arguments, size=(80, 24), env=None, program=None):
-        self.screen = pyte.Screen(*size)
+    answers = True  # when it is asked where its cursor is
+
+    def __init__(self, home, *arguments, size=(80, 24), env=None, program=None, screen=pyte.Screen):
+        self.screen = screen(*size)
+        self.screen.write_process_input = self._answer
         self.output = b""
         self.heard_at = 0.0  # by time.perf_counter(), when output last came
         self._stream = pyte.ByteStream(self.screen)
         self._master, self._slave = os.openpty()
         self._set_size(*size)
         self._modes = termios.tcgetattr(self._slave)
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("LC_", "NO_COLOR"))}
+        of_this_terminal = ("LC_", "NO_COLOR", "COLORTERM")
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(of_this_terminal)}
         ours = {"TERM": "xterm-256color", "LANG": "C.UTF-8", "LOGNAME": "Ann"}
         self.process = subprocess.Popen(
             [*(program or [sys.executable, "-m", "p2pspite"]), *map(str, arguments)],
@@ -133,6 +148,11 @@ class Terminal:
 
     def press(self, *keys):
         os.write(self._master, "".join(keys).encode())
+
+    def _answer(self, report):
+        if self.answers:
+            with suppress(OSError):
+                self.press(report)
 
     def type(self, line):
         self.press(line, ENTER)

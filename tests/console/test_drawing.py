@@ -8,7 +8,7 @@ import pytest
 
 from p2pspite.bots.registry import load_bots
 from p2pspite.console.drawing.canvas import Canvas, cells, wrap
-from p2pspite.console.drawing.theme import STYLES
+from p2pspite.console.drawing.theme import STYLES, Glyphs
 from p2pspite.rules import Game
 from p2pspite.rules.events import narrate
 from p2pspite.rules.rulefile import extend
@@ -40,7 +40,7 @@ async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
         if step % 3:
             continue
         width, height = (80, 24) if step % 2 else (rng.randint(80, 240), rng.randint(24, 70))
-        lines = stage.lines(width, height, ascii_only=step % 4 == 0)
+        lines = stage.lines(width, height, list(Glyphs)[(step + 3) % 4])
         text = "\n".join(lines)
         assert {cells(line) for line in lines} == {width}
         assert text.isascii() or step % 4

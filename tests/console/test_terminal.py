@@ -168,7 +168,7 @@ def test_ctrl_c_asks_and_the_terminal_is_restored(home):
         terminal.wait_for(SETTLED)
         terminal.stop_and_continue()
         terminal.wait_for(SETTLED)
-        terminal.press("\x1a\x11\x01", "zork")
+        terminal.press("\x11\x01", "zork")
         terminal.wait_for("> zork")
         assert not terminal.is_restored
         terminal.press(CTRL_C)

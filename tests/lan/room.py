@@ -25,6 +25,7 @@ from p2pspite.rules.rulefile import extend
 from p2pspite.session.news import Chat, Milestone, Notice
 from p2pspite.session.table_state import Stage
 from p2pspite.storage.lan_record import audit_file
+from p2pspite.system.event_loop import Loop
 from scripts.players import LOOPBACK, ON_LOOPBACK, Player
 from tests.lan.clock import LeapingLoop, ThreadlessBot
 from tests.lan.memory import BOOT, Machine, Network
@@ -220,7 +221,7 @@ class Hall(Room):
         date = SimpleNamespace(time=lambda: 1_800_000_000 + clock.now())
         with (
             mock.patch("p2pspite.storage.home.home", lambda: BOOT.get().folder),
-            mock.patch("os.fsync"),
+            mock.patch("p2pspite.system.files.sync"),
             mock.patch("p2pspite.lan.lifecycle.time", date),
             mock.patch("p2pspite.lan.turns.SeatedBot", ThreadlessBot),
         ):
@@ -244,7 +245,7 @@ def playing(test):
                 room.processes.close()
                 await asyncio.gather(*(seat.quit() for seat in room.seats if not seat.task.done()))
 
-        with asyncio.Runner(loop_factory=LeapingLoop if "hall" in fixtures else None) as runner:
+        with asyncio.Runner(loop_factory=LeapingLoop if "hall" in fixtures else Loop) as runner:
             runner.run(main())
 
     return run

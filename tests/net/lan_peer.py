@@ -22,6 +22,7 @@ from p2pspite.net.listener import Listener
 from p2pspite.net.mdns import PORT, SERVICE
 from p2pspite.net.table_info import TableInfo
 from p2pspite.net.tcp import TcpTransport
+from p2pspite.system import event_loop
 
 
 def firewall(lan, host, match):
@@ -196,4 +197,4 @@ async def serve():
 
 
 if __name__ == "__main__":
-    asyncio.run(serve())
+    event_loop.run(serve())

@@ -11,6 +11,7 @@ from p2pspite.net.dial import dial
 from p2pspite.net.handshake import Admission
 from p2pspite.net.listener import Listener
 from p2pspite.net.table_info import TableInfo
+from p2pspite.system import event_loop
 
 LOOPBACK = "127.0.0.1"
 INFO = TableInfo("Kitchen", seats=4, taken=1, rules="boxed")
@@ -28,7 +29,7 @@ def in_a_loop(test):
             async with asyncio.timeout(60):
                 await test(*args, **kwargs)
 
-        asyncio.run(main())
+        event_loop.run(main())
         assert not stray
 
     return run

@@ -67,7 +67,15 @@ def test_remembering_keeps_the_owners_comments():
         ("bell = 1", "`bell`.*bell = true"),
         ("nickname = ''", "`nickname`"),
         ("version = 2", "Upgrade p2pspite"),
+        ('version = "1"', "must be 1, without quotes"),
+        ("version = true", "must be 1"),
         ("pace = ", "line 1"),
+        ("pace = 0,5", "Write `pace = 0.5`"),
+        ("bell = no", "Write true or false"),
+        ("nickname = Ann", 'in quotes: `nickname = "Ann"`'),
+        ("pace: 1", "with an equals sign"),
+        ("auto forced = true", "Did you mean `auto_forced`"),
+        pytest.param("pace = " + "9" * 5000, "Mend the file", id="long"),
         pytest.param("pace = " + "[" * 5000, "Mend the file", id="deep"),
         pytest.param("#" * 20_000, "larger than 16 KB", id="large"),
     ],
@@ -76,3 +84,18 @@ def test_a_bad_file_names_the_key_and_the_fix(text, message):
     settings_path().write_text(text)
     with pytest.raises(BadSettings, match=message):
         load_settings()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'nickname\u00a0=\u00a0"Zoë K"\n\u200bBell\t= FALSE\u00a0',
+        "NICKNAME = \u201cZoë K\u201d # \u201cmine\nbell = false\r\x1a",
+        "\ufeff\u3000nickname = \u2018Zoë K\u2019\n\ufeff'bell' = False",
+    ],
+)
+def test_odd_spaces_and_quotes_are_read_and_can_be_changed(text):
+    settings_path().write_bytes(text.encode())
+    assert load_settings() == Settings("Zoë K", bell=False)
+    remember(nickname="Ann", bell=True)
+    assert load_settings() == Settings("Ann")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from prompt_toolkit.utils import get_cwidth
 
-from p2pspite.console.drawing.theme import TO_ASCII
+from p2pspite.console.drawing.theme import Glyphs
 
 Span = tuple[str, str]  # text and style names
 
@@ -56,10 +56,10 @@ def _split(text: str, width: int) -> tuple[str, str]:
 
 
 class Canvas:
-    def __init__(self, width: int, height: int, ascii_only: bool = False) -> None:
+    def __init__(self, width: int, height: int, glyphs: Glyphs = Glyphs.ALL) -> None:
         self.width, self.height = width, height
         self.animated = False  # set by a drawing that changes with time alone
-        self._ascii_only = ascii_only
+        self.glyphs = glyphs
         self._cells = [[" "] * width for _ in range(height)]
         self._styles = [[""] * width for _ in range(height)]
         self._buttons: list[tuple[Area, Callable[[], None]]] = []
@@ -83,16 +83,11 @@ class Canvas:
         return end
 
     def _as_cells(self, text: str) -> list[str]:
-        if self._ascii_only:
-            text = text.translate(TO_ASCII)
-        if text.isascii():
+        if (text := self.glyphs.fit(text)).isascii():
             return list(text)
         found: list[str] = []
         for character in text:
-            size = get_cwidth(character)
-            if self._ascii_only and not character.isascii():
-                found += "?" * size
-            elif size:
+            if size := get_cwidth(character):
                 found += [character] + [""] * (size - 1)
             elif found and character != _EMOJI_SELECTOR:
                 found[-1 if found[-1] else -2] += character

@@ -98,7 +98,8 @@ def _draw_foot(canvas: Canvas, highest: int, screen: "GameScreen") -> int:
     controller, offer, width = screen.controller, screen.offer, canvas.width - 2
     text, style = controller.reply or status(controller)
     if controller.question:
-        text, style, offer = controller.question.text, "warning", None
+        advice = f" {controller.reply.text}" if controller.reply else ""
+        text, style, offer = controller.question.text + advice, "warning", None
     elif offer and offer.title and not controller.reply:
         text, style = offer.title, "strong"
     room = canvas.height - highest

@@ -9,7 +9,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean, did_you_mean, listed
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller, Page, Question
-from p2pspite.console.input import matching
+from p2pspite.console.input import layouts, matching
 from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, View, load_rules
@@ -28,17 +28,33 @@ class Command(NamedTuple):
 
 def submit(controller: Controller, text: str) -> None:
     """Do what a typed line says."""
-    word, _, argument = text.strip().removeprefix("/").partition(" ")
-    name = _ALIASES.get(word.lower(), word.lower())
+    word, argument = _split(text)
+    name = _ALIASES.get(meant := layouts.latin(word), meant)
     controller.offer = None
     if name in COMMANDS:
-        COMMANDS[name].run(controller, argument.strip())
-    elif _is_a_move(controller, text):
-        controller.type_move(text)
+        is_kept = name in _WITH_FREE_TEXT
+        COMMANDS[name].run(controller, argument if is_kept else _meant(controller, argument))
+    elif _is_a_move(controller, move := _meant(controller, text)):
+        controller.type_move(move)
     else:
         to_chat = " To chat, start with `say`." if controller.state.networked else ""
-        advice = did_you_mean(name, [*COMMANDS, *map(str, Kind)]) or f"`help` lists them.{to_chat}"
+        advice = layouts.advice(word) or did_you_mean(name, [*COMMANDS, *map(str, Kind)])
+        advice = advice or f"`help` lists them.{to_chat}"
         raise SpiteError(f"`{clean(word, 20)}` is not a move or a command. {advice}")
+
+
+def is_text(line: str) -> bool:
+    """Whether the line has got past its first word, after which any letters may be meant."""
+    return bool(_split(line)[1])
+
+
+def _split(text: str) -> tuple[str, str]:
+    word, argument, *_ = [*text.split(maxsplit=1), "", ""]
+    return layouts.plain_form(word).removeprefix("/"), argument.strip()
+
+
+def _meant(controller: Controller, text: str) -> str:
+    return layouts.as_meant(text, controller.names)
 
 
 def _is_a_move(controller: Controller, text: str) -> bool:
@@ -293,6 +309,7 @@ COMMANDS = {
     "quit": Command("", "close the program; the game can be resumed", lambda c, _: c.ask_to_quit()),
 }
 
+_WITH_FREE_TEXT = ("say", "rules", "add", "autoplay")
 _KEYS = {"?": "help", "!": "hint", "=": "piles"}
 _ALIASES = _KEYS | {
     "look": "table",

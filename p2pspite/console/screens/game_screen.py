@@ -9,7 +9,7 @@ from p2pspite.console.drawing.canvas import Canvas
 from p2pspite.console.drawing.game_drawing import draw_game
 from p2pspite.console.drawing.widgets import Pager
 from p2pspite.console.game_log import TextLine
-from p2pspite.console.input import hand, typed_commands
+from p2pspite.console.input import hand, layouts, typed_commands
 from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.screen import Screen
@@ -20,6 +20,7 @@ from p2pspite.rules import Kind, Place, Zone
 _REMATCH_AFTER = 0.6
 
 _SHORTCUTS = {"?": "help", "f1": "help", "!": "hint", "=": "piles", " ": "hold"}
+_UNLOCKED_KEYPAD = ("end", "pagedown", "home")
 _STEPS = {"left": -1, "up": -1, "right": 1, "down": 1}
 
 
@@ -104,6 +105,11 @@ class GameScreen(Screen):
         if self.pager and self._page_key(key):
             return True
         controller, offer = self.controller, self.offer
+        if controller.question and (advice := layouts.advice(key)):
+            # The Y key types the first letter of "no" in Russian, so its place is not enough.
+            with controller.acting():
+                controller.tell(f"{advice} Or click.")
+            return True
         if controller.question:
             # Any other key is a no, so that the y of a typed `play` is never a yes.
             self.answer(key.lower() == "y")
@@ -116,6 +122,12 @@ class GameScreen(Screen):
             offer.step(_STEPS[key])
         elif offer and (choice := offer.keyed(key)):
             self.take(choice)
+        elif offer and (choice := offer.keyed(layouts.digit_on(key))):
+            self._point_at(offer, choice, f"`{key}` may be your {choice.key} key")
+        elif offer and key in _UNLOCKED_KEYPAD:
+            with controller.acting():
+                controller.tell("For digits on the keypad, turn Num Lock on.")
+            return not self.line
         elif key.isdecimal() and self._is_catching_up and (place := self._lettered(self.line)):
             with controller.acting():
                 controller.type_move(f"store {hand.as_source(place)} s{key}")
@@ -129,11 +141,17 @@ class GameScreen(Screen):
             return False
         return True
 
+    def _point_at(self, offer: ChoiceList, choice: Choice, why: str) -> None:
+        """A guess at the layout must not end a turn by itself."""
+        offer.step(offer.choices.index(choice) - offer.index)
+        with self.controller.acting():
+            self.controller.tell(f"{why}. Enter takes it: {choice.label}.")
+
     def _page_key(self, key: str) -> bool:
         """Any key that does not scroll closes the page, and a character goes on to the line."""
         if self.pager and not self.pager.scroll(key):
             self.pager = None
-            return key in ("escape", "q", "?", "=")
+            return layouts.latin(key) in ("escape", "q", "?", "=")
         return True
 
     def _shortcut(self, command: str) -> None:
@@ -154,7 +172,8 @@ class GameScreen(Screen):
             self.controller.reply = None
 
     def _lettered(self, text: str) -> Place | None:
-        return next((p for p, key in self.letters.items() if key and key == text.lower()), None)
+        letter = layouts.latin(text)
+        return next((place for place, key in self.letters.items() if key and key == letter), None)
 
     def edited(self) -> None:
         """A card's letter picks it up at once, and typing on puts it down again."""
@@ -162,6 +181,8 @@ class GameScreen(Screen):
         with self.controller.acting():
             if place := self._lettered(self.line):
                 self._pick(place)
+            elif not (typed_commands.is_text(self.line) or layouts.latin(self.line).isascii()):
+                self.controller.tell(layouts.advice(self.line))
 
     def _pick(self, place: Place) -> None:
         self.cursor = place

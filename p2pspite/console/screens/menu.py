@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from p2pspite.common.text import clean
 from p2pspite.console.drawing.canvas import Area, Canvas, wrap
+from p2pspite.console.input import layouts
 from p2pspite.console.screens.plain_terminal import converse, say
 from p2pspite.console.screens.screen import Screen, nothing
 from p2pspite.storage.settings import Settings
@@ -66,6 +67,7 @@ class _Chooser(Screen, Generic[_Value]):
         self._shown = list(menu.items())
         values = [item.value for item in self._shown]
         self._index = values.index(menu.start) if menu.start in values else 0
+        self._advice = ""
         self._recited: list[str] = []
         self.value: _Value | None = None
         self.done = asyncio.Event()
@@ -92,7 +94,7 @@ class _Chooser(Screen, Generic[_Value]):
         self._update()
         canvas.bar(self._menu.title)
         top = self._menu.banner(canvas) if self._menu.banner else 1
-        note = wrap(self._menu.note(), canvas.width - 4)
+        note = wrap(self._advice or self._menu.note(), canvas.width - 4)
         rows: list[Item[_Value] | str] = []
         for index, item in enumerate(self._shown):
             if not index or item.group != self._shown[index - 1].group:
@@ -114,6 +116,7 @@ class _Chooser(Screen, Generic[_Value]):
             canvas.put(2, y, text, "")
 
     def press(self, key: str) -> bool:
+        self._advice = ""
         if key == "escape":
             self.close()
         elif key in _STEPS and self._shown:
@@ -122,10 +125,13 @@ class _Chooser(Screen, Generic[_Value]):
             return False
         elif item := self._keyed(key):
             self._take(item.value)
+        else:
+            self._advice = layouts.advice(key)
         return True
 
     def _keyed(self, key: str) -> Item[_Value] | None:
-        return next((item for item in self._shown if item.key and item.key == key.lower()), None)
+        meant = layouts.as_meant(key)
+        return next((item for item in self._shown if item.key and item.key == meant), None)
 
     def enter(self, text: str) -> None:
         if self._menu.typed and clean(text):
@@ -157,7 +163,7 @@ class _Chooser(Screen, Generic[_Value]):
             self._take(item.value)
         elif self._menu.typed:
             self.enter(text)
-        elif text.lower() in ("q", "quit"):
+        elif layouts.latin(text) in ("q", "quit"):
             self.close()
         else:
-            say("Type what stands before a choice, or `quit`.")
+            say(layouts.advice(text) or "Type what stands before a choice, or `quit`.")

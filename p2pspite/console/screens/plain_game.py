@@ -5,7 +5,7 @@ import asyncio
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller
 from p2pspite.console.drawing.room import room_lines
-from p2pspite.console.input import typed_commands
+from p2pspite.console.input import layouts, typed_commands
 from p2pspite.console.input.choices import ChoiceList
 from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.plain_terminal import converse, say
@@ -39,9 +39,11 @@ class PlainGame:
         for topic in ("reply", "offer"):
             self._said.pop(topic, None)
         with controller.acting():
-            if controller.question:
-                controller.answer(text.lower() in ("y", "yes"))
-            elif offer and (choice := offer.keyed(text)):
+            if controller.question and (advice := layouts.advice(text)):
+                controller.tell(f"{advice} Type y or n.")
+            elif controller.question:
+                controller.answer(layouts.latin(text) in ("y", "yes"))
+            elif offer and (choice := offer.keyed(layouts.as_meant(text))):
                 controller.offer = None
                 choice.act()
             elif text:

@@ -8,10 +8,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from p2pspite.console.drawing.canvas import wrap
-from p2pspite.console.screens.signals import handling, stopping
+from p2pspite.system.signals import handling, stopping
+from p2pspite.system.streams import read_line
 
 _MAX_LINE_BYTES = 4096
 _NARROWEST = 20
+_SIGNAL_TIME = 0.5
 
 
 class _Keyboard:
@@ -20,7 +22,8 @@ class _Keyboard:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._reading = False
-        self._line: bytes | None = None
+        self._line: str | None = None
+        self.interrupted = threading.Event()
         self._wake: Callable[[], object] = lambda: None
 
     async def line(self) -> str | None:
@@ -35,13 +38,15 @@ class _Keyboard:
                 threading.Thread(target=self._read, daemon=True).start()
         await arrived.wait()
         line, self._line = self._line, None
-        return line.decode(sys.stdin.encoding, errors="replace").strip() if line else None
+        return line.strip() if line else None
 
     def _read(self) -> None:
-        line = b""
-        # The unbuffered stream has no lock for this thread to hold while Python exits.
-        with suppress(OSError, AttributeError):
-            line = sys.stdin.buffer.raw.readline(_MAX_LINE_BYTES)  # type: ignore[union-attr]
+        while True:
+            self.interrupted.clear()
+            line = read_line(_MAX_LINE_BYTES)
+            # On Windows, Ctrl-C ends a read of the console just as the end of the input does.
+            if line or not (sys.stdin.isatty() and self.interrupted.wait(_SIGNAL_TIME)):
+                break
         with self._lock, suppress(RuntimeError):
             self._line, self._reading = line, False
             self._wake()
@@ -75,9 +80,13 @@ async def converse(
             if not task.done():
                 close()
 
+    def ctrl_c() -> None:
+        _KEYBOARD.interrupted.set()
+        interrupt()
+
     task = asyncio.ensure_future(work)
     listener = asyncio.create_task(listen())
-    with handling(interrupt, "SIGINT"), stopping(close):
+    with handling(ctrl_c, "SIGINT"), stopping(close):
         try:
             await task
         finally:

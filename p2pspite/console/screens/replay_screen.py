@@ -9,6 +9,7 @@ from p2pspite.console.drawing.tabletop import Scene, draw_table
 from p2pspite.console.drawing.theme import TURN_MARK
 from p2pspite.console.drawing.widgets import Pager, draw_log, split_for_log
 from p2pspite.console.game_log import TextLine, style_of, touched
+from p2pspite.console.input import layouts
 from p2pspite.console.screens.plain_terminal import converse, say
 from p2pspite.console.screens.screen import Screen
 from p2pspite.review.replay import Replay
@@ -51,6 +52,7 @@ class _Viewer(Screen):
         self._replay, self._narrator = replay, Narrator(replay.names, None)
         self._at = self._seat = 0
         self._pager: Pager | None = None
+        self._advice = ""
         self.last = len(replay.frames) - 1
         self.done = asyncio.Event()
 
@@ -113,7 +115,7 @@ class _Viewer(Screen):
         recent = range(max(0, self._at - _FRAMES_IN_LOG), self._at + 1)
         log = side or Area(1, y + 1, area.width - 2, canvas.height - y - 2)
         draw_log(canvas, log, [line for at in recent for line in self._story(at)])
-        canvas.put(1, canvas.height - 1, self._where(), "strong")
+        canvas.put(1, canvas.height - 1, self._advice or self._where(), "strong")
 
     def _show_piles(self) -> None:
         self._pager = Pager(pages.EVERY_PILE, lambda: [TextLine(text) for text in self._piles()])
@@ -122,7 +124,7 @@ class _Viewer(Screen):
         if self._pager:
             self._pager = self._pager if self._pager.scroll(key) else None
             return True
-        turn, at = self._game.turn, self._at
+        turn, at, key = self._game.turn, self._at, layouts.latin(key)
         steps = {"right": at + 1, " ": at + 1, "wheel-down": at + 1, "home": 0, "end": self.last}
         steps |= {"left": at - 1, "wheel-up": at - 1}
         if key in steps:
@@ -137,16 +139,18 @@ class _Viewer(Screen):
             self._show_piles()
         elif key in ("q", "escape"):
             self.close()
-        return not key.isdecimal()
+        self._advice = "" if layouts.digit_on(key) else layouts.advice(key)
+        return not (key.isdecimal() or layouts.digit_on(key))
 
     def enter(self, text: str) -> None:
         if self._pager:
             self._pager = None
         else:
-            self._go(int(text) if text.isdecimal() else self._at + 1)
+            number = layouts.as_meant(text)
+            self._go(int(number) if number.isdecimal() else self._at + 1)
 
     def hear(self, text: str) -> None:
-        word = text.lower()
+        word = layouts.as_meant(text)
         steps = {"": 1, "next": 1, "n": 1, "back": -1, "b": -1, "end": self.last}
         if word in steps or word.isdecimal():
             self._go(self._at + steps[word] if word in steps else int(word))

@@ -1,4 +1,4 @@
-"""Showing a Screen with prompt_toolkit: the only module that knows its widgets and keys."""
+"""Showing a Screen with prompt_toolkit: the only module that knows its widgets."""
 
 import asyncio
 import io
@@ -8,7 +8,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
 
-from prompt_toolkit.application import Application
+from prompt_toolkit.application import Application, in_terminal
+from prompt_toolkit.application.current import set_app
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
@@ -17,14 +18,17 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, HSplit, Layout, UIContent, UIControl, Window
 from prompt_toolkit.layout.processors import AfterInput, BeforeInput, ConditionalProcessor
 from prompt_toolkit.mouse_events import MouseEvent, MouseEventType
-from prompt_toolkit.styles import Style
 
 from p2pspite.common.text import MAX_CHAT, clean
-from p2pspite.console.drawing import theme
 from p2pspite.console.drawing.canvas import Canvas, clip, wrap
+from p2pspite.console.drawing.theme import Glyphs
+from p2pspite.console.input.layouts import plain_form
+from p2pspite.console.screens.abilities import WIDTHS, colours, terminal_output
+from p2pspite.console.screens.key_codes import teach_key_codes
 from p2pspite.console.screens.screen import MIN_HEIGHT, MIN_WIDTH, Screen
-from p2pspite.console.screens.signals import handling, stopping
 from p2pspite.storage.settings import Settings
+from p2pspite.system import terminals
+from p2pspite.system.signals import handling, stopping
 
 MAX_LINE = MAX_CHAT + 20
 
@@ -40,7 +44,12 @@ async def show(screen: Screen, work: Awaitable[object], settings: Settings) -> N
     """Show `screen` until `work` ends. Its errors come out once the terminal is restored."""
     terminal = _Terminal(screen, settings)
     task = asyncio.ensure_future(work)
-    with _stray_output_held_back(), stopping(screen.close), handling(terminal.retake, "SIGCONT"):
+    with (
+        _stray_output_held_back(),
+        stopping(screen.close),
+        handling(terminal.suspend, "SIGTSTP"),
+        handling(terminal.retake, "SIGCONT"),
+    ):
         try:
             await asyncio.sleep(0)  # the work's first step may leave more to draw
             await terminal.run_until(task)
@@ -77,7 +86,8 @@ def _classes(style: str) -> str:
 class _Terminal(UIControl):
     def __init__(self, screen: Screen, settings: Settings) -> None:
         self._screen = screen
-        self._ascii = settings.ascii or theme.needs_ascii()
+        self._ascii = settings.ascii
+        self._glyphs = WIDTHS.glyphs(self._ascii)
         self._canvas = Canvas(0, 0)
         self._next_frame: asyncio.TimerHandle | None = None
         self._completions: list[str] = []
@@ -92,13 +102,18 @@ class _Terminal(UIControl):
         )
         # The line would stay scrolled after a moment in a very narrow window.
         typing = Window(line, height=1, get_horizontal_scroll=lambda _: 0)
+        depth, style = colours(output := terminal_output())
+        teach_key_codes()
         self._app: Application[None] = Application(
             Layout(HSplit([Window(self), typing]), focused_element=line),
-            style=Style.from_dict(theme.STYLES),
+            style=style,
+            color_depth=depth,
+            output=output,
             key_bindings=self._bindings(),
             full_screen=True,
             mouse_support=settings.mouse,
             max_render_postpone_time=0,
+            before_render=self._measure,
         )
         self._app.ttimeoutlen = _ESCAPE_SECONDS
         screen.refresh = self._app.invalidate
@@ -111,9 +126,33 @@ class _Terminal(UIControl):
             set_exception_handler=False,
         )
 
+    def _measure(self, _: object) -> None:
+        """Just before a frame: the terminal no longer echoes, so its answer will not show."""
+        if self._glyphs is not Glyphs.ASCII:
+            WIDTHS.ask(self._app.output)
+
+    def _measured(self, event: KeyPressEvent) -> None:
+        WIDTHS.hear(event.data)
+        if self._glyphs is not (glyphs := WIDTHS.glyphs(self._ascii)):
+            self._glyphs = glyphs
+            self._app.renderer.erase(leave_alternate_screen=False)
+            self._app.output.erase_screen()
+            self._app.output.cursor_goto(0, 0)
+            self._app.invalidate()
+
+    def suspend(self) -> None:
+        async def away() -> None:
+            with set_app(self._app):
+                async with in_terminal():
+                    terminals.suspend()
+
+        if self._app.is_running and terminals.can_suspend():
+            self._app.create_background_task(away())
+
     def retake(self) -> None:
         """While the process was stopped, a shell may have reset the terminal and written on it."""
         if self._app.is_running:
+            terminals.wait_for_foreground()
             # The application's own context puts the first modes back at the end.
             self._app.input.raw_mode().__enter__()
             self._app.renderer.reset()
@@ -136,7 +175,7 @@ class _Terminal(UIControl):
             self._exit(error)
 
     def create_content(self, width: int, height: int) -> UIContent:
-        canvas = self._canvas = Canvas(width, height, self._ascii)
+        canvas = self._canvas = Canvas(width, height, self._glyphs)
         with self._faults_end_the_app():
             if width < MIN_WIDTH or height + 1 < MIN_HEIGHT:
                 _draw_too_small(canvas)
@@ -155,7 +194,7 @@ class _Terminal(UIControl):
 
     def _placeholder(self) -> str:
         keys = clip(f" {self._screen.keys()}", self._canvas.width - len(_PROMPT) - 1)
-        return keys.translate(theme.TO_ASCII) if self._ascii else keys
+        return self._glyphs.fit(keys)
 
     def mouse_handler(self, mouse_event: MouseEvent) -> None:
         with self._faults_end_the_app():
@@ -187,11 +226,12 @@ class _Terminal(UIControl):
             bind(key, self._named_key)
         bind("escape", self._escape, eager=True)
         bind("enter", self._enter)
-        bind("c-j", self._enter)
+        bind("c-j", self._line_feed)
         bind("tab", lambda _: self._complete(1))
         bind("s-tab", lambda _: self._complete(-1))
-        for key in ("c-z", "c-q"):  # prompt_toolkit would put a control character in the line
-            bind(key, lambda _: None)
+        bind("c-z", lambda _: self.suspend())
+        bind("c-q", lambda _: None)  # prompt_toolkit would put a control character in the line
+        bindings.add(Keys.CPRResponse, save_before=lambda _: False)(self._measured)
         bind(Keys.Any, self._character)
         bind(Keys.BracketedPaste, lambda event: self._insert(clean(event.data, MAX_LINE)))
         for key in ("c-c", "c-d", Keys.SIGINT):
@@ -218,17 +258,23 @@ class _Terminal(UIControl):
     def _enter(self, event: KeyPressEvent) -> None:
         self._screen.enter(self._clear())
 
+    def _line_feed(self, event: KeyPressEvent) -> None:
+        """Some terminals send it for Enter, and some send it after the usual code."""
+        if [press.key for press in event.previous_key_sequence] != [Keys.Enter]:
+            self._enter(event)
+
     def _interrupt(self, event: KeyPressEvent) -> None:
         self._clear()
         self._screen.interrupt()
 
     def _character(self, event: KeyPressEvent) -> None:
-        if len(event.data) != 1 or not event.data.isprintable():
+        typed = event.key_sequence[0].key
+        if len(typed) != 1 or not (typed.isprintable() or typed.isspace()):
             return
-        if self._screen.press(event.data):
+        if self._screen.press(" " if typed.isspace() else plain_form(typed)):
             self._clear()
         else:
-            self._insert(event.data)
+            self._insert(" " if typed.isspace() else typed)
 
     def _insert(self, text: str) -> None:
         self._buffer.insert_text(text[: max(0, MAX_LINE - len(self._buffer.text))])

@@ -1,0 +1,62 @@
+"""Starting helper processes, and ending them with all that they have started."""
+
+import io
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from p2pspite.system import IS_STANDALONE, IS_WINDOWS
+
+MAX_WORKERS = 60 if IS_WINDOWS else 1024
+HELPER_FLAG = "--run-as-helper"
+"""With a module's name after it, this makes the standalone program call that module's `serve`."""
+
+# The helper runs this very copy of p2pspite, and its path is otherwise the usual one.
+_PROGRAM = (
+    "import sys; sys.path.insert(0, sys.argv.pop()); import p2pspite; del sys.path[0];"
+    "from p2pspite.system.processes import run_as_helper; run_as_helper(sys.argv.pop())"
+)
+
+
+def start_helper(module: str) -> "subprocess.Popen[bytes]":
+    """A fresh interpreter that calls `module.serve()`, with a pipe for each standard stream."""
+    arguments = ["-P", "-u", "-c", _PROGRAM, module, str(Path(__file__).parents[2])]
+    return subprocess.Popen(
+        [sys.executable, *([HELPER_FLAG, module] if IS_STANDALONE else arguments)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # With a fixed hash seed, a set of strings has the same order in every run.
+        env=os.environ | {"PYTHONHASHSEED": "0"},
+        # Out of reach of Ctrl-C, and with no terminal to draw on.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def run_as_helper(module: str) -> None:
+    if sys.platform == "win32":
+        from p2pspite.system.windows import take_descendants_along
+
+        take_descendants_along()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
+    __import__(module, fromlist=["serve"]).serve()
+
+
+def end_helper(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+
+
+def as_typed(words: list[str]) -> str:
+    """A command as this system's shell wants it."""
+    return subprocess.list2cmdline(words) if IS_WINDOWS else shlex.join(words)

@@ -1,0 +1,53 @@
+"""The few calls to Windows that Python does not wrap. Import it only there."""
+
+import ctypes
+import sys
+from ctypes import wintypes
+
+assert sys.platform == "win32"
+
+_KERNEL = ctypes.WinDLL("kernel32")
+_KERNEL.CreateJobObjectW.restype = _KERNEL.GetCurrentProcess.restype = wintypes.HANDLE
+
+_EXTENDED_LIMITS = 9
+_KILL_ON_JOB_CLOSE = 0x2000
+
+
+class _JobLimits(ctypes.Structure):
+    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only the flags are used."""
+
+    _fields_ = (
+        ("time_limits", ctypes.c_int64 * 2),
+        ("flags", wintypes.DWORD),
+        ("working_set", ctypes.c_size_t * 2),
+        ("processes", wintypes.DWORD),
+        ("affinity", ctypes.c_size_t),
+        ("classes", wintypes.DWORD * 2),
+        ("io_counts", ctypes.c_uint64 * 6),
+        ("memory", ctypes.c_size_t * 4),
+    )
+
+
+def take_descendants_along() -> None:
+    """However this process ends, those that it has started end too.
+
+    It joins a job whose one handle it never closes, and Windows closes that at its end.
+    """
+    job = wintypes.HANDLE(_KERNEL.CreateJobObjectW(None, None))
+    limits = _JobLimits(flags=_KILL_ON_JOB_CLOSE)
+    _KERNEL.SetInformationJobObject(
+        job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
+    )
+    _KERNEL.AssignProcessToJobObject(job, wintypes.HANDLE(_KERNEL.GetCurrentProcess()))
+
+
+def programs_in_console() -> int:
+    return int(_KERNEL.GetConsoleProcessList((wintypes.DWORD * 1)(), 1))
+
+
+def is_wine() -> bool:
+    return hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+
+
+def console_code_page() -> int:
+    return int(_KERNEL.GetConsoleOutputCP())

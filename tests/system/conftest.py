@@ -1,0 +1,1 @@
+from tests.bots.workshop import home  # noqa: F401

@@ -1,0 +1,71 @@
+"""Time that passes while the machine sleeps, or the program is stopped, counts against nobody."""
+
+import asyncio
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from p2pspite.common import clock
+from p2pspite.system import awake, event_loop
+from tests.bots.test_seat import FALLBACK, LAST, ask, seated
+from tests.bots.workshop import wait_for
+
+HOUR = 3600
+
+
+@pytest.fixture
+def has_slept(monkeypatch):
+    """While this file is there, the monotonic clock is an hour ahead."""
+    mark = Path("slept").absolute()
+    ahead = SimpleNamespace(monotonic=lambda: time.monotonic() + HOUR * mark.exists())
+    monkeypatch.setattr(awake, "time", ahead)
+    return mark
+
+
+def test_timers_do_not_expire_on_waking(has_slept):
+    async def nap():
+        began, patience = clock.now(), asyncio.create_task(asyncio.sleep(600))
+        await asyncio.sleep(0)
+        has_slept.touch()
+        await asyncio.sleep(0.05)
+        return patience.done(), clock.now() - began
+
+    has_expired, seconds = event_loop.run(nap())
+    assert not has_expired and 0 < seconds < 600
+
+
+def test_an_idle_loop_is_not_taken_for_a_sleeping_one():
+    async def idle():
+        await asyncio.sleep(4 * awake.BEAT)
+        return asyncio.get_running_loop()._awake.slept
+
+    assert event_loop.run(idle()) < 3 * awake.BEAT
+
+
+def test_a_bot_that_was_thinking_is_not_blamed(has_slept):
+    """Its process ends as its own timer would end it."""
+    choose = """
+        if not pathlib.Path("slept").exists():
+            pathlib.Path("slept").touch()
+            os._exit(1)
+        return view.legal[-1]
+    """
+    with seated("sleeper", choose) as bot:
+        assert ask(bot) is LAST is not FALLBACK
+        assert (bot.faults, bot.take_warnings()) == (0, [])
+
+
+def test_a_bot_whose_process_outlives_the_sleep_is_not_cut_off(has_slept):
+    choose = """
+        with open("calls", "a") as calls:
+            calls.write("x")
+        pathlib.Path("slept").touch()
+        time.sleep(1)
+        return view.legal[-1]
+    """
+    with seated("sleeper", choose) as bot:
+        assert ask(bot) is LAST
+        wait_for(has_slept.exists)
+        assert (bot.faults, Path("calls").read_text()) == (0, "x")
