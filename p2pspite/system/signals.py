@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from p2pspite.system.streams import when_output_is_lost
+
 STOP_REQUESTS = ("SIGTERM", "SIGHUP", "SIGBREAK")  # the last is Ctrl-Break, on Windows
 
 _TERMINATED = 143
@@ -23,14 +25,16 @@ def handling(action: Callable[[], None], *names: str) -> Iterator[None]:
 @contextmanager
 def stopping(close: Callable[[], None]) -> Iterator[None]:
     """At a request to stop, close what is shown and then exit, whatever would have come next."""
-    asked = False
+    import asyncio
+
+    loop, asked = asyncio.get_running_loop(), False
 
     def stop() -> None:
         nonlocal asked
         asked = True
         close()
 
-    with handling(stop, *STOP_REQUESTS):
+    with handling(stop, *STOP_REQUESTS), when_output_is_lost(lambda: loop.call_soon(close)):
         yield
     if asked:
         raise SystemExit(_TERMINATED)

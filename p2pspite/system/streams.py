@@ -4,7 +4,8 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TextIO
 
 from p2pspite.system import IS_WINDOWS
@@ -20,7 +21,7 @@ class _Output:
     def __init__(self, stream: TextIO | None, *, is_needed: bool) -> None:
         self.failure: OSError | None = None
         self._stream = stream or _Closed()
-        self._is_needed = is_needed
+        self.when_lost: Callable[[], object] = _unwind if is_needed else lambda: None
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=_encoding_of(stream), errors="replace")
 
@@ -45,8 +46,11 @@ class _Output:
             # Otherwise Python tries again as it exits, and complains.
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
         self.failure = self.failure or error
-        if self._is_needed:
-            raise OutputLost(1) from error
+        self.when_lost()
+
+
+def _unwind() -> None:
+    raise OutputLost(1)
 
 
 class _Closed(io.StringIO):
@@ -74,6 +78,21 @@ def with_guarded_output(command: Callable[[], int]) -> int:
     if not _is_broken_pipe(failure):
         errors.write(f"p2pspite: Cannot write the output: {failure.strerror}. Send it elsewhere.\n")
     return 1
+
+
+@contextmanager
+def when_output_is_lost(wind_up: Callable[[], object]) -> Iterator[None]:
+    """For an event loop, whose tasks must not be torn down from inside a `print`."""
+    if not isinstance(output := sys.stdout, _Output):
+        yield
+        return
+    before, output.when_lost = output.when_lost, wind_up
+    try:
+        yield
+    finally:
+        output.when_lost = before
+    if output.failure:
+        before()
 
 
 def _is_broken_pipe(error: OSError) -> bool:

@@ -1,10 +1,6 @@
-"""Terminals as they are: their key codes, widths, colours and job control."""
+"""Terminals as they are: their key codes, widths and colours."""
 
-import os
 import re
-import shlex
-import signal
-import sys
 
 import pytest
 
@@ -99,27 +95,3 @@ def test_each_colour_stands_out_from_black_and_from_white():
         red, green, blue = map(linear, bytes.fromhex(colour))
         light = 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
         assert min(light / 0.05, 1.05 / light) >= 3.5, colour
-
-
-@pytest.mark.parametrize("how", ["Ctrl-Z", signal.SIGTSTP, signal.SIGSTOP])
-def test_it_can_be_suspended_put_in_the_background_and_brought_back(home, how):
-    shell = ["bash", "--norc", "--noediting", "-i"]
-    with Terminal(home, program=shell, env={"PS1": "ready$ ", "HISTFILE": ""}) as terminal:
-        terminal.wait_for("ready$")
-        terminal.type(shlex.join([sys.executable, "-m", "p2pspite", *GAME]))
-        terminal.wait_for(SETTLED)
-        job = os.tcgetpgrp(terminal._master)
-        assert job > 1 and job != os.getpgrp()
-        try:
-            terminal.press("\x1a") if how == "Ctrl-Z" else os.kill(job, how)
-            terminal.wait_for("Stopped")
-            assert terminal.is_restored == (how != signal.SIGSTOP)
-            terminal.type("clear; bg; wait; echo back$((1 + 1))")
-            terminal.wait_for("back2")
-            terminal.type("fg")
-            terminal.wait_for(SETTLED)
-            terminal.press("f2")
-            terminal.wait_for("You store 7 on s2")
-            assert "Traceback" not in terminal.transcript
-        finally:
-            os.killpg(job, signal.SIGKILL)

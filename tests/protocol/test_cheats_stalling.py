@@ -711,7 +711,7 @@ def test_a_resumed_peer_that_was_out_for_a_moment_still_waits_to_catch_up():
     assert peer.status is Status.CATCHING_UP
 
 
-def test_epochs_built_by_those_who_are_out_are_neither_journalled_nor_passed_on():
+def test_epochs_built_by_those_who_are_out_are_not_journalled():
     party = paused(5)
     drop_out(party, 3, 4)
     fork, first, _ = restart_with_the_cheats(party)

@@ -19,7 +19,7 @@ COMMANDS = [
     ["--version"],
     ["--help"],
     ["rules", "boxed", "--toml"],
-    ["bots", "list"],
+    ["bots"],
     ["arena", "random", "random", "--games", "2"],
     ["play", "--plain"],
 ]
@@ -34,7 +34,7 @@ def p2pspite(*words, **options):
 def test_any_name_goes_through_a_pipe_both_ways():
     game = new_game(load_rules(), NAME, ["greedy"], seed=1)
     game.write(finished=False)
-    assert NAME in p2pspite("verify", game.path).stdout.decode()
+    assert NAME in p2pspite("replay", game.path, "--plain").stdout.decode()
     assert json.loads(p2pspite("verify", game.path, "--json").stdout)["players"][0]["name"] == NAME
     said = p2pspite("play", "--plain", input=f"\ufeffpiles {NAME}\r\n{NAME}\r\n".encode()).stdout
     assert "Every pile" in said.decode()
