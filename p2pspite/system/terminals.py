@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 
 from p2pspite.system import IS_WINDOWS
 
@@ -31,7 +32,9 @@ def colour_count() -> int:
     return 8
 
 
+@cache
 def has_utf8() -> bool:
+    """Of the output as it is at first: a screen holds `sys.stdout` back while it shows."""
     # Python writes UTF-8 in the C locale too, so the stream's own encoding is not enough.
     encodings = [sys.stdout.encoding] + ([] if IS_WINDOWS else [locale.getencoding()])
     try:

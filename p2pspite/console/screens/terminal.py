@@ -132,8 +132,12 @@ class _Terminal(UIControl):
             WIDTHS.ask(self._app.output)
 
     def _measured(self, event: KeyPressEvent) -> None:
-        WIDTHS.hear(event.data)
-        if self._glyphs is not (glyphs := WIDTHS.glyphs(self._ascii)):
+        with self._faults_end_the_app():
+            WIDTHS.hear(event.data)
+            self._redraw_with(WIDTHS.glyphs(self._ascii))
+
+    def _redraw_with(self, glyphs: Glyphs) -> None:
+        if self._glyphs is not glyphs:
             self._glyphs = glyphs
             self._app.renderer.erase(leave_alternate_screen=False)
             self._app.output.erase_screen()
