@@ -54,8 +54,10 @@ def may_draw_wide() -> bool:
         from p2pspite.system.windows import console_code_page
 
         return _is_classic_console() and console_code_page() in _EAST_ASIAN_CODE_PAGES
-    names = (os.environ.get(key) for key in ("LC_ALL", "LC_CTYPE", "LANG"))
-    return next(filter(None, names), "").startswith(("ja", "ko_", "zh"))
+    names = (os.environ.get(key, "") for key in ("LC_ALL", "LC_CTYPE", "LANG"))
+    # Python puts C.UTF-8 in place of a locale that is not installed, as happens over SSH.
+    chosen = (name for name in names if name not in ("", "C.UTF-8"))
+    return next(chosen, "").startswith(("ja", "ko_", "zh"))
 
 
 def _is_classic_console() -> bool:

@@ -39,7 +39,7 @@ def test_any_name_goes_through_a_pipe_both_ways():
     said = p2pspite("play", "--plain", input=f"\ufeffpiles {NAME}\r\n{NAME}\r\n".encode()).stdout
     assert "Every pile" in said.decode()
     assert f"`{NAME}` is not a move" in said.decode()
-    assert NAME in p2pspite("verify", f"{NAME}.spite").stdout.decode()
+    assert NAME in p2pspite("rules", NAME).stderr.decode()
 
 
 def test_an_encoding_that_is_asked_for_is_used():
