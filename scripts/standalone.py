@@ -28,9 +28,11 @@ LEFT_OUT = (
 )
 SPEC = """
 import sys
+from importlib.util import find_spec
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-standard = [name for name in sys.stdlib_module_names if name[0] != "_" and name not in {left_out}]
+named = [name for name in sys.stdlib_module_names if name[0] != "_" and name not in {left_out}]
+standard = list(filter(find_spec, named))
 own = [name for name in collect_submodules("p2pspite") if not name.endswith("__main__")]
 # The arena reads these to notice that the code has changed.
 with_source = ["p2pspite.arena", "p2pspite.bots", "p2pspite.rules"]
@@ -58,7 +60,7 @@ def build_here(into: Path) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder, "start.py").write_text(START)
         Path(folder, "p2pspite.spec").write_text(SPEC.format(left_out=list(LEFT_OUT)))
-        flags = ["--noconfirm", "--log-level", "CRITICAL", "--distpath", str(into)]
+        flags = ["--noconfirm", "--log-level", "ERROR", "--distpath", str(into)]
         command = [sys.executable, "-m", "PyInstaller", *flags, "p2pspite.spec"]
         subprocess.run(command, cwd=folder, check=True)
 

@@ -15,6 +15,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.versions import NEWEST
 from p2pspite.net.addresses import parse_ip
 from p2pspite.net.allowance import Allowance
+from p2pspite.system import sockets
 
 MAX_FRAME = 1 << 20
 MAX_HANDSHAKE_FRAME = 4 << 10
@@ -171,8 +172,9 @@ class Link(asyncio.Protocol):
         self._take_frames()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        # asyncio sets TCP_NODELAY only on sockets that name their protocol, as ours all do.
         self._tcp = cast(asyncio.Transport, transport)
+        if tcp := transport.get_extra_info("socket"):
+            sockets.send_at_once(tcp)
         if peer := transport.get_extra_info("peername"):
             self.host = str(parse_ip(peer[0]))
 

@@ -131,7 +131,7 @@ def _bind(interface: str | None, port: int) -> socket.socket:
     else:
         host = "::" if socket.has_dualstack_ipv6() else "0.0.0.0"
     family, kind, _, _, where = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-    bound = socket.socket(family, kind, socket.IPPROTO_TCP)
+    bound = sockets.Listening(family, kind, socket.IPPROTO_TCP)
     try:
         sockets.allow_quick_rebind(bound)
         if host == "::":

@@ -2,6 +2,8 @@
 
 import errno
 import socket
+from contextlib import suppress
+from typing import Any
 
 from p2pspite.system import IS_WINDOWS, NAME
 
@@ -11,13 +13,32 @@ MIXES_MULTICAST = NAME == "linux"
 # macOS says EHOSTDOWN once a neighbour has failed to answer a few times.
 _NO_ANSWER = (errno.EHOSTUNREACH, errno.EHOSTDOWN, errno.ETIMEDOUT)
 _NO_NETWORK = (errno.ENETUNREACH, errno.ENETDOWN, errno.EADDRNOTAVAIL)
+_CALLER_HAS_GONE = (errno.ECONNRESET, errno.ENOTCONN)
 _WSAEACCES = 10013
+
+
+class Listening(socket.socket):
+    """Reports a caller who has already gone with the one error that asyncio passes over."""
+
+    def accept(self) -> tuple[socket.socket, Any]:
+        try:
+            return super().accept()
+        except OSError as error:
+            if error.errno not in _CALLER_HAS_GONE:
+                raise
+            raise ConnectionAbortedError(*error.args) from error
 
 
 def allow_quick_rebind(listening: socket.socket) -> None:
     """Windows rebinds at once anyway, and there this option would let two programs share a port."""
     if not IS_WINDOWS:
         listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+
+
+def send_at_once(tcp: socket.socket) -> None:
+    """asyncio turns Nagle's delay off only on a socket that names its protocol, unlike Windows'."""
+    with suppress(OSError):  # it may have been reset already
+        tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def is_port_taken(error: OSError) -> bool:

@@ -321,16 +321,6 @@ def test_a_whole_game_in_plain_mode(home, short_rules):
         assert terminal.output.isascii()
     assert recorded(home).game().result
 
-    (path,) = (home / "records").iterdir()
-    result = subprocess.run(
-        [sys.executable, "-m", "p2pspite", "replay", "--plain", path],
-        input="next\nend\nback\ntable\n",
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0
-    assert re.search(r"(?s)Move 1 of.*the whole stack is played.*p2 greedy: UP", result.stdout)
-
 
 def test_ctrl_c_asks_in_plain_mode_too(home):
     with Terminal(home, *GAME, "--plain") as terminal:

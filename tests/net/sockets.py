@@ -30,7 +30,7 @@ def in_a_loop(test):
                 await test(*args, **kwargs)
 
         event_loop.run(main())
-        assert not stray
+        assert not stray, stray
 
     return run
 
