@@ -8,7 +8,7 @@ import sys
 
 from scripts.check_compiled import compiled_python
 
-NAMES = ("rules", "crypto", "verify", "table", "arena", "console")
+NAMES = ("rules", "crypto", "verify", "table", "arena", "console", "standalone", "distance")
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or NAMES

@@ -84,13 +84,20 @@ def five_seat_play() -> Play:
             used = [_usage(player) for player in players]
         multiplications.append(multiplication_seconds())
         peaks += [megabytes for _, megabytes in used]
-        shown = {player.wait_for("dealt")["seat"]: _move_times(player) for player in players}
-        for n, move in enumerate(players[0].all("move")[1:], 1):
-            times = [times[n] for times in shown.values()]
-            waits.append(max(times) - shown[move["seat"]][n - 1])
-            spreads.append(max(times) - min(times))
+        waits += move_waits(players)
+        moves = zip(*map(_move_times, players), strict=True)
+        spreads += [max(times) - min(times) for times in moves][1:]
     median, multiplication = statistics.median(waits), statistics.mean(multiplications)
     return Play(_p95(waits), median, _p95(spreads), multiplication, max(peaks))
+
+
+def move_waits(players: list[Player]) -> list[float]:
+    """For each move, from its maker seeing the one before to the last peer showing it."""
+    shown = {player.wait_for("dealt")["seat"]: _move_times(player) for player in players}
+    return [
+        max(times[n] for times in shown.values()) - shown[move["seat"]][n - 1]
+        for n, move in enumerate(players[0].all("move")[1:], 1)
+    ]
 
 
 def loopback_round_trip(count: int = 1000) -> float:
