@@ -28,6 +28,8 @@ FOLDER = Path(os.environ.get("P2PSPITE_WINE") or Path.home() / ".cache" / "p2psp
 PYTHON = FOLDER / "python" / "python.exe"
 VERSION = "3.11"
 TOOLS = ("hypothesis", "pyte", "pytest", "pytest-timeout", "pytest-xdist", "pyinstaller")
+# Later versions of NumPy call functions that Wine 8 lacks.
+EXTRAS = ("numpy<2", "pettingzoo")
 SYSTEM_TESTS = (
     "tests/system",
     "tests/net",
@@ -100,7 +102,7 @@ def windows_on(lan: Lan, host: int) -> Iterator[Windows]:
 def set_up() -> None:
     """Python and the libraries. The product itself is imported from this checkout."""
     wanted = [*tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]]
-    wanted += TOOLS
+    wanted += [*TOOLS, *EXTRAS]
     libraries = PYTHON.parent / "Lib" / "site-packages"
     done = FOLDER / f"ready-{hashlib.sha256(repr((VERSION, wanted)).encode()).hexdigest()[:12]}"
     if not done.exists():
