@@ -1,4 +1,5 @@
 import gc
+import signal
 from contextlib import ExitStack
 
 import pytest
@@ -6,6 +7,14 @@ import pytest
 from scripts.lan import Lan, unavailable
 from tests.lan.room import Hall, Room
 from tests.protocol.seeding import seeded_secrets
+
+
+def pytest_configure():
+    """After `&` or `nohup` these are ignored, and the programs under test would inherit that."""
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture
