@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -36,9 +37,15 @@ sys.exit(main(sys.argv[2:]))
 """
 
 
+@contextmanager
 def signalled(name, *words):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([sys.executable, "-c", SIGNALLED, name, *words], **pipes, text=True)
+    command = [sys.executable, "-c", SIGNALLED, name, *words]
+    with subprocess.Popen(command, **pipes, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()  # or one that does not stop would be waited for past any time-out
 
 
 def is_free(name):
