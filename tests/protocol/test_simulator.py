@@ -8,7 +8,7 @@ from tests.protocol.simulator.weakenings import WEAKENINGS, weakened
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_schedule_of_faults_and_dishonest_peers(seed):
-    assert simulate(seed)["entries"] >= 0
+    simulate(seed)  # its referee asserts after every step
 
 
 @pytest.mark.parametrize("name", WEAKENINGS)
