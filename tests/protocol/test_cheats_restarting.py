@@ -3,6 +3,7 @@
 import pytest
 
 from p2pspite.protocol import commands as do
+from p2pspite.protocol import evidence
 from p2pspite.protocol.journalled import Heard, Proven
 from p2pspite.protocol.ledger import Ledger
 from p2pspite.protocol.node import first_records
@@ -117,7 +118,12 @@ def test_a_seed_that_is_not_behind_its_nonce_proves_a_cheat():
 
 
 @pytest.mark.parametrize("crashes", [False, True])
-def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal(crashes):
+@pytest.mark.parametrize("is_provable", [True, False])
+def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal(
+    crashes, is_provable, monkeypatch
+):
+    if not is_provable:  # then the cap on deals must hold by itself
+        monkeypatch.setattr(evidence, "_contradiction", lambda *_: None)
     party = paused(3)
     honest, asker, friend = party.peers
     tell(party, 2, forge(friend, Say.SHUFFLE, None), [0, 1])
@@ -152,6 +158,7 @@ def test_votes_in_an_epoch_built_on_the_side_get_nobody_a_new_deal(crashes):
     ask(52)
     assert honest.ledger.head.hash == dealt.hash and honest.status is Status.DEADLOCKED
     assert not honest.signer.has_stopped(dealt)
+    assert (1 in honest.cheats) == is_provable
 
 
 def with_a_late_statement():

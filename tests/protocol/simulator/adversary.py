@@ -70,8 +70,15 @@ class Adversary:
             self.signs_restarts = rng.random() < 0.3
             self.habits[self.tricks.index(self.show_an_epoch)] += 30
 
+        # A majority can spare one to be caught. The rest keep clean, and sign only for epochs.
+        self.scapegoat, self._side = None, None
+        if len(identities) > len(honest) and rng.random() < 0.3:
+            self.scapegoat = rng.choice(list(identities))
+            self.duplicity, self.restlessness, self.helpfulness = 0, 0, 0.5
+            self.bides_its_time, self.signs_restarts = False, True
+
     def misbehave(self):
-        if self._is_biding():
+        if self._is_biding() or self.scapegoat is not None:
             return "waits"
         (trick,) = self.rng.choices(self.tricks, self.habits)
         trick(self._someone(), self._some_ledger())
@@ -87,6 +94,8 @@ class Adversary:
         replica = self.rng.choice(self.honest).replica
         outlook, ledger = replica.outlook, self.world.ledger_at(replica.best)
         if peer not in ledger.head.members or ("left", peer) in self._done:
+            return
+        if self.scapegoat is not None and self._fish_for_a_deal(replica, ledger):
             return
         if (
             self.rng.random() < self.restlessness
@@ -114,6 +123,17 @@ class Adversary:
             if is_open and self.rng.random() < (0.5 if outlook.is_halted else self.helpfulness):
                 key = (ledger.position, vote.says.round, vote.says.most, peer)
                 self._once(key, self._second, peer, vote)
+
+    def _fish_for_a_deal(self, replica, ledger):
+        """Once they have seen their cards, they try for others in place of playing."""
+        is_dealt = isinstance(ledger.step, Act) and not replica.outlook.is_halted
+        if self.scapegoat in replica.cheats:
+            if is_dealt or not self._side:
+                self.keep_a_side_game(self._someone(), ledger)
+        elif is_dealt:
+            self.sign_nonsense(self.scapegoat, ledger)
+        self._seated = len(ledger.head.members)
+        return is_dealt
 
     # Tricks. Each takes a dishonest peer, and a past, present or predicted head.
 
@@ -230,22 +250,36 @@ class Adversary:
 
     def vote_on_the_side(self, peer, ledger):
         """Epochs without the honest, from any earlier head, and then a vote carried there."""
-        rng, chain = self.rng, []
-        fork = self.world.ledger_at(rng.choice([ledger.head, *ledger.head.since(0)]))
-        tip = fork
-        for _ in range(rng.choice([1, 1, 4])):
+        fork = self.world.ledger_at(self.rng.choice([ledger.head, *ledger.head.since(0)]))
+        if tip := self._grow_on_the_side(fork, self.rng.choice([1, 1, 4])):
+            self._vote_at(peer, ledger, fork, tip)
+
+    def keep_a_side_game(self, peer, ledger):
+        """The same, on one branch that they go back to, and that may outgrow the table's."""
+        fork, tip = self._side or (ledger, ledger)
+        round, epochs = ledger.head.round, self.rng.choice([1, 30])
+        is_behind = not self._side or tip.head.round < round < 200
+        if is_behind and (tip := self._grow_on_the_side(tip, epochs, above=round - 1)):
+            self._side = fork, tip
+            self._vote_at(peer, ledger, fork, tip)
+
+    def _grow_on_the_side(self, tip, epochs, above=0):
+        for _ in range(epochs):
             out = tuple(p for p in tip.head.members if p not in self.identities)
-            plan = Plan(tip.head.round + 1, tip.position, out, ())
+            plan = Plan(max(tip.head.round, above) + 1, tip.position, out, ())
             entry = [self._restart(p, plan, [], spread=False) for p in plan.stayers(tip.head)]
             if not entry or not (tip := self.world.extend(tip, entry)):
-                return
-            chain.append(data_of(entry))
+                return None
+        return tip
+
+    def _vote_at(self, peer, ledger, fork, tip):
+        chain = tuple(data_of(head.entry) for head in tip.head.since(fork.head.height))
         plan = Plan(max(tip.head.round, ledger.head.round) + 1, tip.position, (), ())
         votes = [self._vote(p, tip.position, plan.round - 1, (), ()) for p in tip.head.members]
         for receiver in self._audience():
             self._show(peer, receiver, fork.head)
-            self._send(peer, receiver.me, encode(Branch(fork.head.hash, tuple(chain))))
-        self._restart(rng.choice(tip.head.members), plan, votes)
+            self._send(peer, receiver.me, encode(Branch(fork.head.hash, chain)))
+        self._restart(self.rng.choice(tip.head.members), plan, votes)
 
     def accuse(self, peer, ledger):
         """Any one or two statements by one peer, honest or not."""

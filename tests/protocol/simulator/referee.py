@@ -208,7 +208,10 @@ class Referee:
         length = max(replica.best.height, peer.ledger.head.height)
         assert len(peer.disk) <= 60 + 4 * length + 12 * replica.outlook.round, "the journal grows"
         assert len(replica.early) <= MOST_EARLY, "memory grows"
-        assert len(replica.log.tree._heads) <= length + MOST_HEADS_OFF_THE_LOG, "memory grows"
+        heads = list(replica.log.tree._heads.values())
+        side_game = max(head.round for head in heads)  # a head to each round
+        assert side_game <= 255, "memory grows"
+        assert len(heads) <= length + side_game + MOST_HEADS_OFF_THE_LOG, "memory grows"
         if replica.outlook.is_halted:
             assert len(replica.loose()) <= MOST_LOOSE, "memory grows"
 

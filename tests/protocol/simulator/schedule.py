@@ -84,6 +84,8 @@ class Schedule:
         tricks, troubles = rng.choice([0.02, 0.06, 0.2]), rng.choice([0.01, 0.04, 0.1])
         # A quiet start, so that as many storms hit the middle and the end of a game as its deal.
         quiet = rng.choice([0, 10, 20, 30, 45]) * self.size
+        if self.adversary.scapegoat is not None:  # its plot takes several deals
+            quiet += 100 * self.size
         for step in range(quiet + rng.choice([20, 60, 120]) * self.size):
             peer, roll = rng.choice(self.honest), rng.random() + (step < quiet)
             if roll < tricks and self.adversary.identities:

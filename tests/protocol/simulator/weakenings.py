@@ -63,7 +63,11 @@ WEAKENINGS = {
     "its-signer-has-stopped": [
         (evidence, "_contradiction", "other.reach > plan.position[:2]", "False")
     ],
-    "a-deal-costs-a-seat": [(Signer, "may_deal_among", "return len", "return True or len")],
+    # The cap on deals stands behind a proof, and is needed only where that proof is not held.
+    "a-deal-costs-a-seat": [
+        (Signer, "may_deal_among", "return len", "return True or len"),
+        (evidence, "_contradiction", "other.position.epoch == plan.round", "False"),
+    ],
     "all-who-stay-sign": [(Ledger, "_restart", "!= plan.stayers(self.head)", "is None")],
     "all-sign-the-same": [(Ledger, "_restart", "restart.plan != plan", "False")],
 }
