@@ -459,3 +459,33 @@ def test_a_peer_that_has_entered_an_epoch_follows_a_member_to_a_late_win():
     assert ahead.now.result == (seat_of(winner), "stack") and party.audit(ahead.me).is_confirmed
     party.restart(ahead.me)
     assert ahead.now.result == (seat_of(winner), "stack")
+
+
+def test_two_seats_with_nobody_at_them_do_not_echo_a_vote_that_was_taken_back():
+    party = paused(5)
+    slow = active_peer(party).me
+    person, one, other, _ = (party.peers[n] for n in others_than(party, slow))
+    party.wait(max(PATIENCE, IDLE_AFTER))
+
+    def hear_vote(voter, *hearers):
+        voter.work()
+        vote = voter.replica.dropouts.votes[voter.me]
+        tell(party, voter.me, vote.statement.data, [hearer.me for hearer in hearers])
+        return vote.says
+
+    for peer in (one, other):
+        peer.do(do.VoteByItself(True))
+    person.do(do.VoteAgainst(frozenset([slow])))
+    hear_vote(person, one)
+    one.work()
+    person.do(do.VoteAgainst(frozenset()))
+    assert hear_vote(person, one, other).least is None
+    seconded = one.replica.dropouts.votes[one.me]
+    tell(party, one.me, seconded.statement.data, [other.me])
+    for _ in range(5):  # each word crosses the other's on the wire
+        one.work(), other.work()
+        votes = [peer.replica.dropouts.votes[peer.me] for peer in (one, other)]
+        tell(party, one.me, votes[0].statement.data, [other.me])
+        tell(party, other.me, votes[1].statement.data, [one.me])
+    assert [vote.says.count for vote in votes] == [1, 1]
+    assert not one.ledger.table.gone
