@@ -8,12 +8,12 @@ from functools import partial
 from scripts.players import ON_LOOPBACK, Player
 
 
-def run(program, folder, *words):
+def run(program, folder, *words, status=0):
     env = os.environ | {"P2PSPITE_HOME": str(folder / "home")}
     options = {"cwd": folder, "env": env, "input": "", "encoding": "utf-8"}
     done = subprocess.run([*program, *words], capture_output=True, **options)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
+    assert status is None or (done.returncode, done.stderr) == (status, "")
+    return done.stdout + done.stderr
 
 
 def check_plugins_and_the_arena(program, folder):
@@ -24,6 +24,10 @@ def check_plugins_and_the_arena(program, folder):
         (bot["wins"], 0) for bot in one["bots"]
     ]
     assert two["decisions"] == one["decisions"] > 0
+    (folder / "needy.py").write_text("import numpy\n")
+    assert "use an installed p2pspite" in " ".join(
+        run(program, folder, "bots", "--plugins", "needy.py", status=None).split()
+    )
 
 
 def check_a_game_found_by_mdns(program, folder):

@@ -9,11 +9,13 @@ from pathlib import Path
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
 from p2pspite.storage import home
+from p2pspite.system import IS_STANDALONE
 
 MAX_LOG_SIZE = 1024 * 1024
 MAX_DETAIL = 8000
 
 _INSTALL = "install it beside p2pspite; with `uv tool install`, add --with PACKAGE"
+_NOT_ON_A_STICK = "the standalone program takes no packages; use an installed p2pspite"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -45,7 +47,7 @@ class Fault(Exception):
         if isinstance(error, SyntaxError) and error.lineno:
             summary += f" (line {error.lineno})"
         elif isinstance(error, ModuleNotFoundError):
-            summary += f" ({_INSTALL})"
+            summary += f" ({_NOT_ON_A_STICK if IS_STANDALONE else _INSTALL})"
         return cls(FaultKind.EXCEPTION, f"raised {summary}", "".join(report.format()))
 
 

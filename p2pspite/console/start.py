@@ -19,7 +19,9 @@ _Choice = TypeVar("_Choice")
 def require_terminal(plain: bool) -> None:
     """Raise unless somebody can play here. Plain mode also works through pipes."""
     streams = (sys.stdin, sys.stdout)
-    if not all(streams) or not (plain or all(stream.isatty() for stream in streams)):
+    if not all(streams):
+        raise UsageError("There is no terminal to play in, as input or output is closed. Open one.")
+    if not (plain or all(stream.isatty() for stream in streams)):
         raise UsageError(
             "There is no terminal to play in. Run this in one (in Git Bash, through `winpty`), "
             "or add --plain to play line by line."

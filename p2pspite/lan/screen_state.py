@@ -1,6 +1,5 @@
 """The one function that derives what a LAN table's front end shows."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -13,6 +12,7 @@ from p2pspite.protocol.opening import Member, Seat, Terms, seats_for
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.rules import View
 from p2pspite.session.table_state import Presence, SeatState, Stage, TableState
+from p2pspite.system.processes import as_typed
 
 MAX_OTHER_ADDRESSES = 3
 
@@ -45,7 +45,7 @@ def _at_table(stage: Stage, terms: Terms, own: OwnFacts) -> TableState:
 
 def _in_lobby(stage: Stage, lobby: LobbyFacts, own: OwnFacts) -> TableState:
     offer, (address, *others) = lobby.offer, _addresses(own)
-    code = f" --code {shlex.quote(own.code)}" if own.code and plain_code(own.code) else ""
+    code = f" --code {as_typed([own.code])}" if own.code and plain_code(own.code) else ""
     lost = f"Lost the link to {offer.members[0].nickname}, the host. Trying again."
     return replace(
         _at_table(stage, offer.terms, own),

@@ -1,6 +1,7 @@
 """Reaching a listener at whichever of its addresses answers first."""
 
 import asyncio
+import ipaddress
 import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -207,11 +208,19 @@ def _explain(error: OSError | ValueError) -> str | None:
     return "the connection failed"
 
 
+def _is_public(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.IPv4Address(host).is_global  # IPv6 has public addresses on a LAN too
+    return False
+
+
 def unreachable(failures: dict[Address, str]) -> Unreachable:
     tried = ", ".join(
         f"{clean(format_address(address), 80)} ({why})" for address, why in failures.items()
     )
     advice = "Check the address on the host's screen, and that the table is still open"
+    if all(_is_public(host) for host, _ in failures):
+        advice = "Check that the table is open, and that its router forwards that port to the host"
     if _NO_ANSWER in failures.values():
         advice += ". A firewall or guest Wi-Fi may be in the way: run `p2pspite doctor`"
     return Unreachable(f"Cannot reach {tried}.", f"{advice}.")

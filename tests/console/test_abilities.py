@@ -17,18 +17,18 @@ KEY_CODES = {
     "kitty": "\x1b[102u\x1b[57401;129u",
     "kitty's enter": "7\u3000s2\x1b[13;65u",
     "xterm's other keys": "\x1b[27;2;70~2",
+    "kitty in Russian, after the keypad's 5": "\x1bOE\x1b[1072u2",
+    "xterm in Russian capitals": "\x1b[27;2;1040~2",
     "line feed": "7 s2\n",
 }
 
 
-def test_each_code_for_a_digit_a_letter_or_enter_works(home):
+@pytest.mark.parametrize("keys", KEY_CODES.values(), ids=KEY_CODES)
+def test_each_code_for_a_digit_a_letter_or_enter_works(home, keys):
     with Terminal(home, *GAME, "--pace", "30") as terminal:
-        for keys in KEY_CODES.values():
-            terminal.wait_for(SETTLED)
-            terminal.press(keys)
-            terminal.wait_for("Spite window")
-            assert "You store 7 on s2" in terminal.text
-            terminal.type("undo")
+        terminal.wait_for(SETTLED)
+        terminal.press(keys)
+        terminal.wait_for("You store 7 on s2")
 
 
 def test_a_carriage_return_and_a_line_feed_are_one_enter(home):

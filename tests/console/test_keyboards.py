@@ -32,7 +32,7 @@ async def test_a_letter_and_a_digit_store_a_card(keys):
         assert stage.moves == ["store 9 s1"]
 
 
-@pytest.mark.parametrize(("key", "pile"), [*zip("&é\"'+ěšč", "12341234", strict=True)])
+@pytest.mark.parametrize(("key", "pile"), [*zip("&é\"'+ěščÉŠ", "1234123423", strict=True)])
 async def test_an_unshifted_digit_points_at_its_pile_and_enter_takes_it(key, pile):
     async with staged(TABLE) as stage:
         stage.press("d", key)

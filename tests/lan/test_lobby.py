@@ -102,7 +102,7 @@ async def test_of_two_who_want_the_last_seat_one_is_told_that_the_table_is_full(
 async def test_a_code_keeps_strangers_out_and_its_holders_link_up(room):
     ann = room.host(seats=3, code="Blue Fox")
     await ann.reach(Stage.LOBBY)
-    assert ann.state.join_command.endswith(" --code 'Blue Fox'")
+    assert ann.state.join_command.replace('"', "'").endswith(" --code 'Blue Fox'")
     assert "needs a code" in await refusal(await room.join(ann, "eve"))
     assert "not this table's code" in await refusal(await room.join(ann, "eve", code="red fox"))
     guests = [await room.join(ann, name, code="bluefox") for name in ("bob", "cy")]

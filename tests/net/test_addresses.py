@@ -2,6 +2,7 @@ import pytest
 
 from p2pspite.common.errors import UsageError
 from p2pspite.net.addresses import format_address, local_hosts, parse_address
+from p2pspite.net.dial import unreachable
 
 
 @pytest.mark.parametrize(
@@ -45,3 +46,10 @@ def test_a_chosen_interface_is_the_only_host():
 def test_a_wrong_interface_gets_the_choices(interface):
     with pytest.raises(UsageError, match=r"not an address of this machine.*127\.0\.0\.1"):
         local_hosts(interface)
+
+
+@pytest.mark.parametrize(
+    ("host", "advice"), [("192.168.1.10", "on the host's screen"), ("1.2.3.4", "router forwards")]
+)
+def test_the_advice_fits_the_address_that_was_tried(host, advice):
+    assert advice in str(unreachable({(host, 40123): "nothing listens on that port"}))

@@ -33,6 +33,7 @@ def _by_character(keys: str, layouts: Iterable[str]) -> dict[str, str]:
 
 _LETTER_AT = _by_character(_QWERTY, _LETTERS.values())
 _DIGIT_AT = _by_character("123456789", _DIGITS.values())
+KNOWN_KEYS = frozenset([*_LETTER_AT, *_DIGIT_AT])
 _UNSHIFTED_NUMBER = re.compile(rf"(?i)[bsp]?[0-9{re.escape(''.join(_DIGIT_AT))}]+")
 
 
@@ -56,7 +57,7 @@ def latin(text: str) -> str:
 
 def digit_on(key: str) -> str:
     """The digit that may share this character's key. Empty if none is known to."""
-    return _DIGIT_AT.get(key, "")
+    return _DIGIT_AT.get(key.lower(), "")
 
 
 def as_meant(line: str, names: Iterable[str] = ()) -> str:

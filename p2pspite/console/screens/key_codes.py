@@ -10,6 +10,8 @@ from typing import Any
 from prompt_toolkit.input.ansi_escape_sequences import ANSI_SEQUENCES
 from prompt_toolkit.keys import Keys
 
+from p2pspite.console.input.layouts import KNOWN_KEYS
+
 _KEYPAD = "0123456789./*-+\r=,"
 _IN_APPLICATION_MODE = "pqrstuvwxynojmkMXl"
 _FIRST_OF_KITTYS_KEYPAD = 57399
@@ -23,7 +25,10 @@ def teach_key_codes() -> None:
     known: dict[str, Any] = ANSI_SEQUENCES
     for key, last in zip(_KEYPAD, _IN_APPLICATION_MODE, strict=True):
         known[f"\x1bO{last}"] = _NAMED.get(key, key)
-    by_number = {ord(key): key for key in [*_NAMED, *map(chr, range(32, 127))]}
+    known["\x1bOE"] = Keys.Ignore  # the keypad's 5 without Num Lock
+    others = "".join(KNOWN_KEYS)
+    keys = [*_NAMED, *map(chr, range(32, 127)), *others, *others.upper()]
+    by_number = {ord(key): key for key in keys}
     by_number |= dict(enumerate(_KEYPAD, _FIRST_OF_KITTYS_KEYPAD))
     for number, key in by_number.items():
         meant = _NAMED.get(key, key)
