@@ -47,7 +47,8 @@ class Waiting:
         self._timed_at: object = None
         self._due_since: dict[Debt, float] = {}
         self._lost_since: dict[int, float] = {}
-        self._voted_against: set[int] = set()  # by others, at any time at this head
+        # It outlasts the vote, or two peers could echo each other's withdrawals for ever.
+        self._protested: set[Debt] = set()  # overdue while another's vote stood against its peer
 
     def lost(self) -> frozenset[int]:
         return frozenset(peer for peer in self._lost_since if self._is_lost(peer, LOST_AFTER))
@@ -55,7 +56,6 @@ class Waiting:
     def review(self, reachable: Collection[int], now: float) -> Review:
         outlook, me = self._replica.outlook, self._replica.me
         self._start_clocks(outlook, reachable, now)
-        self._note_votes(outlook)
         debts = self._timed(self._debts(outlook))
         # Peers differ on who is lost, so a vote insists only on those whose turn it is, if it can.
         due = [debt for debt in debts if debt.kind is not Owes.A_LATER_SLOT]
@@ -84,15 +84,9 @@ class Waiting:
     def _start_clocks(self, outlook: Outlook, reachable: Collection[int], now: float) -> None:
         self._now = now
         if self._timed_at != (timed_at := (outlook.head.hash, outlook.round)):
-            self._timed_at, self._due_since, self._voted_against = timed_at, {}, set()
+            self._timed_at, self._due_since, self._protested = timed_at, {}, set()
         lost = (peer for peer in outlook.head.members if peer not in reachable)
         self._lost_since = {peer: self._lost_since.get(peer, now) for peer in lost}
-
-    def _note_votes(self, outlook: Outlook) -> None:
-        """One that is taken back still counts, or two peers could echo each other for ever."""
-        for voter, vote in self._replica.dropouts.votes.items():
-            if voter != self._replica.me and vote.is_open(outlook.head.position, outlook.round):
-                self._voted_against.update(vote.says.most)
 
     def _debts(self, outlook: Outlook) -> list[Debt]:
         if plan := outlook.plan:
@@ -113,6 +107,8 @@ class Waiting:
     def _timed(self, debts: list[Debt]) -> list[Debt]:
         for debt in debts:
             self._due_since.setdefault(debt, self._now)
+            if self._is_idle(debt, self._patience) and self._is_voted_against(debt.peer):
+                self._protested.add(debt)
         return debts
 
     def _peers(self, debts: list[Debt], test: Callable[[Debt], bool]) -> frozenset[int]:
@@ -147,6 +143,16 @@ class Waiting:
         """One who is there but slow to decide is given much longer, unless another has voted."""
         if self._is_lost(debt.peer, max(seconds, LOST_AFTER)):
             return True
-        if debt.kind is Owes.A_DECISION and debt.peer not in self._voted_against:
+        if debt.kind is Owes.A_DECISION and debt not in self._protested:
             seconds = max(seconds, IDLE_FOR_GOOD)
         return self._is_idle(debt, seconds)
+
+    def _is_voted_against(self, peer: int) -> bool:
+        replica = self._replica
+        return any(
+            voter != replica.me
+            and voter in replica.best.members
+            and peer in vote.says.most
+            and vote.is_open(replica.best.position, replica.outlook.round)
+            for voter, vote in replica.dropouts.votes.items()
+        )

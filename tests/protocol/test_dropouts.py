@@ -489,3 +489,18 @@ def test_two_seats_with_nobody_at_them_do_not_echo_a_vote_that_was_taken_back():
         tell(party, other.me, votes[1].statement.data, [one.me])
     assert [vote.says.count for vote in votes] == [1, 1]
     assert not one.ledger.table.gone
+
+
+def test_a_vote_during_a_short_absence_does_not_hurry_a_thinker_who_is_back():
+    party = paused(3)
+    slow = active_peer(party).me
+    person, bot = (party.peers[n] for n in others_than(party, slow))
+    bot.do(do.VoteByItself(True))
+    drop_out(party, slow)
+    party.vote([person.me], [slow])
+    party.run()
+    assert bot.now.votes
+    party.rejoin(slow)
+    party.wait(3)
+    party.wait(max(PATIENCE, IDLE_AFTER))
+    assert not bot.now.votes
