@@ -1,5 +1,6 @@
 """msgpack with limits, and shape checks for data that came from someone else."""
 
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import msgpack
@@ -62,8 +63,13 @@ def _check_plain(value: Any, depth_left: int) -> None:
 
 def kind_of(data: bytes) -> str:
     """The word that a message starts with, read without the rest; empty if there is none."""
+    return _first_word(data[:_KIND_WITHIN])
+
+
+@lru_cache(16)  # each layer that a message passes asks again
+def _first_word(start: bytes) -> str:
     reader = msgpack.Unpacker(max_buffer_size=_KIND_WITHIN)
-    reader.feed(data[:_KIND_WITHIN])
+    reader.feed(start)
     try:
         word = reader.unpack() if reader.read_array_header() else None
     except (ValueError, TypeError, msgpack.UnpackException):

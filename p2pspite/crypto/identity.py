@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import secrets
+from functools import lru_cache
 
 from nacl import bindings
 from nacl.exceptions import BadSignatureError
@@ -37,6 +38,7 @@ def is_sound_key(key: bytes) -> bool:
     return len(key) == KEY_SIZE and bindings.crypto_core_ed25519_is_valid_point(key)
 
 
+@lru_cache(64)
 def fingerprint(key: bytes) -> str:
     """Sixty bits of a key's hash, short enough to read out across a room."""
     letters = base64.b32encode(hashlib.sha256(key).digest()).decode().lower()

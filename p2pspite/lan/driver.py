@@ -17,6 +17,7 @@ from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.storage.journal import Addresses, Journal
 
 _Outcome = TypeVar("_Outcome")
+_WORK, _WORKED = Work(), Worked()
 
 
 class _Incoming(NamedTuple):
@@ -48,6 +49,7 @@ class Driver:
         self._report = report
         self._node: Node | None = None
         self._queue: list[tuple[_Job, asyncio.Future[Sequence[NodeEvent]]]] = []
+        self._unshown: list[Snapshot] = []
         self._wake = asyncio.Event()
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
@@ -70,14 +72,15 @@ class Driver:
                 raise Malformed(event.why)
 
     async def run(self) -> None:
-        self._node = node = await self._call(self._restore, is_quick=False)
+        self._node = node = await self._in_thread(self._restore)
         while True:
             self._wake.clear()
             batch = self._queue.copy()
             outcomes = [await self._do(node, job) for job, _ in batch]
             # One piece of work at a time, so that others can check it while the next is made.
-            if Worked() in await self._do(node, Work()):
+            if _WORKED in await self._do(node, _WORK):
                 self._wake.set()
+            self._show()  # last, as the whole table waits for what is sent
             del self._queue[: len(batch)]
             for (_, done), events in zip(batch, outcomes, strict=True):
                 if not done.done():
@@ -112,41 +115,45 @@ class Driver:
             return Node(opening, self._identity, records, is_resumed=journal.resumed)
 
     async def _do(self, node: Node, job: _Job) -> Sequence[NodeEvent]:
-        match job:
-            case Addresses():
-                self._journal.append([job])
-                return ()
-            case DiscardJournal():
-                self._journal.discard()
-                return ()
-            case _Incoming(link, data):
-                call, is_quick = partial(node.receive, link, data), node.is_quick(data)
-            case _:
-                call = partial(node.command, job)
-                is_quick = node.is_quick() and not isinstance(job, MakeRecord)
+        if isinstance(job, Addresses):
+            self._journal.append([job])
+            return ()
+        if isinstance(job, DiscardJournal):
+            self._journal.discard()
+            return ()
+        if isinstance(job, _Incoming):
+            call, is_quick = partial(node.receive, *job, clock.now()), node.is_quick(job.data)
+        else:
+            call = partial(node.command, job, clock.now())
+            is_quick = node.is_quick() and not isinstance(job, MakeRecord)
         self._is_all_stored = False
-        events = await self._call(partial(call, clock.now()), is_quick=is_quick)
+        # A move takes less time to check than a thread takes to wake.
+        events = call() if is_quick else await self._in_thread(call)
         for event in events:
-            await self._carry_out(event)
+            if isinstance(event, Send):
+                self._send(event.link, event.data)
+            elif isinstance(event, Changed):
+                self._unshown.append(event.now)
+            elif isinstance(event, Store):
+                await self._store(event)
         self._is_all_stored = True
         return events
 
-    async def _carry_out(self, event: NodeEvent) -> None:
-        match event:
-            case Store(records, must_survive):
-                store = partial(self._journal.append, records, must_survive=must_survive)
-                await self._call(store, is_quick=not must_survive or self._journal.syncs_quickly)
-            case Send(link, data):
-                self._send(link, data)
-            case Changed(now):
-                self.now = now
-                self._report(now)
-                self._changed.set()
+    async def _store(self, event: Store) -> None:
+        if not event.must_survive or self._journal.syncs_quickly:
+            self._journal.append(event.records, must_survive=event.must_survive)
+        else:
+            await self._in_thread(partial(self._journal.append, event.records, must_survive=True))
 
-    async def _call(self, work: Callable[[], _Outcome], *, is_quick: bool) -> _Outcome:
-        """A move takes less time to check than a thread takes to wake."""
-        if is_quick:
-            return work()
+    def _show(self) -> None:
+        unshown, self._unshown = self._unshown, []
+        for now in unshown:
+            self.now = now
+            self._report(now)
+            self._changed.set()
+
+    async def _in_thread(self, work: Callable[[], _Outcome]) -> _Outcome:
+        self._show()
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
 

@@ -1,7 +1,7 @@
 """The one function that derives what a LAN table's front end shows."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 
 from p2pspite.common.text import listed
 from p2pspite.crypto.identity import fingerprint
@@ -18,6 +18,9 @@ MAX_OTHER_ADDRESSES = 3
 
 _WAYS_OUT = "Wait, `quit` for now, or `leave`."
 
+# The state is derived several times a move, and its seats seldom change.
+_seat = lru_cache(32)(SeatState)
+
 
 def table_state(stage: Stage, facts: Facts, own: OwnFacts) -> TableState:
     match facts:
@@ -30,8 +33,9 @@ def table_state(stage: Stage, facts: Facts, own: OwnFacts) -> TableState:
             return _in_game(stage, facts, own)
 
 
-def _at_table(stage: Stage, terms: Terms, own: OwnFacts) -> TableState:
-    return TableState(
+def _at_table(stage: Stage, terms: Terms, own: OwnFacts) -> Callable[..., TableState]:
+    return partial(
+        TableState,
         stage,
         terms.rules,
         terms.table,
@@ -44,11 +48,10 @@ def _at_table(stage: Stage, terms: Terms, own: OwnFacts) -> TableState:
 
 
 def _in_lobby(stage: Stage, lobby: LobbyFacts, own: OwnFacts) -> TableState:
-    offer, (address, *others) = lobby.offer, _addresses(own)
+    offer, (address, *others) = lobby.offer, _addresses(own.hosts, own.port)
     code = f" --code {as_typed([own.code])}" if own.code and plain_code(own.code) else ""
     lost = f"Lost the link to {offer.members[0].nickname}, the host. Trying again."
-    return replace(
-        _at_table(stage, offer.terms, own),
+    return _at_table(stage, offer.terms, own)(
         seats=_seats(offer.members, seats_for(offer.members), {}, own),
         capacity=offer.capacity,
         hosting=lobby.is_host,
@@ -63,11 +66,10 @@ def _in_lobby(stage: Stage, lobby: LobbyFacts, own: OwnFacts) -> TableState:
 
 def _in_game(stage: Stage, game: GameFacts, own: OwnFacts) -> TableState:
     opening, now = game.opening, game.now
-    seats = _seats(opening.members, now.seats if now else opening.seats, game.presence, own)
-    state = replace(
+    state = partial(
         _at_table(stage, opening.terms, own),
-        seats=seats,
-        join_command=f"p2pspite resume {_addresses(own)[0]}",
+        seats=_seats(opening.members, now.seats if now else opening.seats, game.presence, own),
+        join_command=f"p2pspite resume {_addresses(own.hosts, own.port)[0]}",
         allows_votes=opening.version > 1,
         view=_view(game, now) if now else None,
         delay=_delay(stage, game, own),
@@ -75,9 +77,8 @@ def _in_game(stage: Stage, game: GameFacts, own: OwnFacts) -> TableState:
         ending=game.ending,
     )
     if now is None or game.ending:
-        return state
-    return replace(
-        state,
+        return state()
+    return state(
         progress=(game.shuffles - now.shuffles_left, game.shuffles) if game.shuffles else None,
         window_left=game.window_left if len(now.window) > 1 and game.window_left else None,
         holds_left=now.holds_left,
@@ -123,7 +124,7 @@ def _seats(
     own: OwnFacts,
 ) -> tuple[SeatState, ...]:
     return tuple(
-        SeatState(
+        _seat(
             name,
             bot=bot is not None,
             you=bot is None and members[peer].key == own.key,
@@ -138,14 +139,13 @@ def _seats(
     )
 
 
-def _addresses(own: OwnFacts) -> list[str]:
+@lru_cache(1)
+def _addresses(hosts: tuple[str, ...], port: int) -> tuple[str, ...]:
     """As they are typed, best first. A link-local IPv6 address is a last resort."""
-    first, *rest = own.hosts
+    first, *rest = hosts
     others = [
         host for host in rest if not (":" in host and (ip := parse_ip(host)) and ip.is_link_local)
     ]
-    addresses = (
-        format_address((host, own.port)) for host in [first, *others[:MAX_OTHER_ADDRESSES]]
-    )
+    addresses = (format_address((host, port)) for host in [first, *others[:MAX_OTHER_ADDRESSES]])
     # Double quotes are the ones that every system's shell takes.
-    return [f'"{address}"' if "[" in address else address for address in addresses]
+    return tuple(f'"{address}"' if "[" in address else address for address in addresses)

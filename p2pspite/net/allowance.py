@@ -18,6 +18,9 @@ class Allowance:
         self._counted_at = now
         return self._tokens
 
+    def is_in_debt(self) -> bool:
+        return self._tokens < 0 and self.left() < 0  # which seldom needs the clock
+
     def spend(self, tokens: float) -> None:
         self._tokens = self.left() - tokens
 

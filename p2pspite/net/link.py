@@ -247,8 +247,8 @@ class Link(asyncio.Protocol):
         pause = self._why_ended is None and (
             len(self._frames) > _MAX_QUEUED_FRAMES
             or self._queued_bytes > MAX_FRAME
-            or self._frame_allowance.left() < 0
-            or self._byte_allowance.left() < 0
+            or self._frame_allowance.is_in_debt()
+            or self._byte_allowance.is_in_debt()
             or (not self.key and len(self._partial) > _HEADER + MAX_HANDSHAKE_FRAME)
         )
         if pause != self._paused:

@@ -71,6 +71,8 @@ class Dropouts:
 
     def signed_by(self, author: int, above: int) -> Iterator[Statement]:
         """Its restarts of a higher round, its tallest of that one, and either inside entries."""
+        if author not in self._tallest and author not in self._restarts and not self._epochs:
+            return
         yield from (each.restart.statement for each in self.restarts_by(author, above))
         if tallest := self._tallest.get(author, {}).get(above):
             yield tallest.restart.statement
@@ -128,6 +130,8 @@ class Dropouts:
         self, best: Head, proven: Collection[int], leavers: Collection[int], is_stuck: bool
     ) -> Outlook:
         """`is_stuck` says that a member can never fill its slots at the best head."""
+        if not (proven or leavers or self._restarts):
+            return Outlook(best, best.round, frozenset(), (), is_stuck)
         cheats = frozenset(peer for peer in proven if peer in best.members)
         left = tuple(sorted(peer for peer in leavers if peer in best.members))
         live = [

@@ -1,7 +1,7 @@
 """Heads: the points of a log that has been checked. Together they make a tree."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from p2pspite.crypto.group import digest
 from p2pspite.protocol.statements import Position, Say, Statement
@@ -16,18 +16,14 @@ class Head:
     entry: Entry  # what leads here from `before`
     members: tuple[int, ...]
     is_over: bool
+    # The position's parts, which every walk along a branch reads.
+    round: int = field(init=False)
+    height: int = field(init=False)
+    hash: bytes = field(init=False)
 
-    @property
-    def hash(self) -> bytes:
-        return self.position.parent
-
-    @property
-    def height(self) -> int:
-        return self.position.height
-
-    @property
-    def round(self) -> int:
-        return self.position.epoch
+    def __post_init__(self) -> None:
+        for name, part in zip(("round", "height", "hash"), self.position, strict=True):
+            object.__setattr__(self, name, part)
 
     @property
     def is_restart(self) -> bool:

@@ -1,10 +1,10 @@
 """What peers send each other during a game. Only the statements inside are signed."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
-from msgspec import Meta
+from msgspec import DecodeError, Meta, msgpack
 
-from p2pspite.common.shapes import Shape
+from p2pspite.common.shapes import Shape, decode
 from p2pspite.protocol.evidence import MAX_PARTS
 from p2pspite.protocol.payloads import Hash, Peers, Statements
 from p2pspite.protocol.statements import MAX_HEIGHT
@@ -58,3 +58,16 @@ class Rival(Shape, frozen=True, tag="rival"):
 
 
 Message = Tell | Standing | OldLog | Branch | Want | Proof | Rival
+
+_TELL = msgpack.Decoder(Tell)
+_TELL_START = msgpack.encode(Tell(b""))[:-2]
+
+
+def read_message(data: bytes) -> Message:
+    """Raises Malformed. Nearly all are a `Tell`, which is flat, and so needs no limits."""
+    try:
+        if data.startswith(_TELL_START):
+            return _TELL.decode(data)
+    except DecodeError:
+        pass  # the long way says what is wrong
+    return cast(Message, decode(data, Message))

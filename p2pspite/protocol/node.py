@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from p2pspite.common.packing import Malformed, kind_of
-from p2pspite.common.shapes import decode, encode
+from p2pspite.common.shapes import encode
 from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.identity import Identity
 from p2pspite.protocol import commands as do
@@ -12,7 +12,7 @@ from p2pspite.protocol.closer import Closer, result_to_accept
 from p2pspite.protocol.evidence import MAX_PARTS
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.journalled import MUST_SURVIVE, Journalled, Left, NewSecret
-from p2pspite.protocol.messages import Message
+from p2pspite.protocol.messages import read_message
 from p2pspite.protocol.mover import Mover
 from p2pspite.protocol.node_events import Changed, NodeEvent, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.opening import Opening
@@ -107,7 +107,7 @@ class Node:
     def receive(self, link: int, data: bytes, now: float) -> list[NodeEvent]:
         self._now = now
         try:
-            self._gossip.receive(link, decode(data, Message), now)
+            self._gossip.receive(link, read_message(data), now)
         except Malformed as fault:
             return [*self._events(), Refuse(link, str(fault))]
         return self._events()

@@ -23,6 +23,7 @@ class Reporter:
         self._remarks: list[Remark] = []
         self._views: dict[int, View] = {}
         self._viewed: Position | None = None
+        self._last_asked: tuple[Position, int] | None = None
         self._shown: object = None
 
     def overhear(self, fresh: Iterable[Statement]) -> None:
@@ -88,11 +89,12 @@ class Reporter:
         step, table, pool = replica.ledger.step, replica.ledger.table, replica.pool
         is_routine = step is not None and step.kind is Say.SHARES
         asked = self._mover.asked() if self._mover else None
-        is_asked = asked is not None and (pool.window_ready or asked == table.game.active)
+        if asked is not None and (pool.window_ready or asked == table.game.active):
+            self._last_asked = replica.ledger.position, asked  # an answer is no news to its giver
         return (
             status,
             self._viewed if is_routine else replica.ledger.position,
-            asked if is_asked else None,
+            self._last_asked,
             len(replica.cheats),
             (len(closings.leaves), len(closings.results), len(closings.keys)),
             sum(vote.says.count for vote in replica.dropouts.votes.values()),

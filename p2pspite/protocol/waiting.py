@@ -57,6 +57,10 @@ class Waiting:
         outlook, me = self._replica.outlook, self._replica.me
         self._start_clocks(outlook, reachable, now)
         debts = self._timed(self._debts(outlook))
+        is_recent = now - min(self._due_since.values(), default=now) < IDLE_AFTER
+        if is_recent and not self._lost_since and not outlook.is_halted:
+            self.wish = frozenset()
+            return Review()
         # Peers differ on who is lost, so a vote insists only on those whose turn it is, if it can.
         due = [debt for debt in debts if debt.kind is not Owes.A_LATER_SLOT]
         given_up = self._peers(due, self._has_given_up) or self._peers(debts, self._has_given_up)

@@ -10,6 +10,7 @@ import time
 BEAT = 1.0
 """Whoever owns such a clock reads it at least this often."""
 _LONGEST_STEP = 3 * BEAT
+_TOO_SHORT_TO_NOTE = BEAT / 100
 
 
 class AwakeClock:
@@ -19,8 +20,10 @@ class AwakeClock:
         self._lock = threading.Lock()
 
     def now(self) -> float:
+        if 0 <= (now := time.monotonic()) - self._read_at < _TOO_SHORT_TO_NOTE:
+            return now - self.slept
         with self._lock:
-            before, self._read_at = self._read_at, time.monotonic()
-            if (step := self._read_at - before) > _LONGEST_STEP:
+            if (step := (now := time.monotonic()) - self._read_at) > _LONGEST_STEP:
                 self.slept += step - BEAT
-            return self._read_at - self.slept
+            self._read_at = now  # last, for those who read without the lock
+            return now - self.slept
