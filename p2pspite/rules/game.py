@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from functools import cache
 from operator import index
 from os import PathLike
 from typing import TYPE_CHECKING, Final, SupportsIndex
@@ -102,12 +103,10 @@ class Game(Dealing):
 
     def view(self, seat: SupportsIndex | None = None) -> "View":
         """What a seat knows; by default the seat `to_act`."""
-        from p2pspite.rules.view import View
-
         viewer = self.to_act if seat is None else index(seat)
         if not 0 <= viewer < self.seats:
             raise IndexError(f"This game's seats are 0 to {self.seats - 1}, not {viewer}.")
-        return View(self, viewer)
+        return _view_class()(self, viewer)
 
     def values_denied_by(self, move: Move) -> int:
         """The forced values that, by making this move, the active player claims not to hold."""
@@ -296,3 +295,11 @@ class Game(Dealing):
         self._draw_to(seat, self.rules.hand_size)
         if not self.result:
             self.open_window()
+
+
+@cache
+def _view_class() -> "type[View]":
+    """Its module imports this one, and an import in each call would be a tenth of a view's cost."""
+    from p2pspite.rules.view import View
+
+    return View

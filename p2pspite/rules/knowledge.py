@@ -34,7 +34,7 @@ class Knowledge(NamedTuple):
 
     @staticmethod
     def of(game: State) -> "Knowledge":
-        return Knowledge(
+        fields = (
             game.playing,
             tuple(game.stacks),
             tuple(game.hands),
@@ -55,6 +55,7 @@ class Knowledge(NamedTuple):
             game._batches,
             game._backlog,
         )
+        return tuple.__new__(Knowledge, fields)  # twice as quick as the class's own
 
     def as_game(self, rules: Rules) -> Game:
         """A fresh game, in which a card that is not known has no face."""

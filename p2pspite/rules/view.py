@@ -42,12 +42,6 @@ class View:
     rules: Rules
     legal: tuple[Move, ...]
     known: Knowledge  # in the core's own form, for bots that need speed
-    turn: int
-    active: int
-    phase: Phase
-    result: Result | None
-    stalemate_count: int
-    draw_size: int
 
     def __init__(self, game: Game, seat: int, faces: Mapping[int, int] | None = None) -> None:
         """`faces` gives the seat's own hand, by serial, where `game` does not know it."""
@@ -94,6 +88,30 @@ class View:
         """The other seats still in the game, starting with the one that plays next."""
         in_order = self.players[self.seat + 1 :] + self.players[: self.seat]
         return tuple(player for player in in_order if player.playing)
+
+    @property
+    def turn(self) -> int:
+        return self.known.turn
+
+    @property
+    def active(self) -> int:
+        return self.known.active
+
+    @property
+    def phase(self) -> Phase:
+        return self.known.phase
+
+    @property
+    def result(self) -> Result | None:
+        return self.known.result
+
+    @property
+    def stalemate_count(self) -> int:
+        return self.known.shows
+
+    @property
+    def draw_size(self) -> int:
+        return len(self.known.draw)
 
     @property
     def hand(self) -> Cards:
@@ -174,18 +192,8 @@ def _view(seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) ->
 
 
 def _fill(view: View, seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) -> View:
-    vars(view).update(
-        seat=seat,
-        rules=rules,
-        legal=legal,
-        known=known,
-        turn=known.turn,
-        active=known.active,
-        phase=known.phase,
-        result=known.result,
-        stalemate_count=known.shows,
-        draw_size=len(known.draw),
-    )
+    own = vars(view)
+    own["seat"], own["rules"], own["known"], own["legal"] = seat, rules, known, legal
     return view
 
 

@@ -1,14 +1,19 @@
 """Standard input and output: their encodings, and output that cannot be written."""
 
+from __future__ import annotations
+
 import errno
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TextIO
 
 from p2pspite.system import IS_WINDOWS
+
+TYPE_CHECKING = False  # importing `typing` would make `--version` half as slow again
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any, TextIO
 
 
 class OutputLost(SystemExit):
