@@ -34,28 +34,7 @@ class Knowledge(NamedTuple):
 
     @staticmethod
     def of(game: State) -> "Knowledge":
-        fields = (
-            game.playing,
-            tuple(game.stacks),
-            tuple(game.hands),
-            tuple(map(tuple, game.stores)),
-            tuple(game.builds),
-            game.draw,
-            game.discard,
-            game.turn,
-            game.active,
-            game.to_act,
-            game.phase,
-            game.result,
-            game.moves_this_turn,
-            game.shows,
-            game.reshuffles,
-            game.next_serial,
-            tuple(game.ruled_out.items()),
-            game._batches,
-            game._backlog,
-        )
-        return tuple.__new__(Knowledge, fields)  # twice as quick as the class's own
+        return tuple.__new__(Knowledge, game.frozen_fields())  # twice as quick as the class's own
 
     def as_game(self, rules: Rules) -> Game:
         """A fresh game, in which a card that is not known has no face."""

@@ -198,6 +198,30 @@ class State:
         self.seed = None
         self.replace_hidden(_as_all_see_it)
 
+    def frozen_fields(self) -> tuple[object, ...]:
+        """Those of a `Knowledge`, in its order. They are gathered here, where it is compiled."""
+        return (
+            self.playing,
+            tuple(self.stacks),
+            tuple(self.hands),
+            tuple(map(tuple, self.stores)),
+            tuple(self.builds),
+            self.draw,
+            self.discard,
+            self.turn,
+            self.active,
+            self.to_act,
+            self.phase,
+            self.result,
+            self.moves_this_turn,
+            self.shows,
+            self.reshuffles,
+            self.next_serial,
+            tuple(self.ruled_out.items()),
+            self._batches,
+            self._backlog,
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """The state fields of a trace row. A card whose face is not known is None."""
         return {
