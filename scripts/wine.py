@@ -43,6 +43,8 @@ SYSTEM_TESTS = (
 SETTINGS = {
     "WINEPREFIX": str(FOLDER / "prefix"),
     "WINEDEBUG": "-all",
+    # PyInstaller looks along the path for the libraries that conda keeps there.
+    "WINEPATH": f"Z:{PYTHON.parent / 'Library' / 'bin'}".replace("/", "\\"),
     "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=",
     "LANG": "C.UTF-8",
 }

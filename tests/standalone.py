@@ -12,7 +12,7 @@ def run(program, folder, *words, status=0):
     env = os.environ | {"P2PSPITE_HOME": str(folder / "home")}
     options = {"cwd": folder, "env": env, "input": "", "encoding": "utf-8"}
     done = subprocess.run([*program, *words], capture_output=True, **options)
-    assert status is None or (done.returncode, done.stderr) == (status, "")
+    assert status is None or (done.returncode, done.stderr) == (status, ""), done.stderr
     return done.stdout + done.stderr
 
 

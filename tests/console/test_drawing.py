@@ -9,6 +9,7 @@ import pytest
 from p2pspite.bots.registry import load_bots
 from p2pspite.console.drawing.canvas import Canvas, cells, wrap
 from p2pspite.console.drawing.theme import STYLES, Glyphs
+from p2pspite.console.screens.screen import MIN_DRAWN_WIDTH
 from p2pspite.rules import Game
 from p2pspite.rules.events import narrate
 from p2pspite.rules.rulefile import extend
@@ -39,7 +40,8 @@ async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
             break
         if step % 3:
             continue
-        width, height = (80, 24) if step % 2 else (rng.randint(80, 240), rng.randint(24, 70))
+        least = (MIN_DRAWN_WIDTH + step // 6 % 2, 24)
+        width, height = least if step % 2 else (rng.randint(80, 240), rng.randint(24, 70))
         lines = stage.lines(width, height, list(Glyphs)[(step + 3) % 4])
         text = "\n".join(lines)
         assert {cells(line) for line in lines} == {width}

@@ -141,7 +141,7 @@ def test_it_survives_any_resize(home):
     with Terminal(home, *GAME, *["--bot", "easy"] * 3) as terminal:
         terminal.wait_for(SETTLED)
         usual = terminal.text
-        for size in [(79, 24), (80, 23), (1, 1), (3, 2), (40, 10)]:
+        for size in [(78, 24), (80, 23), (1, 1), (3, 2), (40, 10)]:
             terminal.resize(*size)
             if size[0] > 30:
                 terminal.wait_for(f"too small: {size[0]}x{size[1]}")

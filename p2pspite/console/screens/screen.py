@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 MIN_WIDTH = 80
 MIN_HEIGHT = 24
+MIN_DRAWN_WIDTH = MIN_WIDTH - 1  # on Windows, prompt_toolkit leaves the last column alone
 
 
 def nothing() -> None:

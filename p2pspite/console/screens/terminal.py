@@ -25,7 +25,7 @@ from p2pspite.console.drawing.theme import Glyphs
 from p2pspite.console.input.layouts import plain_form
 from p2pspite.console.screens.abilities import WIDTHS, colours, terminal_output
 from p2pspite.console.screens.key_codes import teach_key_codes
-from p2pspite.console.screens.screen import MIN_HEIGHT, MIN_WIDTH, Screen
+from p2pspite.console.screens.screen import MIN_DRAWN_WIDTH, MIN_HEIGHT, MIN_WIDTH, Screen
 from p2pspite.storage.settings import Settings
 from p2pspite.system import terminals
 from p2pspite.system.signals import handling, stopping
@@ -47,6 +47,7 @@ async def show(screen: Screen, work: Awaitable[object], settings: Settings) -> N
     with (
         _stray_output_held_back(),
         stopping(screen.close),
+        handling(terminal.interrupt, "SIGINT"),
         handling(terminal.suspend, "SIGTSTP"),
         handling(terminal.retake, "SIGCONT"),
     ):
@@ -124,6 +125,7 @@ class _Terminal(UIControl):
         await self._app.run_async(
             pre_run=lambda: task.add_done_callback(lambda _: self._exit()),
             set_exception_handler=False,
+            handle_sigint=False,  # it would not on Windows
         )
 
     def _measure(self, _: object) -> None:
@@ -143,6 +145,14 @@ class _Terminal(UIControl):
             self._app.output.erase_screen()
             self._app.output.cursor_goto(0, 0)
             self._app.invalidate()
+
+    def interrupt(self) -> None:
+        """Ctrl-C, where it comes as a signal."""
+        if self._app.is_running:
+            with set_app(self._app):
+                self._app.key_processor.send_sigint()
+        else:
+            self._screen.close()
 
     def suspend(self) -> None:
         async def away() -> None:
@@ -181,7 +191,7 @@ class _Terminal(UIControl):
     def create_content(self, width: int, height: int) -> UIContent:
         canvas = self._canvas = Canvas(width, height, self._glyphs)
         with self._faults_end_the_app():
-            if width < MIN_WIDTH or height + 1 < MIN_HEIGHT:
+            if width < MIN_DRAWN_WIDTH or height + 1 < MIN_HEIGHT:
                 _draw_too_small(canvas)
             else:
                 self._screen.draw(canvas)
