@@ -40,7 +40,9 @@ def test_a_saved_game_is_the_one_in_the_trace(capsys):
     printed = run(capsys, "arena greedy random --rules quick.toml --seed 1 --save 3 --trace one")
     *rows, end = games_in("all")[3]
     assert games_in("one") == [[*rows, end]]
-    record = read_local_record(Path(shlex.split(printed.err.partition(" replay ")[2])[0]))
+    # A backslash in a Windows path escapes nothing.
+    path = shlex.split(printed.err.partition(" replay ")[2], posix=False)[0].strip("'\"")
+    record = read_local_record(Path(path))
     game = Game(record.rules, 2, record.seed)
     for row, move in zip(rows, record.moves, strict=True):
         legal = [*map(str, game.legal_moves())]
