@@ -2,6 +2,7 @@
 
     sudo .venv/bin/python -m scripts.wine              the tests that touch the system
     sudo .venv/bin/python -m scripts.wine tests        any others, given as to pytest
+    sudo .venv/bin/pytest -n0 tests/wine/test_standalone.py    build and play the one-file program
 
 It needs Linux on x64, root, Debian's wine and wine64, binutils, micromamba and uv. The first run
 puts about 2 GB in the folder that P2PSPITE_WINE names, or else in your cache folder. Wine only
@@ -40,6 +41,7 @@ SYSTEM_TESTS = (
     "tests/console/test_plain.py",
     "tests/lan/test_journal.py",
 )
+FROM_LINUX = ("tests/wine/test_console.py", "tests/wine/test_mixed_table.py")
 SETTINGS = {
     "WINEPREFIX": str(FOLDER / "prefix"),
     "WINEDEBUG": "-all",
@@ -47,6 +49,8 @@ SETTINGS = {
     "WINEPATH": f"Z:{PYTHON.parent / 'Library' / 'bin'}".replace("/", "\\"),
     "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=",
     "LANG": "C.UTF-8",
+    # Otherwise each process may spend most of its life compiling what it imports.
+    "PYTHONDONTWRITEBYTECODE": "",
 }
 
 # Wine 8 lacks the library from which `cryptography` gets its random numbers.
@@ -128,7 +132,7 @@ def _call(*words: object) -> None:
 
 def pytest_on_windows(arguments: Sequence[str]) -> int:
     with Lan(1) as lan, windows_on(lan, 0) as windows:
-        flags = ["-n0", "-q", "-p", "no:cacheprovider"]
+        flags = ["-n2", "-q", "-p", "no:cacheprovider"]
         return windows.run(PYTHON, "-m", "pytest", *flags, *arguments, cwd=ROOT)
 
 
@@ -142,7 +146,7 @@ def main() -> int:
     if sys.argv[1:]:
         return pytest_on_windows(sys.argv[1:])
     inside = pytest_on_windows(SYSTEM_TESTS)
-    outside = subprocess.run([sys.executable, "-m", "pytest", "-n0", "-q", "tests/wine"], cwd=ROOT)
+    outside = subprocess.run([sys.executable, "-m", "pytest", "-n0", "-q", *FROM_LINUX], cwd=ROOT)
     return inside or outside.returncode
 
 
