@@ -39,7 +39,7 @@ def _run(arguments: list[str], commands: dict[str, str], version: str) -> int:
 
 
 def _main_parser(commands: dict[str, str], version: str) -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<10}{summary}" for name, summary in commands.items())
+    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in commands.items())
     parser = argparse.ArgumentParser(
         prog="p2pspite",
         usage="p2pspite [COMMAND] [options]",

@@ -1,4 +1,4 @@
-"""What `host`, `join` and `resume` share: their flags, and running the session."""
+"""What the commands that go on the LAN share: their flags, and running the session."""
 
 import argparse
 import os
@@ -6,21 +6,70 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from p2pspite.cli.flags import add_plain, add_plugins, registry_from, whole
+from p2pspite.cli.flags import add_plain, add_plugins, add_rules, registry_from, seconds, whole
 from p2pspite.common.errors import UsageError
-from p2pspite.rules import Reason
+from p2pspite.protocol.timing import DEFAULT_PATIENCE, MAX_CLOCK, MAX_PACE, MAX_PATIENCE, MIN_CLOCK
+from p2pspite.rules import Reason, load_rules
 
 if TYPE_CHECKING:
     from p2pspite.lan.options import TableOptions
     from p2pspite.session.base import Session
 
 
+def add_name_and_code(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", metavar="NICK", help="your nickname; it is remembered")
+    parser.add_argument("--code", metavar="CODE", help="the table's code, to keep strangers out")
+
+
+def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    """What a host chooses, as does a tournament's organiser."""
+    parser.add_argument(
+        "--bot", action="append", default=[], metavar="NAME", help="seat a bot (may repeat)"
+    )
+    add_rules(parser)
+    parser.add_argument(
+        "--pace",
+        type=seconds(0, MAX_PACE),
+        metavar="SECONDS",
+        help="the Spite window's length; 0 is as fast as possible, for bots",
+    )
+    parser.add_argument(
+        "--clock",
+        type=seconds(MIN_CLOCK, MAX_CLOCK),
+        default=0.0,
+        metavar="SECONDS",
+        help="the time for each decision of a person, after which a safe move is made",
+    )
+    parser.add_argument(
+        "--patience",
+        type=seconds(0, MAX_PATIENCE),
+        default=DEFAULT_PATIENCE,
+        metavar="SECONDS",
+        help=f"how long a lost player is waited for (default {DEFAULT_PATIENCE:g})",
+    )
+    parser.add_argument("--no-hints", action="store_true", help="turn `hint` off")
+    parser.add_argument("--no-watchers", action="store_true", help="let nobody watch")
+    parser.add_argument("--no-announce", action="store_true", help="no mDNS: join by address")
+
+
+def table_choices(args: argparse.Namespace) -> dict[str, Any]:
+    from p2pspite.storage.settings import load_settings
+
+    return {
+        "rules": load_rules(args.rules or "boxed"),
+        "bots": args.bot,
+        "pace": load_settings().pace if args.pace is None else args.pace,
+        "clock": round(args.clock, 3),
+        "patience": args.patience,
+        "hints": not args.no_hints,
+        "watchers": not args.no_watchers,
+        "announce": not args.no_announce,
+    }
+
+
 def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
     if new_seat:
-        parser.add_argument("--name", metavar="NICK", help="your nickname; it is remembered")
-        parser.add_argument(
-            "--code", metavar="CODE", help="the table's code, to keep strangers out"
-        )
+        add_name_and_code(parser)
     parser.add_argument("--interface", metavar="ADDR", help="listen and announce only there")
     parser.add_argument(
         "--port", type=whole(0, 65535), default=0, metavar="N", help="0 picks a free port"
@@ -34,11 +83,13 @@ def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
     add_plugins(parser)
 
 
-def options_from(args: argparse.Namespace, **chosen: Any) -> "TableOptions":
+def options_from(
+    args: argparse.Namespace, *, has_seat: bool = True, **chosen: Any
+) -> "TableOptions":
     from p2pspite.lan.options import TableOptions
     from p2pspite.storage.settings import bot_for, load_settings, remember_nickname
 
-    if args.json and not args.autoplay:
+    if args.json and has_seat and not args.autoplay:
         raise UsageError("--json has no screen to play on. Add --autoplay BOT, such as greedy.")
     if args.record:
         _check_writable(args.record)
@@ -70,6 +121,8 @@ def play(session: "Session", options: "TableOptions", args: argparse.Namespace) 
         from p2pspite.console.start import run_session
 
         run_session(session, plain=args.plain, registry=options.registry)
+    if tournament := session.state.tournament:
+        return int(args.json and not tournament.is_over)
     ending = session.state.ending
     unfinished = (
         ending.reason in (Reason.ABANDONED, Reason.CHEAT, Reason.REMOVED) if ending else args.json

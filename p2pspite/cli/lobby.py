@@ -3,35 +3,37 @@
 import argparse
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum
 from functools import partial
 from typing import Any
 
-from p2pspite.cli import play, replay, tutorial
+from p2pspite.cli import lobby_forms, play, replay, stats, tutorial
+from p2pspite.cli.arriving import Connect, arrive
 from p2pspite.cli.flags import add_plain, add_plugins, registry_from
-from p2pspite.cli.join import join_asking_for_code
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean, listed
 from p2pspite.console.drawing.banner import draw_banner
 from p2pspite.console.screens.menu import Item, Menu, choose, numbered
-from p2pspite.console.start import ask, console_settings, require_terminal, run_session
+from p2pspite.console.screens.page_screen import read_page
+from p2pspite.console.start import ask, console_settings, pick, require_terminal, run_session
 from p2pspite.console.table_list import table_listing
-from p2pspite.lan.connect import host_table, resume_table
+from p2pspite.lan.connect import host_table, join_table, resume_table, watch_table
 from p2pspite.lan.guest_lobby import NeedsCode
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.unfinished import UnfinishedGame, resumable_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
-from p2pspite.rules import load_rules
-from p2pspite.rules.describe import summary
-from p2pspite.rules.schema import PRESETS
+from p2pspite.net.table_info import Listed
 from p2pspite.session.base import Session
-from p2pspite.session.local import new_game
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.saved_game import saved_game
-from p2pspite.storage.settings import LEVELS, remember, remember_nickname, write_template
+from p2pspite.storage.settings import has_nickname, remember_nickname, write_template
 from p2pspite.system import event_loop
+from p2pspite.tournament.organising import TournamentPlan, unfinished_plan
+from p2pspite.tournament.tournament_session import host_tournament, join_tournament
 
+_WAYS = {Listed.TOURNAMENT: "Tournament:", Listed.OPEN: "Join", Listed.PLAYING: "In play:"}
 _MAX_PROBLEM = 400
 _MAX_UNFINISHED = 3  # `resume --list` has the rest
 
@@ -53,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_terminal(args.plain)
     lobby = _Lobby(args)
+    lobby.ask_for_a_first_name()
     while lobby.visit() is _Next.STAY:
         pass
     return 0
@@ -67,13 +70,20 @@ class _Lobby:
         with suppress(StorageError):
             write_template()
 
+    def ask_for_a_first_name(self) -> None:
+        if not has_nickname():
+            usual = self._settings.nickname
+            note = f"What should other players call you? For {usual}, just press Enter."
+            with suppress(StorageError):
+                self._call_me(ask("Welcome to Spite & Malice", note, self._args.plain) or usual)
+
     def visit(self) -> _Next:
         """Show the lobby once, and do what is chosen. If that fails, the next visit says why."""
         chosen = event_loop.run(self._choose())
         self._problem = ""
         try:
             if isinstance(chosen, FoundTable):
-                return self._join(chosen)
+                return self._go_to(chosen)
             return chosen() if chosen else _Next.EXIT
         except SpiteError as error:
             self._problem = clean(str(error), _MAX_PROBLEM)
@@ -81,10 +91,13 @@ class _Lobby:
 
     async def _choose(self) -> _Action | FoundTable | None:
         unfinished, ways = self._unfinished(), self._ways_to_start()
-        async with Browser(self._args.interface) as browser:
+        async with Browser(self._args.interface, tuple(Listed)) as browser:
 
             def items() -> list[Item[Any]]:
-                tables = [(f"Join {table_listing(table)}", table) for table in browser.tables()]
+                found = sorted(browser.tables(), key=lambda each: list(_WAYS).index(each.info.kind))
+                tables = [
+                    (f"{_WAYS[each.info.kind]} {table_listing(each)}", each) for each in found
+                ]
                 return [*unfinished, *numbered(tables, "Tables on this network"), *ways]
 
             def note() -> str:
@@ -99,6 +112,9 @@ class _Lobby:
         items: list[Item[_Action]] = []
         group = "Unfinished"
         try:
+            if plan := unfinished_plan(self._options()):
+                label = f"Go on organising {plan[0].terms.table}"
+                items.append(Item(label, partial(self._organise, *plan), "g", group))
             for number, lan_game in enumerate(resumable_games()[:_MAX_UNFINISHED]):
                 resume = partial(self._resume, lan_game)
                 items.append(Item(f"Resume: {lan_game}", resume, "" if number else "r", group))
@@ -113,34 +129,59 @@ class _Lobby:
         return [
             Item("Play against bots", self._play_bots, "p"),
             Item("Host a table", self._host, "h"),
+            Item("Organise a tournament", self._plan_tournament, "o"),
             Item("Join a table by its address", self._join_by_address, "j"),
             Item("Tutorial: new to the game? Learn it in three minutes", self._tutorial, "t"),
-            Item("Watch a recent game", self._watch, "w"),
+            Item("Recent games: watch one again, or verify it", self._watch, "w"),
+            Item("Statistics and ratings", self._stats, "s"),
             Item(f"Name: {self._settings.nickname}", self._rename, "n"),
             Item("Quit", lambda: _Next.EXIT, "q"),
         ]
 
     def _options(self, code: str | None = None) -> TableOptions:
         settings, interface = self._settings, self._args.interface
-        return TableOptions(
-            settings.nickname, self._registry, code=code, pace=settings.pace, interface=interface
-        )
+        return TableOptions(settings.nickname, self._registry, code, interface, pace=settings.pace)
 
     def _sit(self, session: Session) -> _Next:
-        run_session(session, plain=self._args.plain, registry=self._registry)
-        return _Next.EXIT
+        return self._after(run_session(session, plain=self._args.plain, registry=self._registry))
+
+    def _after(self, has_left: bool) -> _Next:
+        self._settings = console_settings(self._args.plain)
+        return _Next.STAY if has_left else _Next.EXIT
 
     def _host(self) -> _Next:
-        return self._sit(host_table(self._options()))
+        options = lobby_forms.table_to_host(self._options(), self._settings)
+        return self._sit(host_table(options)) if options else _Next.STAY
+
+    def _plan_tournament(self) -> _Next:
+        planned = lobby_forms.tournament_to_host(self._options(), self._settings)
+        return self._organise(*planned) if planned else _Next.STAY
+
+    def _organise(self, plan: TournamentPlan, options: TableOptions) -> _Next:
+        return self._sit(host_tournament(plan, options))
 
     def _resume(self, game: UnfinishedGame) -> _Next:
         return self._sit(resume_table(self._options(), games=[game]))
 
-    def _join(self, target: str | FoundTable, code: str | None = None) -> _Next:
-        try:
-            return join_asking_for_code(target, self._options(code), self._args.plain, self._sit)
-        except NeedsCode:
-            return _Next.STAY
+    def _go_to(self, found: FoundTable) -> _Next:
+        follow = partial(join_tournament, plays=False)
+        ways: dict[Listed, list[tuple[str, Connect]]] = {
+            Listed.PLAYING: [
+                ("Watch, and wait for a seat", join_table),
+                ("Only watch", watch_table),
+            ],
+            Listed.TOURNAMENT: [("Enter", join_tournament), ("Show the standings", follow)],
+        }
+        if found.info.kind is Listed.OPEN:
+            return self._arrive(join_table, found)
+        connect = pick(found.info.table, ways[found.info.kind], self._args.plain)
+        return self._arrive(connect, found) if connect else _Next.STAY
+
+    def _arrive(self, connect: Connect, target: str | FoundTable, code: str | None = None) -> _Next:
+        options = replace(self._options(code), waits=True)
+        with suppress(NeedsCode):
+            return arrive(connect, target, options, self._args.plain, self._sit) or _Next.STAY
+        return _Next.STAY
 
     def _join_by_address(self) -> _Next:
         note = "Type HOST:PORT, or the whole join command that the host's screen shows."
@@ -149,44 +190,16 @@ class _Lobby:
         address, _, code = answer.rpartition("join ")[2].partition("--code")
         if not parse_address(address := address.strip(" '\"")):
             raise SpiteError(f"`{address}` is not an address. One looks like 192.168.1.20:40123.")
-        return self._join(address, code.strip(" ='\"") or None)
+        connect: Connect = join_tournament if "tournament " in answer else join_table
+        return self._arrive(connect, address, code.strip(" ='\"") or None)
 
     def _continue(self) -> _Next:
-        if game := saved_game():
-            play.start(game, self._registry, self._args.plain)
-        return _Next.EXIT
+        game = saved_game()
+        return self._after(not game or play.start(game, self._registry, self._args.plain))
 
     def _play_bots(self) -> _Next:
-        rules, opponents = load_rules(), 1
-        levels = {bot: level for level, bot in LEVELS.items()}
-
-        def items() -> list[Item[str]]:
-            bots = [name for name in self._registry.entries if name not in levels]
-            labels = [(f"{level.title()} ({bot})", bot) for bot, level in levels.items()]
-            return [
-                *numbered(labels + [(bot, bot) for bot in bots], "Choose your opponent"),
-                Item(f"Opponents: {opponents}", " opponents", "o", "Or change the table"),
-                Item(
-                    f"Rules: {rules.name} ({summary(rules)})", " rules", "r", "Or change the table"
-                ),
-            ]
-
-        menu = Menu("Play against bots", items, start=LEVELS[self._settings.level])
-        while (chosen := event_loop.run(choose(menu, self._settings))) in (" opponents", " rules"):
-            menu.start = chosen
-            if chosen == " rules":
-                rules = load_rules(PRESETS[(PRESETS.index(rules.name) + 1) % len(PRESETS)])
-                opponents = min(opponents, rules.most_seats - 1)
-            else:
-                opponents = opponents % (rules.most_seats - 1) + 1
-        if not chosen:
-            return _Next.STAY
-        if chosen in levels:
-            with suppress(StorageError):
-                remember(level=levels[chosen])
-        game = new_game(rules, self._settings.nickname, [chosen] * opponents, seed=None)
-        play.start(game, self._registry, self._args.plain)
-        return _Next.EXIT
+        game = lobby_forms.game_against_bots(self._registry, self._settings)
+        return self._after(not game or play.start(game, self._registry, self._args.plain))
 
     def _tutorial(self) -> _Next:
         tutorial.run(self._args)
@@ -196,8 +209,15 @@ class _Lobby:
         replay.browse(self._args.plain)
         return _Next.STAY
 
+    def _stats(self) -> _Next:
+        event_loop.run(read_page("Statistics and ratings", stats.page, self._settings))
+        return _Next.STAY
+
     def _rename(self) -> _Next:
         if name := ask("Your name", "What should other players call you?", self._args.plain):
-            remember_nickname(name)
-            self._settings = console_settings(self._args.plain)
+            self._call_me(name)
         return _Next.STAY
+
+    def _call_me(self, name: str) -> None:
+        remember_nickname(name)
+        self._settings = console_settings(self._args.plain)

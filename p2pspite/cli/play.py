@@ -42,9 +42,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def start(game: SavedGame, registry: Registry, plain: bool, pace: float | None = None) -> None:
+def start(game: SavedGame, registry: Registry, plain: bool, pace: float | None = None) -> bool:
+    """Gives whether the person left, as against quitting."""
     require_terminal(plain)
     if pace is not None:
         game = replace(game, pace=pace)
     session = LocalSession(game, registry, load_settings().pace if game.pace is None else game.pace)
-    run_session(session, plain=plain, registry=registry)
+    return run_session(session, plain=plain, registry=registry)

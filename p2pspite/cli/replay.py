@@ -1,22 +1,34 @@
 """`p2pspite replay`: step through a record, or choose among the recent ones."""
 
 import argparse
+import asyncio
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from p2pspite.cli.flags import add_plain
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.tasks import first_of
 from p2pspite.common.text import clean, listed
-from p2pspite.console.screens.menu import Menu, choose, numbered
+from p2pspite.console.screens.menu import Item, Menu, OtherUse, choose, numbered
+from p2pspite.console.screens.page_screen import read_page
 from p2pspite.console.screens.replay_screen import watch
 from p2pspite.console.start import console_settings, require_terminal
-from p2pspite.review.replay import Replay, replay_lan_record, replay_local_record
+from p2pspite.review.replay import replay_of
+from p2pspite.review.verdicts import verdict_on
 from p2pspite.storage.home import home
-from p2pspite.storage.local_record import SUFFIX, is_local_record, read_local_record
+from p2pspite.storage.record_index import RecordFile, RecordIndex
 from p2pspite.system import event_loop
 
 MOST_LISTED = 15
+
+
+class _Picked(NamedTuple):
+    path: Path
+    verifies: bool = False
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,11 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.file:
-        replay = _load(args.file)
+        replay = replay_of(args.file)
         require_terminal(args.plain)
         event_loop.run(watch(replay, console_settings(args.plain)))
     elif not sys.stdout.isatty() and not args.plain:
-        games = [f"{label}\n  {path}" for label, path in _recent()]
+        games = [f"{label}\n  {picked.path}" for label, picked in _Recent().check_all()]
         print("\n".join(games) or _none_yet())
     else:
         require_terminal(args.plain)
@@ -41,46 +53,74 @@ def run(args: argparse.Namespace) -> int:
 
 
 def browse(plain: bool) -> None:
-    """Choose among the recent games, and watch them, until the person backs out."""
-    settings, items = console_settings(plain), numbered(_recent())
-    note = "" if items else _none_yet()
-    menu = Menu("Recent games", lambda: items, lambda: note)
-    while path := event_loop.run(choose(menu, settings)):
+    """Choose among the recent games, and replay or verify them, until the person backs out."""
+    settings, recent = console_settings(plain), _Recent()
+    note = "" if recent.labels() else _none_yet()
+    if settings.plain:
+        recent.check_all()
+
+    def items() -> list[Item[_Picked]]:
+        return numbered(recent.labels())
+
+    async def check() -> _Picked | None:
+        while recent.index.unread:
+            await asyncio.to_thread(recent.index.read_next)
+            menu.on_change()
+        return await asyncio.Future()
+
+    verify = OtherUse[_Picked]("v", "verifies", lambda picked: picked._replace(verifies=True))
+    menu = Menu("Recent games", items, lambda: note, other=verify)
+    while picked := event_loop.run(first_of(choose(menu, settings), check())):
+        menu.start, note = _Picked(picked.path), ""
         try:
-            event_loop.run(watch(_load(path), settings))
+            if picked.verifies:
+                event_loop.run(read_page("Verified", partial(_verdict, picked.path), settings))
+            else:
+                event_loop.run(watch(replay_of(picked.path), settings))
         except SpiteError as error:
             note = clean(str(error))
+
+
+async def _verdict(path: Path, progress: Callable[[str], None]) -> list[str]:
+    progress("Checking every signature and proof...")
+    return (await asyncio.to_thread(verdict_on, path)).lines
 
 
 def _none_yet() -> str:
     return f"No games are recorded in {home() / 'records'} yet. Play one: `p2pspite play`."
 
 
-def _load(path: Path) -> Replay:
-    if is_local_record(path):
-        return replay_local_record(read_local_record(path))
-    return replay_lan_record(path)
+class _Recent:
+    """A game's winner is shown only once its record has been checked."""
+
+    def __init__(self) -> None:
+        self.index = index = RecordIndex()
+        own = (f for f in (*index.read.values(), *index.unread) if f.name.startswith("records/"))
+        self._files = sorted(own, key=lambda file: (file.played, file.name))[::-1][:MOST_LISTED]
+        index.unread = [file for file in index.unread if file in self._files]
+
+    def check_all(self) -> list[tuple[str, _Picked]]:
+        while self.index.unread:
+            self.index.read_next()
+        return self.labels()
+
+    def labels(self) -> list[tuple[str, _Picked]]:
+        return [
+            (f"{_when(file)}  {self._outcome(file)}", _Picked(file.path)) for file in self._files
+        ]
+
+    def _outcome(self, file: RecordFile) -> str:
+        if file.name not in self.index.read:
+            return "checking..."
+        if not (game := self.index.read[file.name].summary):
+            return f"{clean(file.path.name)}: damaged"
+        names, outcome = [seat.name for seat in game.seats], "unfinished"
+        if game.culprit is not None:
+            outcome = f"{names[game.culprit]} cheated"
+        elif game.is_finished:
+            outcome = "a draw" if game.winner is None else f"{names[game.winner]} won"
+        return f"{outcome}: {listed(names)}, {game.rules}{'' if game.is_local else ', LAN'}"
 
 
-def _recent() -> list[tuple[str, Path]]:
-    paths = [path for path in (home() / "records").glob(f"*{SUFFIX}") if path.is_file()]
-    dated = sorted(((path.stat().st_mtime, path) for path in paths), reverse=True)
-    return [
-        (f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(when))}  {_summary(path)}", path)
-        for when, path in dated[:MOST_LISTED]
-    ]
-
-
-def _summary(path: Path) -> str:
-    try:
-        if not is_local_record(path):
-            from p2pspite.storage.lan_record import summarize_lan_record
-
-            return clean(summarize_lan_record(path))
-        record = read_local_record(path)
-    except SpiteError:
-        return f"{clean(path.name)}: damaged"
-    outcome = "unfinished"
-    if result := record.game().result:
-        outcome = "a draw" if result.winner is None else f"{record.names[result.winner]} won"
-    return f"{outcome}: {listed(list(record.names))}, {record.rules.name}"
+def _when(file: RecordFile) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(file.played))

@@ -1,4 +1,4 @@
-"""`p2pspite tables`: list the open tables."""
+"""`p2pspite tables`: list the open tables, or all of them."""
 
 import argparse
 import asyncio
@@ -8,7 +8,7 @@ import sys
 from p2pspite.cli.flags import seconds
 from p2pspite.net.addresses import format_address, own_addresses
 from p2pspite.net.discovery import Browser, FoundTable
-from p2pspite.net.table_info import version_advice
+from p2pspite.net.table_info import Listed, version_advice
 from p2pspite.system import event_loop
 
 _LONGEST_WAIT = 3600
@@ -20,6 +20,7 @@ _SHARED_KEY = (
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_search_options(parser, wait=2.0)
+    parser.add_argument("--all", action="store_true", help="list games in play too")
     parser.add_argument("--json", action="store_true", help="print a JSON list")
 
 
@@ -36,7 +37,8 @@ def add_search_options(parser: argparse.ArgumentParser, wait: float) -> None:
 
 def run(args: argparse.Namespace) -> int:
     own_addresses(args.interface)  # Refuses a wrong --interface at once.
-    tables, problem = event_loop.run(_look(args.interface, args.wait))
+    kinds = [Listed.OPEN, *[Listed.PLAYING] * args.all, *[Listed.TOURNAMENT] * (not args.json)]
+    tables, problem = event_loop.run(_look(args.interface, args.wait, kinds))
     if problem:
         print(f"p2pspite: {problem}", file=sys.stderr)
     if args.json:
@@ -46,13 +48,16 @@ def run(args: argparse.Namespace) -> int:
         if len({table.fingerprint for table in tables}) < len(tables):
             print(_SHARED_KEY)
     else:
-        print("No open tables. Open one with `p2pspite host`.")
+        more = " --all lists games in play."
+        print("No open tables. Open one with `p2pspite host`." + more * (not args.all))
         print("If one should be here, `p2pspite doctor` looks for the cause.")
     return 0
 
 
-async def _look(interface: str | None, wait: float) -> tuple[list[FoundTable], str | None]:
-    async with Browser(interface) as browser:
+async def _look(
+    interface: str | None, wait: float, kinds: list[Listed]
+) -> tuple[list[FoundTable], str | None]:
+    async with Browser(interface, kinds) as browser:
         await asyncio.sleep(wait)
         return browser.tables(), browser.problem
 
@@ -66,25 +71,21 @@ def _as_json(table: FoundTable) -> dict[str, object]:
         "rules": table.info.rules,
         "locked": table.info.locked,
         "fingerprint": table.fingerprint,
+        "playing": table.info.kind is Listed.PLAYING,
     }
 
 
 def _as_columns(tables: list[FoundTable]) -> str:
-    from prompt_toolkit.utils import get_cwidth
+    from p2pspite.console.columns import as_columns
 
     rows = [["Table", "Seats", "Rules", "Address", "Host's key", ""], *map(_as_row, tables)]
-    widths = [max(map(get_cwidth, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell + " " * (width - get_cwidth(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    )
+    return "\n".join(as_columns(rows))
 
 
 def _as_row(table: FoundTable) -> list[str]:
     info = table.info
     note = "full" if info.taken == info.seats else "needs a code" if info.locked else ""
+    note = {Listed.PLAYING: "playing", Listed.TOURNAMENT: "tournament"}.get(info.kind, note)
     return [
         info.table,
         f"{info.taken} of {info.seats}",

@@ -34,8 +34,9 @@ def run_unattended(session: Session) -> None:
                 write(json.dumps(item.fields), sys.stdout)
             elif isinstance(item, Notice):
                 write(item.text, sys.stderr)
-        if (ending := session.state.ending) and not reported:
-            reported = True
+        ending, was_reported = session.state.ending, reported
+        reported = ending is not None
+        if ending and not was_reported:
             write(json.dumps(_result(ending)), sys.stdout)
             if ending.message:
                 write(ending.message, sys.stderr)

@@ -29,6 +29,7 @@ from p2pspite.storage.settings import Settings
 
 if TYPE_CHECKING:
     from p2pspite.bots.registry import Registry
+    from p2pspite.review.replay import Replay
 
 _MAX_REPLY = 400
 
@@ -53,6 +54,8 @@ class Controller:
         self.question: Question | None = None
         self.offer: ChoiceList | None = None
         self.page: Page | None = None
+        self.replay: Replay | None = None  # shown in place of the table
+        self.has_left = False  # as against quitting
         self.assistant = Assistant(session, settings.auto_forced, self.acting)
         self.changed: set[Place] = set()
         self.moment = 0  # goes up whenever the position changes
@@ -75,9 +78,8 @@ class Controller:
     @property
     def narrator(self) -> Narrator:
         seating = list(enumerate(self.state.seats))
-        me = next((seat for seat, seated in seating if seated.you), None)
         voted_off = [seat for seat, seated in seating if seated.presence is Presence.VOTED_OFF]
-        return Narrator(self.names, self.state.view.seat if self.state.view else me, voted_off)
+        return Narrator(self.names, self.state.own_seat, voted_off)
 
     @property
     def playing(self) -> View | None:
@@ -86,11 +88,19 @@ class Controller:
 
     @property
     def window_left(self) -> float | None:
-        """The state's seconds, less those that have passed since it came."""
-        left = self.state.window_left
+        return self._less_time_passed(self.state.window_left)
+
+    @property
+    def clock_left(self) -> float | None:
+        return self._less_time_passed(self.state.clock_left)
+
+    def _less_time_passed(self, left: float | None) -> float | None:
+        """A state's seconds are from when it came."""
         return None if left is None else max(0.0, left - (clock.now() - self._heard_at))
 
     def playable_view(self) -> View:
+        if self.state.is_onlooker:
+            raise SpiteError("You are watching, and have no seat.")
         if self.state.autoplay:
             raise SpiteError(f"{self.state.autoplay} is playing for you. Type `back` to take over.")
         if self.playing is None:
@@ -121,7 +131,13 @@ class Controller:
     def ask_to_quit(self) -> None:
         """Asking twice is a yes."""
         state, close = self.state, self.session.close
-        if state.ending is not None or (self.question and self.question.yes == close):
+        if self.question and self.question.yes == close:
+            close()
+        elif (tournament := state.tournament) and not tournament.is_over:
+            role = "host" if tournament.is_organiser else "join"
+            text = f"Quit? The same `p2pspite tournament {role}` brings you back."
+            self.question = Question(text, close)
+        elif state.ending is not None or state.stage in (Stage.WATCHING, Stage.STANDINGS):
             close()
         elif state.coach or state.stage in (Stage.FINDING, Stage.LOBBY):
             self.question = Question("Quit?", close)
@@ -130,6 +146,10 @@ class Controller:
             self.question = Question(text, close)
         else:
             self.question = Question("Quit? The game is saved: `p2pspite play` resumes it.", close)
+
+    def leave(self) -> None:
+        self.has_left = True
+        self.session.leave()
 
     def type_move(self, text: str) -> None:
         view = self.playable_view()
@@ -155,7 +175,7 @@ class Controller:
         return view.active == view.seat or bool(spites & set(matching.words_of(text)))
 
     def pick(self, source: Place) -> None:
-        """ChoiceList what can be done with one of this player's cards."""
+        """Offer what can be done with one of this player's cards."""
         self.offer = None
         view = self.playable_view()
         possible = view.legal or spites_out_of_turn(view)
@@ -211,6 +231,8 @@ class Controller:
             self.log.add(f"Last game: {self._verdict}", "faint")
         if state.view and not before.view and not (state.coach or self._verdict):
             self.log.add(HOW_TO_WIN, "faint")
+        if state.is_in_game:
+            self.replay = None
         if state.ending:
             self._verdict = self.narrator.ending(state.ending)
         self._record(news, events, dealing=before.view is None or before.ending is not None)

@@ -55,7 +55,9 @@ def player_in_words(
     )
 
 
-def table_in_words(view: View, names: Sequence[str]) -> list[str]:
+def table_in_words(view: View, names: Sequence[str], is_onlooker: bool = False) -> list[str]:
+    if is_onlooker:
+        return [*(player_in_words(p, names[p.seat]) for p in view.players), builds_in_words(view)]
     me = view.players[view.seat]
     return [
         *(player_in_words(player, names[player.seat]) for player in view.opponents),
@@ -97,7 +99,13 @@ def house_rules(rules: Rules) -> list[str]:
 
 def table_settings(state: TableState) -> str:
     hints = "on" if state.hints else "off"
-    return (
-        f"Rules: {state.rules.name}. Pace: {state.pace:g} s a move. Hints: {hints}. "
-        f"Patience: bots wait {state.patience:g} s for a lost player."
-    )
+    turns = "the winner stays" if state.winner_stays else "taken in turn"
+    parts = [
+        f"Rules: {state.rules.name}. Pace: {state.pace:g} s a move. Hints: {hints}.",
+        f"Clock: {state.clock:g} s a decision." if state.clock else "",
+        "" if state.allows_watchers else "No watchers.",
+        f"Seats: {state.most_seats}, {turns}." if state.most_seats else "",
+        "The winner stays." if state.winner_stays and not state.most_seats else "",
+        f"Patience: bots wait {state.patience:g} s for a lost player.",
+    ]
+    return " ".join(filter(None, parts))

@@ -35,12 +35,12 @@ def console_settings(plain: bool) -> Settings:
     return replace(settings, plain=plain or settings.plain or is_dumb)
 
 
-def run_session(session: "Session", *, plain: bool, registry: "Registry") -> None:
-    """Run the session and its screens until it closes."""
-    event_loop.run(play(session, registry, console_settings(plain)))
+def run_session(session: "Session", *, plain: bool, registry: "Registry") -> bool:
+    """Run the session and its screens until it closes. Gives whether that was by `leave`."""
+    return event_loop.run(play(session, registry, console_settings(plain)))
 
 
-async def play(session: "Session", registry: "Registry", settings: Settings) -> None:
+async def play(session: "Session", registry: "Registry", settings: Settings) -> bool:
     from p2pspite.console.controller import Controller
 
     controller = Controller(session, registry, settings)
@@ -48,16 +48,22 @@ async def play(session: "Session", registry: "Registry", settings: Settings) -> 
         from p2pspite.console.screens.plain_game import PlainGame
 
         await PlainGame(controller).run()
-        return
+        return controller.has_left
+    from p2pspite.console.screens.detour import DetourScreen
     from p2pspite.console.screens.game_screen import GameScreen
     from p2pspite.console.screens.terminal import show
 
-    await show(GameScreen(controller), session.run(), settings)
+    await show(DetourScreen(controller, GameScreen(controller)), session.run(), settings)
     # The tutorial's verdict would be taken for that of the game that follows it.
     if (ending := session.state.ending) and not session.state.coach:
         print(controller.narrator.ending(ending))
         if ending.record:
             print(f"The record: {ending.record}")
+    if (tournament := session.state.tournament) and tournament.round:
+        from p2pspite.console.drawing.standings import standings_in_words
+
+        print(*standings_in_words(tournament), sep="\n")
+    return controller.has_left
 
 
 def ask(title: str, note: str, plain: bool) -> str | None:

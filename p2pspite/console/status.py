@@ -6,7 +6,7 @@ from p2pspite.console.game_log import TextLine
 from p2pspite.rules import Kind, Phase, Reason, View
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.session.decisions import is_forced
-from p2pspite.session.table_state import Presence, Stage, TableState
+from p2pspite.session.table_state import Presence, Stage, TableState, TournamentState
 
 ABSENCES = {
     Presence.HERE: "idle",
@@ -22,12 +22,18 @@ def status(controller: Controller) -> TextLine:
     state = controller.state
     if line := waiting_line(state):
         return line
+    if state.tournament and state.stage is Stage.STANDINGS:
+        return tournament_status(state.tournament)
     if state.ending:
-        won = state.view and state.ending.winner == state.view.seat
+        won = state.ending.winner is not None and state.ending.winner == state.own_seat
         words = controller.narrator.ending(state.ending)
         if state.ending.reason is Reason.REMOVED:
-            words += " For the next game, `quit` and then `p2pspite join`."
+            words += "" if state.tournament else " Type `wait` to queue for the next game."
+        if state.champion:
+            words += f" {state.champion} wins the match!"
         return TextLine(words, "turn" if won else "warning")
+    if state.stage is Stage.WATCHING:
+        return TextLine(_as_watcher(controller))
     if state.progress or not state.view:
         return TextLine("Shuffling: every player shuffles, and checks the others' proofs.")
     if state.autoplay:
@@ -60,17 +66,53 @@ def _in_lobby(state: TableState) -> str:
         return "Dealing in a few seconds, so that every guest can see the last change."
     if state.capacity and state.capacity == len(state.seats):
         return "Dealing in a few seconds. If the table does not suit you, `leave` now."
+    names = listed(list(state.waiting_for))
+    if state.tournament or (names and state.deals_when_ready):
+        again = " `deal` again starts without them." * state.hosting
+        return f"Waiting for {names} to sit down: then the table deals by itself.{again}"
     if state.capacity:
         missing = count(max(state.capacity - len(state.seats), 0), "more player")
         return f"Waiting for {missing}: a full table deals by itself."
-    if state.waiting_for:
-        names = listed(list(state.waiting_for))
-        return f"Waiting for {names} to play again: then the table deals by itself."
     if not state.hosting:
         return "Waiting for the host to deal."
+    if names:
+        return f"Change what you like, then deal: the table waits for {names} to be ready."
     if len(state.seats) < MIN_SEATS:
         return "Waiting for players. You can add a bot."
     return "Deal when everyone is here."
+
+
+def _as_watcher(controller: Controller) -> str:
+    state, place = controller.state, controller.state.place_in_queue
+    if state.view:
+        doing = f"{controller.narrator.whose(state.view.active)} turn."
+    elif state.is_out_of_sight:
+        doing = "Waiting for the next game."
+    else:
+        doing = "The cards are not dealt yet."
+    if place is None:
+        return f"Watching. {doing}"
+    where = "next" if place == 1 else f"number {place}" if place else "going"
+    return f"{doing} You are {where} in line for a seat."
+
+
+def tournament_status(tournament: TournamentState) -> TextLine:
+    if tournament.warning and not tournament.winners:
+        return TextLine(tournament.warning, "warning")
+    if tournament.winners:
+        verb = "wins" if len(tournament.winners) == 1 else "share"
+        words = f"{listed(list(tournament.winners))} {verb} the tournament! {tournament.warning}"
+        return TextLine(words.rstrip(), "turn")
+    if not tournament.round:
+        missing = count(max(tournament.wanted - len(tournament.standings), 1), "more player")
+        return TextLine(f"Waiting for {missing}: then the first round starts by itself.")
+    taken = " Your next table will open by itself." * tournament.is_entrant
+    if playing := sum(not table.outcome for table in tournament.tables):
+        taken *= tournament.round < tournament.rounds
+        return TextLine(f"{count(playing, 'table')} still playing.{taken}")
+    if tournament.round == tournament.rounds or tournament.is_over:
+        return TextLine("Checking the last records.")
+    return TextLine(f"Round {tournament.round + 1} starts in a few seconds.")
 
 
 def too_few_to_vote(state: TableState, against: int) -> bool:
@@ -127,8 +169,31 @@ def _on_my_turn(controller: Controller, view: View) -> str:
 
 
 def can_ask_for_rematch(state: TableState) -> bool:
-    return bool(state.ending and state.ending.allows_rematch and not state.waiting_for)
+    has_a_next = state.ending and state.ending.allows_rematch and not state.tournament
+    return bool(has_a_next and not (state.waiting_for or state.is_onlooker or state.champion))
+
+
+def can_queue(state: TableState) -> bool:
+    return state.is_onlooker and state.place_in_queue is None and not state.tournament
 
 
 def score(state: TableState) -> str:
-    return "Score: " + ", ".join(f"{seated.name} {seated.wins}" for seated in state.seats) + "."
+    rows = ", ".join(f"{row.name} {row.points}" for row in state.score)
+    goal = f" First to {state.rules.match_to}." if state.rules.match_to else ""
+    return f"Score: {rows}.{goal}" if rows else ""
+
+
+def company(state: TableState) -> list[str]:
+    """Who is ready for the next game, who waits for a seat, and who watches."""
+    out = ["you" if state.gives_way and _is_you(state, n) else n for n in state.giving_way]
+    groups = {
+        "Ready": state.ready if state.ending else (),
+        "Waiting for a seat": state.queue,
+        "Sitting out the next game": out,
+        "Watching": state.watchers,
+    }
+    return [f"{what}: {listed(list(names))}." for what, names in groups.items() if names]
+
+
+def _is_you(state: TableState, name: str) -> bool:
+    return any(seated.you and seated.name == name for seated in state.seats)

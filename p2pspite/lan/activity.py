@@ -1,17 +1,31 @@
-"""What a player can be busy with at a table: finding one, a lobby, or a game."""
+"""What a player can be busy with at a table: finding one, a lobby, a game, or watching."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from typing import NoReturn, Protocol
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.lan.facts import Facts
 from p2pspite.net.handshake import Admission
+from p2pspite.net.link import Refused
 from p2pspite.net.table_info import TableInfo
 from p2pspite.protocol.opening import Member
-from p2pspite.rules import IllegalMove, Move, Rules
-from p2pspite.session.base import HOST_ONLY
+from p2pspite.rules import IllegalMove, Move
+from p2pspite.session.base import HOST_ONLY, Changes
 from p2pspite.session.table_state import Stage
+
+
+class HostControls(Protocol):
+    def add_bot(self, name: str) -> None: ...
+
+    def configure(self, changes: Changes) -> None: ...
+
+    def clear_score(self) -> None: ...
+
+    def deal(self) -> None: ...
+
+
+HostCommand = Callable[[HostControls], None]
 
 
 class Activity(ABC):
@@ -39,10 +53,20 @@ class Activity(ABC):
         """Whether it is worth searching the network for a player."""
         return False
 
+    @property
+    def keeper(self) -> bytes | None:
+        """The player who lists the table and keeps its rota."""
+        return None
+
+    @property
+    def next_host(self) -> bytes | None:
+        """Another player, to whose lobby this one's watchers should go."""
+        return None
+
     # From the network
 
     def listing(self) -> TableInfo | None:
-        """The table, if it is open to newcomers."""
+        """The table, if this player is the one to list it."""
         return None
 
     def is_playing(self, game: bytes) -> bool:
@@ -51,6 +75,14 @@ class Activity(ABC):
     @abstractmethod
     def admit(self, key: bytes) -> Admission:
         """Raises Refused, with the reason."""
+
+    def admit_watcher(self, key: bytes) -> Admission:
+        if not self.members:
+            raise Refused("This player is at no table.")
+        return Admission.GUEST
+
+    def crowd_changed(self) -> None:  # noqa: B027
+        """Someone may have come to wait for a seat, or gone."""
 
     @abstractmethod
     def link_changed(self, key: bytes, up: bool) -> None: ...
@@ -76,22 +108,19 @@ class Activity(ABC):
         """Whether leaving takes more than closing the program, and has begun."""
         return False
 
-    def ask_for_rematch(self) -> None:
+    def ask_for_rematch(self, *, is_new_match: bool) -> None:
         raise SpiteError(NO_REMATCH)
 
     def say(self, text: str) -> None:
         raise SpiteError("You are not at a table yet.")
 
-    def add_bot(self, name: str) -> None:
-        raise SpiteError(HOST_ONLY)
+    def rename(self, nickname: str) -> None:
+        raise SpiteError("You can change your name in a lobby, before the deal.")
 
     def remove(self, seat: int) -> None:
         raise SpiteError(HOST_ONLY)
 
-    def configure(self, rules: Rules | None, pace: float | None, hints: bool | None) -> None:
-        raise SpiteError(HOST_ONLY)
-
-    def deal(self) -> None:
+    def as_host(self, command: HostCommand) -> None:
         raise SpiteError(HOST_ONLY)
 
 

@@ -18,7 +18,8 @@ _ABSENCES = {
 
 
 class Commentary:
-    def __init__(self, opening: Opening, me: int) -> None:
+    def __init__(self, opening: Opening, me: int | None) -> None:
+        """With no `me` it speaks to a watcher."""
         self._opening = opening
         self._me = me
         self._dealt = False
@@ -31,11 +32,11 @@ class Commentary:
         self._chat = [chat_allowance() for _ in opening.members]
 
     def on(self, now: Snapshot, presence: Mapping[int, Presence]) -> list[News]:
-        seat = now.own_seat(self._me)
+        seat = None if self._me is None else now.own_seat(self._me)
         news: list[News] = [*self._cheats(now)]
         news += self._leavers(now)
         removed = [peer for peer, why in now.gone.items() if why == "removed"]
-        if now.position.epoch > self._epoch and self._me in now.members:
+        if now.position.epoch > self._epoch and self._me in (None, *now.members):
             why = "The vote is carried" if len(removed) > self._removed else "The keys must change"
             news.append(Notice(f"{why}. Every hidden card is dealt afresh."))
         self._epoch, self._removed = now.position.epoch, len(removed)

@@ -1,11 +1,11 @@
 """What is remembered of the other players from one game to the next."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.opening import Member
+from p2pspite.protocol.score import Score
 from p2pspite.session.news import Notice
 from p2pspite.storage.identities import KnownPlayers
 
@@ -14,14 +14,15 @@ _MAX_WARNINGS = 64
 
 class Company:
     def __init__(self, own_key: bytes) -> None:
-        self.wins: Counter[tuple[bytes, str]] = Counter()  # by key and seat name
+        self.score: Score = ()  # after the last game; an opening of version 1 cannot carry it
         self.warnings: dict[tuple[bytes, str], str] = {}  # by key and nickname; mostly empty
         self.removed: set[bytes] = set()  # whom this player, as host, has sent away for good
+        self.bots: set[bytes] = set()  # a tournament's, whose keys are new each time
         self._own_key = own_key
 
     def greet(self, members: Sequence[Member]) -> list[Notice]:
         """A warning for each newcomer whose nickname is known with another key."""
-        present = [(each.key, each.nickname) for each in members if each.key != self._own_key]
+        present = [(each.key, each.nickname) for each in self._people(members)]
         if len(self.warnings) > _MAX_WARNINGS:
             self.warnings = {who: self.warnings[who] for who in present if who in self.warnings}
         fresh = {who: _warning(*who) for who in present if who not in self.warnings}
@@ -30,9 +31,11 @@ class Company:
 
     def remember(self, members: Sequence[Member]) -> None:
         with suppress(SpiteError):  # `greet` has said if the file is unreadable
-            for member in members:
-                if member.key != self._own_key:
-                    KnownPlayers().remember(member.nickname, member.key)
+            for member in self._people(members):
+                KnownPlayers().remember(member.nickname, member.key)
+
+    def _people(self, members: Sequence[Member]) -> list[Member]:
+        return [each for each in members if each.key not in (self._own_key, *self.bots)]
 
 
 def _warning(key: bytes, nickname: str) -> str:

@@ -1,4 +1,4 @@
-"""The three ways to a LAN table: host it, join it, or go back to it."""
+"""The ways to a LAN table: host it, join it, watch it, or go back to it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from p2pspite.common.errors import UsageError
 from p2pspite.common.text import MAX_TABLE_NAME, clean
 from p2pspite.lan import finding
-from p2pspite.lan.finding import Arrival, Finding, Hosting, Joining, Rejoining
+from p2pspite.lan.finding import Arrival, Hosting, Joining, Looking, Rejoining
 from p2pspite.lan.lan_session import LanSession
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.unfinished import (
@@ -15,10 +15,11 @@ from p2pspite.lan.unfinished import (
     resumable_games,
     unfinished_games,
 )
+from p2pspite.lan.visit import Search, visit_table
 from p2pspite.net.addresses import Address, format_address, parse_address
 from p2pspite.net.discovery import FoundTable
 from p2pspite.net.transport import Transport
-from p2pspite.protocol.opening import Terms, read_name
+from p2pspite.protocol.opening import read_name
 from p2pspite.session.base import Session
 from p2pspite.storage.settings import bot_for
 
@@ -30,22 +31,30 @@ def host_table(options: TableOptions) -> Session:
     if options.seats and options.seats <= len(bots):
         raise UsageError(f"You and your bots take {1 + len(bots)} seats. Raise --seats.")
     name = clean(options.table or "", MAX_TABLE_NAME) or f"{read_name(options.nickname)}'s table"
-    terms = Terms(name, options.rules, options.pace, options.patience, options.hints)
-    return LanSession(options, _found(Hosting(terms, bots), "Opening the table."))
+    return _session(options, "Opening the table.", _found(Hosting(options.terms(name), bots)))
 
 
 def join_table(target: str | FoundTable | None, options: TableOptions) -> Session:
     """If that table's game is waiting for this player, it goes back to the game."""
     _check_autoplay(options)
     if isinstance(target, FoundTable):
-        return LanSession(options, _found(Joining(target.addresses, target), "Connecting."))
+        return _session(options, "Connecting.", _found(Joining(target.addresses, target)))
     if target is not None and (address := parse_address(target)):
         doing = f"Connecting to {clean(format_address(address))}."
         search = partial(finding.find_at_address, address, options.nickname)
     else:
         doing = f"Looking for a table, for up to {finding.SEARCH_TIME:g} seconds."
-        search = partial(finding.find_by_name, target, options.nickname)
-    return LanSession(options, Finding(doing, search))
+        search = partial(finding.find_by_name, target, options.nickname, waits=options.waits)
+    return _session(options, doing, search)
+
+
+def watch_table(target: str | FoundTable | None, options: TableOptions) -> Session:
+    if isinstance(target, FoundTable):
+        return _session(options, "Connecting.", _found(Looking(Joining(target.addresses, target))))
+    if target is not None and (address := parse_address(target)):
+        return _session(options, "Connecting.", _found(Looking(Joining([address]))))
+    doing = f"Looking for a table, for up to {finding.SEARCH_TIME:g} seconds."
+    return _session(options, doing, partial(finding.find_to_watch, target))
 
 
 def resume_table(
@@ -57,18 +66,22 @@ def resume_table(
         if len({game.opening and game.opening.game_id for game in free}) > 1:
             may_browse = options.announce and any(g.setup and g.setup.announce for g in free)
             search = partial(finding.choose_game, free, hint, may_browse)
-            return LanSession(options, Finding("Looking for the players of your games.", search))
+            return _session(options, "Looking for the players of your games.", search)
         # Where none can be resumed, taking one up says why.
         if not (games := free or unfinished_games()):
             raise NothingToResume
-    return LanSession(options, _found(Rejoining(games, hint), "Opening your game."))
+    return _session(options, "Opening your game.", _found(Rejoining(games, hint)))
 
 
-def _found(arrival: Arrival, doing: str) -> Finding:
+def _session(options: TableOptions, doing: str, search: Search) -> Session:
+    return LanSession(options, doing, partial(visit_table, search=search))
+
+
+def _found(arrival: Arrival) -> Search:
     async def at_once(_: Transport) -> Arrival:
         return arrival
 
-    return Finding(doing, at_once)
+    return at_once
 
 
 def _check_autoplay(options: TableOptions) -> None:

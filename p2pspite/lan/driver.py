@@ -37,13 +37,14 @@ class Driver:
 
     def __init__(
         self,
-        identity: Identity,
-        journal: Journal,
+        make_node: Callable[[], Node],
+        journal: Journal | None,
         send: Callable[[int, bytes], None],
         report: Callable[[Snapshot], None],
     ) -> None:
+        """A watcher has no journal."""
         self.now: Snapshot | None = None
-        self._identity = identity
+        self._make_node = make_node
         self._journal = journal
         self._send = send
         self._report = report
@@ -72,7 +73,7 @@ class Driver:
                 raise Malformed(event.why)
 
     async def run(self) -> None:
-        self._node = node = await self._in_thread(self._restore)
+        self._node = node = await self._in_thread(self._make_node)
         while True:
             self._wake.clear()
             batch = self._queue.copy()
@@ -108,18 +109,12 @@ class Driver:
             return None
         return _record_in(node.command(MakeRecord(), clock.now()))
 
-    def _restore(self) -> Node:
-        journal = self._journal
-        with journal.replaying() as records:
-            opening = Opening(journal.setup.opening)
-            return Node(opening, self._identity, records, is_resumed=journal.resumed)
-
     async def _do(self, node: Node, job: _Job) -> Sequence[NodeEvent]:
-        if isinstance(job, Addresses):
-            self._journal.append([job])
-            return ()
-        if isinstance(job, DiscardJournal):
-            self._journal.discard()
+        if isinstance(job, Addresses | DiscardJournal):
+            if self._journal and isinstance(job, Addresses):
+                self._journal.append([job])
+            elif self._journal:
+                self._journal.discard()
             return ()
         if isinstance(job, _Incoming):
             call, is_quick = partial(node.receive, *job, clock.now()), node.is_quick(job.data)
@@ -140,6 +135,8 @@ class Driver:
         return events
 
     async def _store(self, event: Store) -> None:
+        if self._journal is None:
+            return
         if not event.must_survive or self._journal.syncs_quickly:
             self._journal.append(event.records, must_survive=event.must_survive)
         else:
@@ -155,6 +152,11 @@ class Driver:
     async def _in_thread(self, work: Callable[[], _Outcome]) -> _Outcome:
         self._show()
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+
+def restore_node(identity: Identity, journal: Journal) -> Node:
+    with journal.replaying() as records:
+        return Node(Opening(journal.setup.opening), identity, records, is_resumed=journal.resumed)
 
 
 def _record_in(events: Sequence[NodeEvent]) -> bytes:

@@ -35,6 +35,12 @@ class EndingWatch:
         self._status: Status | None = None
         self._since = 0.0
 
+    def give_up(self, now: Snapshot) -> None:
+        """With nothing signed: a leave would hand the game to whoever is keeping it waiting."""
+        names = listed([self._opening.name_of(peer) for peer in sorted(now.awaited | now.lost)])
+        words = f"You gave up on {names}. The game counts for nobody."
+        self.ending = Ending(None, Reason.LEFT, words, now.position.parent.hex())
+
     def see(self, now: Snapshot) -> None:
         opening, is_unattended = self._opening, self._is_unattended
         self.has_seen_result |= now.result is not None
@@ -88,6 +94,12 @@ def _time_to_be_sure(opening: Opening, now: Snapshot, is_unattended: bool) -> fl
     if not now.result or now.is_settled:
         return 0.0
     return max(WAIT_TO_CONFIRM, opening.terms.patience if is_unattended else 0.0)
+
+
+def is_alone(now: Snapshot, me: int) -> bool:
+    """Whether every other player is missing, or keeping the table waiting."""
+    others = set(now.members) - {me} - now.leaving
+    return bool(others) and me in now.members and others <= now.awaited | now.lost
 
 
 def time_to_linger(now: Snapshot, gone_home: Set[int]) -> float:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from p2pspite.lan.gallery_messages import NOBODY, Crowd
 from p2pspite.lan.offers import Offer
 from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.score import Score
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.rules import Rules
 from p2pspite.session.table_state import Ending, Presence
@@ -18,7 +20,7 @@ class LobbyFacts(NamedTuple):
     offer: Offer
     is_host: bool
     deals_soon: bool
-    kept_for: tuple[str, ...] = ()  # those who have yet to sit down for a rematch
+    deals_when_ready: bool = False
     has_lost_host: bool = False
 
 
@@ -32,9 +34,28 @@ class GameFacts(NamedTuple):
     shuffles: int  # the steps of the shuffle that is under way
     ending: Ending | None
     convener: str | None  # whose lobby this player is waiting for
+    score: Score
+    clock_left: float | None
+    is_alone: bool
+    ready: tuple[str, ...]  # for a rematch
+    giving_way: tuple[bytes, ...]
+    opens_next: bool  # whether the next lobby would be this player's
 
 
-Facts = FindingFacts | LobbyFacts | GameFacts
+class WatchFacts(NamedTuple):
+    offer: Offer  # the lobby, or the game's opening
+    is_dealt: bool
+    now: Snapshot | None  # None unless the game is being followed
+    presence: Mapping[int, Presence]
+    ending: Ending | None
+    score: Score
+    clock_left: float | None
+    crowd: Crowd
+    is_waiting: bool
+    has_lost_table: bool
+
+
+Facts = FindingFacts | LobbyFacts | GameFacts | WatchFacts
 
 
 class OwnFacts(NamedTuple):
@@ -47,5 +68,6 @@ class OwnFacts(NamedTuple):
     hosts: tuple[str, ...] = ()
     port: int = 0
     problem: str | None = None  # with this machine's network
-    wins: Mapping[tuple[bytes, str], int] = {}  # by key and seat name
+    score: Score = ()
     warnings: Mapping[tuple[bytes, str], str] = {}  # by key and nickname
+    crowd: Crowd = NOBODY

@@ -1,7 +1,7 @@
 """Before a table: looking for one that is open, or for a game of this player's own."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from p2pspite.net.dial import ask, probe
 from p2pspite.net.discovery import FoundTable
 from p2pspite.net.handshake import Admission, ask_if_playing
 from p2pspite.net.link import Refused
+from p2pspite.net.table_info import Listed
 from p2pspite.net.transport import Transport
 from p2pspite.protocol.opening import Terms
 from p2pspite.session.table_state import Stage
@@ -27,6 +28,10 @@ from p2pspite.storage.journal import read_book
 SEARCH_TIME = 15.0
 CHOOSING_TIME = 8.0  # for the players of any of several unfinished games to turn up
 MAX_GAMES_SOUGHT = 8
+TABLES = (Listed.OPEN, Listed.PLAYING)
+BY_ADDRESS = (
+    "Give the address on the host's screen, or run `p2pspite doctor` to see what is in the way."
+)
 
 _LOOK_EVERY = 0.05
 # An mDNS responder that has just spoken holds its next answer back for up to 1.2 seconds.
@@ -51,21 +56,30 @@ class Rejoining(NamedTuple):
     hint: Address | None = None  # where some player is now
 
 
-Arrival = Hosting | Joining | Rejoining
+class Looking(NamedTuple):
+    """To watch."""
+
+    table: Joining
+
+
+Arrival = Hosting | Joining | Rejoining | Looking
 
 
 class SeveralTables(SpiteError):
-    def __init__(self, tables: list[FoundTable]) -> None:
-        lines = [f"  p2pspite join {format_address(t.address)}   {t.info.table}" for t in tables]
-        super().__init__("\n".join(["Several tables are open. Join one by its address:", *lines]))
+    def __init__(self, tables: list[FoundTable], command: str = "join") -> None:
+        lines = [
+            f"  p2pspite {command} {format_address(t.address)}   {t.info.table}" for t in tables
+        ]
+        are_open = all(table.info.kind is Listed.OPEN for table in tables)
+        first = "Several tables are open. Join" if are_open else "Several were found. Choose"
+        super().__init__("\n".join([f"{first} one by its address:", *lines]))
         self.tables = tables
 
 
 class Finding(Activity):
-    """It has no port, so nobody can call it. Each `search` has a time-out of its own."""
+    """It has no port, so nobody can call it."""
 
-    def __init__(self, doing: str, search: Callable[[Transport], Awaitable[Arrival]]) -> None:
-        self.search = search
+    def __init__(self, doing: str) -> None:
         self._doing = doing
 
     @property
@@ -92,12 +106,25 @@ async def find_at_address(address: Address, nickname: str, transport: Transport)
     return Rejoining(played, address) if played else Joining([address])
 
 
-async def find_by_name(name: str | None, nickname: str, transport: Transport) -> Arrival:
+async def find_by_name(
+    name: str | None, nickname: str, transport: Transport, *, waits: bool = False
+) -> Arrival:
     """A game that is waiting for this player comes before any open table."""
-    games = [game for game in _own_games(nickname) if _is_called(game.table, name)]
-    await transport.browse(True)
-    looking = _one_table(name, transport, has_own_game=bool(games))
+    games = [game for game in _own_games(nickname) if is_called(game.table, name)]
+    await transport.browse(True, TABLES if waits else (Listed.OPEN,))
+    looking = _one_table(name, transport, has_own_game=bool(games), waits=waits)
     return await first_of(_wait_for_players(games, None, transport), looking)
+
+
+async def find_to_watch(name: str | None, transport: Transport) -> Arrival:
+    await transport.browse(True, TABLES)
+    tables = await open_tables(name, transport, SEARCH_TIME)
+    if not (tables := [table for table in tables if table.info.kind is Listed.PLAYING] or tables):
+        what = f"No table called `{clean(name, MAX_TABLE_NAME)}`" if name else "No table"
+        raise SpiteError(f"{what} was found. {BY_ADDRESS}")
+    if len(tables) > 1:
+        raise SeveralTables(tables, "watch")
+    return Looking(Joining(tables[0].addresses, tables[0]))
 
 
 async def choose_game(
@@ -118,7 +145,7 @@ async def open_tables(name: str | None, transport: Transport, wait: float) -> li
     """
 
     def matches() -> list[FoundTable]:
-        return [table for table in transport.tables() if _is_called(table.info.table, name)]
+        return [table for table in transport.tables() if is_called(table.info.table, name)]
 
     started = clock.now()
     while clock.now() < started + wait:
@@ -132,22 +159,24 @@ async def open_tables(name: str | None, transport: Transport, wait: float) -> li
     return matches()
 
 
-async def _one_table(name: str | None, transport: Transport, *, has_own_game: bool) -> Arrival:
+async def _one_table(
+    name: str | None, transport: Transport, *, has_own_game: bool, waits: bool
+) -> Arrival:
     tables = await open_tables(name, transport, SEARCH_TIME)
     if not tables:
         what = f"No table called `{clean(name, MAX_TABLE_NAME)}`" if name else "No open table"
-        own = " For your unfinished game, run `p2pspite resume`." if has_own_game else ""
-        raise SpiteError(
-            f"{what} was found. Its game may have started. If not, join by the address on the "
-            f"host's screen, or run `p2pspite doctor` to see what is in the way.{own}"
+        wait = (
+            "" if waits else "If its game has started, `p2pspite join --wait` waits for the next. "
         )
-    tables = [table for table in tables if table.info.taken < table.info.seats] or tables
-    if len(tables) > 1:
-        raise SeveralTables(tables)
+        own = " For your unfinished game, run `p2pspite resume`." if has_own_game else ""
+        raise SpiteError(f"{what} was found. {wait}{BY_ADDRESS}{own}")
+    free = [t for t in tables if t.info.kind is Listed.OPEN and t.info.taken < t.info.seats]
+    if len(tables := free or tables) > 1:
+        raise SeveralTables(tables, "join --wait" if waits else "join")
     return Joining(tables[0].addresses, tables[0])
 
 
-def _is_called(table: str, name: str | None) -> bool:
+def is_called(table: str, name: str | None) -> bool:
     return name is None or folded(table, MAX_TABLE_NAME) == folded(name, MAX_TABLE_NAME)
 
 

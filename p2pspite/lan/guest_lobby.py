@@ -1,14 +1,15 @@
 """Before the deal, on a guest's side."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.packing import Malformed, fields, kind_of, number, typed
+from p2pspite.common.packing import Malformed, kind_of
 from p2pspite.common.shapes import decode
 from p2pspite.common.text import clean, sentence
 from p2pspite.common.versions import NEWEST, OLDEST
+from p2pspite.crypto.identity import Identity
 from p2pspite.lan.activity import Activity
 from p2pspite.lan.chat import RelayedChat
 from p2pspite.lan.facts import FindingFacts, LobbyFacts
@@ -17,6 +18,7 @@ from p2pspite.lan.lobby_messages import (
     HOST_KINDS,
     FromHost,
     Lobby,
+    NoRoom,
     OldLobby,
     Out,
     Relayed,
@@ -24,16 +26,16 @@ from p2pspite.lan.lobby_messages import (
     Start,
     Talk,
 )
-from p2pspite.lan.offering import outdated
+from p2pspite.lan.offering import learn_addresses, outdated, read_offer
 from p2pspite.lan.offers import Deal, Grace, Offer, news_between
 from p2pspite.net.dial import dial
 from p2pspite.net.discovery import FoundTable
 from p2pspite.net.handshake import Admission
-from p2pspite.net.link import CodeUnused, Refused, WrongCode
-from p2pspite.net.mesh import Mesh, read_addresses
+from p2pspite.net.link import CodeUnused, Link, Refused, Role, WrongCode
+from p2pspite.net.mesh import Mesh
 from p2pspite.net.transport import Transport
 from p2pspite.protocol.keying import new_seed, nonce_for
-from p2pspite.protocol.opening import Member, Opening, Terms, read_members, read_name
+from p2pspite.protocol.opening import Member, Opening, read_name
 from p2pspite.rules.describe import differences
 from p2pspite.session.news import Notice, Report
 from p2pspite.session.table_state import Stage
@@ -54,6 +56,15 @@ class HostGone(SpiteError):
         self.what_happened = what_happened
 
 
+class SentAway(SpiteError):
+    """The host has no seat for this player."""
+
+
+class Unseated(SentAway):
+    def __init__(self) -> None:
+        super().__init__("The table is full. To wait for a seat, run `p2pspite join --wait`.")
+
+
 class NeedsCode(WrongCode):
     """`table` is the one that was found, if it was not joined by its address."""
 
@@ -62,16 +73,42 @@ class NeedsCode(WrongCode):
         self.table = table
 
 
+async def knock(
+    identity: Identity,
+    joining: Joining,
+    code: str | None,
+    transport: Transport,
+    role: Role = Role.PLAYER,
+) -> Link:
+    """The first link to a table."""
+    table = joining.table
+    try:
+        return await dial(
+            identity,
+            joining.addresses,
+            fingerprint=table.fingerprint if table else None,
+            code=code,
+            role=role,
+            connect=transport.connect,
+        )
+    except CodeUnused:
+        raise
+    except WrongCode as refusal:
+        raise NeedsCode(str(refusal), table) from None
+
+
 class GuestLobby(Activity):
     def __init__(
-        self, mesh: Mesh, nickname: str, report: Report, last_game: Opening | None = None
+        self, mesh: Mesh, nickname: str, report: Report, last_game: Offer | None = None
     ) -> None:
+        self.check: Callable[[Offer], None] = lambda offer: None  # may raise Malformed
         self._mesh = mesh
         self._report = report
         self._is_rematch = last_game is not None
         # This nonce goes into one opening only, which is what makes a two-faced host provable.
         key, self._seed = mesh.identity.key, new_seed()
         self._me = Member(key, read_name(nickname), nonce_for(key, self._seed))
+        self._nickname = self._me.nickname  # a new one, until the host has taken it
         self._host, self._host_name = b"", "the host"
         self._offer: Offer | None = None
         self._grace = Grace(last_game)
@@ -98,23 +135,19 @@ class GuestLobby(Activity):
     def misses_someone(self) -> bool:
         return self._has_lost_host
 
+    @property
+    def keeper(self) -> bytes | None:
+        return self._host or None
+
+    @property
+    def next_host(self) -> bytes | None:
+        return self._host if self._offer else None
+
     async def call(self, joining: Joining, code: str | None, transport: Transport) -> Deal:
         """Dial a table's host, and then `run`."""
-        mesh, (addresses, table) = self._mesh, joining
-        try:
-            link = await dial(
-                mesh.identity,
-                addresses,
-                fingerprint=table.fingerprint if table else None,
-                code=code,
-                connect=transport.connect,
-            )
-        except CodeUnused:
-            raise
-        except WrongCode as refusal:
-            raise NeedsCode(str(refusal), table) from None
+        mesh, link = self._mesh, await knock(self._mesh.identity, joining, code, transport)
         mesh.adopt(link)
-        mesh.learn(link.key, addresses)
+        mesh.learn(link.key, joining.addresses)
         return await self.run(link.key)
 
     async def run(self, host: bytes, name: str = "the host") -> Deal:
@@ -167,16 +200,16 @@ class GuestLobby(Activity):
             return
         try:
             match message := decode(data, FromHost):
-                case OldLobby():
-                    self._update(message, OLDEST, ())
-                case Lobby(version=version, outdated=behind):
-                    self._update(message, number(version, OLDEST, NEWEST), behind)
+                case Lobby() | OldLobby():
+                    self._update(message)
                 case Start(opening, addresses):
                     self._start(Opening(opening), addresses)
                 case Relayed(name, text):
                     self._chat.show(name, text)
                 case Out(why):
-                    self._fail(SpiteError(clean(why) or "The host sent you away."))
+                    self._fail(SentAway(clean(why) or "The host sent you away."))
+                case NoRoom():
+                    self._fail(Unseated())
         except Malformed as fault:
             why = f"The host sent {sentence(str(fault))} You did not sit down, and signed nothing."
             self._fail(SpiteError(why))
@@ -186,20 +219,27 @@ class GuestLobby(Activity):
             raise SpiteError("There is no link to the host just now.")
         self._mesh.send(self._host, Talk(clean(text)))
 
-    def _sit(self) -> None:
-        self._mesh.send(self._host, Sit(self._me.nickname, self._me.nonce, self._is_rematch))
+    def rename(self, nickname: str) -> None:
+        if self._mesh.version_of(self._host) == OLDEST:
+            raise SpiteError("The host's p2pspite is too old for that. Join again with --name.")
+        self._nickname = read_name(nickname)
+        self._sit()
 
-    def _update(self, lobby: Lobby | OldLobby, version: int, behind: tuple[int, ...]) -> None:
-        self.may_announce = lobby.may_announce
-        terms, members = Terms.from_wire(lobby.terms, version), read_members(lobby.members, version)
-        if self._me not in members:
+    def _sit(self) -> None:
+        self._mesh.send(self._host, Sit(self._nickname, self._me.nonce, self._is_rematch))
+
+    def _update(self, lobby: Lobby | OldLobby) -> None:
+        self.may_announce, offer = lobby.may_announce, read_offer(lobby)
+        if (renamed := self._me._replace(nickname=self._nickname)) in offer.members:
+            self._me = renamed
+        if self._me not in offer.members:
             self._sit()
             return
-        if members[0].key != self._host:
+        if offer.members[0].key != self._host:
             raise Malformed("a table whose first player is not its host")
+        self.check(offer)
         self._stop_giving_up()
-        self._meet(members, lobby.addresses)
-        offer = Offer(version, terms, members, lobby.capacity, behind)
+        self._meet(offer.members, lobby.addresses)
         back = ["The link to the host is back."] if self._has_lost_host else []
         self._has_lost_host = False
         self._show(offer, *back, *self._grace.see(offer, clock.now()))
@@ -219,9 +259,7 @@ class GuestLobby(Activity):
         for gone in sorted(self._others - {member.key for member in members} - {self._host}):
             mesh.drop(gone)
             mesh.forget(gone)
-        for member, given in zip(members, fields(addresses, len(members)), strict=True):
-            if member.key not in mesh.linked:
-                mesh.learn(member.key, read_addresses(typed(given, list)))
+        learn_addresses(mesh, members, addresses)
         self._others = {member.key for member in members}
         mesh.keep_linked({self._host, *self._others})
 
@@ -233,6 +271,7 @@ class GuestLobby(Activity):
             raise Malformed("other rules than those it showed in the lobby")
         if opening.members != offer.members:
             raise Malformed("other players than those it showed in the lobby")
+        self.check(Offer.of(opening))
         self._grace.see(Offer.of(opening), clock.now())  # it may leave announced seats empty
         self._meet(opening.members, addresses)
         self._report(*(Notice(f"House rule: {line}") for line in differences(opening.terms.rules)))

@@ -5,6 +5,9 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum
+
+from msgspec import structs
 
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
@@ -12,15 +15,19 @@ from p2pspite.common.packing import kind_of, typed
 from p2pspite.common.shapes import decode
 from p2pspite.common.text import clean
 from p2pspite.common.versions import NEWEST
-from p2pspite.lan.activity import Activity
+from p2pspite.lan.activity import Activity, HostCommand
 from p2pspite.lan.chat import chat_allowance
 from p2pspite.lan.facts import LobbyFacts
+from p2pspite.lan.gallery_messages import Called
 from p2pspite.lan.guest_lobby import TWIN
+from p2pspite.lan.host_terms import changed
+from p2pspite.lan.kept_seats import SILENT_FOR, KeptSeats
 from p2pspite.lan.lobby_messages import (
     GUEST_KINDS,
     OFFER_KINDS,
     FromGuest,
     Lobby,
+    NoRoom,
     OldLobby,
     Out,
     Relayed,
@@ -28,13 +35,13 @@ from p2pspite.lan.lobby_messages import (
     Talk,
     WantsRematch,
 )
-from p2pspite.lan.offering import outdated, send_offer
+from p2pspite.lan.network import Network
+from p2pspite.lan.offering import as_lobby, outdated, send_offer
 from p2pspite.lan.offers import Deal, Grace, Offer, news_between
 from p2pspite.lan.options import TableOptions
 from p2pspite.net.allowance import Allowance
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
-from p2pspite.net.mesh import Mesh
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import TableInfo
 from p2pspite.protocol.keying import new_seed, nonce_for
@@ -45,15 +52,13 @@ from p2pspite.protocol.opening import (
     read_name,
     seats_for,
 )
-from p2pspite.protocol.timing import MAX_PACE
-from p2pspite.rules import Rules
+from p2pspite.session.base import Changes
 from p2pspite.session.news import Chat, Notice, Report
 from p2pspite.session.table_state import Stage
 
 MAX_WELCOME = 32  # how many who have sat down can come back without the code
-SILENT_FOR = 10.0  # a player who is still at the last game says so twice a second
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
-_FULL = "The table is full. Ask its host for another game, or host your own."
+_FULL = "The table is full. To wait for a seat, run `p2pspite join --wait`."
 _CROWDED = "Too many have connected to the table without sitting down. Join again."
 _REMOVED = "The host removed you from the table. You cannot join it again."
 
@@ -66,10 +71,16 @@ class GivesWay(Exception):
         self.key = key
 
 
+class _Dealing(IntEnum):
+    WHEN_FULL = 0
+    WHEN_READY = 1  # once nobody's seat is being kept
+    NOW = 2
+
+
 class HostLobby(Activity):
     def __init__(
         self,
-        mesh: Mesh,
+        network: Network,
         options: TableOptions,
         removed: set[bytes],
         report: Report,
@@ -77,7 +88,8 @@ class HostLobby(Activity):
         bots: Sequence[str],
     ) -> None:
         self.capacity: int | None = None
-        self._mesh = mesh
+        self._mesh = mesh = network.mesh
+        self._audience = network.audience
         self._options = options
         self._removed = removed
         self._report = report
@@ -88,22 +100,23 @@ class HostLobby(Activity):
         self._members = [Member(self._key, read_name(options.nickname), nonce, tuple(bots))]
         self._standing = list(mesh.linked)
         self._welcome = deque(mesh.linked, MAX_WELCOME)
-        self._expected: dict[bytes, str] = {}
-        self._heard_at: dict[bytes, float] = {}  # from each expected player, in the last game
+        self._kept = KeptSeats()
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
         self._last_game: Opening | None = None
+        self._last_offer: Offer | None = None
         self._graces: dict[bytes, Grace] = {}
         self._told_of_version: dict[bytes, str] = {}
         self._shown: LobbyFacts | None = None
         self._gives_way_to: bytes | None = None
-        self._is_deal_asked = self._dealing = False
+        self._deals = _Dealing.WHEN_FULL
+        self._dealing = False
 
-    def keep_seats_for(self, names: dict[bytes, str], last_game: Opening) -> None:
-        """For a rematch: it deals once those of them who stay have sat down."""
-        self._expected = {key: name for key, name in names.items() if key in self._mesh.linked}
-        self._heard_at = dict.fromkeys(self._expected, clock.now())
-        self._last_game = last_game
+    def follow(self, last_game: Opening, as_it_ended: Offer, stayers: dict[bytes, str]) -> None:
+        """For a rematch, which keeps the seats of those who stay."""
+        self._last_game, self._last_offer = last_game, as_it_ended
+        for key in filter(self._mesh.linked.__contains__, stayers):
+            self._kept.keep(key, stayers[key])
 
     @property
     def stage(self) -> Stage:
@@ -116,11 +129,17 @@ class HostLobby(Activity):
     def members(self) -> Sequence[Member]:
         return self._members
 
+    @property
+    def keeper(self) -> bytes:
+        return self._key
+
     async def run(self) -> Deal:
         self._mesh.keep_linked(())
         while True:
             self._changed.clear()
-            self._free_kept_seats()
+            for name in self._kept.free_the_silent(self._awaited):
+                self._report(Notice(f"{name} is at another table."))
+            self._call_waiters()
             if (wait := self._make_offer()) == 0:
                 break
             with suppress(TimeoutError):
@@ -130,7 +149,7 @@ class HostLobby(Activity):
                 raise GivesWay(self._gives_way_to)
         self._dealing = True
         for key in self._standing:
-            self._send_away(key, _FULL)
+            self._turn_away(key)
         offer = self._offer()
         return Deal(Opening.draw_up(offer.terms, offer.members, offer.version), self._seed)
 
@@ -147,6 +166,15 @@ class HostLobby(Activity):
             raise Refused(_FULL)
         return Admission.GUEST
 
+    def admit_watcher(self, key: bytes) -> Admission:
+        if key in self._removed:
+            raise Refused(_REMOVED)
+        return Admission.GUEST
+
+    def crowd_changed(self) -> None:
+        if self._audience.rota.queue:
+            self._call_waiters()
+
     def link_changed(self, key: bytes, up: bool) -> None:
         """Either way the seat is freed: a guest asks again on each new link."""
         self._unseat(key)
@@ -155,20 +183,22 @@ class HostLobby(Activity):
             for oldest in self._standing[:-MAX_STANDING]:
                 self._send_away(oldest, _CROWDED)
             return
-        self._expected.pop(key, None)
+        self._kept.free(key)
         if key not in self._welcome:
             self._mesh.forget(key)
 
     async def receive(self, key: bytes, data: bytes) -> None:
         if (kind := kind_of(data)) in OFFER_KINDS and key in self._awaited:
             self._meet_rival(key, decode(data, Lobby | OldLobby))
-        if key in self._heard_at and self._last_game and self._last_game.game_id in data:
-            self._heard_at[key] = clock.now()
+        if self._last_game and self._last_game.game_id in data:
+            self._kept.hear_from(key)
         if kind not in GUEST_KINDS:
             return
         match decode(data, FromGuest):
             case Sit(nickname, nonce, _) if key in self._standing and not self._dealing:
                 self._seat(Member(key, read_name(nickname), nonce))
+            case Sit(nickname, nonce, _) if not self._dealing:
+                self._rename(Member(key, read_name(nickname), nonce))
             case Talk(text) if self._may_speak(key):
                 self._relay(key, text)
             case WantsRematch() if self._may_speak(key):
@@ -176,6 +206,13 @@ class HostLobby(Activity):
 
     def say(self, text: str) -> None:
         self._relay(self._key, text)
+
+    def rename(self, nickname: str) -> None:
+        self._members[0] = self._members[0]._replace(nickname=read_name(nickname))
+        self._changed.set()
+
+    def as_host(self, command: HostCommand) -> None:
+        command(self)
 
     def add_bot(self, name: str) -> None:
         entry = self._options.registry.get(name)
@@ -194,28 +231,33 @@ class HostLobby(Activity):
             name = self._names[key]
             self._report(Notice(f"You removed {name}, who cannot join again."))
             self._removed.add(key)
-            self._expected.pop(key, None)
+            self._kept.free(key)
             self._unseat(key)
             self._send_away(key, _REMOVED)
 
-    def configure(self, rules: Rules | None, pace: float | None, hints: bool | None) -> None:
-        if rules:
-            rules.check_seats(max(2, self.capacity or self._taken + len(self._awaited)))
-        if pace is not None and not 0 <= pace <= MAX_PACE:
-            raise SpiteError(f"The pace must be from 0 to {MAX_PACE:g} seconds.")
-        terms = self._terms
-        self._terms = replace(
-            terms,
-            rules=rules or terms.rules,
-            pace=terms.pace if pace is None else pace,
-            hints=terms.hints if hints is None else hints,
+    def configure(self, changes: Changes) -> None:
+        terms, rota = changed(self._terms, changes), self._audience.rota
+        seats = changes.get("seats", self.capacity)
+        terms.rules.check_seats(
+            max(2, self._taken + len(self._awaited)) if seats is None else seats
         )
+        self._terms, self.capacity = terms, None if self._last_game else seats
+        winner_stays = changes.get("winner_stays", rota.winner_stays)
+        most = changes.get("seats", rota.seats)
+        self._audience.set_rota(structs.replace(rota, seats=most, winner_stays=winner_stays))
+        self._make_room()
+        self._changed.set()
+
+    def clear_score(self) -> None:
+        self._terms = replace(self._terms, score=())
         self._changed.set()
 
     def deal(self) -> None:
-        if self._taken < 2:
+        """The first time, it waits for those whose seats are kept."""
+        is_urgent = self._deals is not _Dealing.WHEN_FULL or not self._awaited
+        if self._taken < 2 and is_urgent:
             raise SpiteError("A game needs two players. Wait for someone, or add a bot.")
-        self._is_deal_asked = True
+        self._deals = _Dealing.NOW if is_urgent else _Dealing.WHEN_READY
         self._changed.set()
 
     @property
@@ -224,47 +266,74 @@ class HostLobby(Activity):
 
     @property
     def _room(self) -> int:
-        return self.capacity or self._terms.rules.most_seats
+        return self._audience.rota.room(self._terms.rules)
 
     @property
-    def _awaited(self) -> set[bytes]:
-        return self._expected.keys() - {member.key for member in self._members}
+    def _awaited(self) -> list[bytes]:
+        seated = {member.key for member in self._members}
+        return [key for key in self._kept.names if key not in seated]
 
     @property
-    def _is_complete(self) -> bool:
-        return not self._awaited if self._expected else self._taken == self.capacity
+    def _is_due(self) -> bool:
+        is_ready = self._deals is _Dealing.WHEN_READY and not self._awaited
+        is_asked = is_ready or self._deals is _Dealing.NOW
+        return self._taken >= 2 and (is_asked or self._taken == self.capacity)
 
     @property
     def _names(self) -> dict[bytes, str]:
         """Of those who sit here, and those whose seats are kept."""
         people = (owner for owner in seats_for(self._members) if owner.bot is None)
-        return self._expected | {self._members[each.peer].key: each.name for each in people}
+        return self._kept.names | {self._members[each.peer].key: each.name for each in people}
 
     def _may_speak(self, key: bytes) -> bool:
         return key in self._names and self._chat.setdefault(key, chat_allowance()).take()
 
     def _has_room_for(self, key: bytes) -> bool:
-        return self._taken + len(self._awaited - {key}) < self._room
+        return self._taken + len(set(self._awaited) - {key}) < self._room
 
-    def _free_kept_seats(self) -> None:
-        for key in sorted(self._awaited):
-            if clock.now() - self._heard_at[key] >= SILENT_FOR:
-                self._report(Notice(f"{self._expected.pop(key)} is at another table."))
+    def _call_waiters(self) -> None:
+        """Between games a bot gives its seat to a person."""
+        for key, name in self._audience.rota.queue:
+            spare = len(self._members[0].bots) if self._last_game else 0
+            has_room = self._taken + len(self._awaited) - spare < self._room
+            is_barred = key in self._removed or key in self._kept.lapsed
+            if has_room and not (is_barred or self._dealing or key in self._names):
+                self._kept.keep(key, name)
+                self._make_room()
+                self._changed.set()
+            if key in self._awaited:
+                self._audience.gallery.tell(Called(), key)
+
+    def _make_room(self) -> None:
+        while self._taken + len(self._awaited) > self._room:
+            if bots := self._members[0].bots:
+                self._set_bots(bots[:-1])
+            elif self._awaited:
+                self._kept.free(self._awaited[-1])
+            else:
+                self._turn_away(key := self._members[-1].key)
+                self._kept.free(key)
+                self._unseat(key)
 
     def _meet_rival(self, key: bytes, theirs: Lobby | OldLobby) -> None:
         """Each has opened the rematch while their link was down. The later gives way, if empty."""
         order = [member.key for member in self._last_game.members] if self._last_game else []
+        if key not in order:
+            return
         is_earlier = order.index(key) < order.index(self._key)
         if is_earlier and len(self._members) == 1:
             self._gives_way_to = key
             self._changed.set()
         elif is_earlier or len(typed(theirs.members, list)) > 1:
-            self._report(Notice(f"{self._expected.pop(key)} has opened another table."))
+            self._report(Notice(f"{self._kept.free(key)} has opened another table."))
             self._changed.set()
 
     def _seat(self, member: Member) -> None:
-        if member.key in self._removed or not self._has_room_for(member.key):
-            self._send_away(member.key, _REMOVED if member.key in self._removed else _FULL)
+        if member.key in self._removed:
+            self._send_away(member.key, _REMOVED)
+            return
+        if not self._has_room_for(member.key):
+            self._turn_away(member.key)
             return
         self._standing.remove(member.key)
         self._members.append(member)
@@ -272,14 +341,26 @@ class HostLobby(Activity):
             self._welcome.append(member.key)
         self._changed.set()
 
+    def _rename(self, guest: Member) -> None:
+        for index, old in enumerate(self._members):
+            is_same = (old.key, old.nonce) == (guest.key, guest.nonce)
+            if is_same and old != guest and self._may_speak(guest.key):
+                self._members[index] = guest
+                self._changed.set()
+
     def _unseat(self, key: bytes) -> None:
         self._standing = [other for other in self._standing if other != key]
         if not self._dealing:
             self._members = [member for member in self._members if member.key != key]
             for kept in (self._chat, self._graces, self._told_of_version):
                 kept.pop(key, None)
-            self._is_deal_asked &= self._taken >= 2
+            if self._taken + len(self._awaited) < 2:
+                self._deals = _Dealing.WHEN_FULL
             self._changed.set()
+
+    def _turn_away(self, key: bytes) -> None:
+        self._mesh.send(key, NoRoom() if self._mesh.version_of(key) == NEWEST else Out(_FULL))
+        self._mesh.drop(key)
 
     def _send_away(self, key: bytes, why: str) -> None:
         self._mesh.send(key, Out(why))
@@ -305,25 +386,31 @@ class HostLobby(Activity):
             members,
             self.capacity,
             outdated(self._mesh, members),
+            tuple(self._kept.names[key] for key in self._awaited),
         )
 
     def _make_offer(self) -> float | None:
         """Gives the seconds until the deal, or None if it is not yet due."""
         mesh, offer, now = self._mesh, self._offer(), clock.now()
-        if is_due := self._taken >= 2 and (self._is_deal_asked or self._is_complete):
+        if is_due := self._is_due:
             offer = offer._replace(capacity=self._taken)  # which tells guests that it is coming
         guests = [member.key for member in offer.members[1:]]
         for key in [*guests, *self._standing]:
             send_offer(mesh, offer, key, self.may_announce)
+        shown = as_lobby(mesh, offer, offer.version, self.may_announce)
+        self._audience.gallery.begin(shown, is_open=offer.terms.watchers)
+        self._audience.look_again()
+        played = {member.key for member in self._last_game.members} if self._last_game else ()
         for key in guests:
-            last_game = self._last_game if key in self._expected else None
+            last_game = self._last_offer if key in played else None
             self._graces.setdefault(key, Grace(last_game)).see(offer, now)
             if mesh.version_of(key) < NEWEST and self._told_of_version.get(key) != offer.caveat:
                 self._told_of_version[key] = offer.caveat
                 mesh.send(key, Relayed("p2pspite", offer.caveat))
         wait = max([now, *(grace.until for grace in self._graces.values())]) - now
-        kept_for = tuple(name for key, name in self._expected.items() if key in self._awaited)
         news = news_between(self._shown.offer if self._shown else None, offer)
-        self._shown = LobbyFacts(offer, True, is_due and wait > 0, kept_for)
+        self._shown = LobbyFacts(
+            offer, True, is_due and wait > 0, self._deals is _Dealing.WHEN_READY
+        )
         self._report(*map(Notice, news))
         return wait if is_due else None

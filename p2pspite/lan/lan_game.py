@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from p2pspite.common import clock
@@ -13,27 +14,32 @@ from p2pspite.common.packing import kind_of
 from p2pspite.common.shapes import decode
 from p2pspite.common.tasks import first_of
 from p2pspite.common.text import clean
-from p2pspite.lan.activity import NO_REMATCH, Activity
-from p2pspite.lan.archive import Archive
+from p2pspite.lan.activity import NO_REMATCH, Activity, HostCommand
 from p2pspite.lan.attendance import Attendance
 from p2pspite.lan.commentary import Commentary
 from p2pspite.lan.company import Company
 from p2pspite.lan.completion import look_for_record
-from p2pspite.lan.driver import DiscardJournal, Driver
-from p2pspite.lan.endings import EndingWatch, time_to_linger
+from p2pspite.lan.driver import DiscardJournal, Driver, restore_node
+from p2pspite.lan.endings import EndingWatch, is_alone, time_to_linger
 from p2pspite.lan.facts import GameFacts
+from p2pspite.lan.feeding import feed, keep_feeding
 from p2pspite.lan.lobby_messages import GUEST_KINDS, HOST_KINDS, OFFER_KINDS, Out, Sit, Talk
+from p2pspite.lan.network import Network
 from p2pspite.lan.offering import send_start
+from p2pspite.lan.offers import Offer
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.rematch import Rematch
 from p2pspite.lan.turns import Turns
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
-from p2pspite.net.mesh import Mesh
+from p2pspite.net.table_code import plain_code
+from p2pspite.net.table_info import Listed, TableInfo
 from p2pspite.protocol import commands
 from p2pspite.protocol.opening import Member, Opening
+from p2pspite.protocol.score import champion, score_after
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Move, Reason
+from p2pspite.session.base import HOST_ONLY, match_is_won
 from p2pspite.session.news import Milestone, News, Notice, Report
 from p2pspite.session.table_state import NO_VOTES, UNCONFIRMED, Ending, Presence, Stage
 from p2pspite.session.window import check_hold
@@ -43,7 +49,7 @@ from p2pspite.storage.lan_record import copy_record, keep_record
 HEARTBEAT = 0.5
 
 _CALLED_TWIN_FOR = 1.0  # time for another player to take the link, if this one lies
-_STARTED = "The table is full: its game has started. Ask its host for the next one."
+_STARTED = "The table is full: its game has started. To play the next, run `p2pspite join --wait`."
 _BETWEEN = "This table is between games. Join again once its host has opened the next one."
 _HAS_A_SEAT = (
     "You already have a seat in this game. Run `p2pspite resume` to go back to it. "
@@ -55,28 +61,31 @@ class LanGame(Activity):
     def __init__(
         self,
         journal: Journal,
-        mesh: Mesh,
-        archive: Archive,
+        network: Network,
         company: Company,
         options: TableOptions,
         report: Report,
     ) -> None:
         self.opening = opening = Opening(journal.setup.opening)
         self._keys = [member.key for member in opening.members]
+        self._mesh = mesh = network.mesh
         self.me = self._keys.index(mesh.identity.key)
-        self.rematch = Rematch(mesh, opening, report)
+        self.rematch = Rematch(network, opening, report)
         self._journal = journal
-        self._mesh = mesh
-        self._archive = archive
+        self._archive, self._audience = network.archive, network.audience
         self._company = company
         self._options = options
         self._copy = options.record
         self._report = report
-        self._driver = Driver(mesh.identity, journal, self._send, self._hear)
+        make_node = partial(restore_node, mesh.identity, journal)
+        self._driver = Driver(make_node, journal, self._send, self._hear)
         self._attendance = Attendance(opening, mesh, self._driver.submit)
-        self._turns = Turns(self._driver.submit, self.me, opening.terms.pace, options.registry)
+        self._turns = Turns(self._driver.submit, self.me, opening.terms, options.registry)
         self._commentary = Commentary(opening, self.me)
-        self._end = EndingWatch(opening, is_unattended=options.unattended)
+        # In a tournament it is the organiser who gives up on a player.
+        gives_up = options.unattended and not options.in_tournament
+        self._end = EndingWatch(opening, is_unattended=gives_up)
+        self._score = opening.terms.score if opening.version > 1 else company.score
         self._is_rejoining = journal.resumed
         self._presence: Mapping[int, Presence] = {}
         self._shuffles = 0
@@ -107,7 +116,43 @@ class LanGame(Activity):
             shuffles=self._shuffles,
             ending=self._ending,
             convener=self.rematch.awaited,
+            score=self._score,
+            clock_left=self._turns.clock.left if is_playing else None,
+            is_alone=bool(now and not self._ending and is_alone(now, self.me)),
+            ready=self.rematch.ready,
+            giving_way=tuple(self.rematch.giving_way()) if self._has_a_next else (),
+            opens_next=self._opens_next,
         )
+
+    def as_it_ended(self) -> Offer:
+        return Offer.of(self.opening)._replace(terms=replace(self.opening.terms, score=self._score))
+
+    @property
+    def keeper(self) -> bytes | None:
+        if self._is_rejoining or self.me not in self.rematch.players:
+            return None
+        here = {*self.rematch.others_here(), self._mesh.identity.key}
+        return self.next_host or next(key for key in self._keys if key in here)
+
+    @property
+    def next_host(self) -> bytes | None:
+        return self.rematch.open_lobby if self._ending else None
+
+    @property
+    def has_a_seat_next(self) -> bool:
+        return self._has_a_next and not self.rematch.gives_way
+
+    @property
+    def _has_a_next(self) -> bool:
+        return bool(self._ending and self._ending.allows_rematch and not self._is_the_last)
+
+    @property
+    def _is_the_last(self) -> bool:
+        return self._options.unattended or bool(self.opening.terms.tournament)
+
+    @property
+    def _opens_next(self) -> bool:
+        return self._has_a_next and not (self.rematch.conveners() or self.rematch.gives_way)
 
     @property
     def members(self) -> Sequence[Member]:
@@ -127,7 +172,11 @@ class LanGame(Activity):
             completing = look_for_record(
                 self.opening, self._archive, self._attendance, self._driver
             )
-            await first_of(self._play(), self._driver.run(), self._beat(), completing)
+            gallery = self._audience.gallery
+            feeding = keep_feeding(
+                gallery, self.opening, self._driver, self._mesh, self.may_announce
+            )
+            await first_of(self._play(), self._driver.run(), self._beat(), completing, feeding)
         finally:
             self.close()
         return self._wants_rematch.is_set()
@@ -141,6 +190,22 @@ class LanGame(Activity):
                 self._keep(record)
 
     # From the network
+
+    def listing(self) -> TableInfo | None:
+        if self.keeper != self._mesh.identity.key:
+            return None
+        terms, taken = self.opening.terms, len(self.opening.seats)
+        seats = max(taken, self._audience.rota.room(terms.rules))
+        locked = plain_code(self._options.code) is not None
+        return TableInfo(terms.table, seats, taken, terms.rules.name, locked, kind=Listed.PLAYING)
+
+    def admit_watcher(self, key: bytes) -> Admission:
+        if key in self._company.removed:
+            raise Refused("The host removed you from the table.")
+        return Admission.GUEST
+
+    def crowd_changed(self) -> None:
+        self.rematch.crowd_changed()
 
     def is_playing(self, game: bytes) -> bool:
         return game == self.opening.game_id
@@ -173,6 +238,7 @@ class LanGame(Activity):
                 await self._driver.receive(link, data)
         elif self._ending:
             self.rematch.receive(peer, data)
+            self._audience.look_again()
         elif kind in OFFER_KINDS and self.opening.members[self.me].nonce not in data:
             self._attendance.note_elsewhere(peer)
 
@@ -215,16 +281,36 @@ class LanGame(Activity):
         self._driver.submit(commands.VoteAgainst(peers))
 
     def leave(self) -> bool:
-        if is_on := not self._end.ending:
+        if self._end.ending:
+            return False
+        if (now := self._driver.now) and is_alone(now, self.me) and not now.result:
+            self._end.give_up(now)
+            self._driver.submit(commands.Tick())
+        else:
             self._driver.submit(commands.Leave())
-        return is_on
+        return True
 
-    def ask_for_rematch(self) -> None:
-        if self._ending and self._ending.reason is Reason.REMOVED:
-            raise SpiteError("You were voted off. For the next game, `quit` and `p2pspite join`.")
-        if not (self._ending and self._ending.allows_rematch):
+    def ask_for_rematch(self, *, is_new_match: bool) -> None:
+        if self.opening.terms.tournament:
+            raise SpiteError("A tournament's games have no rematch.")
+        if not (self._ending and (self._has_a_next or self._ending.reason is Reason.REMOVED)):
             raise SpiteError(NO_REMATCH)
+        winner = champion(self._score, self.opening.terms.rules)
+        if winner and not is_new_match:
+            raise match_is_won(winner.name)
+        if is_new_match and not winner:
+            self.as_host(lambda lobby: lobby.clear_score())
         self._wants_rematch.set()
+
+    def as_host(self, command: HostCommand) -> None:
+        """At the result, it opens the next lobby and is carried out there."""
+        if not self._opens_next:
+            raise SpiteError(HOST_ONLY)
+        self.ask_for_rematch(is_new_match=False)
+        self.rematch.commands.append(command)
+
+    def remove(self, seat: int) -> None:
+        raise SpiteError("Open the next game first: `rematch`." if self._opens_next else HOST_ONLY)
 
     # The game's course
 
@@ -235,6 +321,7 @@ class LanGame(Activity):
             for key in self._keys[1:]:
                 send_start(self._mesh, self.opening, key, self.may_announce)
         self._attendance.take_from_lobby()
+        self._audience.set_rota(self._audience.rota.after_deal(self.opening))
 
     async def _play(self) -> None:
         await asyncio.to_thread(self._company.remember, self.opening.members)
@@ -246,12 +333,14 @@ class LanGame(Activity):
             self._ending = ending
             self._report(*self._news_of_result())
         await self._linger()
-        self._keep(await self._driver.record())  # it grows after the result, as keys come in
+        await feed(self._audience.gallery, self.opening, self._driver)
+        self._keep(await self._driver.record())  # it grows as keys come in
         if ending.reason is not Reason.ABANDONED:
             await self._driver.submit(DiscardJournal())
-        if not self._options.unattended and ending.reason is not Reason.LEFT:
+        if not self._is_the_last and ending.reason is not Reason.LEFT:
             await self._wants_rematch.wait()
-            await self.rematch.ask()
+            if ending.allows_rematch:
+                await self.rematch.ask()
 
     async def _linger(self) -> None:
         start, goodbyes = clock.now(), self._mesh.said_goodbye
@@ -282,6 +371,7 @@ class LanGame(Activity):
             keys = [self._keys[peer] for peer in now.members]
             self._mesh.keep_linked(keys, eager=not self._linked_to)
             self._linked_to = self.rematch.players = now.members
+            self._audience.look_again()
         self._is_rejoining &= now.status is Status.CATCHING_UP
         self._shuffles = now.shuffles_left and max(self._shuffles, now.shuffles_left)
         self._presence = self._attendance.presence(now)
@@ -300,11 +390,16 @@ class LanGame(Activity):
         if ending.message == UNCONFIRMED and now.is_confirmed:
             self._ending = replace(ending, message="", confirmed=True)
             news.append(Notice("The result is confirmed."))
-        if not self._is_scored and (winner := now.result.winner) is not None:
-            self._is_scored, (peer, name, _) = True, now.seats[winner]
-            self._company.wins[self._keys[peer], name] += 1
-            if ending.reason is Reason.REMOVED:
-                news.append(Notice(f"The game is over: {name} wins."))
+        if not self._is_scored:
+            self._is_scored = True
+            scorers = self.opening.scorers(now.seats)
+            self._score = score_after(self._score, scorers, now.result.winner, now.points)
+            self._company.score = self._score
+            if (winner := now.result.winner) is not None:
+                peer, name, bot = now.seats[winner]
+                self.rematch.winner = None if bot else self._keys[peer]
+                if ending.reason is Reason.REMOVED:
+                    news.append(Notice(f"The game is over: {name} wins."))
         return news
 
     def _keep(self, record: bytes) -> Path:

@@ -1,21 +1,27 @@
 """A LAN table as a front end sees it. Each command goes to the activity in progress."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Unpack
 
 from p2pspite.common.tasks import first_of
-from p2pspite.lan.finding import Finding
+from p2pspite.lan.activity import HostCommand
 from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.screen_state import table_state
-from p2pspite.rules import Move, Rules
-from p2pspite.session.base import Session
-from p2pspite.session.table_state import TableState
+from p2pspite.rules import Move
+from p2pspite.session.base import Changes, Session
+from p2pspite.session.table_state import Stage, TableState
 from p2pspite.storage.fault_log import logged_faults
 
 
 class LanSession(Session):
-    def __init__(self, options: TableOptions, finding: Finding) -> None:
-        self._life = Lifecycle(options, finding, self._refresh)
+    def __init__(
+        self, options: TableOptions, doing: str, course: Callable[[Lifecycle], Awaitable[None]]
+    ) -> None:
+        """`course` takes the player through the stages, and `doing` is what it does first."""
+        self._life = Lifecycle(options, doing, self._refresh)
+        self._course = course
         self._closing = asyncio.Event()
         super().__init__()
 
@@ -24,7 +30,7 @@ class LanSession(Session):
 
     async def run(self) -> None:
         with logged_faults():
-            await first_of(self._life.run(), self._closing.wait())
+            await first_of(self._course(self._life), self._closing.wait())
 
     def close(self) -> None:
         self._closing.set()
@@ -37,10 +43,22 @@ class LanSession(Session):
         self._life.hand_over(bot)
 
     def rematch(self) -> None:
-        self._life.ask_for_rematch()
+        self._life.activity.ask_for_rematch(is_new_match=False)
+        self._life.take_back_the_seat()
+
+    def new_match(self) -> None:
+        if self._life.stage is Stage.LOBBY:
+            self._as_host(lambda lobby: lobby.clear_score())
+        else:
+            self._life.activity.ask_for_rematch(is_new_match=True)
+            self._life.take_back_the_seat()
+
+    def rename(self, nickname: str) -> None:
+        self._life.rename(nickname)
 
     def add_bot(self, name: str) -> None:
-        self._life.activity.add_bot(name)
+        self._life.options.registry.get(name)
+        self._as_host(lambda lobby: lobby.add_bot(name))
 
     def choose(self, move: Move) -> None:
         self._life.activity.choose(move)
@@ -57,10 +75,13 @@ class LanSession(Session):
     def remove(self, seat: int) -> None:
         self._life.activity.remove(seat)
 
-    def configure(
-        self, rules: Rules | None = None, pace: float | None = None, hints: bool | None = None
-    ) -> None:
-        self._life.activity.configure(rules, pace, hints)
+    def configure(self, **changes: Unpack[Changes]) -> None:
+        self._as_host(lambda lobby: lobby.configure(changes))
 
     def deal(self) -> None:
-        self._life.activity.deal()
+        self._as_host(lambda lobby: lobby.deal())
+
+    def _as_host(self, command: HostCommand) -> None:
+        self._life.activity.as_host(command)
+        if self._life.stage is Stage.BETWEEN_GAMES:
+            self._life.take_back_the_seat()

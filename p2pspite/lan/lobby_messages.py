@@ -5,11 +5,13 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from p2pspite.common.shapes import Shape
+from p2pspite.crypto.identity import KEY_SIZE
 from p2pspite.protocol.opening import NONCE_SIZE
 from p2pspite.protocol.payloads import Peers
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
 
 Capacity = Annotated[int, Meta(ge=MIN_SEATS, le=MAX_SEATS)] | None
+Key = Annotated[bytes, Meta(min_length=KEY_SIZE, max_length=KEY_SIZE)]
 
 
 class Sit(Shape, frozen=True, tag="sit"):
@@ -46,6 +48,7 @@ class Lobby(Shape, frozen=True, tag="offer"):
     may_announce: bool
     addresses: Any
     outdated: Peers  # the members who keep the table from a newer version
+    kept_for: Annotated[tuple[str, ...], Meta(max_length=MAX_SEATS)] = ()
 
 
 class Relayed(Shape, frozen=True, tag="talk"):
@@ -62,9 +65,13 @@ class Out(Shape, frozen=True, tag="out"):
     why: str
 
 
+class NoRoom(Shape, frozen=True, tag="no-room"):
+    """The guest has lost its seat to another, and can wait for the next."""
+
+
 FromGuest = Sit | Talk | WantsRematch
-FromHost = OldLobby | Lobby | Relayed | Start | Out
+FromHost = OldLobby | Lobby | Relayed | Start | Out | NoRoom
 
 GUEST_KINDS = ("sit", "talk", "rematch")
 OFFER_KINDS = ("lobby", "offer")
-HOST_KINDS = (*OFFER_KINDS, "talk", "start", "out")
+HOST_KINDS = (*OFFER_KINDS, "talk", "start", "out", "no-room")

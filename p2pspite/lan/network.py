@@ -3,11 +3,16 @@
 import asyncio
 from collections.abc import Callable
 
+from p2pspite.common.packing import kind_of
+from p2pspite.common.tasks import first_of
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.activity import Activity
 from p2pspite.lan.archive import Archive
-from p2pspite.net.listener import Listener
+from p2pspite.lan.audience import Audience
+from p2pspite.net.link import Role
+from p2pspite.net.listener import Door, Listener
 from p2pspite.net.mesh import Mesh
+from p2pspite.net.table_info import Listed
 from p2pspite.net.transport import Transport
 from p2pspite.session.news import Notice, Report
 
@@ -27,14 +32,15 @@ class Network:
         self.transport = transport
         self.mesh = Mesh(identity, transport, self)
         self.archive = Archive(self.mesh, transport)
+        self.audience = Audience(self.mesh)
+        self.doors = {
+            Role.PLAYER: Door(lambda key: activity().admit(key), self.mesh.accept),
+            Role.WATCHER: Door(lambda k: activity().admit_watcher(k), self.audience.gallery.accept),
+        }
+        self.is_searching: Callable[[], bool] = lambda: False  # for someone who is at no table
         self._activity = activity
         self._listener = Listener(
-            identity,
-            describe=lambda: activity().listing(),
-            admit=lambda key: activity().admit(key),
-            on_link=self.mesh.accept,
-            code=code,
-            games=self,
+            identity, describe=lambda: activity().listing(), doors=self.doors, code=code, games=self
         )
 
     async def listen(self, port: int) -> None:
@@ -42,7 +48,15 @@ class Network:
 
     async def close(self) -> None:
         await self._listener.close()
-        await asyncio.gather(self.mesh.close(), self.transport.close())
+        gallery = self.audience.gallery
+        await asyncio.gather(self.mesh.close(), self.transport.close(), gallery.close())
+
+    def stand_up(self) -> None:
+        """Leave the table, and keep the port."""
+        self.audience.gallery.clear()
+        self.mesh.keep_linked(())
+        for key in list(self.mesh.linked):
+            self.mesh.drop(key)
 
     def advertise(self) -> None:
         """A player who lists no table can still be found, by someone whose link is lost."""
@@ -50,6 +64,9 @@ class Network:
             self.transport.advertise(self.mesh.port, self.mesh.identity.key, activity.listing())
 
     async def keep_up(self, report: Report) -> None:
+        await first_of(self._look_around(report), self.audience.run(self._activity, report))
+
+    async def _look_around(self, report: Report) -> None:
         """Follow this machine's addresses, and search for whoever is missing."""
         transport, told = self.transport, None
         while True:
@@ -57,17 +74,23 @@ class Network:
             moved = await transport.follow_addresses()
             news = [Notice(moved)] if moved else []
             activity = self._activity()
-            if activity.listing() and (problem := transport.search_problem) not in (None, told):
+            is_open = (listing := activity.listing()) and listing.kind is Listed.OPEN
+            if is_open and (problem := transport.search_problem) not in (None, told):
                 told = problem
                 news.append(Notice(f"{problem} Others can still join by address."))
             report(*news)
-            await transport.browse(activity.may_announce and activity.misses_someone)
+            misses_someone = activity.misses_someone or self.is_searching()
+            await transport.browse(activity.may_announce and misses_someone)
 
     def link_changed(self, key: bytes, up: bool) -> None:
+        self.audience.link_changed(key)
         self._activity().link_changed(key, up)
 
     async def receive(self, key: bytes, data: bytes) -> None:
-        await self._activity().receive(key, data)
+        if kind_of(data) == "crowd":
+            self.audience.receive(key, data)
+        else:
+            await self._activity().receive(key, data)
 
     def is_playing(self, game: bytes) -> bool:
         return self._activity().is_playing(game)

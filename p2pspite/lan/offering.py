@@ -1,13 +1,21 @@
-"""Sending a lobby's offer, and its deal, in the form that each guest's program reads."""
+"""A lobby's offer and its deal on the wire, in the form that each guest's program reads."""
 
 from collections.abc import Sequence
 
+from p2pspite.common.packing import fields, number, typed
 from p2pspite.common.versions import NEWEST, OLDEST
 from p2pspite.lan.lobby_messages import Lobby, OldLobby, Start
 from p2pspite.lan.offers import Offer
 from p2pspite.net.addresses import Address
-from p2pspite.net.mesh import Mesh
-from p2pspite.protocol.opening import Member, Opening, members_to_wire
+from p2pspite.net.mesh import Mesh, read_addresses
+from p2pspite.protocol.opening import (
+    Member,
+    Opening,
+    Terms,
+    members_to_wire,
+    read_members,
+    read_name,
+)
 
 
 def outdated(mesh: Mesh, members: Sequence[Member]) -> tuple[int, ...]:
@@ -16,14 +24,40 @@ def outdated(mesh: Mesh, members: Sequence[Member]) -> tuple[int, ...]:
 
 
 def send_offer(mesh: Mesh, offer: Offer, guest: bytes, may_announce: bool) -> None:
-    version = min(offer.version, mesh.version_of(guest))
-    terms = offer.terms.under(version).to_wire(version)
-    members = members_to_wire(offer.members, version)
-    rest = offer.capacity, may_announce, _addresses(mesh, offer.members)
+    lobby = as_lobby(mesh, offer, min(offer.version, mesh.version_of(guest)), may_announce)
     if mesh.version_of(guest) == OLDEST:
-        mesh.send(guest, OldLobby(terms, members, *rest))
+        old = OldLobby(lobby.terms, lobby.members, lobby.capacity, may_announce, lobby.addresses)
+        mesh.send(guest, old)
     else:
-        mesh.send(guest, Lobby(version, terms, members, *rest, offer.outdated))
+        mesh.send(guest, lobby)
+
+
+def as_lobby(mesh: Mesh, offer: Offer, version: int, may_announce: bool) -> Lobby:
+    return Lobby(
+        version,
+        offer.terms.under(version).to_wire(version),
+        members_to_wire(offer.members, version),
+        offer.capacity,
+        may_announce,
+        _addresses(mesh, offer.members),
+        offer.outdated,
+        offer.kept_for,
+    )
+
+
+def read_offer(lobby: Lobby | OldLobby) -> Offer:
+    version = number(lobby.version, OLDEST, NEWEST) if isinstance(lobby, Lobby) else OLDEST
+    terms, members = Terms.from_wire(lobby.terms, version), read_members(lobby.members, version)
+    offer = Offer(version, terms, members, lobby.capacity)
+    if isinstance(lobby, OldLobby):
+        return offer
+    return offer._replace(outdated=lobby.outdated, kept_for=tuple(map(read_name, lobby.kept_for)))
+
+
+def learn_addresses(mesh: Mesh, members: Sequence[Member], addresses: object) -> None:
+    for member, given in zip(members, fields(addresses, len(members)), strict=True):
+        if member.key not in mesh.linked:
+            mesh.learn(member.key, read_addresses(typed(given, list)))
 
 
 def send_start(mesh: Mesh, opening: Opening, guest: bytes, may_announce: bool) -> None:

@@ -6,6 +6,7 @@ from p2pspite.common.text import listed
 from p2pspite.protocol.opening import Member, Opening, Terms, seats_for
 
 GRACE = 5.0
+OTHER_SCORE = "The host gives another score than your records do. To refuse it, `leave`."
 
 
 class Offer(NamedTuple):
@@ -14,6 +15,7 @@ class Offer(NamedTuple):
     members: tuple[Member, ...]
     capacity: int | None = None  # the table deals by itself when this many are seated
     outdated: tuple[int, ...] = ()  # the members who keep the table from a newer version
+    kept_for: tuple[str, ...] = ()  # those who have yet to sit down
 
     @staticmethod
     def of(opening: Opening) -> "Offer":
@@ -47,9 +49,10 @@ class Deal(NamedTuple):
 class Grace:
     """One guest's view of the offers. Its host keeps the same, so as not to deal too soon."""
 
-    def __init__(self, last_game: Opening | None = None) -> None:
+    def __init__(self, last_game: Offer | None = None) -> None:
+        """The last game's terms have the score that it ended with."""
         self.until = 0.0
-        self._last = Offer.of(last_game) if last_game else None
+        self._last = last_game
         self._before = self._last
 
     def see(self, offer: Offer, now: float) -> list[str]:
@@ -76,12 +79,19 @@ class Grace:
 
 def _changed_terms(before: Offer, after: Offer) -> list[str]:
     old, new = before.terms, after.terms
+    is_scored = min(before.version, after.version) > 1
     changes = {
         f"The table is now called {new.table}.": old.table != new.table,
         f"The rules are now {new.rules.name}.": old.rules != new.rules,
         f"The pace is now {new.pace:g} s a move.": old.pace != new.pace,
         f"The patience is now {new.patience:g} s.": old.patience != new.patience,
         f"Hints are now {'on' if new.hints else 'off'}.": old.hints != new.hints,
+        f"The clock is now {f'{new.clock:g} s' if new.clock else 'off'}.": old.clock != new.clock,
+        f"Watchers are now {'let in' if new.watchers else 'kept out'}.": old.watchers
+        != new.watchers,
+        OTHER_SCORE if new.score else "The score starts afresh.": is_scored
+        and old.score != new.score,
+        "This is now a tournament's game.": old.tournament != new.tournament,
         f"Votes are now {'on' if after.version > 1 else 'off'}.": before.version != after.version,
     }
     return [words for words, has_changed in changes.items() if has_changed]
@@ -91,6 +101,7 @@ def news_between(before: Offer | None, after: Offer) -> list[str]:
     """Who has come and gone, and any new caveat."""
     old, new = _by_owner(before or after), _by_owner(after)
     news = [f"{name} is no longer at the table." for who, name in old.items() if who not in new]
+    news += [f"{old[w]} is now {new[w]}." for w in old if w in new and old[w] != new[w]]
     news += [f"{name} sits down." for who, name in new.items() if who not in old]
     is_new_caveat = after.caveat and (before is None or before.caveat != after.caveat)
     return [*news, after.caveat] if is_new_caveat else news

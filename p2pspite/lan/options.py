@@ -7,6 +7,7 @@ from pathlib import Path
 from p2pspite.bots.registry import Registry
 from p2pspite.net.tcp import TcpTransport
 from p2pspite.net.transport import Transport
+from p2pspite.protocol.opening import Terms
 from p2pspite.protocol.timing import DEFAULT_PACE, DEFAULT_PATIENCE
 from p2pspite.rules import Rules, load_rules
 
@@ -21,6 +22,8 @@ class TableOptions:
     autoplay: str | None = None
     record: Path | None = None
     unattended: bool = False  # nobody is watching: give up on a lost game, and exit at its end
+    waits: bool = False  # for a seat, if the table has none
+    in_tournament: bool = False
     transport: Callable[[str | None], Transport] = TcpTransport  # given the interface
     # The rest are the host's to choose.
     rules: Rules = field(default_factory=load_rules)
@@ -30,4 +33,11 @@ class TableOptions:
     pace: float = DEFAULT_PACE
     patience: float = DEFAULT_PATIENCE
     hints: bool = True
+    clock: float = 0.0
+    watchers: bool = True
+    winner_stays: bool = False
     announce: bool = True
+
+    def terms(self, table: str) -> Terms:
+        chosen = self.pace, self.patience, self.hints, self.clock, self.watchers
+        return Terms(table, self.rules, *chosen)

@@ -10,19 +10,22 @@ from p2pspite.common import clock
 from p2pspite.common.packing import kind_of
 from p2pspite.common.shapes import decode
 from p2pspite.common.tasks import next_change
+from p2pspite.lan.activity import HostCommand
 from p2pspite.lan.chat import RelayedChat
 from p2pspite.lan.guest_lobby import HOST_GONE_AFTER
 from p2pspite.lan.lobby_messages import Relayed, WantsRematch
-from p2pspite.net.mesh import Mesh
+from p2pspite.lan.network import Network
 from p2pspite.protocol.opening import Opening
 from p2pspite.session.news import Notice, Report
 
 
 class Rematch:
-    def __init__(self, mesh: Mesh, opening: Opening, report: Report) -> None:
+    def __init__(self, network: Network, opening: Opening, report: Report) -> None:
+        self.winner: bytes | None = None
+        self.commands: list[HostCommand] = []  # for the lobby, if this player opens it
         self.players: Collection[int] = ()  # the peers who are still in the game
         self.awaited: str | None = None  # whose lobby this player is waiting for
-        self._mesh = mesh
+        self._mesh, self._audience = network.mesh, network.audience
         self._report = report
         self._opening = opening
         self._keys = [member.key for member in opening.members]
@@ -37,6 +40,23 @@ class Rematch:
         convener = next(iter(self.conveners()), None)
         return convener if convener in self._opened_by else None
 
+    @property
+    def ready(self) -> tuple[str, ...]:
+        peers = (peer for peer in sorted(self._wanted_by) if self._keys[peer] in self._mesh.linked)
+        return tuple(map(self._opening.name_of, peers))
+
+    @property
+    def gives_way(self) -> bool:
+        return self._mesh.identity.key in self.giving_way()
+
+    def giving_way(self) -> list[bytes]:
+        here = {*self.others_here(), self._mesh.identity.key}
+        return self._audience.rota.giving_way(self._opening, here, self.winner)
+
+    def stayers(self) -> dict[bytes, str]:
+        out = self.giving_way()
+        return {key: name for key, name in self.others_here().items() if key not in out}
+
     def others_here(self) -> dict[bytes, str]:
         """Their names, in joining order."""
         names = {self._keys[peer]: self._opening.name_of(peer) for peer in sorted(self.players)}
@@ -45,16 +65,16 @@ class Rematch:
     def conveners(self) -> dict[bytes, str]:
         """Whose lobby to join, best first.
 
-        The first player who is still here opens the table, since the host is nobody special. A
+        The first player who stays opens the table, since the host is nobody special. A
         later one who has opened it already comes before them.
         """
         earlier, here = self._keys[: self._keys.index(self._mesh.identity.key)], self.others_here()
         opened = {key: name for key, name in here.items() if key in self._opened_by}
-        return opened | {key: name for key, name in here.items() if key in earlier}
+        return opened | {key: name for key, name in self.stayers().items() if key in earlier}
 
     async def ask(self) -> None:
-        """Returns once a lobby is open, or it is this player's to open one."""
-        while not self.open_lobby and (conveners := self.conveners()):
+        """Returns once a lobby is open, or it is this player's to open one or to sit out."""
+        while not (self.open_lobby or self.gives_way) and (conveners := self.conveners()):
             key, self.awaited = next(iter(conveners.items()))
             for other in self.others_here():
                 self._mesh.send(other, WantsRematch())
@@ -86,10 +106,13 @@ class Rematch:
         self._opened_by.discard(key)
         self._changed.set()
 
+    def crowd_changed(self) -> None:
+        self._changed.set()
+
     async def _wait_for(self, key: bytes) -> str | None:
         """Until some lobby is open. Gives the reason, if that player will open none."""
         mesh, last_linked = self._mesh, clock.now()
-        while not self.open_lobby:
+        while not (self.open_lobby or self.gives_way or key in self.giving_way()):
             if key in mesh.linked:
                 await next_change(self._changed, None)
                 last_linked = clock.now()

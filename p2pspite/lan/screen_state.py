@@ -1,20 +1,25 @@
 """The one function that derives what a LAN table's front end shows."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
 
 from p2pspite.common.text import listed
 from p2pspite.crypto.identity import fingerprint
-from p2pspite.lan.facts import Facts, FindingFacts, GameFacts, LobbyFacts, OwnFacts
+from p2pspite.lan.facts import Facts, FindingFacts, GameFacts, LobbyFacts, OwnFacts, WatchFacts
+from p2pspite.lan.gallery_messages import Crowd
 from p2pspite.net.addresses import format_address, parse_ip
 from p2pspite.net.table_code import plain_code
 from p2pspite.protocol.opening import Member, Seat, Terms, seats_for
+from p2pspite.protocol.score import Score, champion
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.rules import View
-from p2pspite.session.table_state import Presence, SeatState, Stage, TableState
+from p2pspite.session.table_state import Presence, ScoreRow, SeatState, Stage, TableState
 from p2pspite.system.processes import as_typed
 
 MAX_OTHER_ADDRESSES = 3
+
+_Fields = dict[str, Any]  # of a TableState
 
 _WAYS_OUT = "Wait, `quit` for now, or `leave`."
 
@@ -25,76 +30,132 @@ _seat = lru_cache(32)(SeatState)
 def table_state(stage: Stage, facts: Facts, own: OwnFacts) -> TableState:
     match facts:
         case FindingFacts(doing):
-            delay = f"{doing} {own.problem or ''}".rstrip()
+            delay = f"{doing} {own.problem or ''}".strip()
             return TableState(stage, own.rules, networked=True, autoplay=own.autoplay, delay=delay)
         case LobbyFacts():
-            return _in_lobby(stage, facts, own)
+            return TableState(stage, **_in_lobby(facts, own))
         case GameFacts():
-            return _in_game(stage, facts, own)
+            return TableState(stage, **_in_game(stage, facts, own) | _in_play(facts))
+        case WatchFacts():
+            return TableState(stage, **_as_watcher(facts, own))
 
 
-def _at_table(stage: Stage, terms: Terms, own: OwnFacts) -> Callable[..., TableState]:
-    return partial(
-        TableState,
-        stage,
-        terms.rules,
-        terms.table,
-        pace=terms.pace,
-        patience=terms.patience,
-        hints=terms.hints,
-        networked=True,
-        autoplay=own.autoplay,
-    )
+def command_to_join(command: str, hosts: tuple[str, ...], port: int, code: str | None) -> str:
+    with_code = f" --code {as_typed([code])}" if code and plain_code(code) else ""
+    return f"p2pspite {command} {_addresses(hosts, port)[0]}{with_code}"
 
 
-def _in_lobby(stage: Stage, lobby: LobbyFacts, own: OwnFacts) -> TableState:
-    offer, (address, *others) = lobby.offer, _addresses(own.hosts, own.port)
-    code = f" --code {as_typed([own.code])}" if own.code and plain_code(own.code) else ""
+def _at_table(terms: Terms, score: Score, crowd: Crowd, own: OwnFacts) -> _Fields:
+    winner, queued = champion(score, terms.rules), {waiter.key for waiter in crowd.rota.queue}
+    return {
+        "rules": terms.rules,
+        "table": terms.table,
+        "pace": terms.pace,
+        "patience": terms.patience,
+        "hints": terms.hints,
+        "clock": terms.clock,
+        "allows_watchers": terms.watchers,
+        "networked": True,
+        "autoplay": own.autoplay,
+        "score": _rows(score, own.key),
+        "champion": winner.name if winner else "",
+        "watchers": tuple(each.name for each in crowd.onlookers if each.key not in queued),
+        "queue": tuple(waiter.name for waiter in crowd.rota.queue),
+        "most_seats": crowd.rota.seats,
+        "winner_stays": crowd.rota.winner_stays,
+    }
+
+
+def _in_lobby(lobby: LobbyFacts, own: OwnFacts) -> _Fields:
+    offer, crowd = lobby.offer, own.crowd
+    score = offer.terms.score if offer.version > 1 else own.score
     lost = f"Lost the link to {offer.members[0].nickname}, the host. Trying again."
-    return _at_table(stage, offer.terms, own)(
-        seats=_seats(offer.members, seats_for(offer.members), {}, own),
-        capacity=offer.capacity,
-        hosting=lobby.is_host,
-        join_command=f"p2pspite join {address}{code}" if lobby.is_host else "",
-        other_addresses=tuple(others) if lobby.is_host else (),
-        caveat=offer.caveat,
-        deals_soon=lobby.deals_soon,
-        waiting_for=lobby.kept_for,
-        delay=(own.problem or lost) if lobby.has_lost_host else "",
-    )
+    seated = {member.key for member in offer.members}
+    queue = (name for key, name in crowd.rota.queue if key not in seated)
+    fields = _at_table(offer.terms, score, crowd, own) | {
+        "seats": _seats(offer.members, seats_for(offer.members), {}, score, own),
+        "capacity": offer.capacity,
+        "hosting": lobby.is_host,
+        "caveat": offer.caveat,
+        "deals_soon": lobby.deals_soon,
+        "deals_when_ready": lobby.deals_when_ready,
+        "waiting_for": offer.kept_for,
+        "queue": tuple(name for name in queue if name not in offer.kept_for),
+        "delay": (own.problem or lost) if lobby.has_lost_host else "",
+    }
+    if lobby.is_host:
+        fields["join_command"] = command_to_join("join", own.hosts, own.port, own.code)
+        fields["other_addresses"] = _addresses(own.hosts, own.port)[1:]
+    return fields
 
 
-def _in_game(stage: Stage, game: GameFacts, own: OwnFacts) -> TableState:
+def _in_game(stage: Stage, game: GameFacts, own: OwnFacts) -> _Fields:
     opening, now = game.opening, game.now
-    state = partial(
-        _at_table(stage, opening.terms, own),
-        seats=_seats(opening.members, now.seats if now else opening.seats, game.presence, own),
-        join_command=f"p2pspite resume {_addresses(own.hosts, own.port)[0]}",
-        allows_votes=opening.version > 1,
-        view=_view(game, now) if now else None,
-        delay=_delay(stage, game, own),
-        waiting_for=(game.convener,) if game.convener else (),
-        ending=game.ending,
-    )
-    if now is None or game.ending:
-        return state()
-    return state(
-        progress=(game.shuffles - now.shuffles_left, game.shuffles) if game.shuffles else None,
-        window_left=game.window_left if len(now.window) > 1 and game.window_left else None,
-        holds_left=now.holds_left,
-        awaited=tuple(sorted(map(now.own_seat, now.awaited))),
-        overdue=now.is_overdue,
-        votes=tuple(
+    seats, keys = now.seats if now else opening.seats, [member.key for member in opening.members]
+    return _at_table(opening.terms, game.score, own.crowd, own) | {
+        "seats": _seats(opening.members, seats, game.presence, game.score, own),
+        "join_command": command_to_join("resume", own.hosts, own.port, None),
+        "allows_votes": opening.version > 1,
+        "view": _view(game, now) if now else None,
+        "delay": _delay(stage, game, own),
+        "waiting_for": (game.convener,) if game.convener else (),
+        "ending": game.ending,
+        "hosting": game.opens_next,
+        "ready": game.ready,
+        "giving_way": tuple(opening.name_of(keys.index(key)) for key in game.giving_way),
+        "gives_way": own.key in game.giving_way,
+    }
+
+
+def _in_play(game: GameFacts) -> _Fields:
+    if (now := game.now) is None or game.ending:
+        return {}
+    return {
+        "progress": (game.shuffles - now.shuffles_left, game.shuffles) if game.shuffles else None,
+        "window_left": game.window_left if len(now.window) > 1 and game.window_left else None,
+        "clock_left": game.clock_left,
+        "holds_left": now.holds_left,
+        "awaited": tuple(sorted(map(now.own_seat, now.awaited))),
+        "overdue": now.is_overdue,
+        "is_alone": game.is_alone,
+        "votes": tuple(
             (now.own_seat(peer), tuple(sorted(now.own_seat(p) for p in wish if p in now.members)))
             for peer, wish in sorted(now.votes.items())
             if peer in now.members
         ),
-    )
+    }
+
+
+def _as_watcher(watch: WatchFacts, own: OwnFacts) -> _Fields:
+    offer, now, queue = watch.offer, watch.now, [waiter.key for waiter in watch.crowd.rota.queue]
+    seats = now.seats if now else seats_for(offer.members)
+    place = queue.index(own.key) + 1 if own.key in queue else 0
+    lost = own.problem or "Lost the link to the table. Trying its other players."
+    return _at_table(offer.terms, watch.score, watch.crowd, own) | {
+        "seats": _seats(offer.members, seats, watch.presence, watch.score, own._replace(key=b"")),
+        "autoplay": None,
+        "view": now and now.public,
+        "ending": watch.ending,
+        "clock_left": watch.clock_left,
+        "place_in_queue": place if watch.is_waiting else None,
+        "is_out_of_sight": watch.is_dealt and now is None,
+        "delay": lost if watch.has_lost_table and not watch.ending else "",
+    }
 
 
 def _view(game: GameFacts, now: Snapshot) -> View | None:
-    view = None if now.gone.get(game.me) == "removed" else now.views.get(now.own_seat(game.me))
+    if now.gone.get(game.me) == "removed":
+        return now.public
+    view = now.views.get(now.own_seat(game.me))
     return view if view is None or game.may_choose else view.without_moves
+
+
+@lru_cache(2)
+def _rows(score: Score, own_key: bytes) -> tuple[ScoreRow, ...]:
+    return tuple(
+        ScoreRow(line.name, line.points, line.games, line.wins, line.who == (own_key, ""))
+        for line in score
+    )
 
 
 def _delay(stage: Stage, game: GameFacts, own: OwnFacts) -> str:
@@ -121,8 +182,10 @@ def _seats(
     members: Sequence[Member],
     seats: Sequence[Seat],
     presence: Mapping[int, Presence],
+    score: Score,
     own: OwnFacts,
 ) -> tuple[SeatState, ...]:
+    points = {line.who: line.points for line in score}
     return tuple(
         _seat(
             name,
@@ -133,7 +196,7 @@ def _seats(
             if bot
             else own.warnings.get((members[peer].key, members[peer].nickname), ""),
             presence=presence.get(peer, Presence.HERE),
-            wins=own.wins.get((members[peer].key, name), 0),
+            points=points.get((members[peer].key, name if bot else ""), 0),
         )
         for peer, name, bot in seats
     )

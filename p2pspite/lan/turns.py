@@ -11,23 +11,28 @@ from collections.abc import Callable
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
 from p2pspite.common import clock
+from p2pspite.lan.decision_clock import DecisionClock
 from p2pspite.protocol.commands import Command, Decide, Hold, Ready
+from p2pspite.protocol.opening import Terms
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Event, IllegalMove, Move
 from p2pspite.rules.moves import PASS
-from p2pspite.session.decisions import why_not
+from p2pspite.session.decisions import safe_move, why_not
 from p2pspite.session.window import SpiteWindow
 
 
 class Turns:
     def __init__(
-        self, submit: Callable[[Command], object], me: int, pace: float, registry: Registry
+        self, submit: Callable[[Command], object], me: int, terms: Terms, registry: Registry
     ) -> None:
         self.window = SpiteWindow(clock.now)
+        self.clock = DecisionClock(terms.clock)
         self.holds_left = 0
         self._submit = submit
         self._me = me
-        self._pace = pace
+        self._pace = terms.pace
+        self._alarm: asyncio.TimerHandle | None = None
+        self._notices: list[str] = []
         self._registry = registry
         self._loop = asyncio.get_running_loop()
         self._story: list[Event] = []  # what the person has heard, for a bot that takes over
@@ -58,6 +63,7 @@ class Turns:
         if now.events:
             self._story[now.history_from :] = now.events[now.own_seat(self._me)]
         self._ask_bots(now)
+        self._wind_clock(now)
         self.send_soon()
 
     def may_choose(self, seat: int) -> bool:
@@ -95,7 +101,8 @@ class Turns:
             self.send_soon()
 
     def warnings(self) -> list[str]:
-        return [line for bot in self._bots.values() for line in bot.take_warnings()]
+        own, self._notices = self._notices, []
+        return own + [line for bot in self._bots.values() for line in bot.take_warnings()]
 
     def close(self) -> None:
         self._now = None
@@ -109,6 +116,18 @@ class Turns:
             self._timer.cancel()
         self._pass_ahead()
         self._timer = self._loop.call_later(self._wait(), self._send) if self._next() else None
+
+    def _wind_clock(self, now: Snapshot) -> None:
+        self.clock.see(now, is_held_up=bool(now.lost - now.leaving))
+        if self._alarm:
+            self._alarm.cancel()
+        if (left := self.clock.left) is not None and now.window[-1] == now.own_seat(self._me):
+            self._alarm = self._loop.call_later(left, self._run_out, now.window[-1])
+
+    def _run_out(self, seat: int) -> None:
+        if self._now and self.may_choose(seat):
+            self.choose(seat, move := safe_move(self._now.views[seat]))
+            self._notices.append(f"Your time ran out, so `{move}` is played for you.")
 
     def _pass_ahead(self) -> None:
         """Bots journal their passes side by side, not in turn. That could be timed: pace 0 only."""

@@ -100,11 +100,10 @@ def take_up(
     raise refusal or NothingToResume()
 
 
-def forget(game: UnfinishedGame) -> Path:
+def forget(game: UnfinishedGame, identity: Identity | None = None) -> Path:
     """Gives its record. A journal from which none can be made is set aside, and given instead."""
     with ExitStack() as held:
-        identity = None
-        if game.setup:
+        if game.setup and not identity:
             try:
                 identity = held.enter_context(claim_identity(game.setup.key))
             except IdentityInUse:

@@ -31,7 +31,7 @@ class Announcer(MdnsService):
         text = {"version": str(OLDEST), "fingerprint": fingerprint(key)}
         if info is not None:
             text |= {
-                "table": info.table[:MAX_TABLE_NAME],
+                info.kind.value: info.table[:MAX_TABLE_NAME],
                 "seats": str(info.seats),
                 "taken": str(info.taken),
                 "rules": info.rules[:MAX_TABLE_NAME],

@@ -14,8 +14,8 @@ from p2pspite.common.versions import NEWEST
 from p2pspite.crypto import identity as keys
 from p2pspite.net import handshake, tls
 from p2pspite.net.addresses import Address, format_address, own_addresses, with_scopes
-from p2pspite.net.link import Link, LinkError, OlderVersion, Refused, Unreachable
-from p2pspite.net.table_info import TableInfo
+from p2pspite.net.link import Link, LinkError, OlderVersion, Refused, Role, Unreachable
+from p2pspite.net.table_info import Listed, TableInfo
 from p2pspite.system import sockets
 
 CONNECT_TIME = 8.0
@@ -54,13 +54,14 @@ async def dial(
     key: bytes | None = None,
     fingerprint: str | None = None,
     code: str | None = None,
+    role: Role = Role.PLAYER,
     connect: Connect = _FROM_ANY_ADDRESS,
 ) -> Link:
     """A link to the listener that has `key` or `fingerprint`, or to any if neither is given."""
     version = NEWEST
     while True:
         link, address, key = await connect(addresses, _having(key, fingerprint), CONNECT_TIME)
-        link.version = version
+        link.version, link.role = version, role
         try:
             async with _talking(link, address, handshake.HANDSHAKE_TIME):
                 await handshake.introduce(link, identity, key, code)
@@ -77,11 +78,12 @@ async def probe(
     fingerprint: str | None = None,
     connect: Connect = _FROM_ANY_ADDRESS,
     wait: float = CONNECT_TIME,
+    kind: Listed = Listed.OPEN,
 ) -> tuple[Address, bytes, TableInfo]:
     """The address that answered, the listener's key and its table. It takes no seat."""
     link, address, their_key = await connect(addresses, _having(None, fingerprint), wait)
     async with _talking(link, address, wait):
-        info = await handshake.ask_about_table(link)
+        info = await handshake.ask_about_table(link, kind)
     link.abort()
     return address, their_key, info
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +15,7 @@ from p2pspite.net.addresses import IP, MAX_ADDRESSES, Address, parse_ip
 from p2pspite.net.dial import CONNECT_TIME, over_tcp, probe
 from p2pspite.net.link import Refused
 from p2pspite.net.mdns import SERVICE, MdnsService
-from p2pspite.net.table_info import TableInfo
+from p2pspite.net.table_info import Listed, TableInfo
 
 if TYPE_CHECKING:
     from zeroconf import ServiceInfo, Zeroconf
@@ -49,6 +49,7 @@ class Advertisement:
     fingerprint: str = ""
     addresses: tuple[Address, ...] = ()
     table: str | None = None
+    kind: Listed = Listed.OPEN
     found: FoundTable | None = None
     is_closed: bool = False
     changed: asyncio.Event = field(default_factory=asyncio.Event)
@@ -57,8 +58,10 @@ class Advertisement:
 class Browser(MdnsService):
     """A live view of the LAN, for use in `async with`. `on_change` is called when it changes."""
 
-    def __init__(self, interface: str | None) -> None:
+    def __init__(self, interface: str | None, kinds: Collection[Listed] = (Listed.OPEN,)) -> None:
+        """It lists those kinds alone, since each listing costs its owner a probe."""
         super().__init__(interface)
+        self.kinds = kinds
         self.on_change: Callable[[], None] | None = None
         self._heard: dict[str, Advertisement] = {}
         self._watchers: dict[str, asyncio.Task[None]] = {}
@@ -166,8 +169,10 @@ class Browser(MdnsService):
         ips = [ip for host in service.parsed_addresses() if (ip := parse_ip(host))]
         nearby = sorted(filter(self._may_dial, dict.fromkeys(ips)), key=self._rank)
         addresses = tuple((str(ip), service.port) for ip in nearby[:MAX_ADDRESSES])
-        is_table = b"table" in text and addresses
-        heard.table = clean(text[b"table"], MAX_TABLE_NAME) if is_table else None
+        heard.table = None
+        for kind in self.kinds:
+            if kind.encode() in text and addresses:
+                heard.table, heard.kind = clean(text[kind.encode()], MAX_TABLE_NAME), kind
         if (claimed, addresses) != (heard.fingerprint, heard.addresses):
             heard.fingerprint, heard.addresses = claimed, addresses
             self._tell()
@@ -202,7 +207,13 @@ class Browser(MdnsService):
         self, heard: Advertisement, addresses: tuple[Address, ...], wait: float
     ) -> FoundTable:
         address, _, info = await probe(
-            addresses, fingerprint=heard.fingerprint, connect=over_tcp(self._interface), wait=wait
+            addresses,
+            fingerprint=heard.fingerprint,
+            connect=over_tcp(self._interface),
+            wait=wait,
+            kind=heard.kind,
         )
+        if info.kind not in self.kinds:
+            raise Refused("It has become something else.")
         answering_first = tuple(dict.fromkeys((address, *heard.addresses)))
         return FoundTable(info, address, answering_first, heard.fingerprint)

@@ -16,8 +16,8 @@ from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import over_tcp, probe
 from p2pspite.net.discovery import Browser
 from p2pspite.net.handshake import Admission
-from p2pspite.net.link import LinkError, Refused, Unreachable
-from p2pspite.net.listener import Listener
+from p2pspite.net.link import LinkError, Refused, Role, Unreachable
+from p2pspite.net.listener import Door, Listener
 from p2pspite.net.table_info import TableInfo, version_advice
 from p2pspite.storage import home
 from p2pspite.storage.identities import KnownPlayers, claim_identity
@@ -111,9 +111,8 @@ async def _as_a_host(
 ) -> AsyncIterator[Diagnosis]:
     """Listen and announce as a player does, then look for ourselves and for tables."""
     identity = Identity()
-    listener = Listener(
-        identity, describe=lambda: None, admit=_admit_nobody, on_link=lambda _: None
-    )
+    door = Door(_admit_nobody, lambda _: None)
+    listener = Listener(identity, describe=lambda: None, doors=dict.fromkeys(Role, door))
     announcer = Announcer(interface)
     try:
         port = await listener.start(interface, 0)

@@ -1,16 +1,17 @@
 """What is said inside TLS before a link opens. TLS has already proven the listener's key.
 
     dialler                                    listener
-    ["probe"]                                  ["table", info or nil]
+    ["probe"] or ["about"]                     ["table", info or nil]
 or
     ["playing", game]                          ["playing", true or false]
 or
     ["fetch", game, start, key, signature]     ["part", bytes of that game's record]
 or
-    ["hello", version, key, nonce]             ["challenge", nonce] or ["version", version]
+    [role, version, key, nonce]                ["challenge", nonce] or ["version", version]
     ["proof", signature, SPAKE2 offer or nil]  ["welcome"], or ["code", SPAKE2 offer] and then:
     ["confirm", confirmation]                  ["welcome", confirmation]
 
+A probe is told only of an open table, since version 1 would offer to join any other.
 The signature and SPAKE2 both cover the transcript: both keys and both nonces. In place of a
 welcome the listener may send ["refused", words], ["code-needed"], ["code-unused"] or
 ["code-wrong"]. A dialler that is told of an older version which it knows dials again in that.
@@ -20,16 +21,15 @@ import enum
 import hmac
 import secrets
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any, Protocol
 
 from p2pspite.common import packing
 from p2pspite.common.text import MAX_CHAT, clean
 from p2pspite.common.versions import NEWEST, OLDEST
 from p2pspite.crypto.identity import KEY_SIZE, SIGNATURE_SIZE, Identity, is_signed, is_sound_key
-from p2pspite.net.link import CodeUnused, Link, OlderVersion, Refused, WrongCode
+from p2pspite.net.link import CodeUnused, Link, OlderVersion, Refused, Role, WrongCode
 from p2pspite.net.table_code import SECONDS_PER_GUESS, CodeExchange, Guesses, plain_code
-from p2pspite.net.table_info import MAX_VERSION, TableInfo, version_advice
+from p2pspite.net.table_info import MAX_VERSION, Listed, TableInfo, version_advice
 
 HANDSHAKE_TIME = 15.0
 NONCE_SIZE = 32
@@ -62,8 +62,8 @@ class Games(Protocol):
     def record_part(self, game: bytes, player: bytes, start: int) -> bytes: ...
 
 
-async def ask_about_table(link: Link) -> TableInfo:
-    link.send(["probe"])
+async def ask_about_table(link: Link, kind: Listed = Listed.OPEN) -> TableInfo:
+    link.send(["probe" if kind is Listed.OPEN else "about"])
     (info,) = _parts(await link.receive(), "table", 1)
     if info is None:
         raise Refused("No table is open there: its game has started, or is over.")
@@ -89,7 +89,7 @@ async def ask_for_record(
 async def introduce(link: Link, identity: Identity, their_key: bytes, code: str | None) -> None:
     """The dialler's side. Returns once the listener has let it in."""
     nonce = secrets.token_bytes(NONCE_SIZE)
-    link.send(["hello", link.version, identity.key, nonce])
+    link.send([link.role.value, link.version, identity.key, nonce])
     (their_nonce,) = _parts(await _reply(link), "challenge", 1)
     transcript = identity.key + their_key + nonce + packing.blob(their_nonce, NONCE_SIZE)
     signature = identity.sign(_PURPOSE, transcript)
@@ -114,7 +114,7 @@ class Doorkeeper:
         self,
         own_key: bytes,
         describe: Callable[[], TableInfo | None],
-        admit: Callable[[bytes], Admission],
+        admit: Callable[[Role, bytes], Admission],
         code: str | None,
         games: Games | None = None,
     ) -> None:
@@ -132,12 +132,13 @@ class Doorkeeper:
             link.send(reply)
             return None
         # Only this much of a hello is the same in every version.
-        (version,) = _parts(hello[:2], "hello", 1)
+        link.role = next((role for role in Role if hello[:1] == [role]), Role.PLAYER)
+        (version,) = _parts(hello[:2], link.role, 1)
         if not OLDEST <= packing.typed(version, int) <= NEWEST:
             link.send(["version", NEWEST])
             return None
         link.version = version
-        _, key, their_nonce = _parts(hello, "hello", 3)
+        _, key, their_nonce = _parts(hello, link.role, 3)
         key = packing.blob(key, KEY_SIZE)
         nonce = secrets.token_bytes(NONCE_SIZE)
         transcript = key + self._own_key + packing.blob(their_nonce, NONCE_SIZE) + nonce
@@ -147,7 +148,7 @@ class Doorkeeper:
         try:
             if not is_sound_key(key) or not is_signed(key, _PURPOSE, transcript, signature):
                 raise Refused("Your signature does not prove your key.")
-            verdict = await self._judge(link, self._admit(key), transcript, offer)
+            verdict = await self._judge(link, self._admit(link.role, key), transcript, offer)
         except Refused as refusal:
             verdict = ["refused", str(refusal)[:MAX_CHAT]]
         link.send(verdict)
@@ -155,9 +156,10 @@ class Doorkeeper:
 
     def _answer_question(self, message: list[Any]) -> list[Any] | None:
         match message:
-            case ["probe", *_]:
+            case ["probe" | "about" as question, *_]:
                 info = self._describe()
-                return ["table", info and asdict(info)]
+                is_told = info and (info.kind is Listed.OPEN or question == "about")
+                return ["table", info.to_wire() if info and is_told else None]
             case ["playing", bytes(game)] if self._games:
                 return ["playing", self._games.is_playing(game)]
             case ["fetch", game, start, key, signature] if self._games:

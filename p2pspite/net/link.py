@@ -8,6 +8,7 @@ import asyncio
 import ssl
 from collections import deque
 from contextlib import suppress
+from enum import StrEnum
 from typing import Any, cast
 
 from p2pspite.common import packing
@@ -71,12 +72,21 @@ class Unreachable(LinkError):
         self.tried = tried
 
 
+class Role(StrEnum):
+    """What a dialler comes as. It is the first word of its handshake."""
+
+    PLAYER = "hello"
+    WATCHER = "watch"
+    ENTRANT = "tournament"
+
+
 class Link(asyncio.Protocol):
     """Messages to and from the holder of `key`, who is at `host`. One task at a time receives."""
 
     def __init__(self) -> None:
         self.key = b""
         self.host = ""
+        self.role = Role.PLAYER
         self.version = NEWEST  # the newest protocol that both sides speak
         self._loop = asyncio.get_running_loop()
         self._tcp: asyncio.Transport
@@ -87,13 +97,26 @@ class Link(asyncio.Protocol):
         self._received = 0
         self._frame_allowance = Allowance(FRAMES_A_SECOND, FRAMES_A_SECOND * BURST)
         self._byte_allowance = Allowance(BYTES_A_SECOND, BYTES_A_SECOND * BURST)
-        self._paused = False
+        self._paused = self._is_strict = False
         self._unheard_for = 0.0
         self._unsent_for = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._why_ended: str | None = None
         self._news = asyncio.Event()
         self._gone = asyncio.Event()
+
+    @property
+    def unsent(self) -> int:
+        """The bytes that wait for the other side to read."""
+        if self._tls is None or self._tcp.is_closing():
+            return 0
+        return self._tls.get_write_buffer_size() + self._tcp.get_write_buffer_size()
+
+    def slow_to(self, frames: float, size: float) -> None:
+        """Lower the rates, for a peer that has little to say. Past them it is cut off."""
+        self._frame_allowance = Allowance(frames, frames * BURST)
+        self._byte_allowance = Allowance(size, size * BURST)
+        self._is_strict = True
 
     def send(self, message: list[Any]) -> None:
         self.send_frame(packing.pack(message))
@@ -181,7 +204,9 @@ class Link(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._unheard_for = 0.0
         self._byte_allowance.spend(len(data))
-        if self.key:
+        if self._is_strict and self._is_over_its_rate():
+            self.abort("The other side sent too much.")
+        elif self.key:
             # A closing link still reads, as the other side may be closing too.
             self._partial += data
             self._take_frames()
@@ -198,7 +223,7 @@ class Link(asyncio.Protocol):
             return
         self._unsent_for = 0.0
         self._tls.write(len(body).to_bytes(_HEADER) + body)
-        if self._tls.get_write_buffer_size() + self._tcp.get_write_buffer_size() > MAX_UNSENT:
+        if self.unsent > MAX_UNSENT:
             self.abort("The other side stopped reading.")
 
     def _take_handshake_frame(self) -> bool:
@@ -240,6 +265,9 @@ class Link(asyncio.Protocol):
             self._queued_bytes += size
         return True
 
+    def _is_over_its_rate(self) -> bool:
+        return self._frame_allowance.is_in_debt() or self._byte_allowance.is_in_debt()
+
     def _regulate(self) -> None:
         """Stop reading while the peer is over its rate, or ahead of whoever receives."""
         if self._tls is None or self._tcp.is_closing():
@@ -247,8 +275,7 @@ class Link(asyncio.Protocol):
         pause = self._why_ended is None and (
             len(self._frames) > _MAX_QUEUED_FRAMES
             or self._queued_bytes > MAX_FRAME
-            or self._frame_allowance.is_in_debt()
-            or self._byte_allowance.is_in_debt()
+            or self._is_over_its_rate()
             or (not self.key and len(self._partial) > _HEADER + MAX_HANDSHAKE_FRAME)
         )
         if pause != self._paused:

@@ -4,9 +4,9 @@ import asyncio
 import socket
 import ssl
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.packing import Malformed
@@ -14,7 +14,7 @@ from p2pspite.crypto.identity import Identity
 from p2pspite.net import tls
 from p2pspite.net.addresses import MAX_PORT, own_addresses
 from p2pspite.net.handshake import HANDSHAKE_TIME, Admission, Doorkeeper, Games
-from p2pspite.net.link import Link, LinkError
+from p2pspite.net.link import Link, LinkError, Refused, Role
 from p2pspite.net.table_info import TableInfo
 from p2pspite.system import sockets
 
@@ -22,33 +22,44 @@ MAX_PENDING = 64
 MAX_PENDING_PER_HOST = 16
 """Connections still in their handshake. Past either limit the busiest address loses its oldest."""
 
+_WRONG_DOOR = {
+    Role.PLAYER: "That is a tournament. Enter it with `p2pspite tournament join`.",
+    Role.WATCHER: "That is a tournament. Follow it with `p2pspite tournament standings`.",
+    Role.ENTRANT: "That is a table, and no tournament. Sit down with `p2pspite join`.",
+}
+
 
 class PortTaken(SpiteError):
     """The chosen port cannot be listened on."""
 
 
-class Listener:
-    """Answers probes with `describe()`, and hands each dialler that is let in to `on_link`.
+class Door(NamedTuple):
+    """`admit(key)` is asked once a dialler has proven its key, and may raise Refused.
 
-    `admit(key)` is asked once a dialler has proven its key, and may raise Refused. The code is
-    checked after that, so a seat is taken only in `on_link`.
+    The code is checked after that, so a place is taken only in `on_link`.
     """
+
+    admit: Callable[[bytes], Admission]
+    on_link: Callable[[Link], None]
+
+
+class Listener:
+    """Answers probes with `describe()`, and sends each dialler to the door for its role."""
 
     def __init__(
         self,
         identity: Identity,
         *,
         describe: Callable[[], TableInfo | None],
-        admit: Callable[[bytes], Admission],
-        on_link: Callable[[Link], None],
+        doors: Mapping[Role, Door],
         code: str | None = None,
         games: Games | None = None,
     ) -> None:
         self._identity = identity
         self._context: ssl.SSLContext | None = None
         self._is_closed = False
-        self._doorkeeper = Doorkeeper(identity.key, describe, admit, code, games)
-        self._on_link = on_link
+        self._doorkeeper = Doorkeeper(identity.key, describe, self._admit, code, games)
+        self._doors = doors
         self._server: asyncio.Server | None = None
         self._pending: dict[Link, asyncio.Task[None]] = {}
 
@@ -87,6 +98,11 @@ class Listener:
         if count > MAX_PENDING_PER_HOST or len(self._pending) > MAX_PENDING:
             self._evict(next(each for each in self._pending if each.host == busiest))
 
+    def _admit(self, role: Role, key: bytes) -> Admission:
+        if role not in self._doors:
+            raise Refused(_WRONG_DOOR[role])
+        return self._doors[role].admit(key)
+
     def _evict(self, link: Link) -> None:
         self._pending.pop(link).cancel()
         link.abort()
@@ -108,7 +124,7 @@ class Listener:
                 link.abort()
         if key is not None:
             link.open(key)
-            self._on_link(link)
+            self._doors[link.role].on_link(link)
 
 
 class _Caller(Link):

@@ -17,7 +17,7 @@ from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.identity import Identity
 from p2pspite.net.addresses import MAX_ADDRESSES, MAX_PORT, Address, parse_ip
 from p2pspite.net.dial import dial
-from p2pspite.net.link import SILENCE, Link, LinkError, Refused
+from p2pspite.net.link import SILENCE, Link, LinkError, Refused, Role
 from p2pspite.net.transport import Transport
 
 MAX_KEPT_ADDRESSES = 12
@@ -35,7 +35,16 @@ class Handler(Protocol):
 
 
 class Mesh:
-    def __init__(self, identity: Identity, transport: Transport, handler: Handler) -> None:
+    def __init__(
+        self,
+        identity: Identity,
+        transport: Transport,
+        handler: Handler,
+        role: Role = Role.PLAYER,
+        code: str | None = None,
+    ) -> None:
+        """It dials in that role. Those who know each other need no code."""
+        self._role, self._code = role, code
         self.identity = identity
         self.port = 0
         self.book: dict[bytes, list[Address]] = {}
@@ -156,7 +165,14 @@ class Mesh:
     async def _dial(self, key: bytes, addresses: tuple[Address, ...]) -> None:
         before = self.refusals.get(key)
         try:
-            link = await dial(self.identity, addresses, key=key, connect=self._transport.connect)
+            link = await dial(
+                self.identity,
+                addresses,
+                key=key,
+                code=self._code,
+                role=self._role,
+                connect=self._transport.connect,
+            )
         except Refused as refusal:
             self.refusals[key] = str(refusal)
         except SpiteError:

@@ -1,6 +1,7 @@
 """What a table tells anyone who asks."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from enum import StrEnum
 
 from p2pspite.common import packing
 from p2pspite.common.text import MAX_TABLE_NAME, clean
@@ -8,6 +9,14 @@ from p2pspite.common.versions import NEWEST, OLDEST
 
 MAX_VERSION = 65535
 _MAX_SEATS = 99
+
+
+class Listed(StrEnum):
+    """What is advertised. It is the key of its name in mDNS, where version 1 knows only `table`."""
+
+    OPEN = "table"
+    PLAYING = "playing"
+    TOURNAMENT = "tournament"
 
 
 @dataclass(frozen=True)
@@ -20,12 +29,21 @@ class TableInfo:
     rules: str
     locked: bool = False
     version: int = OLDEST  # the oldest protocol that a guest may speak
+    kind: Listed = Listed.OPEN
+
+    def to_wire(self) -> dict[str, object]:
+        fields = asdict(self) | {"kind": self.kind.value}
+        if self.kind is Listed.OPEN:
+            del fields["kind"]
+        return fields
 
     @classmethod
     def received(cls, value: object) -> "TableInfo":
         """Check and clean a peer's map. Other keys are ignored, so any version can be listed."""
         given = packing.typed(value, dict)
         seats = packing.number(given.get("seats"), 1, _MAX_SEATS)
+        if (kind := given.get("kind", Listed.OPEN)) not in list(Listed):
+            raise packing.Malformed("a listing of an unknown kind")
         return cls(
             table=clean(packing.typed(given.get("table"), str), MAX_TABLE_NAME) or "(no name)",
             seats=seats,
@@ -33,6 +51,7 @@ class TableInfo:
             rules=clean(packing.typed(given.get("rules"), str), MAX_TABLE_NAME),
             locked=packing.typed(given.get("locked"), bool),
             version=packing.number(given.get("version"), 0, MAX_VERSION),
+            kind=Listed(kind),
         )
 
 

@@ -1,7 +1,7 @@
 """The real network: TLS over TCP, and mDNS."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from p2pspite.common.errors import UsageError
@@ -11,7 +11,7 @@ from p2pspite.net.dial import IsWanted, Reached, over_tcp
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.net.listener import Listener, PortTaken
 from p2pspite.net.mdns import NO_NETWORK
-from p2pspite.net.table_info import TableInfo
+from p2pspite.net.table_info import Listed, TableInfo
 
 
 class TcpTransport:
@@ -47,13 +47,13 @@ class TcpTransport:
             self._advertised = port, key, info
             self._announcer.announce(port, key, info)
 
-    async def browse(self, is_on: bool) -> None:
-        if is_on and not self._browser:
-            self._browser = Browser(self._interface)
-            await self._browser.__aenter__()
-        elif not is_on and (browser := self._browser):
+    async def browse(self, is_on: bool, kinds: Collection[Listed] = ()) -> None:
+        if (browser := self._browser) and not (is_on and browser.kinds == kinds):
             self._browser = None
             await browser.close()
+        if is_on and not self._browser:
+            self._browser = Browser(self._interface, kinds)
+            await self._browser.__aenter__()
 
     def tables(self) -> list[FoundTable]:
         return self._browser.tables() if self._browser else []
@@ -92,14 +92,14 @@ class TcpTransport:
         if self._listening:
             listener, port = self._listening
             await listener.start(str(new.ip), port)
-        was_browsing, stale = self._browser is not None, self._announcer
+        browser, stale = self._browser, self._announcer
         self._chosen, self._interface = new, str(new.ip)
         self._announcer = Announcer(self._interface)
         if self._advertised:
             self._announcer.announce(*self._advertised)
         self._look_at_addresses()
         await asyncio.gather(stale.close(), self.browse(False))
-        await self.browse(was_browsing)
+        await self.browse(browser is not None, browser.kinds if browser else ())
 
 
 def _may_replace(old: OwnAddress, new: OwnAddress) -> bool:

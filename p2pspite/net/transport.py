@@ -1,13 +1,13 @@
 """All that a table needs of a network. `tcp.py` is the real one; the tests have one in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from p2pspite.net.addresses import Address
 from p2pspite.net.dial import IsWanted, Reached
 from p2pspite.net.discovery import FoundTable
 from p2pspite.net.listener import Listener
-from p2pspite.net.table_info import TableInfo
+from p2pspite.net.table_info import Listed, TableInfo
 
 
 class Transport(Protocol):
@@ -34,8 +34,8 @@ class Transport(Protocol):
     def advertise(self, port: int, key: bytes, info: TableInfo | None) -> None:
         """With no `info` it lists no table, but lets the holder of `key` be found."""
 
-    async def browse(self, is_on: bool) -> None:
-        """While it is on, `tables` and `addresses_of` follow what others advertise."""
+    async def browse(self, is_on: bool, kinds: Collection[Listed] = ()) -> None:
+        """While it is on, `addresses_of` follows all advertisements, and `tables` those kinds."""
 
     def tables(self) -> list[FoundTable]: ...
 

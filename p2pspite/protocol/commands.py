@@ -79,6 +79,11 @@ class MakeRecord:
     pass
 
 
+@dataclass(frozen=True)
+class FeedWatchers:
+    """Give the messages that take a watcher from where the last ones left it to the present."""
+
+
 Command = (
     LinkUp
     | LinkDown
@@ -92,4 +97,5 @@ Command = (
     | VoteByItself
     | Leave
     | MakeRecord
+    | FeedWatchers
 )

@@ -10,11 +10,21 @@ from p2pspite.crypto.identity import Identity
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.closer import Closer, result_to_accept
 from p2pspite.protocol.evidence import MAX_PARTS
+from p2pspite.protocol.feed import Feed
 from p2pspite.protocol.gossip import Gossip
 from p2pspite.protocol.journalled import MUST_SURVIVE, Journalled, Left, NewSecret
 from p2pspite.protocol.messages import read_message
 from p2pspite.protocol.mover import Mover
-from p2pspite.protocol.node_events import Changed, NodeEvent, Recorded, Refuse, Send, Store, Worked
+from p2pspite.protocol.node_events import (
+    Changed,
+    Fed,
+    NodeEvent,
+    Recorded,
+    Refuse,
+    Send,
+    Store,
+    Worked,
+)
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.payloads import ChatPayload
 from p2pspite.protocol.record import make_record
@@ -68,6 +78,7 @@ class Node:
         else:
             self._replica = replica = Replica(opening, self._journal)
         self._gossip = Gossip(replica, signer)
+        self._feed = Feed(replica)
         self._waiting = Waiting(replica)
         self._reporter = Reporter(replica, self._seat.mover if self._seat else None)
         self._review = Review()
@@ -90,6 +101,8 @@ class Node:
                 is_sealed = seat and self._replica.opening.version > 1
                 seal = seat.closer.seal() if seat and is_sealed else None
                 return [*self._events(), Recorded(make_record(self._replica, seal))]
+            case do.FeedWatchers():
+                return [Fed(self._feed.news())]
             case do.LinkUp(link):
                 self._gossip.link_up(link)
             case do.LinkDown(link):

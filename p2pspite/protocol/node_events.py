@@ -39,8 +39,13 @@ class Recorded:
 
 
 @dataclass(frozen=True)
+class Fed:
+    messages: tuple[bytes, ...]
+
+
+@dataclass(frozen=True)
 class Worked:
     """`Work` found something to do, so there may be more."""
 
 
-NodeEvent = Store | Send | Refuse | Changed | Recorded | Worked
+NodeEvent = Store | Send | Refuse | Changed | Recorded | Fed | Worked

@@ -1,7 +1,7 @@
 """The opening: who plays, by which rules. Everyone signs it, and its hash is the game's id."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from p2pspite.common.packing import Malformed, blob, fields, number, pack, several, typed, unpack
@@ -9,15 +9,19 @@ from p2pspite.common.text import MAX_NAME, MAX_TABLE_NAME, clean
 from p2pspite.common.versions import NEWEST, OLDEST
 from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import KEY_SIZE, is_sound_key
-from p2pspite.protocol.timing import MAX_PACE, MAX_PATIENCE
+from p2pspite.protocol.score import Score, ScoreLine, read_score
+from p2pspite.protocol.timing import MAX_CLOCK, MAX_PACE, MAX_PATIENCE
 from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.rules.schema import as_in_version_1, rules_from_dict, rules_to_send
 
 NONCE_SIZE = 16
 MAX_SIZE = 8192
+MAX_TOURNAMENT_ROUNDS = 31
 
 _TERMS = ("table", "rules", "pace", "patience", "hints")
+# Each with the value that plays as before the key existed. That value is never written.
+_LATER_TERMS = {"clock": 0, "watchers": True, "score": [], "tournament": b"", "round": 0}
 _MEMBER = ("key", "nickname", "nonce", "bots")
 
 
@@ -47,19 +51,28 @@ class Terms:
     pace: float
     patience: float
     hints: bool
+    clock: float = 0.0  # the seconds that a person has for each decision; 0 for no limit
+    watchers: bool = True
+    score: Score = ()  # from the table's earlier games
+    tournament: bytes = b""  # its id
+    round: int = 0
 
     def under(self, version: int) -> "Terms":
         """These terms, less whatever a table of that version cannot have."""
-        return replace(self, rules=as_in_version_1(self.rules)) if version == 1 else self
+        if version > 1:
+            return self
+        return Terms(self.table, as_in_version_1(self.rules), self.pace, self.patience, self.hints)
 
     def to_wire(self, version: int) -> object:
-        milliseconds = [round(self.pace * 1000), round(self.patience * 1000)]
-        values = [self.table, rules_to_send(self.rules), *milliseconds, self.hints]
-        return _written(_TERMS, values, version)
+        pace, patience, clock = (round(s * 1000) for s in (self.pace, self.patience, self.clock))
+        values = [self.table, rules_to_send(self.rules), pace, patience, self.hints]
+        later = [clock, self.watchers, [*map(list, self.score)], self.tournament, self.round]
+        return _written(_TERMS, _LATER_TERMS, [*values, *later], version)
 
     @staticmethod
     def from_wire(value: object, version: int) -> "Terms":
-        table, rules, pace, patience, hints = _values(_TERMS, value, version)
+        table, rules, pace, patience, hints, *later = _values(_TERMS, _LATER_TERMS, value, version)
+        clock, watchers, score, tournament, round_ = later
         try:
             return Terms(
                 clean(typed(table, str), MAX_TABLE_NAME),
@@ -67,6 +80,11 @@ class Terms:
                 number(pace, 0, MAX_PACE * 1000) / 1000,
                 number(patience, 0, MAX_PATIENCE * 1000) / 1000,
                 typed(hints, bool),
+                number(clock, 0, MAX_CLOCK * 1000) / 1000,
+                typed(watchers, bool),
+                read_score(score),
+                typed(tournament, bytes) and blob(tournament, KEY_SIZE),
+                number(round_, 0, MAX_TOURNAMENT_ROUNDS),
             )
         except BadRules as error:
             raise Malformed(f"a rule set that cannot be played: {error}") from None
@@ -102,12 +120,20 @@ class Opening:
         """At two peers a result counts at once, which is safe only if the log has one epoch."""
         return self.version > 1 and len(self.members) > 2
 
+    @property
+    def allows_watchers(self) -> bool:
+        """An older program could not show its player who is watching."""
+        return self.version > 1 and self.terms.watchers
+
+    def scorers(self, seats: Sequence[Seat]) -> list[ScoreLine]:
+        return [ScoreLine(self.members[peer].key, name, bool(bot)) for peer, name, bot in seats]
+
     def name_of(self, peer: int) -> str:
         return next(owner.name for owner in self.seats if owner.peer == peer)
 
 
 def members_to_wire(members: Sequence[Member], version: int) -> list[object]:
-    return [_written(_MEMBER, member, version) for member in members]
+    return [_written(_MEMBER, {}, member, version) for member in members]
 
 
 def read_members(value: object, version: int) -> tuple[Member, ...]:
@@ -122,27 +148,34 @@ def read_name(value: object) -> str:
 
 
 def _read_member(value: object, version: int) -> Member:
-    key, nickname, nonce, bots = _values(_MEMBER, value, version)
+    key, nickname, nonce, bots = _values(_MEMBER, {}, value, version)
     if not is_sound_key(blob(key, KEY_SIZE)):
         raise Malformed("an identity that is not a sound key")
     names = tuple(clean(typed(bot, str)) or "bot" for bot in several(bots, MAX_SEATS))
     return Member(key, read_name(nickname), blob(nonce, NONCE_SIZE), names)
 
 
-def _written(names: Sequence[str], values: Sequence[object], version: int) -> object:
+def _written(
+    names: Sequence[str], later: Mapping[str, object], values: Sequence[object], version: int
+) -> object:
     """Version 1 has a list. Later ones have a map, which leaves room for more keys."""
-    return list(values) if version == 1 else dict(zip(names, values, strict=True))
+    if version == 1:
+        return list(values[: len(names)])
+    pairs = zip([*names, *later], values, strict=True)
+    return {key: value for key, value in pairs if key not in later or value != later[key]}
 
 
-def _values(names: Sequence[str], value: object, version: int) -> list[Any]:
+def _values(
+    names: Sequence[str], later: Mapping[str, object], value: object, version: int
+) -> list[Any]:
     """An unknown key is refused, since nobody should sign a term that they cannot be shown."""
     if version == 1:
-        return fields(value, len(names))
+        return [*fields(value, len(names)), *later.values()]
     given = typed(value, dict)
-    if unknown := [key for key in given if key not in names]:
+    if unknown := [key for key in given if key not in names and key not in later]:
         term = clean(str(unknown[0]), MAX_NAME)
         raise Malformed(f"a term, `{term}`, that this p2pspite does not know. Upgrade p2pspite")
-    return [given.get(name) for name in names]
+    return [given.get(name, later.get(name)) for name in [*names, *later]]
 
 
 def own_seat(seats: Sequence[Seat], peer: int) -> int:

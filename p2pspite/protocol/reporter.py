@@ -22,6 +22,7 @@ class Reporter:
         self._told: list[Note] = []
         self._remarks: list[Remark] = []
         self._views: dict[int, View] = {}
+        self._public: View | None = None
         self._viewed: Position | None = None
         self._last_asked: tuple[Position, int] | None = None
         self._shown: object = None
@@ -44,9 +45,11 @@ class Reporter:
         ledger, table, step = replica.ledger, replica.ledger.table, replica.ledger.step
         is_over = status is Status.OVER or (status is Status.REMOVED and step is None)
         at_rest = isinstance(step, Act) or is_over
-        if mover and at_rest and self._viewed != ledger.position:
+        if at_rest and self._viewed != ledger.position:
             self._viewed = ledger.position
-            self._views = {seat: mover.view(seat) for seat in self._seats()}
+            self._views = {seat: mover.view(seat) for seat in self._seats()} if mover else {}
+            is_out = replica.me not in table.members and table.game.turn
+            self._public = View.public(table.game) if is_out else None
         history_from, events = self._events() if at_rest else (len(self._told), {})
         remarks, self._remarks, self._shown = self._remarks, [], self._headline(status)
         outlook = replica.outlook
@@ -59,6 +62,7 @@ class Reporter:
             leaving=frozenset(outlook.left).intersection(table.members),
             cheats={peer: c.accusation(replica.opening) for peer, c in replica.cheats.items()},
             views=self._views,
+            public=self._public,
             history_from=history_from,
             events=events,
             remarks=tuple(remarks),
@@ -78,6 +82,7 @@ class Reporter:
                 if vote.is_open(outlook.head.position, outlook.round) and vote.says.most
             },
             result=table.result if is_over else None,
+            points=table.points,
             is_confirmed=replica.closings.confirm(ledger.head),
             is_settled=is_settled(replica),
             keys_from=frozenset(replica.closings.keys),

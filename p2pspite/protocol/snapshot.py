@@ -41,6 +41,7 @@ class Snapshot:
     cheats: Mapping[int, str]  # the accusation against each
     # The game, as of the last decision
     views: Mapping[int, View]  # for this peer's seats
+    public: View | None  # for a peer that has no seat in play
     history_from: int  # where in the game's history `events` start; lower after a restart
     events: Mapping[int | None, list[Event]]  # new ones, by own seat; a watcher's are under None
     remarks: tuple[Remark, ...]  # new ones
@@ -59,6 +60,7 @@ class Snapshot:
     votes: Mapping[int, tuple[int, ...]]  # each open one, by voter
     # The end
     result: Result | None
+    points: int  # the winner's
     is_confirmed: bool
     is_settled: bool  # no more countersignatures are needed, or none can come
     keys_from: frozenset[int]

@@ -27,6 +27,14 @@ class Table:
     def result(self) -> Result | None:
         return self.game.result if self.members else Result(None, Reason.ABANDONED)
 
+    @property
+    def points(self) -> int:
+        """What the winner scores, if there is one."""
+        game, winner = self.game, self.result.winner if self.result else None
+        if winner is None:
+            return 0
+        return game.rules.points_for(sum(map(len, game.stacks)) - len(game.stacks[winner]))
+
     def seats_of(self, peer: int) -> list[int]:
         return [seat for seat, owner in enumerate(self.seats) if owner.peer == peer]
 

@@ -11,6 +11,7 @@ from p2pspite.protocol.replica import Replica
 LOST_AFTER = 1.0
 IDLE_AFTER = 60.0
 IDLE_FOR_GOOD = 600.0
+BEYOND_THE_CLOCK = 15.0  # where a table has one, nobody is idle until it has run out
 # A minority waits longer than the majority, so that it hears of the vote against it.
 MINORITY_PATIENCES = 3
 
@@ -129,6 +130,8 @@ class Waiting:
 
     def _is_idle(self, debt: Debt, seconds: float) -> bool:
         waited = self._now - self._due_since[debt]
+        if debt.kind is Owes.A_DECISION:
+            seconds = max(seconds, self._replica.opening.terms.clock + BEYOND_THE_CLOCK)
         return debt.kind is not Owes.A_LATER_SLOT and waited >= max(seconds, IDLE_AFTER)
 
     def _may_be_voted_on(self, debt: Debt) -> bool:

@@ -11,8 +11,9 @@ from p2pspite.rules import Event, Game, Kind, Reason
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.public import with_faces
 from p2pspite.session.table_state import UNCONFIRMED, Ending
+from p2pspite.storage.identities import own_keys
 from p2pspite.storage.lan_record import audit_file
-from p2pspite.storage.local_record import LocalRecord
+from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,13 @@ class Replay:
     names: tuple[str, ...]  # in seat order
     frames: tuple[Frame, ...]  # the deal, then one for each move but `pass`
     ending: Ending | None  # None if the game is unfinished
+    own_seat: int = 0  # of whoever looks at it, if they played
+
+
+def replay_of(path: Path) -> Replay:
+    if is_local_record(path):
+        return replay_local_record(read_local_record(path))
+    return replay_lan_record(path)
 
 
 def replay_local_record(record: LocalRecord) -> Replay:
@@ -65,7 +73,10 @@ def replay_lan_record(path: Path) -> Replay:
         game.replace_hidden(lambda pile: with_faces(pile, faces))
         events = [event for note in notes for event in narrate([note], note.seat, faces)]
         frames.append(Frame(game, tuple(events)))
-    return Replay(tuple(owner.name for owner in table.seats), tuple(frames), _ending(found))
+    keys = [member.key for member in found.opening.members]
+    own = (table.own_seat(keys.index(key)) for key in own_keys() if key in keys)
+    names = tuple(owner.name for owner in table.seats)
+    return Replay(names, tuple(frames), _ending(found), next(own, 0))
 
 
 def _opened(found: Audit) -> dict[int, int]:

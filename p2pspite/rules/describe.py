@@ -12,7 +12,7 @@ from p2pspite.rules.spites import SPITES
 
 def describe(rules: Rules) -> list[str]:
     """How to play, as paragraphs that are not wrapped."""
-    parts = (_cards, _deal, _turn, _forced, _wilds, _complete, _spites, _endings)
+    parts = (_cards, _deal, _turn, _forced, _wilds, _complete, _spites, _endings, _scoring)
     return [paragraph for part in parts if (paragraph := part(rules))]
 
 
@@ -162,6 +162,17 @@ def _endings(rules: Rules) -> str:
     )
 
 
+def _points(rules: Rules) -> str:
+    win, per_card = rules.points
+    extra = f", and {per_card} for each card left in the other stacks" if per_card else ""
+    return count(win, "point") + extra
+
+
+def _scoring(rules: Rules) -> str:
+    match = f" The first to {rules.match_to} wins the match." if rules.match_to else ""
+    return f"The winner scores {_points(rules)}.{match}" if match or rules.points != (1, 0) else ""
+
+
 def _either(condition: bool, yes: str = "yes", no: str = "no") -> str:
     return yes if condition else no
 
@@ -193,4 +204,6 @@ _FACTS: dict[str, Callable[[Rules], object]] = {
     "Rounds to a stalemate": lambda rules: rules.stalemate_rounds,
     "Reshuffles to a stalemate": lambda rules: rules.reshuffle_limit or "no limit",
     "Most turns": lambda rules: rules.turn_limit,
+    "A win scores": _points,
+    "The match goes to": lambda rules: rules.match_to or "no end",
 }

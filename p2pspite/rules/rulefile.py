@@ -90,5 +90,5 @@ def _parse(contents: bytes) -> dict[str, Any]:
     if not (data := loose_toml.parse(text, CHECKS, _EXAMPLE)):
         raise BadRules(f"The file sets nothing. {_START}")
     loose_toml.check_version(data.pop("version", FILE_VERSION), FILE_VERSION)
-    decks = {key: data[key] for key in _DECKS if type(data.get(key)) is dict}
-    return data | {key: loose_toml.lower_keys(deck) for key, deck in decks.items()}
+    tables = {key: value for key, value in data.items() if type(value) is dict}
+    return data | {key: loose_toml.lower_keys(table) for key, table in tables.items()}

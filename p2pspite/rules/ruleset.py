@@ -1,7 +1,7 @@
 """A rule set: every quantity and switch that the rules core reads."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from p2pspite.rules.cards import FACE_COUNT, HIGHEST, Card
 from p2pspite.rules.errors import BadRules
@@ -13,6 +13,11 @@ MAX_STORE_PILES = 6
 MAX_BUILD_PILES = 12
 MAX_HAND = 10
 MAX_CARDS = 400
+
+
+class Points(NamedTuple):
+    win: int
+    per_card: int  # for each card left in the other stacks
 
 
 def _derived() -> Any:
@@ -47,6 +52,8 @@ class Rules:
     stalemate_rounds: int
     reshuffle_limit: int  # 0 for none
     turn_limit: int
+    points: Points
+    match_to: int  # 0 for no end
     # Worked out once, as the rules core reads these at every move. Sets are bits.
     faces: tuple[Card, ...] = _derived()  # those that occur in the decks
     forced_bits: int = _derived()
@@ -75,6 +82,13 @@ class Rules:
 
     def stack_for(self, seats: int) -> int:
         return self.stack_size[min(seats, MAX_SEATS) - MIN_SEATS]
+
+    def points_for(self, cards_left: int) -> int:
+        """What a winner scores, with that many cards in the other stacks."""
+        return self.points.win + self.points.per_card * cards_left
+
+    def ends_match(self, points: int) -> bool:
+        return 0 < self.match_to <= points
 
     def can_store(self, face: int) -> bool:
         return face > 0 and self.storable_bits >> face & 1 == 1
@@ -128,6 +142,7 @@ class Rules:
         # Naming each wild would name cards that another release may not know.
         if all(card in self.red for card in Card if card.is_wild):
             data["red"] = [*(str(card) for card in self.red if not card.is_wild), "wilds"]
+        data["points"] = self.points._asdict()
         data["forced"] = list(self.forced)
         data["wild_never"] = list(self.wild_never)
         return data

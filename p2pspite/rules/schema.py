@@ -14,11 +14,13 @@ from p2pspite.rules.ruleset import (
     MAX_SEATS,
     MAX_STORE_PILES,
     MIN_SEATS,
+    Points,
     Rules,
 )
 
 PRESETS = ("boxed", "classic", "twelves")
 MAX_STACK = 100
+MAX_POINTS = 1000
 
 Check = Callable[[str, Any], Any]
 
@@ -111,6 +113,20 @@ def _stack_size(key: str, value: Any) -> tuple[int, ...]:
     return tuple(sizes)
 
 
+def _points(key: str, value: Any) -> Points:
+    if type(value) is not dict:
+        raise BadRules(f"`{key}` must be a table such as {{ win = 25, per_card = 5 }}.")
+    for name, count in value.items():
+        if name in CHECKS:
+            raise BadRules(f"`{name}` is inside the `{key}` table. Move it above `[{key}]`.")
+        if name not in Points._fields:
+            raise _unknown(f"key in `{key}`", name, Points._fields)
+        _whole(0, MAX_POINTS)(f"{key}.{name}", count)
+    if not any(points := Points(**ADDED_KEYS[key] | value)):
+        raise BadRules(f"With these `{key}` nobody could score. Raise `win` or `per_card`.")
+    return points
+
+
 RANGES = {
     "max_players": (MIN_SEATS, MAX_SEATS),
     "opening_hand": (0, MAX_HAND),
@@ -122,6 +138,7 @@ RANGES = {
     "stalemate_rounds": (1, 100),
     "reshuffle_limit": (0, 1000),
     "turn_limit": (1, 10_000),
+    "match_to": (0, 1_000_000),
 }
 CHOICES = {
     "extends": PRESETS,
@@ -140,12 +157,17 @@ CHECKS: dict[str, Check] = {
     "wild_needs_cover": _switch,
     "wild_never": _values,
     "malice": _switch,
+    "points": _points,
     **{key: _whole(*limits) for key, limits in RANGES.items()},
     **{key: _one_of(*choices) for key, choices in CHOICES.items()},
 }
 # Keys that version 1 did not have, each with the value that plays as version 1 did. A stored or
 # received rule set that lacks one takes that value, whatever the presets say today.
-ADDED_KEYS: dict[str, Any] = {"reshuffle_limit": 0}
+ADDED_KEYS: dict[str, Any] = {
+    "reshuffle_limit": 0,
+    "points": {"win": 1, "per_card": 0},
+    "match_to": 0,
+}
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -46,6 +46,9 @@ _COMMENTS = {
     "reshuffle_limit": "The game stops at this many reshuffles since an UP card was last played. "
     "0 is no limit.",
     "turn_limit": "The game stops after this many turns.",
+    "points": "What the winner scores: `win`, and `per_card` for each card left in the other "
+    "stacks.",
+    "match_to": "A table's rematches end when somebody has this many points. 0 is no end.",
 }
 
 

@@ -54,6 +54,14 @@ class View:
         legal = (known if faces else game).legal_moves() if game.to_act == seat else ()
         _fill(self, seat, game.rules, Knowledge.of(known), legal)
 
+    @staticmethod
+    def public(game: Game) -> "View":
+        """What everyone knows, seen from behind the first seat. Its `hand` is of no use."""
+        known = game.copy_as(Game)
+        known.forget_hidden()
+        known.give_floor(known.active)
+        return _view(0, game.rules, Knowledge.of(known), ())
+
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A View cannot be changed. Keep `{name}` in a variable of your own.")
 

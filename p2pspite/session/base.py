@@ -5,7 +5,7 @@ and calls the session's methods. They return at once, or raise a SpiteError that
 """
 
 from abc import ABC, abstractmethod
-from typing import NoReturn
+from typing import NoReturn, TypedDict, Unpack
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import Move, Rules
@@ -13,6 +13,19 @@ from p2pspite.session.news import News, NewsListener
 from p2pspite.session.table_state import TableState
 
 HOST_ONLY = "Only the host of a table can do that, before the deal."
+ORGANISER_ONLY = "Only the organiser of a tournament can do that."
+
+
+class Changes(TypedDict, total=False):
+    """What a host can change before a deal."""
+
+    rules: Rules
+    pace: float
+    hints: bool
+    clock: float
+    watchers: bool
+    seats: int
+    winner_stays: bool
 
 
 class Session(ABC):
@@ -69,6 +82,10 @@ class Session(ABC):
     def rematch(self) -> None:
         """Play again at the same table, once the game is over."""
 
+    @abstractmethod
+    def new_match(self) -> None:
+        """As `rematch`, with the score back at nothing."""
+
     def undo(self) -> None:
         _refuse("Moves can be taken back only in a game against bots.")
 
@@ -85,13 +102,28 @@ class Session(ABC):
     def remove(self, seat: int) -> None:
         _refuse(HOST_ONLY)
 
-    def configure(
-        self, rules: Rules | None = None, pace: float | None = None, hints: bool | None = None
-    ) -> None:
+    def configure(self, **changes: Unpack[Changes]) -> None:
         _refuse(HOST_ONLY)
 
     def deal(self) -> None:
         _refuse(HOST_ONLY)
+
+    def rename(self, nickname: str) -> None:
+        _refuse("You can change your name in a lobby, before the deal.")
+
+    def watch(self, table: int) -> None:
+        """One of this round's tables, counted from 0."""
+        _refuse("Only a tournament has other tables to watch.")
+
+    def rule(self, table: int, winner: str | None) -> None:
+        _refuse(ORGANISER_ONLY)
+
+    def drop(self, name: str) -> None:
+        _refuse(ORGANISER_ONLY)
+
+
+def match_is_won(champion: str) -> SpiteError:
+    return SpiteError(f"{champion} has won the match. `new match` starts another.")
 
 
 def _refuse(why: str) -> NoReturn:

@@ -1,6 +1,6 @@
 """What a person has to decide, and what is decided for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from p2pspite.rules import Card, Kind, Move, View, Zone
 from p2pspite.rules.legal import in_reach, spite_moves
@@ -28,6 +28,28 @@ def only_move(view: View) -> Move | None:
     """The move that the rules force, if they leave no real choice."""
     moves = distinct(view, view.legal)
     return moves[0] if len(moves) == 1 and moves[0].kind in (Kind.PLAY, Kind.SHOW) else None
+
+
+def safe_move(view: View) -> Move:
+    """What is played for a person whose time has run out. It gives away as little as it can."""
+
+    def harm(move: Move) -> tuple[int, float]:
+        if move.kind is Kind.PLAY and move.source and move.source.zone is Zone.UP:
+            return 0, 0
+        if move.kind is Kind.STORE and (card := view.card(move)):
+            pile = view.stores[move.pile]
+            return 1, 100 * card.is_wild + (untidiness(pile, card) - card / 100)
+        if move.kind is Kind.MALICE:
+            return 1 + (move.seat == view.seat), len(view.players[move.seat].stack)
+        return {Kind.SHOW: 1, Kind.PLAY: 2}.get(move.kind, 3), 0
+
+    return min(view.legal, key=harm)
+
+
+def untidiness(pile: Sequence[Card], face: int) -> int:
+    """How badly a card lies on a store pile. Equal cards are best, then those that run down."""
+    gap = pile[-1] - face if pile else 1.5
+    return int(2 * gap if gap >= 0 else 100 - gap)
 
 
 def why_not(view: View, move: Move) -> str:

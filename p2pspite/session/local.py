@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Unpack
 
 from p2pspite.bots.registry import BotEntry, Registry
 from p2pspite.bots.seat import SeatedBot
@@ -15,11 +16,11 @@ from p2pspite.rules import Event, EventKind, Game, IllegalMove, Move, Phase, Rul
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.moves import PASS
-from p2pspite.session.base import Session
+from p2pspite.session.base import Changes, Session, match_is_won
 from p2pspite.session.decisions import only_move, piles_for, why_not
 from p2pspite.session.news import News, Notice
 from p2pspite.session.saver import Saver
-from p2pspite.session.table_state import Ending, SeatState, Stage, TableState
+from p2pspite.session.table_state import Ending, ScoreRow, SeatState, Stage, TableState
 from p2pspite.session.window import SpiteWindow, check_hold
 from p2pspite.storage.local_record import LocalRecord
 from p2pspite.storage.saved_game import SavedGame, new_file_name
@@ -121,10 +122,8 @@ class LocalSession(Session):
         self._restart_turns()
         self._refresh()
 
-    def configure(
-        self, rules: Rules | None = None, pace: float | None = None, hints: bool | None = None
-    ) -> None:
-        if pace is None:
+    def configure(self, **changes: Unpack[Changes]) -> None:
+        if (pace := changes.get("pace")) is None:
             raise SpiteError("For other rules, start a game with `p2pspite play --rules NAME`.")
         self._pace = pace
         self._saved = replace(self._saved, pace=pace)
@@ -145,6 +144,8 @@ class LocalSession(Session):
     def rematch(self) -> None:
         if not self._game.result:
             raise SpiteError("This game is not over yet. To give it up, type `leave`.")
+        if champion := self._champion:
+            raise match_is_won(champion)
         record = self._saved.record
         record = replace(record, seed=random.Random(record.seed).getrandbits(63))
         self._saved = replace(self._saved, record=record, file_name=new_file_name())
@@ -152,6 +153,16 @@ class LocalSession(Session):
         self._autoplay = None
         self._game, self._notes = self._rebuild()
         self._start(Notice("A new deal."), *narrate(self._notes, ME))
+
+    def new_match(self) -> None:
+        if self._game.result:
+            self._saved = replace(self._saved, wins=(0,) * self._game.seats)
+        self.rematch()
+
+    @property
+    def _champion(self) -> str:
+        scores = zip(self._saved.record.names, self._saved.wins, strict=True)
+        return next((name for name, points in scores if self._game.rules.ends_match(points)), "")
 
     def _first_position(self) -> Game:
         record = self._saved.record
@@ -258,9 +269,10 @@ class LocalSession(Session):
             self._undo_points.append(len(self._moves) - 1)
         if any(event.kind is EventKind.TURN for event in events):
             self._holds = HOLDS_PER_TURN
-        if game.result and game.result.winner is not None:
-            wins = [n + (s == game.result.winner) for s, n in enumerate(self._saved.wins)]
-            self._saved = replace(self._saved, wins=tuple(wins))
+        if game.result and (winner := game.result.winner) is not None:
+            points = game.rules.points_for(sum(map(len, game.stacks)) - len(game.stacks[winner]))
+            score = [n + points * (s == winner) for s, n in enumerate(self._saved.wins)]
+            self._saved = replace(self._saved, wins=tuple(score))
         self._chosen = None
         self._window.open(self._window_length())
         self._save()
@@ -279,11 +291,13 @@ class LocalSession(Session):
         game, saved = self._game, self._saver.as_saved(self._saved)
         if not self._turns:
             return TableState(Stage.DEALING, game.rules, pace=self._pace)
+        scores = enumerate(zip(saved.record.names, saved.wins, strict=True))
+        rows = [ScoreRow(name, points, you=seat == ME) for seat, (name, points) in scores]
         return TableState(
             Stage.BETWEEN_GAMES if game.result else Stage.PLAYING,
             game.rules,
             seats=tuple(
-                SeatState(name, bot=seat != ME, you=seat == ME, wins=saved.wins[seat])
+                SeatState(name, bot=seat != ME, you=seat == ME, points=saved.wins[seat])
                 for seat, name in enumerate(saved.record.names)
             ),
             pace=self._pace,
@@ -293,6 +307,8 @@ class LocalSession(Session):
             autoplay=self._autoplay,
             can_undo=bool(self._undo_points),
             ending=game.result and Ending(*game.result, record=saved.path),
+            score=tuple(sorted(rows, key=lambda row: -row.points)),
+            champion=self._champion,
         )
 
     def _save(self, over: bool = False) -> None:

@@ -1,6 +1,6 @@
 """All that a front end draws. It is frozen, and can be sent as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,8 @@ class Stage(StrEnum):
     PLAYING = "playing"
     BETWEEN_GAMES = "between games"
     REJOINING = "rejoining"  # back after a crash or a quit, and yet to hear from another player
-    WATCHING = "watching"  # the game goes on, and this player has no seat in it
+    WATCHING = "watching"  # the table goes on, and this player has no seat at it
+    STANDINGS = "standings"  # in a tournament, and at none of its tables
 
 
 class Presence(StrEnum):
@@ -43,7 +44,40 @@ class SeatState:
     fingerprint: str = ""
     warning: str = ""  # for instance, that a known nickname comes with a new key
     presence: Presence = Presence.HERE
-    wins: int = 0  # the running score over rematches
+    points: int = 0  # the running score over rematches
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    name: str
+    points: int
+    games: int = 0  # these two are not kept against bots
+    wins: int = 0
+    you: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class RoundTable:
+    names: tuple[str, ...]
+    outcome: str = ""  # in words, once there is one
+
+
+@dataclass(frozen=True)
+class TournamentState:
+    title: str
+    round: int  # 0 before the first
+    rounds: int
+    wanted: int  # it starts when this many have entered
+    standings: tuple[ScoreRow, ...]  # best first
+    winners: tuple[str, ...] = ()  # once it is over
+    tables: tuple[RoundTable, ...] = ()  # of this round
+    rulings: tuple[str, ...] = ()
+    warning: str = ""
+    join_command: str = ""
+    is_over: bool = False
+    is_organiser: bool = False
+    is_entrant: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +111,7 @@ class TableState:
     hints: bool = True
     caveat: str = ""  # what the table lacks because of an older program, and who should upgrade
     deals_soon: bool = False  # the deal waits only for guests to see the last change
+    deals_when_ready: bool = False  # it waits only for those in `waiting_for`
     allows_votes: bool = True
     view: View | None = None  # `view.legal` is empty unless `choose` would take a move now
     progress: tuple[int, int] | None = None  # shuffle steps done, and in all
@@ -91,6 +126,32 @@ class TableState:
     can_undo: bool = False
     coach: str = ""  # in the tutorial, what to do next and why
     ending: Ending | None = None
+    clock: float = 0.0  # the seconds that a person has for each decision; 0 for no limit
+    clock_left: float | None = None  # of the active person's, from when this state was made
+    is_alone: bool = False  # all the others are absent or idle, so leaving gives nobody a win
+    score: tuple[ScoreRow, ...] = ()  # best first, with those who no longer have a seat
+    champion: str = ""  # who has won the match
+    ready: tuple[str, ...] = ()  # who has asked for a rematch
+    allows_watchers: bool = True
+    watchers: tuple[str, ...] = ()
+    is_out_of_sight: bool = False  # a game is on, and this watcher is not shown it
+    queue: tuple[str, ...] = ()  # who waits for a seat, first in line first
+    place_in_queue: int | None = None  # this player's, from 1; 0 until the table has given one
+    giving_way: tuple[str, ...] = ()  # who sits out the next game
+    gives_way: bool = False  # whether this player is one of them
+    most_seats: int | None = None  # where the host has set fewer than the rules allow
+    winner_stays: bool = False  # or else the seats go round in turn
+    tournament: TournamentState | None = None
+
+    @property
+    def own_seat(self) -> int | None:
+        return next((seat for seat, seated in enumerate(self.seats) if seated.you), None)
+
+    @property
+    def is_onlooker(self) -> bool:
+        """Whether `view` is the public one, which has no hand."""
+        is_off = any(seat.you and seat.presence is Presence.VOTED_OFF for seat in self.seats)
+        return is_off or self.stage is Stage.WATCHING
 
     @property
     def is_in_game(self) -> bool:
@@ -108,7 +169,7 @@ def _as_data(value: object) -> object:
             return value.to_data()
         case Rules():
             return value.to_dict()
-        case SeatState() | Ending():
+        case _ if is_dataclass(value):
             return {name: _as_data(field) for name, field in vars(value).items()}
         case tuple():
             return [_as_data(item) for item in value]

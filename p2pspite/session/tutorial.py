@@ -143,6 +143,9 @@ class TutorialSession(Session):
         self.wants_a_game = True
         self.close()
 
+    def new_match(self) -> None:
+        self.rematch()
+
     def hold(self) -> None:
         raise SpiteError("There is no hurry: the tutorial waits for you.")
 
@@ -174,7 +177,7 @@ class TutorialSession(Session):
             coach += "." if self._plain else f", or: {step.keys}."
         else:
             view, coach = view.without_moves, "Now Tutor plays. Watch the build pile."
-        me = SeatState(self._nickname, you=True, wins=int(bool(result)))
+        me = SeatState(self._nickname, you=True, points=int(bool(result)))
         return TableState(
             Stage.BETWEEN_GAMES if result else Stage.PLAYING,
             self._game.rules,

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from p2pspite.common.text import count, listed
-from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, Reason, View, Zone
+from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, Reason, Rules, View, Zone
 from p2pspite.session.table_state import Ending
 
 _REASONS = {
@@ -17,6 +17,10 @@ _REASONS = {
 
 def faces(cards: Iterable[Card | None]) -> str:
     return " ".join("?" if card is None else str(card) for card in cards)
+
+
+def points_in_words(points: int, rules: Rules) -> str:
+    return count(points, "win" if rules.points == (1, 0) else "point")
 
 
 class Narrator:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -142,3 +142,13 @@ def _write(path: Path, **fields: object) -> None:
 
 def _from_hex(value: object) -> bytes:
     return packing.blob(bytes.fromhex(packing.typed(value, str)), KEY_SIZE)
+
+
+def own_keys() -> list[bytes]:
+    """The first is that of whoever plays alone on this account."""
+    keys = []
+    for number in range(1, MAX_IDENTITIES + 1):
+        with suppress(SpiteError):
+            if identity := _read_identity(home.home() / "identities" / f"{number}.json"):
+                keys.append(identity.key)
+    return keys

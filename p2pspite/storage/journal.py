@@ -26,6 +26,7 @@ from p2pspite.protocol.journalled import Journalled
 from p2pspite.protocol.node import first_records
 from p2pspite.protocol.opening import Opening
 from p2pspite.storage import home
+from p2pspite.storage.lan_record import record_name
 from p2pspite.system import files
 
 VERSION = 2  # it has every kind of record that version 1 had, so one reader serves both
@@ -51,8 +52,7 @@ class SeatSetup:
 
     @property
     def record_name(self) -> str:
-        day = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(self.started))
-        return f"{day}-{Opening(self.opening).game_id.hex()[:8]}.spite"
+        return record_name(Opening(self.opening).game_id, self.started)
 
 
 class _FirstFrame(Shape, frozen=True, tag="cover"):

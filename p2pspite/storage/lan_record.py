@@ -1,17 +1,18 @@
 """The records of LAN games: reading one, and keeping one so that nothing is lost."""
 
 import mmap
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from p2pspite.common.packing import Malformed
-from p2pspite.common.text import listed
 from p2pspite.protocol.audit import Audit, audit, read_opening, read_parts
 from p2pspite.protocol.frames import Damaged
 from p2pspite.protocol.journalled import Appended, Aside, Proven
 from p2pspite.protocol.ledger import Ledger
+from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.record import Agreed, Closed
 from p2pspite.protocol.statements import Say, read
 from p2pspite.storage import home
@@ -33,23 +34,25 @@ class _Contents(NamedTuple):
         return self.game_id == other.game_id and self.statements <= other.statements
 
 
+def record_name(game_id: bytes, started: float) -> str:
+    day = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(started))
+    return f"{day}-{game_id.hex()[:8]}{SUFFIX}"
+
+
 def audit_file(path: Path, after_entry: Callable[[Ledger], None] | None = None) -> Audit:
     with _mapped(path) as data:
         return audit(data, after_entry=after_entry)
 
 
-def game_of(path: Path) -> bytes | None:
-    """The id of the game, if the file starts as a LAN record does."""
+def opening_of(path: Path) -> Opening | None:
+    """If the file starts as a LAN record does."""
     with suppress(Damaged), _mapped(path) as data:
-        return read_opening(data).game_id
+        return read_opening(data)
     return None
 
 
-def summarize_lan_record(path: Path) -> str:
-    """Who played, read from the opening alone."""
-    with _mapped(path) as data:
-        opening = read_opening(data)
-    return f"{listed([seat.name for seat in opening.seats])} ({opening.terms.rules.name}, LAN)"
+def game_of(path: Path) -> bytes | None:
+    return opening.game_id if (opening := opening_of(path)) else None
 
 
 def keep_record(name: str, data: bytes) -> Path:
@@ -102,6 +105,12 @@ def part_for(player: bytes, path: Path, start: int, size: int) -> bytes:
     with suppress(Damaged), _mapped(path) as data:
         if player in (member.key for member in read_opening(data).members):
             return data[start : start + size]
+    return b""
+
+
+def part_of(path: Path, start: int, size: int) -> bytes:
+    with suppress(Damaged), _mapped(path) as data:
+        return data[start : start + size]
     return b""
 
 

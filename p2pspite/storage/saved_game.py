@@ -25,7 +25,7 @@ class SavedGame:
 
     record: LocalRecord
     bots: tuple[str, ...]
-    wins: tuple[int, ...]
+    wins: tuple[int, ...]  # in points, where the rules give a win more than one
     file_name: str
     pace: float | None = None  # if this game was given one of its own
     plugins: tuple[Any, ...] = ()  # each a stored BotEntry; the built-in bots have none

@@ -100,6 +100,11 @@ def remember(**changes: str | float | bool) -> None:
     write_whole(settings_path(), text.encode())
 
 
+def has_nickname() -> bool:
+    """Whether one has been chosen."""
+    return "nickname" in loose_toml.parse(_read(), _COMMENTS, "")
+
+
 def remember_nickname(name: str) -> None:
     remember(nickname=name)
 

@@ -29,7 +29,7 @@ async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
     rules, rng = extend(changes), random.Random(seats)
     session = LocalSession(new_game(rules, "Ann", ["greedy"] * (seats - 1), 0), load_bots(), 9)
     stage = Stage(session, auto_forced=False)
-    seating = tuple(SeatState("名" * 20, you=not seat, wins=seat) for seat in range(seats))
+    seating = tuple(SeatState("名" * 20, you=not seat, points=seat) for seat in range(seats))
     game = Game(rules, seats, seed=1)
     for step in range(150):
         game.notes = []

@@ -38,5 +38,5 @@ async def test_random_use(changes, bots):
                 stage.screen.line = ""
                 action()
             await asyncio.sleep(0)
-        assert stage.session._moves or sum(seated.wins for seated in stage.session.state.seats)
+        assert stage.session._moves or sum(seated.points for seated in stage.session.state.seats)
     assert not faults

@@ -166,14 +166,14 @@ class MemoryTransport:
     def advertise(self, port, key, info):
         self.advertised = key, info
 
-    async def browse(self, is_on):
-        self._is_browsing = is_on
+    async def browse(self, is_on, kinds=()):
+        self._is_browsing, self._kinds = is_on, kinds
 
     def tables(self):
         return [
             FoundTable(info, address, (address,), fingerprint(key))
             for address, key, info in self._advertisements()
-            if info
+            if info and info.kind in self._kinds
         ]
 
     def addresses_of(self, key):

@@ -128,7 +128,7 @@ async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(hall):
     await late.until(lambda: len(late.events("move")) == len(eve.events("move")))
     assert late.state.ending.message == "The others voted to go on without you."
     await late.reach(Stage.BETWEEN_GAMES)
-    assert [seat.wins for seat in late.state.seats] == [seat.wins for seat in eve.state.seats]
+    assert [seat.points for seat in late.state.seats] == [seat.points for seat in eve.state.seats]
 
 
 @playing

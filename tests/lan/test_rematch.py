@@ -42,7 +42,7 @@ async def test_a_rematch_keeps_the_bots_and_the_score(hall):
     score = Counter(ann=0, bob=0, random=0)
     score.update(winner_of(first) + winner_of(second))
     for seat in (ann, bob):
-        assert {seated.name: seated.wins for seated in seat.state.seats} == dict(score)
+        assert {seated.name: seated.points for seated in seat.state.seats} == dict(score)
 
 
 @playing
@@ -50,10 +50,10 @@ async def test_a_win_counts_towards_the_score(hall):
     ann, bob = await hall.table("ann", "bob")
     bob.session.leave()
     await bob.task
-    await ann.until(lambda: any(seated.wins for seated in ann.state.seats))
+    await ann.until(lambda: any(seated.points for seated in ann.state.seats))
     ann.session.rematch()
     await ann.reach(Stage.LOBBY)
-    assert [(seated.name, seated.wins) for seated in ann.state.seats] == [("ann", 1)]
+    assert [(seated.name, seated.points) for seated in ann.state.seats] == [("ann", 1)]
     cy = await hall.join(ann, "cy")
     await cy.reach(Stage.LOBBY)
     assert "cy sits down" in ann.notices

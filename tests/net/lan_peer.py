@@ -17,8 +17,8 @@ from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import dial
 from p2pspite.net.discovery import Browser
 from p2pspite.net.handshake import Admission
-from p2pspite.net.link import LinkError
-from p2pspite.net.listener import Listener
+from p2pspite.net.link import LinkError, Role
+from p2pspite.net.listener import Door, Listener
 from p2pspite.net.mdns import PORT, SERVICE
 from p2pspite.net.table_info import TableInfo
 from p2pspite.net.tcp import TcpTransport
@@ -85,8 +85,7 @@ class Commands:
         self.listener = Listener(
             self.identity,
             describe=lambda: self.info,
-            admit=lambda key: Admission.GUEST,
-            on_link=self.links.append,
+            doors={Role.PLAYER: Door(lambda key: Admission.GUEST, self.links.append)},
         )
         self.port = await self.listener.start(interface, port)
         self.announcer = Announcer(interface)

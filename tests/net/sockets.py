@@ -9,7 +9,8 @@ from p2pspite.crypto.identity import Identity
 from p2pspite.net import tls
 from p2pspite.net.dial import dial
 from p2pspite.net.handshake import Admission
-from p2pspite.net.listener import Listener
+from p2pspite.net.link import Role
+from p2pspite.net.listener import Door, Listener
 from p2pspite.net.table_info import TableInfo
 from p2pspite.system import event_loop
 
@@ -53,8 +54,7 @@ class Table:
         self.listener = Listener(
             self.identity,
             describe=lambda: info,
-            admit=self._admit,
-            on_link=self.links.append,
+            doors={Role.PLAYER: Door(self._admit, self.links.append)},
             code=code,
         )
 

@@ -12,7 +12,7 @@ from p2pspite.protocol.journalled import NewSecret
 from p2pspite.protocol.statements import Say
 from p2pspite.review.replay import replay_lan_record
 from p2pspite.rules.cards import FACE
-from p2pspite.storage.lan_record import summarize_lan_record
+from p2pspite.storage.lan_record import opening_of
 from tests.protocol.cheating import drop_out, forge, forge_leave, paused, play_on, stalled_at, tell
 from tests.protocol.party import Party, small_rules
 from tests.protocol.seeding import seeded_secrets
@@ -237,7 +237,7 @@ def test_other_files_get_advice(verify, data, advice):
 def test_replay_opens_every_card_only_with_every_key(record, tmp_path):
     (path := tmp_path / "game.spite").write_bytes(record)
     assert all(card & FACE for step in replay_lan_record(path).frames for card in step.game.cards())
-    assert summarize_lan_record(path) == "north, east and south (house, LAN)"
+    assert [seat.name for seat in opening_of(path).seats] == ["north", "east", "south"]
     items = items_of(record)
     path.write_bytes(record_of(items[:-2] + items[-1:]))
     replay = replay_lan_record(path)

@@ -1,26 +1,31 @@
 """Putting a session on the canvas: the table or its lobby, the log, and what to do next."""
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-from p2pspite.common.text import count
 from p2pspite.console.drawing import card_faces
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, wrap
 from p2pspite.console.drawing.room import draw_room, progress_bar
+from p2pspite.console.drawing.standings import draw_standings, round_in_words
 from p2pspite.console.drawing.tabletop import Scene, draw_table
 from p2pspite.console.drawing.theme import TURN_MARK, WILD_MARK
 from p2pspite.console.drawing.widgets import draw_log, draw_offer, key_label, lay_out, split_for_log
 from p2pspite.console.game_log import TextLine
-from p2pspite.console.status import can_ask_for_rematch, score, status
+from p2pspite.console.status import ABSENCES, can_ask_for_rematch, company, score, status
 from p2pspite.rules import View
 from p2pspite.rules.spites import SPITES
 from p2pspite.session.table_state import Presence, Stage, TableState
+from p2pspite.session.words import points_in_words
 
 if TYPE_CHECKING:
     from p2pspite.console.screens.game_screen import GameScreen
 
 _FOOT = 2
 _LOG_ROWS = 5  # with its rule
+_STANDINGS_LOG_ROWS = 3
+_CLOCK_CELLS = 20
+_HURRY = 0.25  # of the clock
 _COUNTDOWN_CELLS = 10
 _CELLS_A_SECOND = 4
 
@@ -34,11 +39,20 @@ def draw_game(canvas: Canvas, screen: "GameScreen") -> None:
         canvas.put(1, canvas.height - 1, *status(controller))
         return
     view = state.view if state.stage is not Stage.LOBBY else None
-    about = f"{state.rules.name} rules" + (f" · turn {view.turn}" if view else "")
-    canvas.bar(state.table or "Spite & Malice", about if state.seats else "")
-    area, side = split_for_log(canvas, _FOOT, _LOG_ROWS if view else _LOG_ROWS + 1)
-    y = draw_table(canvas, area, _scene(screen, view)) if view else draw_room(canvas, area, state)
-    canvas.rule(y, area.width, aside=card_faces.legend(state.rules) if view else "")
+    if (tournament := state.tournament) and state.stage is Stage.STANDINGS:
+        canvas.bar(tournament.title, round_in_words(tournament))
+        area, side = Area(0, 1, canvas.width, canvas.height - _FOOT - _STANDINGS_LOG_ROWS - 1), None
+        y = draw_standings(canvas, area, tournament)
+    else:
+        canvas.bar(state.table or "Spite & Malice", _about(state, view))
+        area, side = split_for_log(canvas, _FOOT, _LOG_ROWS if view else _LOG_ROWS + 1)
+        y = (
+            draw_table(canvas, area, _scene(screen, view))
+            if view
+            else draw_room(canvas, area, state)
+        )
+    legend = card_faces.legend(state.rules) if view else ""
+    canvas.rule(y, area.width, _clock(canvas, screen), legend)
     foot = _draw_foot(canvas, y + 1, screen)
     notes = _notes(screen, area.width - 2)
     if not state.coach and not side:
@@ -50,21 +64,44 @@ def draw_game(canvas: Canvas, screen: "GameScreen") -> None:
     draw_log(canvas, log._replace(height=max(0, foot - log.y)), controller.log.lines)
 
 
+def _about(state: TableState, view: View | None) -> str:
+    parts = [
+        f"{len(state.watchers)} watching" if state.watchers else "",
+        f"{len(state.queue)} waiting" if state.queue else "",
+        f"{state.rules.name} rules" if state.seats else "",
+        f"turn {view.turn}" if view else "",
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def _clock(canvas: Canvas, screen: "GameScreen") -> list[Span]:
+    controller, state = screen.controller, screen.controller.state
+    if (left := controller.clock_left) is None or not state.view or state.ending:
+        return []
+    canvas.animated, share = True, left / state.clock
+    bar = f"{'█' * math.ceil(share * _CLOCK_CELLS):░<{_CLOCK_CELLS}}"
+    whose = controller.narrator.whose(state.view.active)
+    style = "warning" if share < _HURRY else "playable" if whose == "your" else "faint"
+    return [(f"{bar} {math.ceil(left)} s: {whose} time", style)]
+
+
 def _scene(screen: "GameScreen", view: View) -> Scene:
-    controller, offer = screen.controller, screen.offer
-    seated = controller.state.seats[view.seat]
+    controller, offer, state = screen.controller, screen.offer, screen.controller.state
+    seated = state.seats[view.seat]
     name = f"p{view.seat + 1} {seated.name}"
     title: list[Span] = [(name, "strong")]
-    if view.active == view.seat and not (view.result or controller.state.ending):
-        title = [(f"{TURN_MARK}{name}: your turn ", "turn")]
-    if seated.wins:
-        title.append((f"  {count(seated.wins, 'win')}", "faint"))
+    if view.active == view.seat and not view.result and (state.is_onlooker or not state.ending):
+        title = [(f"{TURN_MARK}{name}{'' if state.is_onlooker else ': your turn'} ", "turn")]
+    if state.is_onlooker and seated.presence is not Presence.HERE:
+        title.append((f" ({ABSENCES[seated.presence]})", "warning"))
+    if seated.points:
+        title.append((f"  {points_in_words(seated.points, view.rules)}", "faint"))
     choices = reversed(offer.choices) if offer else ()
     return Scene(
         view,
         view.players,
         controller.state.seats,
-        screen.slots,
+        view.players[view.seat].hand if state.is_onlooker else screen.slots,
         title,
         changed=controller.changed,
         playable=screen.playable,
@@ -72,15 +109,18 @@ def _scene(screen: "GameScreen", view: View) -> Scene:
         targets={c.target: key_label(offer, c) for c in choices if c.target} if offer else {},
         cursor=screen.cursor,
         aim=offer.current.target if offer else None,
+        is_onlooker=state.is_onlooker,
         click=screen.click,
     )
 
 
 def _notes(screen: "GameScreen", width: int) -> list[TextLine]:
-    """Above the log: the tutorial's coach, or what the Spites in hand do."""
+    """Above the log: the tutorial's coach, the company for the next game, or what the Spites in hand do."""
     controller, view = screen.controller, screen.controller.playing
     if coach := controller.state.coach:
         return [TextLine(row, "changed") for row in wrap(coach, width)]
+    if controller.state.ending and (words := " ".join(company(controller.state))):
+        return [TextLine(row, "changed") for row in wrap(words, width)]
     held = {card for card in view.hand if card.is_spite} if view else ()
     armed = controller.assistant.armed
     under_cursor = screen.cursor.card if screen.cursor else None

@@ -1,19 +1,22 @@
 """A table before the deal: who is here, how to join, and the shuffle."""
 
-from p2pspite.common.text import count, listed
+from p2pspite.common.text import listed
 from p2pspite.console import pages
 from p2pspite.console.drawing.canvas import Area, Canvas, wrap
 from p2pspite.console.game_log import TextLine
+from p2pspite.console.status import company, score
+from p2pspite.rules import Rules
 from p2pspite.session.table_state import Presence, SeatState, Stage, TableState
+from p2pspite.session.words import points_in_words
 
 _BAR = 30
 
 
-def seat_in_words(number: int, seated: SeatState) -> str:
+def seat_in_words(number: int, seated: SeatState, rules: Rules) -> str:
     notes = ["you"] * seated.you + ["bot"] * seated.bot
     notes += ["voted off"] * (seated.presence is Presence.VOTED_OFF)
     notes += [f"key {seated.fingerprint}"] if seated.fingerprint and not seated.bot else []
-    notes += [count(seated.wins, "win")] if seated.wins else []
+    notes += [points_in_words(seated.points, rules)] if seated.points else []
     return f"{number}. {seated.name}" + (f"  ({', '.join(notes)})" if notes else "")
 
 
@@ -29,13 +32,17 @@ def room_lines(state: TableState) -> list[TextLine]:
             lines += [TextLine(f"If that fails, try {others} in its place.", "faint")]
         lines += [TextLine("")]
     for number, seated in enumerate(state.seats, 1):
-        lines.append(TextLine(seat_in_words(number, seated), "strong"))
+        lines.append(TextLine(seat_in_words(number, seated, state.rules), "strong"))
         if seated.warning:
             lines.append(TextLine(f"Warning about {seated.name}: {seated.warning}", "warning"))
     if state.seats:
-        free = range(len(state.seats) + 1, (state.capacity or 0) + 1)
+        kept = enumerate(state.waiting_for * (state.stage is Stage.LOBBY), len(state.seats) + 1)
+        lines += [TextLine(f"{number}. ({name}: not ready yet)", "faint") for number, name in kept]
+        free = range(len(state.seats) + len(state.waiting_for) + 1, (state.capacity or 0) + 1)
         lines += [TextLine(f"{number}. (free)", "faint") for number in free]
-        lines += [TextLine(""), TextLine(pages.table_settings(state))]
+        between = " ".join(filter(None, [score(state), *company(state)]))
+        lines += [TextLine(""), *[TextLine(between, "strong")] * bool(between)]
+        lines += [TextLine(pages.table_settings(state))]
         lines += [TextLine(state.caveat, "warning")] if state.caveat else []
         lines += [TextLine(text, "warning") for text in pages.house_rules(state.rules)]
     return lines

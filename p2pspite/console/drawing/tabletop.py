@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from p2pspite.common.text import count
 from p2pspite.console.drawing import card_faces
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, clip
 from p2pspite.console.drawing.card_faces import Look, draw_card, face
@@ -14,6 +13,7 @@ from p2pspite.console.status import ABSENCES
 from p2pspite.rules import Card, Place, Player, View, Zone
 from p2pspite.session.decisions import piles_for
 from p2pspite.session.table_state import Presence, SeatState
+from p2pspite.session.words import points_in_words
 
 _SHORT, _TALL = 3, 5
 _MOST_ROWS_BENEATH = 4
@@ -37,6 +37,7 @@ class Scene:
     cursor: Place | None = None
     aim: Place | None = None
     open_hands: bool = False  # in a replay, where a gap in a hand is a card that is not known
+    is_onlooker: bool = False  # then the bottom hand is face down
     click: Callable[[Place], None] = lambda place: None
 
 
@@ -154,7 +155,7 @@ class _Tabletop:
             box = Area(x + slot * pitch, area.y, size, tall)
             if is_mine and card:
                 self._card(box, card, Place(Zone.HAND, card, slot))
-            elif not is_mine or self.scene.open_hands:
+            elif not is_mine or self.scene.open_hands or self.scene.is_onlooker:
                 draw_card(self.canvas, box, card, rules, Look(face_down=not card))
         if slots:
             label = f"hand {len(player.hand)}"
@@ -199,8 +200,8 @@ class _Tabletop:
         whole_row = self.rules.store_piles + 1 + max(self.rules.hand_size, len(player.hand))
         draws_hand = whole_row * card_faces.WIDTH + 4 <= area.width
         details: list[Span] = [] if draws_hand else [("  ", ""), *self._hand_in_words(player)]
-        if seated.wins:
-            details.append((f"  {count(seated.wins, 'win')}", "faint"))
+        if seated.points:
+            details.append((f"  {points_in_words(seated.points, self.rules)}", "faint"))
         room = max(_NAME_WIDTH - 6, area.width - 2 - sum(cells(text) for text, _ in details))
         title = self._name(player, room) + (details if player.playing else [])
         canvas.write(area.x + 1, area.y, title, area.width - 2)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from p2pspite.rules import Kind, Move, Place, View
-from p2pspite.session.decisions import distinct
+from p2pspite.session.decisions import distinct, untidiness
 from p2pspite.session.words import Narrator
 
 _LAST_KEY = 9
@@ -84,8 +84,6 @@ def _likeliest(view: View, moves: list[Move]) -> int:
             return move.seat == view.seat, len(view.players[move.seat].stack)
         if move.kind is not Kind.STORE:
             return -1, 0
-        pile = view.stores[move.pile]
-        gap = pile[-1] - move.origin if pile else 1.5
-        return 0, int(2 * gap if gap >= 0 else 100 - gap)
+        return 0, untidiness(view.stores[move.pile], move.origin)
 
     return moves.index(min(moves, key=rank)) if moves else 0

@@ -1,4 +1,4 @@
-"""The choices that are open without asking: the host's, and malice."""
+"""The choices that are open without asking: the host's, a tournament's, and malice."""
 
 from functools import partial
 
@@ -7,15 +7,19 @@ from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.rules import Phase, load_rules
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.rules.schema import PRESETS
-from p2pspite.session.table_state import Stage
+from p2pspite.session.table_state import Stage, TournamentState
 from p2pspite.storage.settings import LEVELS
 
 _PACES = (0.5, 1.0, 2.0, 3.0)
+_CLOCKS = (0.0, 15.0, 30.0, 60.0)
+_TABLES_OFFERED = 4
 
 
 def standing_offer(controller: Controller) -> ChoiceList | None:
     if controller.state.stage is Stage.LOBBY and controller.state.hosting:
         return _for_host(controller)
+    if controller.state.stage is Stage.STANDINGS and (tournament := controller.state.tournament):
+        return _at_the_standings(controller, tournament)
     if (view := controller.playing) and view.phase is Phase.MALICE and view.legal:
         return controller.offer_of("", view.legal)
     return None
@@ -37,7 +41,37 @@ def _for_host(controller: Controller) -> ChoiceList:
     offer.add(f"turn hints {'on' if hints else 'off'}", partial(session.configure, hints=hints))
     if len(state.seats) >= MIN_SEATS:
         offer.add("remove someone", partial(_offer_removal, controller))
+    offer.add("more", partial(_offer_more, controller))
     return offer
+
+
+def _offer_more(controller: Controller) -> None:
+    state, offer = controller.state, ChoiceList("Who sits, who watches, and for how long.", [])
+    change = partial(partial, controller.session.configure)
+    clock = next((clock for clock in _CLOCKS if clock > state.clock), 0.0)
+    offer.add(f"set a clock of {clock:g} s" if clock else "turn the clock off", change(clock=clock))
+    stays, watchers = not state.winner_stays, not state.allows_watchers
+    offer.add("let the winner stay" if stays else "take seats in turn", change(winner_stays=stays))
+    offer.add("let watchers in" if watchers else "keep watchers out", change(watchers=watchers))
+    for seats in range(MIN_SEATS, state.rules.most_seats + 1):
+        offer.add(f"{seats} seats", change(seats=seats))
+    if state.score:
+        offer.add("clear the score", controller.session.new_match)
+    controller.offer = offer
+
+
+def _at_the_standings(controller: Controller, tournament: TournamentState) -> ChoiceList | None:
+    offer, session = ChoiceList("", []), controller.session
+    if tournament.is_organiser and not tournament.round:
+        offer.add("start with those who have entered", session.deal)
+    if tournament.is_entrant and not tournament.is_over:
+        playing = [number for number, table in enumerate(tournament.tables, 1) if not table.outcome]
+        offer.choices += [
+            Choice(str(number), f"watch table {number}", partial(session.watch, number - 1))
+            for number in playing[:_TABLES_OFFERED]
+            if number < 10
+        ]
+    return offer if offer.choices else None
 
 
 def _offer_removal(controller: Controller) -> None:

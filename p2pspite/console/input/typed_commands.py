@@ -1,29 +1,21 @@
 """What can be typed besides a move. A new command is a function and a row of COMMANDS."""
 
 import asyncio
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean, did_you_mean, listed
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.input import layouts, matching
+from p2pspite.console.input.command import Command
+from p2pspite.console.input.evening_commands import EVENING_COMMANDS, as_host
 from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, View, load_rules
-from p2pspite.session.table_state import NO_VOTES, Stage, TableState
+from p2pspite.session.table_state import NO_VOTES, TableState
 from p2pspite.session.words import Narrator
 from p2pspite.storage.settings import LEVELS, bot_for, remember
-
-
-class Command(NamedTuple):
-    argument: str
-    does: str
-    run: Callable[[Controller, str], None]
-    applies: Callable[[TableState], bool] = lambda state: True
-    values: Callable[[Controller], list[str]] = lambda controller: []
 
 
 def submit(controller: Controller, text: str) -> None:
@@ -82,7 +74,7 @@ def completions(controller: Controller, text: str) -> list[str]:
 def command_list(state: TableState, plain: bool) -> list[str]:
     keys = {} if plain else {name: f" (or press {key})" for key, name in _KEYS.items()}
     return [
-        f"{f'{name} {command.argument}':<17}{command.does}{keys.get(name, '')}"
+        f"{f'{name} {command.argument}':<18}{command.does}{keys.get(name, '')}"
         for name, command in COMMANDS.items()
         if command.applies(state)
     ]
@@ -123,7 +115,7 @@ def _piles(controller: Controller, who: str) -> None:
 
 
 def _table(controller: Controller, _: str) -> None:
-    lines = pages.table_in_words(_dealt(controller), controller.names)
+    lines = pages.table_in_words(_dealt(controller), controller.names, controller.state.is_onlooker)
     controller.page = Page("The table", lambda: lines)
 
 
@@ -210,14 +202,6 @@ def _bot_named(controller: Controller, name: str) -> str:
     return bot_for(name or controller.settings.level)
 
 
-def _leave(controller: Controller, _: str) -> None:
-    if controller.state.is_in_game:
-        text = "Give up your seat for good? You cannot come back to this game."
-        controller.question = Question(text, controller.session.leave)
-    else:
-        controller.session.close()
-
-
 def _pace(controller: Controller, text: str) -> None:
     try:
         pace = float(text.replace(",", "."))
@@ -242,12 +226,12 @@ def _in_play(state: TableState) -> bool:
     return state.is_in_game
 
 
+def _has_cards(state: TableState) -> bool:
+    return state.view is not None or _in_play(state)
+
+
 def _with_spites(state: TableState) -> bool:
     return _in_play(state) and state.rules.has_spites
-
-
-def _as_host(state: TableState) -> bool:
-    return state.hosting and state.stage is Stage.LOBBY
 
 
 def _on_lan(state: TableState) -> bool:
@@ -262,8 +246,8 @@ COMMANDS = {
     "help": Command("", "this page", _help),
     "hint": Command("", "suggest a move", _hint, lambda s: _in_play(s) and s.hints),
     "rules": Command("", "the rules in play; before the deal a host can name others", _rules),
-    "piles": Command("[PLAYER]", "every card of every pile", _piles, _in_play, _names),
-    "table": Command("", "the table in words", _table, _in_play),
+    "piles": Command("[PLAYER]", "every card of every pile", _piles, _has_cards, _names),
+    "table": Command("", "the table in words", _table, _has_cards),
     "moves": Command("", "every move that you can make", _moves, _in_play),
     "undo": Command(
         "",
@@ -278,7 +262,7 @@ COMMANDS = {
     "disarm": Command(
         "[SPITE]", "keep it in hand after all", partial(_arm, armed=False), _with_spites, _spites
     ),
-    "say": Command("TEXT", "chat", _say, lambda s: s.networked),
+    "say": Command("TEXT", "chat", _say, lambda s: s.networked and s.own_seat is not None),
     "autoplay": Command(
         "[BOT]",
         "hand your seat to a bot",
@@ -290,26 +274,26 @@ COMMANDS = {
     "vote": Command("[PLAYER]", "go on without a missing or idle player", _vote, _on_lan, _names),
     "unvote": Command("", "withdraw your vote", lambda c, _: c.session.vote(()), _on_lan),
     "add": Command(
-        "[BOT]", "seat a bot", lambda c, n: c.session.add_bot(_bot_named(c, n)), _as_host, _bots
+        "[BOT]", "seat a bot", lambda c, n: c.session.add_bot(_bot_named(c, n)), as_host, _bots
     ),
     "remove": Command(
         "PLAYER",
         "send a bot away, or a player for good",
         lambda c, who: c.session.remove(_seat_named(c, who)),
-        _as_host,
+        as_host,
         _names,
     ),
-    "hints": Command("on|off", "allow hints or not", _hints, _as_host, lambda c: ["on", "off"]),
+    "hints": Command("on|off", "allow hints or not", _hints, as_host, lambda c: ["on", "off"]),
     "pace": Command(
-        "SECONDS", "the time between moves", _pace, lambda s: _as_host(s) or not s.networked
+        "SECONDS", "the time between moves", _pace, lambda s: as_host(s) or not s.networked
     ),
-    "deal": Command("", "start the game", lambda c, _: c.session.deal(), _as_host),
+    "deal": Command("", "start the game", lambda c, _: c.session.deal(), as_host),
     "rematch": Command("", "play again", lambda c, _: c.session.rematch(), can_ask_for_rematch),
-    "leave": Command("", "give up your seat for good", _leave, _in_play),
+    **EVENING_COMMANDS,
     "quit": Command("", "close the program; the game can be resumed", lambda c, _: c.ask_to_quit()),
 }
 
-_WITH_FREE_TEXT = ("say", "rules", "add", "autoplay")
+_WITH_FREE_TEXT = ("say", "rules", "add", "autoplay", "name", "rule", "drop")
 _KEYS = {"?": "help", "!": "hint", "=": "piles"}
 _ALIASES = _KEYS | {
     "look": "table",

@@ -13,8 +13,9 @@ from p2pspite.console.input import hand, layouts, typed_commands
 from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.screen import Screen
-from p2pspite.console.status import can_ask_for_rematch
+from p2pspite.console.status import can_ask_for_rematch, can_queue
 from p2pspite.rules import Kind, Place, Zone
+from p2pspite.session.table_state import Stage
 
 # An Enter too many, on the winning move, must not start the next game.
 _REMATCH_AFTER = 0.6
@@ -65,7 +66,7 @@ class GameScreen(Screen):
             self._over_since = None
         elif self._over_since is None:
             self._over_since = time.monotonic()
-        if view:
+        if view and not controller.state.is_onlooker:
             emptied = self.cursor.pile if self.cursor and self.cursor.zone is Zone.HAND else None
             self.slots = hand.arrange(self.slots, view.hand, emptied)
         self.letters = hand.lettered(view, self.slots) if view and controller.playing else {}
@@ -230,8 +231,10 @@ class GameScreen(Screen):
                 controller.offer = controller.offer_of("Which move?", moves)
             elif place == self.cursor and offer and offer.is_plain:
                 self.take(offer.current)
-            elif place.seat is not None:
-                typed_commands.show_piles(controller, place.seat)
+            elif place.seat is not None or controller.state.is_onlooker:
+                typed_commands.show_piles(
+                    controller, view.seat if place.seat is None else place.seat
+                )
             elif offer and offer.source and place.zone is Zone.BUILD:
                 typed_commands.submit(controller, f"play {offer.source} {place}")
             elif place in self.letters:
@@ -262,8 +265,18 @@ class GameScreen(Screen):
         if self.offer:
             back = "Esc goes back" if self.controller.offer else "? help"
             return f"a number, or arrows and Enter, or click · {back}{chat}"
+        if state.stage is Stage.STANDINGS:
+            return "? help · PgUp log · leave · quit"
+        replay = " · replay" * bool(state.ending and state.ending.record)
+        if state.is_onlooker:
+            wait = " · `wait` for a seat" * can_queue(state)
+            return f"? help · = piles · who{wait}{replay} · leave"
         if state.ending is not None:
-            return f"{'Enter plays again · ' if self.rematch_is_offered else ''}quit{chat}"
+            again = "Enter waits for a seat" if state.gives_way else "Enter plays again"
+            first = (
+                f"{again} · " if self.rematch_is_offered else "new match · " * bool(state.champion)
+            )
+            return f"{first}leave · quit{replay}{chat}"
         view = self.controller.playing
         if view and view.active == view.seat:
             extras = " · ! hint" * state.hints + " · undo" * state.can_undo

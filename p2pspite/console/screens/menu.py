@@ -24,6 +24,14 @@ class Item(NamedTuple, Generic[_Value]):
     group: str = ""  # a heading, shown where it changes
 
 
+class OtherUse(NamedTuple, Generic[_Value]):
+    """A key that does something else with the highlighted item."""
+
+    key: str
+    label: str
+    of: Callable[[_Value], _Value]
+
+
 @dataclass
 class Menu(Generic[_Value]):
     title: str
@@ -32,6 +40,7 @@ class Menu(Generic[_Value]):
     typed: Callable[[str], _Value] | None = None  # makes a value of a typed answer
     start: _Value | None = None  # the item that is highlighted at first
     banner: Callable[[Canvas], int] | None = None  # draws, and gives the row after it
+    other: OtherUse[_Value] | None = None
     on_change: Callable[[], None] = nothing  # set while it is shown; call it when the items change
 
 
@@ -125,6 +134,8 @@ class _Chooser(Screen, Generic[_Value]):
             return False
         elif item := self._keyed(key):
             self._take(item.value)
+        elif (other := self._menu.other) and layouts.latin(key) == other.key and self._shown:
+            self._take(other.of(self._shown[self._index].value))
         else:
             self._advice = layouts.advice(key)
         return True
@@ -150,17 +161,23 @@ class _Chooser(Screen, Generic[_Value]):
     def keys(self) -> str:
         if self._menu.typed:
             return "type, then Enter · Esc goes back"
-        return "press a key, or arrows and Enter, or click · Esc goes back"
+        other = f" · {other_use.key} {other_use.label}" if (other_use := self._menu.other) else ""
+        return f"press a key, or arrows and Enter, or click{other} · Esc goes back"
 
     def recite(self) -> None:
         self._update()
         lines = [f"{item.key}: {item.label}" for item in self._shown] + [self._menu.note()]
+        if (other := self._menu.other) and self._shown:
+            lines.append(f"`{other.key} {self._shown[0].key}` {other.label} the first.")
         say(*(line for line in lines if line and line not in self._recited))
         self._recited = lines
 
     def hear(self, text: str) -> None:
+        other, (word, _, rest) = self._menu.other, layouts.latin(text).partition(" ")
         if item := self._keyed(text):
             self._take(item.value)
+        elif other and word == other.key and (item := self._keyed(rest.strip())):
+            self._take(other.of(item.value))
         elif self._menu.typed:
             self.enter(text)
         elif layouts.latin(text) in ("q", "quit"):

@@ -5,11 +5,13 @@ import asyncio
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller
 from p2pspite.console.drawing.room import room_lines
+from p2pspite.console.drawing.standings import standings_in_words
 from p2pspite.console.input import layouts, typed_commands
 from p2pspite.console.input.choices import ChoiceList
 from p2pspite.console.input.open_choices import standing_offer
+from p2pspite.console.screens.detour import Detour
 from p2pspite.console.screens.plain_terminal import converse, say
-from p2pspite.console.status import can_ask_for_rematch, score, status
+from p2pspite.console.status import can_ask_for_rematch, can_queue, company, score, status
 from p2pspite.rules import Kind, Phase, View
 from p2pspite.session.decisions import distinct
 from p2pspite.session.table_state import Stage
@@ -22,6 +24,7 @@ class PlainGame:
         self._controller = controller
         self._said: dict[str, object] = {}
         self._lists: dict[str, list[str]] = {}
+        self._detour = Detour(controller)
         controller.log.on_line = say
         controller.on_change = self._changed
         if controller.settings.bell:
@@ -35,6 +38,9 @@ class PlainGame:
 
     def _enter(self, text: str) -> None:
         controller = self._controller
+        if viewer := self._detour.viewer:
+            viewer.hear(text)
+            return
         offer = controller.offer or standing_offer(controller)
         for topic in ("reply", "offer"):
             self._said.pop(topic, None)
@@ -75,7 +81,14 @@ class PlainGame:
         if page := controller.page:
             controller.page = None
             say(f"{page.title}:", *page.paragraphs())
-        if state.stage is Stage.LOBBY:
+        if (viewer := self._detour.viewer) and self._said.get("replay") is not viewer:
+            self._said["replay"] = viewer
+            viewer.introduce()
+        if (tournament := state.tournament) and state.stage is Stage.STANDINGS:
+            command = tournament.join_command if not tournament.round else ""
+            self._once("entering", [f"To enter: {command}"] if command else [])
+            self._additions("standings", standings_in_words(tournament))
+        if state.stage is Stage.LOBBY or (state.stage is Stage.WATCHING and not state.view):
             self._additions("room", [line.text for line in room_lines(state) if line.text])
         self._once("coach", [state.coach] if state.coach else [])
         self._say_status()
@@ -89,8 +102,13 @@ class PlainGame:
     def _say_status(self) -> None:
         controller, state, view = self._controller, self._controller.state, self._controller.playing
         if state.ending is not None:
-            ways = "`rematch` or `quit`" if can_ask_for_rematch(state) else "`quit` to stop"
-            self._once("status", [status(controller).text, f"{score(state)} Type {ways}."])
+            way = "`wait`" if can_queue(state) else "`new match`" if state.champion else ""
+            way = "`rematch`" if can_ask_for_rematch(state) else way
+            ways = (
+                f"Type {way} or `quit`." if way else "Type `quit` to stop." * (not state.tournament)
+            )
+            self._once("status", [status(controller).text, f"{score(state)} {ways}".strip()])
+            self._once("company", company(state))
         elif not view or state.awaited or state.overdue or state.progress:
             self._once("status", [status(controller).text])
         elif view.active != view.seat:
@@ -119,7 +137,8 @@ class PlainGame:
         stores = [move for move in view.legal if move.kind is Kind.STORE]
         ways = [f"Moves: {', '.join(plays)}."] if plays else []
         ways += [f"To end it, store a card, as in `{stores[0]}`."] if stores else []
-        return " ".join(["Your turn.", *ways])
+        clock = [f"You have {limit:g} s."] if (limit := self._controller.state.clock) else []
+        return " ".join(["Your turn.", *clock, *ways])
 
 
 def _listing(offer: ChoiceList) -> list[str]:

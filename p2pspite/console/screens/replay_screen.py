@@ -25,9 +25,9 @@ _PLAIN_HELP = "Enter or `next`, `back`, a move's number, `end`, `table`, `piles`
 
 
 async def watch(replay: Replay, settings: Settings) -> None:
-    viewer = _Viewer(replay)
+    viewer = ReplayViewer(replay)
     if settings.plain:
-        say(f"Replay of {viewer.last} moves. Type {_PLAIN_HELP}", *viewer.table())
+        viewer.introduce()
         await converse(viewer.done.wait(), viewer.hear, viewer.close, viewer.close)
     else:
         from p2pspite.console.screens.terminal import show
@@ -47,10 +47,11 @@ def _players(game: Game) -> list[Player]:
     ]
 
 
-class _Viewer(Screen):
+class ReplayViewer(Screen):
     def __init__(self, replay: Replay) -> None:
-        self._replay, self._narrator = replay, Narrator(replay.names, None)
-        self._at = self._seat = 0
+        self._narrator = Narrator(replay.names, None)
+        self.replay = replay
+        self._at, self._seat = 0, replay.own_seat
         self._pager: Pager | None = None
         self._advice = ""
         self.last = len(replay.frames) - 1
@@ -58,36 +59,36 @@ class _Viewer(Screen):
 
     @property
     def _game(self) -> Game:
-        return self._replay.frames[self._at].game
+        return self.replay.frames[self._at].game
 
     def _go(self, at: int) -> None:
         self._at = max(0, min(at, self.last))
 
     def _turn_start(self, turn: int) -> int:
-        starts = (at for at, frame in enumerate(self._replay.frames) if frame.game.turn >= turn)
+        starts = (at for at, frame in enumerate(self.replay.frames) if frame.game.turn >= turn)
         return next(starts, self.last)
 
     def _story(self, at: int) -> list[TextLine]:
         if not at:
             return [TextLine("The cards are dealt.", "faint")]
-        events = self._replay.frames[at].events
+        events = self.replay.frames[at].events
         return [TextLine(text, style_of(event)) for event, text in self._narrator.story(events)]
 
     def _where(self) -> str:
         place = f"Move {self._at} of {self.last}."
         if self._at < self.last:
             return place
-        ending = self._replay.ending
+        ending = self.replay.ending
         return f"{place} {self._narrator.ending(ending) if ending else 'The game is unfinished.'}"
 
     def _piles(self) -> list[str]:
-        players, names = _players(self._game), self._replay.names
+        players, names = _players(self._game), self.replay.names
         stacks = [f"{names[p.seat]}'s stack: {faces(p.stack)}" for p in players if p.stack]
         draw = f"Next to be drawn: {faces(_open(self._game.draw)) or 'nothing'}"
         return [*pages.every_pile(players, names, self._game.view(0)), *stacks, draw]
 
     def table(self) -> list[str]:
-        names = self._replay.names
+        names = self.replay.names
         seats = [pages.player_in_words(p, names[p.seat]) for p in _players(self._game)]
         return [*seats, pages.builds_in_words(self._game.view(0))]
 
@@ -97,15 +98,15 @@ class _Viewer(Screen):
             return
         game, seat, players = self._game, self._seat, _players(self._game)
         canvas.bar("Replay", f"{game.rules.name} rules · turn {game.turn}")
-        name = f"p{seat + 1} {self._replay.names[seat]}"
+        name = f"p{seat + 1} {self.replay.names[seat]}"
         is_active = game.active == seat and not game.result
         scene = Scene(
             game.view(seat),
             players,
-            [SeatState(name) for name in self._replay.names],
+            [SeatState(name) for name in self.replay.names],
             tuple(sorted(players[seat].hand, key=lambda card: card or 0)),
             [(TURN_MARK + name, "turn") if is_active else (name, "strong")],
-            changed=touched(self._replay.frames[self._at].events) if self._at else (),
+            changed=touched(self.replay.frames[self._at].events) if self._at else (),
             open_hands=True,
             click=lambda place: self._show_piles(),
         )
@@ -148,6 +149,9 @@ class _Viewer(Screen):
         else:
             number = layouts.as_meant(text)
             self._go(int(number) if number.isdecimal() else self._at + 1)
+
+    def introduce(self) -> None:
+        say(f"Replay of {self.last} moves. Type {_PLAIN_HELP}", *self.table())
 
     def hear(self, text: str) -> None:
         word = layouts.as_meant(text)

@@ -1,0 +1,16 @@
+"""Rows of text as columns that line up, whatever the width of their characters."""
+
+from collections.abc import Collection, Sequence
+
+from prompt_toolkit.utils import get_cwidth
+
+
+def as_columns(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
+    """`right` numbers the columns that are set to the right."""
+    widths = [max(map(get_cwidth, column)) for column in zip(*rows, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        gap = " " * (widths[column] - get_cwidth(cell))
+        return gap + cell if column in right else cell + gap
+
+    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]

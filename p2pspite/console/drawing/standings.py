@@ -1,0 +1,92 @@
+"""A tournament's standings, and this round's tables. It fills whatever screen it is given."""
+
+from p2pspite.common.text import listed
+from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, clip
+from p2pspite.session.table_state import RoundTable, ScoreRow, TournamentState
+
+_COLUMN = 39
+_WIDEST_COLUMN = 56
+_NAME = 14
+
+
+def round_in_words(tournament: TournamentState) -> str:
+    if tournament.is_over:
+        return "final standings"
+    if tournament.round:
+        return f"round {tournament.round} of {tournament.rounds}"
+    return f"{len(tournament.standings)} of {tournament.wanted} entered"
+
+
+def standings_in_words(tournament: TournamentState) -> list[str]:
+    rows = [
+        f"{place}. {row.name}: {row.points} {'point' if row.points == 1 else 'points'}, "
+        f"won {row.wins} of {row.games}{f' ({row.note})' if row.note else ''}"
+        for place, row in enumerate(tournament.standings, 1)
+    ]
+    tables = [
+        f"Table {number}: {listed(list(table.names))}, {table.outcome or 'playing'}"
+        for number, table in enumerate(() if tournament.is_over else tournament.tables, 1)
+    ]
+    return [
+        f"{tournament.title}, {round_in_words(tournament)}",
+        *rows,
+        *tables,
+        *tournament.rulings,
+    ]
+
+
+def draw_standings(canvas: Canvas, area: Area, tournament: TournamentState) -> int:
+    """Give the row after it."""
+    top, rows = area.y, list(enumerate(tournament.standings, 1))
+    if tournament.join_command and not tournament.round:
+        canvas.write(2, top + 1, [("To enter: ", ""), (tournament.join_command, "key")])
+        top += 2
+    room, most = area.y + area.height - top - 1, max(1, area.width // _COLUMN)
+    if len(rows) > room * most:  # the last that fits gives way to this player's own
+        own = [each for each in rows[room * most :] if each[1].you]
+        rows = rows[: room * most - len(own)] + own
+    columns = max(1, -(-len(rows) // room))
+    height = -(-len(rows) // columns)
+    tables = tournament.tables if columns < most and not tournament.is_over else ()
+    width = min(_WIDEST_COLUMN, area.width // (columns + bool(tables)))
+    tallest = min(room, max(height, len(tables)))
+    pitch = 2 if 2 * tallest + 1 < room else 1
+    left = (area.width - width * (columns + bool(tables))) // 2 + 1
+    top += pitch - 1
+    name_width = min(20, _NAME + width - _COLUMN)
+    for column in range(columns):
+        x = left + column * width
+        canvas.put(x, top, f"{'':<{name_width + 3}}Points  Won", "faint")
+        for y, (place, row) in enumerate(rows[column * height :][:height], 1):
+            spans = _row(place, row, name_width, tournament, has_tables=bool(tables))
+            canvas.write(x, top + y * pitch, spans, width - 1)
+    if tables:
+        canvas.put(x := left + columns * width, top, f"Round {tournament.round}", "faint")
+        for y, table in enumerate(tables[:room], 1):
+            canvas.write(x, top + y * pitch, _table(y, table, width - 2), width - 2)
+    return min(area.y + area.height, top + tallest * pitch + 2)
+
+
+def _row(
+    place: int, row: ScoreRow, name_width: int, tournament: TournamentState, *, has_tables: bool
+) -> list[Span]:
+    name = clip(row.name, name_width)
+    style = "turn" if row.name in tournament.winners else "key" if row.you else "strong"
+    playing = [
+        f"table {number}"
+        for number, table in enumerate(() if has_tables else tournament.tables, 1)
+        if row.name in table.names and not table.outcome
+    ]
+    return [
+        (f"{place:>2} ", "faint"),
+        (name, style),
+        (f"{'':<{name_width - cells(name)}}{row.points:>6}", "strong"),
+        (f"{f'{row.wins}/{row.games}':>5} ", ""),
+        (", ".join(filter(None, [*playing, "you" * row.you, row.note])), "faint"),
+    ]
+
+
+def _table(number: int, table: RoundTable, width: int) -> list[Span]:
+    outcome = f": {table.outcome}" if table.outcome else ""
+    names = clip(", ".join(table.names), max(width - cells(outcome) - 3, width // 3))
+    return [(f"{number:>2} ", "key"), (names, "faint" if outcome else "strong"), (outcome, "")]

@@ -1,0 +1,185 @@
+"""The typed commands that are about who plays next: seats, the score, watching and tournaments."""
+
+import asyncio
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import MAX_NAME, clean, count
+from p2pspite.console.controller import Controller, Page, Question
+from p2pspite.console.drawing.standings import standings_in_words
+from p2pspite.console.input.command import Command
+from p2pspite.console.status import can_queue, company
+from p2pspite.protocol.timing import MAX_CLOCK
+from p2pspite.session.table_state import Stage, TableState
+from p2pspite.session.words import points_in_words
+from p2pspite.storage.settings import remember_nickname
+
+if TYPE_CHECKING:
+    from p2pspite.review.replay import Replay
+
+_SWITCH = ["on", "off"]
+
+
+def as_host(state: TableState) -> bool:
+    return state.hosting
+
+
+def _whole_number(text: str, advice: str) -> int:
+    if not (text.isascii() and text.isdecimal() and len(text) < 6):
+        raise SpiteError(advice)
+    return int(text)
+
+
+def _clock(controller: Controller, text: str) -> None:
+    advice = f"Give seconds up to {MAX_CLOCK}, as in `clock 30`, or type `clock off`."
+    controller.session.configure(clock=0 if text.lower() == "off" else _whole_number(text, advice))
+
+
+def _seats(controller: Controller, text: str) -> None:
+    controller.session.configure(seats=_whole_number(text, "Say how many, as in `seats 3`."))
+
+
+def _watchers(controller: Controller, text: str) -> None:
+    if text.lower() not in _SWITCH:
+        raise SpiteError("Type `watchers on` or `watchers off`. `who` lists them.")
+    controller.session.configure(watchers=text.lower() == "on")
+
+
+def _winner(controller: Controller, text: str) -> None:
+    if text.lower() not in ("stays", "rotates"):
+        raise SpiteError("Type `winner stays`, or `winner rotates` to take seats in turn.")
+    controller.session.configure(winner_stays=text.lower() == "stays")
+
+
+def _new_match(controller: Controller, text: str) -> None:
+    if text.lower() not in ("", "match"):
+        raise SpiteError("Type `new match` to clear the score, or `rematch` to keep it.")
+    controller.session.new_match()
+
+
+def _name(controller: Controller, text: str) -> None:
+    if not (name := clean(text, MAX_NAME)):
+        raise SpiteError("Give the name too, as in `name Sam`.")
+    controller.session.rename(name)
+    remember_nickname(name)
+
+
+def _who(controller: Controller, _: str) -> None:
+    def lines() -> list[str]:
+        state = controller.state
+        if state.tournament:
+            return [*standings_in_words(state.tournament), *company(state)]
+        rows = [
+            f"{row.name}: {points_in_words(row.points, state.rules)}"
+            + (f" in {count(row.games, 'game')}" if row.games else "")
+            for row in state.score
+        ]
+        return [*(rows or ["No game has been scored yet."]), "", *company(state)]
+
+    controller.page = Page("Who is here", lines)
+
+
+def _wait(controller: Controller, _: str) -> None:
+    if not can_queue(controller.state):
+        raise SpiteError("Only a watcher who is not in line yet can `wait` for a seat.")
+    controller.session.rematch()
+
+
+def _replay(controller: Controller, _: str) -> None:
+    from p2pspite.review.replay import replay_of
+
+    if not ((ending := controller.state.ending) and ending.record):
+        raise SpiteError(
+            "A game can be replayed once it is over. `p2pspite replay` lists the rest."
+        )
+    own_seat = controller.state.own_seat or 0
+
+    def show(loaded: "asyncio.Future[Replay]") -> None:
+        if not (loaded.cancelled() or controller.state.is_in_game):
+            with controller.acting():
+                controller.replay = replace(loaded.result(), own_seat=own_seat)
+
+    controller.tell("Checking the record...", "faint")
+    asyncio.get_running_loop().run_in_executor(None, replay_of, ending.record).add_done_callback(
+        show
+    )
+
+
+def _leave(controller: Controller, _: str) -> None:
+    state, tournament = controller.state, controller.state.tournament
+    if tournament and state.stage is Stage.WATCHING and state.own_seat is None:
+        controller.session.leave()
+    elif tournament and tournament.is_organiser and not tournament.is_over:
+        if not tournament.is_entrant:
+            raise SpiteError("The tournament needs its organiser. To stop it for now, `quit`.")
+        controller.question = Question("Stop playing, and only organise?", controller.session.leave)
+    elif tournament and tournament.is_entrant and not tournament.is_over:
+        text = f"Drop out of the tournament{', and this game' * state.is_in_game}?"
+        controller.question = Question(text, controller.leave)
+    elif state.is_in_game:
+        text = "Give up your seat for good? You cannot come back to this game."
+        alone = "Give up waiting? The game counts for nobody, and you cannot come back to it."
+        controller.question = Question(alone if state.is_alone else text, controller.leave)
+    else:
+        controller.has_left = True
+        controller.session.close()
+
+
+def _watch(controller: Controller, text: str) -> None:
+    controller.session.watch(_whole_number(text, "Give a table's number, as in `watch 2`.") - 1)
+
+
+def _rule(controller: Controller, text: str) -> None:
+    advice = "Give the table and its winner, as in `rule 2 Sam` or `rule 2 nobody`."
+    table, _, name = (part.strip() for part in text.partition(" "))
+    if not (number := _whole_number(table, advice)) or not name:
+        raise SpiteError(advice)
+    winner = None if name.lower() == "nobody" else name
+    question = (
+        f"Rule that {clean(name, MAX_NAME)} wins table {number}? Everyone sees it as a ruling."
+    )
+    controller.question = Question(question, lambda: controller.session.rule(number - 1, winner))
+
+
+def _drop(controller: Controller, name: str) -> None:
+    if not name:
+        raise SpiteError("Name the player, as in `drop Sam`.")
+    question = f"Rule {clean(name, MAX_NAME)} out for good? Everyone sees it as a ruling."
+    controller.question = Question(question, lambda: controller.session.drop(name))
+
+
+def _as_organiser(state: TableState) -> bool:
+    return bool(state.tournament and state.tournament.is_organiser)
+
+
+def _entrants(controller: Controller) -> list[str]:
+    tournament = controller.state.tournament
+    return [row.name for row in tournament.standings] if tournament else []
+
+
+EVENING_COMMANDS = {
+    "clock": Command("SECONDS|off", "the time for each decision", _clock, as_host),
+    "seats": Command("N", "how many play; the rest wait their turn", _seats, as_host),
+    "winner": Command(
+        "stays", "or `rotates`, when others wait", _winner, as_host, lambda c: ["stays", "rotates"]
+    ),
+    "watchers": Command("on|off", "let others watch or not", _watchers, as_host, lambda c: _SWITCH),
+    "new": Command(
+        "match",
+        "play on with the score cleared",
+        _new_match,
+        lambda s: bool(s.champion or (s.hosting and s.score)) and not s.is_onlooker,
+        lambda c: ["match"],
+    ),
+    "name": Command(
+        "NAME", "change yours", _name, lambda s: s.stage is Stage.LOBBY and not s.tournament
+    ),
+    "who": Command("", "the score, and who watches or waits", _who, lambda s: s.networked),
+    "wait": Command("", "get in line for a seat", _wait, can_queue),
+    "watch": Command("TABLE", "follow another game", _watch, lambda s: s.stage is Stage.STANDINGS),
+    "rule": Command("TABLE WINNER", "settle an unfinished game", _rule, _as_organiser),
+    "drop": Command("PLAYER", "rule a player out for good", _drop, _as_organiser, _entrants),
+    "replay": Command("", "the last game, with all hands open", _replay, lambda s: bool(s.ending)),
+    "leave": Command("", "go from this table for good", _leave),
+}

@@ -1,0 +1,42 @@
+"""Passing a player's game on to its watchers."""
+
+import asyncio
+from collections.abc import Sequence
+
+from p2pspite.lan.driver import Driver
+from p2pspite.lan.gallery import Gallery
+from p2pspite.lan.gallery_messages import Missing, Showing
+from p2pspite.net.mesh import Mesh
+from p2pspite.protocol.commands import FeedWatchers
+from p2pspite.protocol.node_events import Fed, NodeEvent
+from p2pspite.protocol.opening import Opening
+
+# Moves go out in batches, after the players have had them.
+FEED_EVERY = 0.25
+
+
+async def keep_feeding(
+    gallery: Gallery, opening: Opening, driver: Driver, mesh: Mesh, may_announce: bool
+) -> None:
+    """Until cancelled."""
+    addresses = [mesh.book.get(member.key, []) for member in opening.members]
+    is_fed = opening.allows_watchers
+    gallery.begin(Showing(opening.data, addresses, may_announce, is_fed), is_open=is_fed)
+    while True:
+        await driver.changed()
+        if gallery.onlookers:
+            await asyncio.sleep(FEED_EVERY)
+            await feed(gallery, opening, driver)
+
+
+async def feed(gallery: Gallery, opening: Opening, driver: Driver) -> None:
+    def show(done: asyncio.Future[Sequence[NodeEvent]]) -> None:
+        for event in done.result():
+            if isinstance(event, Fed):
+                gallery.show(event.messages)
+
+    if gallery.onlookers and opening.allows_watchers and (now := driver.now):
+        gallery.pin(Missing(tuple(sorted(now.lost))))
+        # The node gives each message once, so none may be lost if this task is cancelled.
+        (done := driver.submit(FeedWatchers())).add_done_callback(show)
+        await asyncio.shield(done)

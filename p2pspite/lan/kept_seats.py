@@ -1,0 +1,30 @@
+"""The seats that a lobby keeps for the last game's players, and for those whose turn has come."""
+
+from collections.abc import Collection
+
+from p2pspite.common import clock
+
+SILENT_FOR = 10.0  # a player who is still at the last game says so twice a second
+
+
+class KeptSeats:
+    def __init__(self) -> None:
+        self.names: dict[bytes, str] = {}  # of those who have since sat down, too
+        self.lapsed: set[bytes] = set()
+        self._heard_at: dict[bytes, float] = {}
+
+    def keep(self, key: bytes, name: str) -> None:
+        self.names[key], self._heard_at[key] = name, clock.now()
+
+    def hear_from(self, key: bytes) -> None:
+        if key in self.names:
+            self._heard_at[key] = clock.now()
+
+    def free(self, key: bytes) -> str:
+        self._heard_at.pop(key, None)
+        return self.names.pop(key, "")
+
+    def free_the_silent(self, awaited: Collection[bytes]) -> list[str]:
+        silent = [key for key in awaited if clock.now() - self._heard_at[key] >= SILENT_FOR]
+        self.lapsed.update(silent)
+        return [self.free(key) for key in silent]

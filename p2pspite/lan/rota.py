@@ -1,0 +1,53 @@
+"""Who waits for a seat, and who gives one up."""
+
+from collections.abc import Collection
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, structs
+
+from p2pspite.common.shapes import Shape
+from p2pspite.lan.lobby_messages import Capacity, Key
+from p2pspite.protocol.opening import Opening
+from p2pspite.rules import Rules
+from p2pspite.rules.ruleset import MAX_SEATS
+
+MAX_QUEUE = 32
+
+
+class Waiter(NamedTuple):
+    key: Key
+    name: str
+
+
+class Rota(Shape, frozen=True):
+    """`seated` starts with whoever has been at the table longest."""
+
+    seats: Capacity = None
+    winner_stays: bool = False
+    seated: Annotated[tuple[Key, ...], Meta(max_length=MAX_SEATS)] = ()
+    queue: Annotated[tuple[Waiter, ...], Meta(max_length=MAX_QUEUE)] = ()
+
+    def room(self, rules: Rules) -> int:
+        return min(self.seats or MAX_SEATS, rules.most_seats)
+
+    def after_deal(self, opening: Opening) -> "Rota":
+        """Of those who sat down together, the host stays longest."""
+        keys = [member.key for member in reversed(opening.members)]
+        seated = dict.fromkeys([*(key for key in self.seated if key in keys), *keys])
+        queue = tuple(waiter for waiter in self.queue if waiter.key not in keys)
+        return structs.replace(self, seated=tuple(seated), queue=queue)
+
+    def giving_way(
+        self, last_game: Opening, here: Collection[bytes], winner: bytes | None
+    ) -> list[bytes]:
+        """Those of `here` who sit out the next game. Bots go first, and someone always stays.
+
+        Whoever has just played takes nobody's seat, or each who got up would unseat the next.
+        """
+        if last_game.version == 1:  # an older program cannot wait
+            return []
+        rota = self.after_deal(last_game)
+        surplus = len(here) + len(rota.queue) - self.room(last_game.terms.rules)
+        order = [key for key in rota.seated if key in here]
+        order.sort(key=lambda key: self.winner_stays and key == winner)
+        return order[: max(0, min(surplus, len(here) - 1))]

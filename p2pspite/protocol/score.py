@@ -1,0 +1,63 @@
+"""A table's score. Each opening carries it forward, so one record gives it whole."""
+
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+
+from p2pspite.common.shapes import one_of
+from p2pspite.common.text import MAX_NAME, clean
+from p2pspite.crypto.identity import KEY_SIZE
+from p2pspite.rules import Rules
+
+MAX_LINES = 24  # so that the opening stays within its size
+
+_Count = Annotated[int, Meta(ge=0, le=2**40)]
+
+
+class ScoreLine(NamedTuple):
+    """A person goes by their key, and a bot by its owner's key and its name."""
+
+    key: Annotated[bytes, Meta(min_length=KEY_SIZE, max_length=KEY_SIZE)]
+    name: str
+    is_bot: bool
+    games: _Count = 0
+    wins: _Count = 0
+    points: _Count = 0
+
+    @property
+    def who(self) -> tuple[bytes, str]:
+        return self.key, self.name if self.is_bot else ""
+
+
+Score = tuple[ScoreLine, ...]  # best first
+
+_ON_THE_WIRE = Annotated[Score, Meta(max_length=MAX_LINES)]
+
+
+def read_score(value: object) -> Score:
+    lines: Score = one_of(value, _ON_THE_WIRE)
+    return tuple(line._replace(name=clean(line.name, MAX_NAME) or "player") for line in lines)
+
+
+def score_after(
+    before: Score, seats: Sequence[ScoreLine], winner: int | None, points: int
+) -> Score:
+    """`seats` says who played, in seat order. Past the limit, the lowest of the absent drop out."""
+    lines = {line.who: line for line in before}
+    for seat, player in enumerate(seats):
+        old, has_won = lines.get(player.who, player), seat == winner
+        lines[player.who] = player._replace(
+            games=old.games + 1, wins=old.wins + has_won, points=old.points + has_won * points
+        )
+    ranked = sorted(
+        lines.values(), key=lambda line: (-line.points, -line.wins, line.name, line.key)
+    )
+    present = {player.who for player in seats}
+    absent = [line for line in ranked if line.who not in present][MAX_LINES - len(present) :]
+    return tuple(line for line in ranked if line not in absent)
+
+
+def champion(score: Score, rules: Rules) -> ScoreLine | None:
+    """Whoever has won the match, where the rules make it one."""
+    return score[0] if score and rules.ends_match(score[0].points) else None

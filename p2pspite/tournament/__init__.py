@@ -1,0 +1,1 @@
+"""Several tables at once, round after round, with standings that everyone works out alone."""

@@ -1,0 +1,194 @@
+"""A tournament's signed log, and what follows from it. It has no I/O."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import decode
+from p2pspite.common.text import MAX_NAME, MAX_TABLE_NAME, clean
+from p2pspite.common.versions import NEWEST
+from p2pspite.crypto.identity import is_sound_key
+from p2pspite.protocol.opening import Terms, read_name
+from p2pspite.tournament import entries
+from p2pspite.tournament.entries import (
+    Charter,
+    Dropped,
+    Finished,
+    Fixture,
+    LogEntry,
+    Paired,
+    Request,
+    Ruling,
+    SignedEntry,
+)
+
+MAX_LOG = 4096  # entries
+MAX_LOG_BYTES = 2 << 20
+MAX_REASON = 80
+
+
+@dataclass
+class EntrantLine:
+    key: bytes
+    name: str  # no two are alike
+    is_bot: bool
+    serial: int = 0
+    is_in: bool = False
+    was_dropped: bool = False
+    is_barred: bool = False
+
+
+@dataclass
+class PairedRound:
+    tables: tuple[tuple[int, ...], ...]
+    bye: int | None
+    excused: set[int] = field(default_factory=set)  # those who went out during it
+
+
+class Bulletin:
+    def __init__(self, first: SignedEntry) -> None:
+        """Raises Malformed unless that is a charter."""
+        self.charter: Charter = decode(first.body, Charter)
+        if first.parent != entries.NO_PARENT or not first.is_by(self.charter.organiser):
+            raise Malformed("a charter that its organiser has not signed")
+        self.id = first.hash
+        self.terms = Terms.from_wire(self.charter.terms, NEWEST)
+        if self.charter.table_size > self.terms.rules.most_seats:
+            raise Malformed("tables that are too large for the rules")
+        self.log, self.hashes = [first], [self.id]
+        self.entrants: list[EntrantLine] = []
+        self.rounds: list[PairedRound] = []
+        self.rulings: dict[Fixture, Ruling] = {}
+        self.ruled: list[Ruling | Dropped] = []
+        self.finish: Finished | None = None
+        self.offence = ""  # what the organiser has signed that no honest one does
+        self.evidence: SignedEntry | None = None
+        self._size = 0
+
+    @property
+    def title(self) -> str:
+        return self.terms.table
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.finish or self.offence)
+
+    @property
+    def active(self) -> list[int]:
+        return [number for number, entrant in enumerate(self.entrants) if entrant.is_in]
+
+    @property
+    def byes(self) -> Counter[int]:
+        return Counter(each.bye for each in self.rounds if each.bye is not None)
+
+    def number_of(self, key: bytes) -> int | None:
+        return next((n for n, entrant in enumerate(self.entrants) if entrant.key == key), None)
+
+    def fixtures(self) -> list[Fixture]:
+        rounds = enumerate(self.rounds, 1)
+        return [Fixture(n, table) for n, each in rounds for table in range(len(each.tables))]
+
+    def seating(self, fixture: Fixture) -> tuple[int, ...]:
+        """Empty if there is no such table."""
+        tables = (
+            self.rounds[fixture.round - 1].tables if 0 < fixture.round <= len(self.rounds) else ()
+        )
+        return tables[fixture.table] if 0 <= fixture.table < len(tables) else ()
+
+    def expected_at(self, fixture: Fixture) -> list[int]:
+        excused = self.rounds[fixture.round - 1].excused
+        return [number for number in self.seating(fixture) if number not in excused]
+
+    def terms_of(self, fixture: Fixture) -> Terms:
+        place = f", round {fixture.round}, table {fixture.table + 1}"
+        name = self.title[: MAX_TABLE_NAME - len(place)].rstrip() + place
+        return replace(self.terms, table=name, score=(), tournament=self.id, round=fixture.round)
+
+    def take(self, signed: SignedEntry) -> bool:
+        """Gives whether it was news. Raises Malformed unless the organiser signed it."""
+        if signed.hash in self.hashes or self.offence or signed.parent not in self.hashes:
+            return False
+        if not signed.is_by(self.charter.organiser):
+            raise Malformed("an entry that the organiser has not signed")
+        try:
+            if signed.parent != self.hashes[-1]:
+                raise Malformed("two different logs")
+            entry = decode(signed.body, LogEntry)
+            self.check(entry)
+        except Malformed as fault:
+            self.offence, self.evidence = f"The organiser has signed {fault}.", signed
+            return True
+        self._apply(entry)
+        self._size += len(signed.body)
+        self.log.append(signed)
+        self.hashes.append(signed.hash)
+        return True
+
+    def check(self, entry: LogEntry) -> None:
+        """Raises Malformed unless that may come next."""
+        if self.finish or len(self.log) >= MAX_LOG or self._size > MAX_LOG_BYTES:
+            raise Malformed("an entry after the tournament's end")
+        match entry:
+            case Request():
+                self._check_request(entry)
+            case Paired():
+                self._check_pairing(entry)
+            case Dropped(entrant) if entrant >= len(self.entrants):
+                raise Malformed("a ruling on somebody who never entered")
+            case Ruling(fixture, winner, _):
+                if not (seating := self.seating(fixture)) or winner not in (None, *seating):
+                    raise Malformed("a ruling for somebody who is not at that table")
+            case Charter():
+                raise Malformed("a second charter")
+
+    def _check_request(self, request: Request) -> None:
+        number = self.number_of(request.key)
+        line = EntrantLine(request.key, "", False) if number is None else self.entrants[number]
+        is_fresh = request.serial == line.serial and request.enters != line.is_in
+        if not (is_fresh and is_sound_key(request.key) and request.holds_in(self.id)):
+            raise Malformed("an entry or a withdrawal that its player did not ask for")
+        is_full = number is None and len(self.entrants) == entries.MAX_EVER_ENTERED
+        if request.enters and (is_full or len(self.active) == entries.MAX_ENTRANTS):
+            raise Malformed(f"an entry beyond the limit of {entries.MAX_ENTRANTS} players")
+
+    def _check_pairing(self, paired: Paired) -> None:
+        active, size, byes = self.active, self.charter.table_size, self.byes
+        placed = [number for table in paired.tables for number in table]
+        if len(self.rounds) == self.charter.rounds:
+            raise Malformed("a round too many")
+        if sorted(placed + ([] if paired.bye is None else [paired.bye])) != active:
+            raise Malformed("a round that leaves an entrant out, or seats one twice")
+        if any(len(table) > size for table in paired.tables):
+            raise Malformed("a table that is too large")
+        if paired.bye is not None and (size > 2 or byes[paired.bye] > min(byes[n] for n in active)):
+            raise Malformed("a bye that was not due")
+
+    def _apply(self, entry: LogEntry) -> None:
+        match entry:
+            case Request(key, name, is_bot, enters):
+                if (number := self.number_of(key)) is None:
+                    number = len(self.entrants)
+                    self.entrants.append(EntrantLine(key, self._free_name(name), is_bot))
+                self._move(number, is_in=enters, was_dropped=False)
+            case Dropped(number, is_for_good):
+                self._move(number, is_in=False, was_dropped=True)
+                self.entrants[number].is_barred = is_for_good
+                self.ruled += [entry] if self.rounds else []
+            case Paired(tables, bye):
+                self.rounds.append(PairedRound(tables, bye))
+            case Ruling(fixture, winner, why):
+                self.rulings[fixture] = Ruling(fixture, winner, clean(why, MAX_REASON))
+                self.ruled.append(self.rulings[fixture])
+            case Finished():
+                self.finish = entry
+
+    def _move(self, number: int, *, is_in: bool, was_dropped: bool) -> None:
+        line = self.entrants[number]
+        line.is_in, line.was_dropped, line.serial = is_in, was_dropped, line.serial + 1
+        if self.rounds and not is_in:
+            self.rounds[-1].excused.add(number)
+
+    def _free_name(self, wanted: str) -> str:
+        name, taken = read_name(wanted), {each.name.casefold() for each in self.entrants}
+        copies = (f"{name[: MAX_NAME - 3]}#{copy}" for copy in range(2, len(taken) + 3))
+        return next(each for each in (name, *copies) if each.casefold() not in taken)

@@ -1,0 +1,204 @@
+"""Keeping two peers' books alike. The organiser and the entrants all do it the same way."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from p2pspite.common import clock
+from p2pspite.common.shapes import decode
+from p2pspite.common.tasks import Stirring, first_of
+from p2pspite.crypto.identity import Identity
+from p2pspite.net.allowance import Allowance
+from p2pspite.net.link import MAX_FRAME, Role
+from p2pspite.net.mesh import Mesh
+from p2pspite.net.transport import Transport
+from p2pspite.storage.lan_record import part_of
+from p2pspite.tournament.books import Books
+from p2pspite.tournament.entries import MAX_CLAIMS, RecordClaim, SignedEntry
+from p2pspite.tournament.tournament_messages import (
+    ENTRIES_A_MESSAGE,
+    Fetch,
+    Have,
+    LogPart,
+    Other,
+    Piece,
+    TournamentMessage,
+)
+
+PIECE_SIZE = 256 * 1024
+MAX_RECORD = 16 << 20
+MESSAGES_A_SECOND, MESSAGE_BURST = 50, 200
+FETCH_TIME = 15.0
+SHUNNED_FOR = 20.0  # a peer that has failed to hand over a record that it named
+
+_GATHER = 0.05
+
+
+class Exchange:
+    def __init__(
+        self,
+        identity: Identity,
+        transport: Transport,
+        code: str | None,
+        books: Books,
+        hear: Callable[[bytes, Other], None],
+    ) -> None:
+        self.mesh = Mesh(identity, transport, self, Role.ENTRANT, code)
+        self.theirs: dict[bytes, Have] = {}
+        self.on_change: Callable[[bytes], None] = lambda key: None  # of a link, or of its books
+        self._books = books
+        self._hear = hear
+        self._told: dict[bytes, Have] = {}
+        self._allowances: dict[bytes, Allowance] = {}
+        self._shunned_until: dict[bytes, float] = {}
+        self._asked: tuple[bytes, Fetch, asyncio.Future[bytes]] | None = None
+        self._to_tell, self._to_fetch = Stirring(), Stirring()
+        books.listeners += [self._to_tell.stir, self._to_fetch.stir]
+
+    @property
+    def has_more_to_fetch(self) -> bool:
+        return self._asked is not None or bool(self._offers())
+
+    def is_up_to_date(self, key: bytes) -> bool:
+        """Whether that peer has said that it has all that this one has."""
+        theirs, mine = self.theirs.get(key), self._have()
+        if theirs is None or mine.has_evidence:
+            return theirs is not None and theirs.has_evidence
+        return theirs.head == mine.head and set(theirs.records) >= set(mine.records)
+
+    async def run(self) -> None:
+        await first_of(self._keep_telling(), self._keep_fetching())
+
+    async def close(self) -> None:
+        self._tell()
+        await self.mesh.close()
+
+    def link_changed(self, key: bytes, up: bool) -> None:
+        self._told.pop(key, None)
+        if not up:
+            self.theirs.pop(key, None)
+            self._allowances.pop(key, None)
+            if self._asked and self._asked[0] == key:
+                self._answer(b"")
+        self._to_tell.stir()
+        self.on_change(key)
+
+    async def receive(self, key: bytes, data: bytes) -> None:
+        """Waiting here slows a peer that sends too much, and nobody else."""
+        allowance = self._allowances.setdefault(key, Allowance(MESSAGES_A_SECOND, MESSAGE_BURST))
+        while not allowance.take():
+            await asyncio.sleep(1 / MESSAGES_A_SECOND)
+        match message := decode(data, TournamentMessage):
+            case Have():
+                self._compare(key, message)
+            case LogPart(entries):
+                self._books.post(*entries)
+            case Fetch(claim, start):
+                path = self._books.paths.get(claim)
+                self.mesh.send(
+                    key, Piece(message, part_of(path, start, PIECE_SIZE) if path else b"")
+                )
+            case Piece(asked, piece):
+                if self._asked and self._asked[:2] == (key, asked):
+                    self._answer(piece)
+            case _:
+                self._hear(key, message)
+
+    def _have(self) -> Have:
+        bulletin, records = self._books.bulletin, tuple(self._books.paths)[:MAX_CLAIMS]
+        return Have(len(bulletin.log), bulletin.hashes[-1], bool(bulletin.evidence), records)
+
+    def _compare(self, key: bytes, theirs: Have) -> None:
+        before, self.theirs[key] = self.theirs.get(key), theirs
+        if before is None or (before.head, before.has_evidence) != (
+            theirs.head,
+            theirs.has_evidence,
+        ):
+            self._send_log(key, theirs)
+        self._to_fetch.stir()
+        self.on_change(key)
+
+    def _send_log(self, key: bytes, theirs: Have) -> None:
+        """A peer on another branch gets all of this one, which proves that there are two."""
+        bulletin = self._books.bulletin
+        is_behind = theirs.head in bulletin.hashes
+        missing = bulletin.log[bulletin.hashes.index(theirs.head) + 1 if is_behind else 0 :]
+        if theirs.has_evidence:
+            return
+        if bulletin.evidence:
+            self._send_entries(key, [*missing, bulletin.evidence])
+        elif is_behind or theirs.length <= len(bulletin.log):
+            self._send_entries(key, missing)
+
+    def _send_entries(self, key: bytes, entries: Sequence[SignedEntry]) -> None:
+        part: list[SignedEntry] = []
+        for left, signed in zip(range(len(entries), 0, -1), entries, strict=True):
+            part.append(signed)
+            is_large = sum(len(each.body) for each in part) > MAX_FRAME // 2
+            if left == 1 or is_large or len(part) == ENTRIES_A_MESSAGE:
+                self.mesh.send(key, LogPart(tuple(part)))
+                part = []
+
+    async def _keep_telling(self) -> None:
+        while True:
+            await self._to_tell.wait()
+            self._tell()
+            await asyncio.sleep(_GATHER)
+
+    def _tell(self) -> None:
+        mine = self._have()
+        for key in self.mesh.linked:
+            if (told := self._told.get(key)) != mine:
+                self._told[key] = mine
+                is_longer = not told or (told.head, told.has_evidence) != (
+                    mine.head,
+                    mine.has_evidence,
+                )
+                if is_longer and key in self.theirs:
+                    self._send_log(key, self.theirs[key])
+                self.mesh.send(key, mine)
+
+    def _offers(self) -> list[tuple[bytes, RecordClaim]]:
+        now = clock.now()
+        self._shunned_until = {key: at for key, at in self._shunned_until.items() if at > now}
+        return [
+            (key, claim)
+            for key, theirs in self.theirs.items()
+            if key not in self._shunned_until and theirs.length <= len(self._books.bulletin.log)
+            for claim in theirs.records
+            if self._books.lacks(claim)
+        ]
+
+    async def _keep_fetching(self) -> None:
+        while True:
+            if not (offers := self._offers()):
+                await self._to_fetch.wait(1.0 if self._shunned_until else None)
+                continue
+            # A peer is drawn first, so that naming many records gains none more turns.
+            key = secrets.choice(sorted({key for key, _ in offers}))
+            claim = secrets.choice([claim for holder, claim in offers if holder == key])
+            try:
+                await self._books.add_record(await self._fetch(key, claim), claim)
+            finally:
+                self._asked = None
+            if claim not in self._books.paths:
+                self._shunned_until[key] = clock.now() + SHUNNED_FOR * (key in self.mesh.linked)
+            self.on_change(key)
+
+    async def _fetch(self, key: bytes, claim: RecordClaim) -> bytes:
+        record = bytearray()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FETCH_TIME):
+                while len(record) < MAX_RECORD and key in self.mesh.linked:
+                    asked, answer = Fetch(claim, len(record)), asyncio.Future[bytes]()
+                    self._asked = key, asked, answer
+                    self.mesh.send(key, asked)
+                    record += (piece := await answer)
+                    if len(piece) < PIECE_SIZE:
+                        break
+        return bytes(record)
+
+    def _answer(self, piece: bytes) -> None:
+        if self._asked and not self._asked[2].done():
+            self._asked[2].set_result(piece)

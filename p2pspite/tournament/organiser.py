@@ -1,0 +1,267 @@
+"""The organiser: it takes entries, pairs the rounds and signs rulings. It decides no game."""
+
+import asyncio
+from contextlib import suppress
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import Malformed
+from p2pspite.common.tasks import Stirring, first_of
+from p2pspite.common.text import MAX_NAME
+from p2pspite.crypto.group import digest
+from p2pspite.crypto.identity import Identity
+from p2pspite.lan.network import LOOK_EVERY
+from p2pspite.lan.options import TableOptions
+from p2pspite.net.addresses import Address
+from p2pspite.net.handshake import Admission
+from p2pspite.net.link import Refused, Role
+from p2pspite.net.listener import Door, Listener, PortTaken
+from p2pspite.net.table_code import plain_code
+from p2pspite.net.table_info import Listed, TableInfo
+from p2pspite.tournament.books import Books
+from p2pspite.tournament.bulletin import MAX_LOG
+from p2pspite.tournament.entries import (
+    MAX_CLAIMS,
+    MAX_ENTRANTS,
+    MAX_EVER_ENTERED,
+    MIN_ENTRANTS,
+    Dropped,
+    Finished,
+    Fixture,
+    LogEntry,
+    Paired,
+    Request,
+    Ruling,
+    SignedEntry,
+)
+from p2pspite.tournament.exchange import Exchange
+from p2pspite.tournament.pairing import pair
+from p2pspite.tournament.referee import Referee
+from p2pspite.tournament.tournament_messages import Complaint, Denied, Other, Whereabouts
+
+MAX_FOLLOWERS = 40  # links from those who have not entered
+MAX_RETURNS = 16  # how often one key can enter
+PAUSE_IN_PACES, LONGEST_PAUSE = 10, 15.0  # between rounds
+WAIT_FOR_THE_ABSENT, WAIT_FOR_THE_SLOW = 20.0, 180.0  # to hand out the last results
+
+_FIRST_PORT, _PORTS = 20_000, 12_000
+
+
+def organiser_identity(owner: Identity, nonce: bytes) -> Identity:
+    return Identity(digest("tournament organiser", owner.seed, nonce))
+
+
+class Organiser:
+    def __init__(self, owner: Identity, books: Books, options: TableOptions) -> None:
+        self._identity = identity = organiser_identity(owner, books.bulletin.charter.nonce)
+        self._books, self._bulletin = books, books.bulletin
+        self._options = options
+        self.transport = options.transport(options.interface)
+        self._exchange = Exchange(identity, self.transport, options.code, books, self._hear)
+        self._exchange.on_change = self._note
+        self._mesh = self._exchange.mesh
+        doors = {Role.ENTRANT: Door(self._admit, self._mesh.accept)}
+        self._listener = Listener(identity, describe=self._listing, doors=doors, code=options.code)
+        self._referee = Referee(books)
+        self._told: dict[bytes, Whereabouts] = {}
+        self._have_the_end: set[bytes] = set()
+        self._starts_now = False
+        self._stirring = Stirring()
+        books.listeners.append(self._stirring.stir)
+
+    @property
+    def port(self) -> int:
+        return self._mesh.port
+
+    def addresses(self) -> list[Address]:
+        return [(host, self.port) for host in self.transport.hosts]
+
+    async def listen(self) -> None:
+        """The port follows from the tournament, so after a crash it is found where it was."""
+        usual = _FIRST_PORT + int.from_bytes(self._bulletin.id) % _PORTS
+        try:
+            self._mesh.port = await self.transport.listen(
+                self._listener, self._options.port or usual
+            )
+        except PortTaken:
+            if self._options.port:
+                raise
+            self._mesh.port = await self.transport.listen(self._listener, 0)
+
+    async def run(self) -> None:
+        await first_of(self._exchange.run(), self._keep_order(), self._follow_addresses())
+
+    async def close(self) -> None:
+        await self._listener.close()
+        await asyncio.gather(self._exchange.close(), self.transport.close())
+
+    async def until_all_have_the_end(self) -> None:
+        keys = {self._bulletin.entrants[number].key for number in self._bulletin.active}
+        for seconds, is_owed in (
+            (WAIT_FOR_THE_ABSENT, keys.__contains__),
+            (WAIT_FOR_THE_SLOW, self._mesh.linked.__contains__),
+        ):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    while any(map(is_owed, {*keys, *self._mesh.linked} - self._have_the_end)):
+                        await asyncio.sleep(0.1)
+
+    # From the person who organises
+
+    def start(self) -> None:
+        if self._bulletin.rounds:
+            raise SpiteError("The tournament has started. Each round follows the last by itself.")
+        if len(self._here()) < MIN_ENTRANTS:
+            raise SpiteError(f"A tournament needs {MIN_ENTRANTS} players. Wait for more to enter.")
+        self._starts_now = True
+        self._stirring.stir()
+
+    def rule(self, table: int, winner: str | None) -> None:
+        fixture = Fixture(len(self._bulletin.rounds), table)
+        if not (seating := self._bulletin.seating(fixture)):
+            raise SpiteError("This round has no such table.")
+        if (result := self._books.results.get(fixture)) and not result.is_ruling:
+            raise SpiteError("That table has a signed result, which no ruling can change.")
+        if (number := None if winner is None else self._named(winner)) not in (None, *seating):
+            raise SpiteError("That player is not at that table.")
+        self._sign(Ruling(fixture, number, "the organiser's choice"))
+
+    def drop(self, name: str) -> None:
+        self._sign(Dropped(self._named(name), True))
+
+    def _named(self, name: str) -> int:
+        for number, entrant in enumerate(self._bulletin.entrants):
+            if entrant.name.casefold() == name.casefold():
+                return number
+        raise SpiteError("Give a player's name, as the standings have it.")
+
+    # From the network
+
+    def _listing(self) -> TableInfo:
+        terms, taken = self._bulletin.terms, len(self._bulletin.active)
+        seats, locked = max(taken, self._bulletin.charter.players), plain_code(self._options.code)
+        return TableInfo(
+            terms.table, seats, taken, terms.rules.name, bool(locked), kind=Listed.TOURNAMENT
+        )
+
+    def _admit(self, key: bytes) -> Admission:
+        if self._bulletin.number_of(key) is not None:
+            return Admission.MEMBER
+        if len(self._mesh.linked) - len(self._here()) >= MAX_FOLLOWERS:
+            raise Refused("Too many are following this tournament. Try again later.")
+        return Admission.GUEST
+
+    def _note(self, key: bytes) -> None:
+        number = self._bulletin.number_of(key)
+        if key not in self._exchange.theirs:
+            self._told.pop(key, None)
+        if self._bulletin.finish and self._exchange.is_up_to_date(key):
+            self._have_the_end.add(key)
+        if key not in self._mesh.linked and number is None:
+            self._mesh.forget(key)
+            self._have_the_end.discard(key)
+        self._stirring.stir()
+
+    def _hear(self, key: bytes, message: Other) -> None:
+        number = self._bulletin.number_of(key)
+        if isinstance(message, Complaint) and number is not None:
+            self._referee.complaints[number] = message
+        elif isinstance(message, Request) and message.key == key and len(message.name) <= MAX_NAME:
+            if message.enters and (why := self._why_not(number)):
+                self._mesh.send(key, Denied(why))
+                return
+            try:
+                self._bulletin.check(message)
+            except Malformed:
+                return  # it is out of date, and its sender will see so
+            self._sign(message)
+
+    def _why_not(self, number: int | None) -> str:
+        bulletin = self._bulletin
+        line = None if number is None else bulletin.entrants[number]
+        if line and line.is_in:
+            return ""
+        if line and (line.is_barred or line.serial >= 2 * MAX_RETURNS):
+            return "The organiser has ruled you out of this tournament."
+        is_full = len(bulletin.active) == MAX_ENTRANTS or len(bulletin.log) > MAX_LOG // 2
+        if is_full or (line is None and len(bulletin.entrants) == MAX_EVER_ENTERED):
+            return f"The tournament is full: it takes {MAX_ENTRANTS} players."
+        return ""
+
+    # Its own course
+
+    def _here(self) -> list[int]:
+        entrants = self._bulletin.entrants
+        return [
+            number for number in self._bulletin.active if entrants[number].key in self._mesh.linked
+        ]
+
+    async def _follow_addresses(self) -> None:
+        while True:
+            await asyncio.sleep(LOOK_EVERY)
+            await self.transport.follow_addresses()
+
+    async def _keep_order(self) -> None:
+        while True:
+            if self._options.announce:
+                self.transport.advertise(self.port, self._identity.key, self._listing())
+            self._tell_whereabouts()
+            if not self._bulletin.is_over:
+                await self._take_next_step()
+            await asyncio.sleep(0.05)
+            await self._stirring.wait(0.5)
+
+    def _tell_whereabouts(self) -> None:
+        book = self._mesh.book
+        news = Whereabouts(tuple(book.get(each.key, []) for each in self._bulletin.entrants))
+        for key in self._exchange.theirs:
+            if self._told.get(key) != news:
+                self._told[key] = news
+                self._mesh.send(key, news)
+
+    async def _take_next_step(self) -> None:
+        bulletin, referee, here = self._bulletin, self._referee, self._here()
+        # While this machine is off the network, it is not the others who are away.
+        rulings, away = referee.look(bulletin.active if self.transport.problem else here)
+        for ruling in rulings:
+            self._sign(ruling)
+        if not bulletin.rounds:
+            if self._starts_now or len(here) >= bulletin.charter.players:
+                await self._pair_without(set(bulletin.active) - set(here))
+        elif all(fixture in self._books.results for fixture in bulletin.fixtures()):
+            pause = min(PAUSE_IN_PACES * bulletin.terms.pace, LONGEST_PAUSE)
+            is_too_few = len(bulletin.active) - len(away) < 2
+            if len(bulletin.rounds) == bulletin.charter.rounds or (
+                is_too_few and referee.has_lasted("too few", referee.patience)
+            ):
+                self._sign(Finished(tuple(self._books.paths)[:MAX_CLAIMS]))
+            elif not is_too_few and referee.has_lasted(("pause", len(bulletin.rounds)), pause):
+                await self._pair_without(away)
+
+    async def _pair_without(self, away: set[int]) -> None:
+        bulletin = self._bulletin
+        for number in sorted(away):
+            self._sign(Dropped(number, False))
+        active = bulletin.active
+        rows = [row for row in self._books.placings if row.entrant in active]
+        rows.sort(key=lambda row: digest("lot", bulletin.id, bulletin.entrants[row.entrant].key))
+        rows.sort(key=lambda row: row.merit, reverse=True)
+        if len(rows) < 2:
+            return
+        tables, bye = await asyncio.to_thread(
+            pair,
+            [row.entrant for row in rows],
+            bulletin.charter.table_size,
+            [bulletin.seating(fixture) for fixture in bulletin.fixtures()],
+            bulletin.byes,
+            bulletin.charter.rounds - len(bulletin.rounds),
+        )
+        if bulletin.active == active and not bulletin.is_over:
+            self._tell_whereabouts()
+            self._sign(Paired(tuple(tables), bye))
+
+    def _sign(self, entry: LogEntry) -> None:
+        try:
+            self._bulletin.check(entry)
+        except Malformed as fault:
+            raise SpiteError(f"That would be {fault}.") from None
+        self._books.post(SignedEntry.by(self._identity, self._bulletin.hashes[-1], entry))

@@ -1,0 +1,105 @@
+"""A tournament on disk: its log, and its tables' records. Nothing in it is secret."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import Shape, shaped
+from p2pspite.protocol.frames import Damaged, frame, header, read_frames
+from p2pspite.storage import home
+from p2pspite.storage.lan_record import SUFFIX
+from p2pspite.tournament.bulletin import MAX_LOG_BYTES, Bulletin
+from p2pspite.tournament.entries import RecordClaim, SignedEntry
+
+VERSION = 1
+LOG_NAME = "tournament.log"
+STALE_AFTER = 12 * 3600  # an unfinished one is then no longer gone back to unasked
+
+_KIND, _SETUP = "tournament", "organiser"
+
+
+class OrganiserSetup(Shape, frozen=True):
+    """What the lobby needs to bring a tournament back. It is kept outside the shared folder."""
+
+    code: str | None
+    bots: tuple[str, ...]
+    plays: bool
+
+
+def folder_for(bulletin: Bulletin) -> Path:
+    slug = re.sub("[^a-z0-9]+", "-", bulletin.title.lower()).strip("-") or "tournament"
+    return home.folder("tournaments") / f"{slug}-{bulletin.id.hex()[:16]}"
+
+
+def record_path(folder: Path, claim: RecordClaim) -> Path:
+    (round_, table), end, is_confirmed = claim
+    doubt = "" if is_confirmed else "-unconfirmed"
+    return folder / f"round-{round_}-table-{table + 1}-{end.hex()[:16]}{doubt}{SUFFIX}"
+
+
+def records_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if path.suffix.lower() == SUFFIX)
+
+
+def write_log(folder: Path, bulletin: Bulletin) -> None:
+    """Players on one account share the file, so a longer one is left alone."""
+    signed = [*bulletin.log, *filter(None, [bulletin.evidence])]
+    data, path = header(_KIND, VERSION) + b"".join(map(frame, signed)), folder / LOG_NAME
+    with home.locked(folder.parent), home.writing(path):
+        if not (path.exists() and path.read_bytes().startswith(data)):
+            home.write_whole(path, data)
+
+
+def read_log(folder: Path) -> Bulletin:
+    path = folder / LOG_NAME
+    try:
+        if not path.is_file():
+            raise Damaged("there is no such file")
+        with path.open("rb") as file:
+            data = file.read(2 * MAX_LOG_BYTES)
+        frames = list(read_frames(data, _KIND, VERSION))
+        if not frames or frames[-1][1] != len(data):
+            raise Damaged("it is cut short")
+        first, *rest = (shaped(item, SignedEntry) for item, _ in frames)
+        bulletin = Bulletin(first)
+        if not all(bulletin.take(signed) for signed in rest):
+            raise Damaged("an entry is missing or out of order")
+    except OSError as error:
+        raise SpiteError(f"Cannot read {path}: {error.strerror}.") from None
+    except (Damaged, Malformed) as fault:
+        why = f"it has {fault}" if isinstance(fault, Malformed) else fault
+        raise SpiteError(f"Cannot open {path}: {why}. Every entrant has a copy.") from None
+    return bulletin
+
+
+def write_setup(bulletin: Bulletin, setup: OrganiserSetup) -> None:
+    home.write_whole(_setup_path(bulletin), header(_SETUP, VERSION) + frame(setup), private=True)
+
+
+def read_setup(bulletin: Bulletin) -> OrganiserSetup | None:
+    with suppress(OSError, SpiteError):
+        for item, _ in read_frames(_setup_path(bulletin).read_bytes(), _SETUP, VERSION):
+            return shaped(item, OrganiserSetup)
+    return None
+
+
+def _setup_path(bulletin: Bulletin) -> Path:
+    return folder_for(bulletin).with_suffix(".organiser")
+
+
+def stored_tournaments(*, within: float | None = None) -> Iterator[tuple[Path, Bulletin]]:
+    """The newest first."""
+    dated = []
+    for path in (home.home() / "tournaments").glob(f"*/{LOG_NAME}"):
+        with suppress(OSError):
+            dated.append((path.stat().st_mtime, path.parent))
+    for changed, folder in sorted(dated, reverse=True):
+        if within is None or time.time() - changed < within:
+            try:
+                yield folder, read_log(folder)
+            except SpiteError:
+                continue
