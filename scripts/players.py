@@ -25,7 +25,7 @@ class Player:
         home: Path,
         arguments: Sequence[object],
         *,
-        bot: str = "greedy",
+        bot: str | None = "greedy",
         program: Sequence[object] = P2PSPITE,
         popen: Callable[..., subprocess.Popen] = subprocess.Popen,
     ) -> None:
@@ -37,7 +37,7 @@ class Player:
         self._silent = False
         self._news = threading.Condition()
         self.process = popen(
-            [*map(str, [*program, *arguments]), "--json", "--autoplay", bot],
+            [*map(str, [*program, *arguments]), "--json", *(["--autoplay", bot] if bot else [])],
             env=os.environ | {"P2PSPITE_HOME": str(home)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -69,11 +69,14 @@ class Player:
         def found() -> Event | None:
             return next((e for e in self.all(kind) if fields.items() <= e.items()), None)
 
+        return self.wait_until(found, f"`{kind}` {fields}")
+
+    def wait_until(self, found: Callable[[], Any], what: str = "that") -> Any:
         with self._news:
             self._news.wait_for(lambda: self._silent or found())
-        if event := found():
-            return event
-        raise RuntimeError(f"Exit status {self.finish()} before `{kind}` {fields}: {self.said}")
+        if outcome := found():
+            return outcome
+        raise RuntimeError(f"Exit status {self.finish()} before {what}: {self.said}")
 
     def time_of(self, kind: str) -> float:
         return self.times[self.events.index(self.wait_for(kind))]

@@ -1,7 +1,5 @@
 """What outside programs may rely on. These lists may grow, and never shrink."""
 
-import argparse
-import importlib
 import re
 from pathlib import Path
 
@@ -9,7 +7,7 @@ import pytest
 
 import p2pspite
 from p2pspite import Card, Event, EventKind, Game, Kind, Move, Phase, Zone, load_rules, position
-from p2pspite.cli import COMMANDS
+from p2pspite.cli import main
 
 MANUAL = "".join(page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
 EXPORTS = """Bot Card Event EventKind Game IllegalMove Kind MalformedMove Move Phase Player View
@@ -43,10 +41,17 @@ FLAGS = {
     "lobby": "plain interface plugins",
     "play": "bot rules seed new pace plain plugins",
     "tutorial": "plain",
-    "host": f"seats bot table rules pace patience no-hints no-announce name code {SEAT}",
-    "join": f"name code {SEAT}",
+    "host": f"seats bot table rules pace patience no-hints no-announce name code {SEAT} "
+    "clock no-watchers winner-stays",
+    "join": f"wait name code {SEAT}",
+    "watch": "name code interface record json plain",
+    "stats": "json",
+    "tournament host": "players rounds table-size title rules pace patience clock bot no-play new "
+    f"no-hints no-watchers no-announce name code {SEAT}",
+    "tournament join": f"name code {SEAT}",
+    "tournament standings": "code interface json plain",
     "resume": f"list game forget no-announce {SEAT}",
-    "tables": "wait interface json",
+    "tables": "all wait interface json",
     "doctor": "wait interface",
     "rules": "toml",
     "verify": "json",
@@ -70,11 +75,10 @@ def test_each_promised_member_is_there_and_in_the_manual(what):
 
 
 @pytest.mark.parametrize("command", FLAGS)
-def test_each_promised_flag_is_there(command):
-    assert command in (*COMMANDS, "lobby")
-    parser = argparse.ArgumentParser()
-    importlib.import_module(f"p2pspite.cli.{command}").configure(parser)
-    assert set(FLAGS[command].split()) <= set(re.findall(r"--([a-z-]+)", parser.format_usage()))
+def test_each_promised_flag_is_there(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([*command.removeprefix("lobby").split(), "--help"])
+    assert set(FLAGS[command].split()) <= set(re.findall(r"--([a-z-]+)", capsys.readouterr().out))
 
 
 @pytest.mark.parametrize("read", [load_rules, position, Move.parse])

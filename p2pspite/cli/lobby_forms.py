@@ -104,7 +104,8 @@ def _ask(
 ) -> str | None:
     items = [Item(go, "go", "g"), *(Item(label, key, key, _CHANGE) for key, label in fields)]
     start = start if start in ("o", "t", "r", "k") else "go"  # those that go round at each Enter
-    return event_loop.run(choose(Menu(title, lambda: items, start=start), settings))
+    menu = Menu(title, lambda: items, start=start)
+    return event_loop.run(choose(menu, settings))
 
 
 def _naming(options: TableOptions) -> list[tuple[str, str]]:

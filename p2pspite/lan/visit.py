@@ -27,6 +27,7 @@ from p2pspite.net.transport import Transport
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.score import champion
 from p2pspite.session.news import Milestone, Notice
+from p2pspite.session.table_state import Stage
 from p2pspite.storage.identities import claim_identity
 from p2pspite.storage.journal import Journal, Port, SeatSetup
 
@@ -114,7 +115,8 @@ class Visit:
         try:
             return await self._join(joining)
         except (Refused, SentAway) as refusal:
-            is_unseated = isinstance(refusal, Unseated) and not options.unattended
+            had_a_seat = self._life.stage is Stage.LOBBY and not options.unattended
+            is_unseated = isinstance(refusal, Unseated) and had_a_seat
             if isinstance(refusal, WrongCode) or not (options.waits or is_unseated):
                 raise
             try:

@@ -56,7 +56,7 @@ class View:
 
     @staticmethod
     def public(game: Game) -> "View":
-        """What everyone knows, seen from behind the first seat. Its `hand` is of no use."""
+        """What everyone knows, seen from behind the first seat. It has no `hand`."""
         known = game.copy_as(Game)
         known.forget_hidden()
         known.give_floor(known.active)
@@ -123,7 +123,10 @@ class View:
 
     @property
     def hand(self) -> Cards:
-        return _cards(self.known.hands[self.seat])
+        try:
+            return _cards(self.known.hands[self.seat])
+        except KeyError:  # in the public view
+            return ()
 
     @property
     def up(self) -> Card | None:

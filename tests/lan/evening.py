@@ -145,7 +145,7 @@ class Evening:
         duties = {
             "rematch": 12 * bool(state.ending),
             "vote": 8 * bool(state.awaited),
-            "deal": 8 * state.hosting,
+            "deal": 12 * state.hosting,
         }
         (act,) = rng.choices([*faults, *duties], [*faults.values(), *duties.values()])
         self.seen[act] += 1

@@ -18,7 +18,7 @@ import pytest
 from p2pspite.bots.registry import load_bots
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
-from p2pspite.lan.connect import host_table, join_table, resume_table
+from p2pspite.lan.connect import host_table, join_table, resume_table, watch_table
 from p2pspite.lan.options import TableOptions
 from p2pspite.rules import load_rules
 from p2pspite.rules.rulefile import extend
@@ -138,6 +138,9 @@ class Room:
     async def join(self, host, name, **chosen):
         address = await (host.address() if isinstance(host, Seat) else waited(host.address))
         return self.sit(join_table(address, self.options(name, **chosen)))
+
+    def watch(self, name, target=None, **chosen):
+        return self.sit(watch_table(target, self.options(name, **chosen)))
 
     def resume(self, games=(), **chosen):
         return self.sit(resume_table(self.options("", **chosen), games=games))

@@ -123,7 +123,7 @@ async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(hall):
     late = hall.resume()
     assert (await late.ending()).reason == "removed"
     assert late.state.stage is Stage.WATCHING
-    assert late.state.view is None and not late.state.ending.allows_rematch
+    assert late.state.view.hand == () and not late.state.ending.allows_rematch
     assert list((await play_out(*rest)).ledger.table.gone.values()) == ["removed"] * 2
     await late.until(lambda: len(late.events("move")) == len(eve.events("move")))
     assert late.state.ending.message == "The others voted to go on without you."

@@ -22,7 +22,7 @@ def offer(*members, capacity=None, version=2, **terms):
 
 def waits(*offers, last_game=None):
     """Whether the last of these, each a minute after the one before, makes the guest wait."""
-    grace = Grace(last_game and Opening.draw_up(TERMS, last_game))
+    grace = Grace(last_game and Offer.of(Opening.draw_up(TERMS, last_game)))
     for minute, each in enumerate(offers):
         grace.see(each, 60 * minute)
     return grace.until == 60 * minute + GRACE

@@ -1,13 +1,17 @@
+import asyncio
 from collections import Counter
 
 import pytest
 
 from p2pspite.common.errors import SpiteError
+from p2pspite.rules import load_rules
 from p2pspite.session.table_state import Stage
 from tests.lan.room import play_out, playing
 
 
 async def next_game(*seats):
+    await seats[0].reach(Stage.LOBBY)
+    seats[0].session.deal()
     for seat in seats:
         await seat.until(lambda seat=seat: len(seat.events("full")) == 2)
     return await play_out(*seats)
@@ -87,3 +91,114 @@ async def test_a_rematch_does_not_wait_for_a_guest_who_goes_home(hall):
     await bob.reach(Stage.LOBBY)
     await cy.quit()
     assert len((await next_game(ann, bob)).ledger.table.seats) == 2
+
+
+def scores(seat):
+    return [(row.name, row.points, row.games) for row in seat.state.score]
+
+
+async def again(host, *guests):
+    """The next game, dealt when all are ready and played to its end."""
+    for seat in (host, *guests):
+        if seat.state.stage is Stage.BETWEEN_GAMES:
+            seat.session.rematch()
+    await host.until(lambda: host.state.stage is Stage.LOBBY and len(host.names) > len(guests))
+    host.session.deal()
+    for seat in (host, *guests):
+        await seat.reach(Stage.PLAYING)
+    return await play_out(host, *guests)
+
+
+@playing
+async def test_the_score_is_the_same_for_those_who_come_go_and_come_back(hall):
+    ann, bob = await hall.apart("ann", "bob", rules=hall.rules_with(turn_limit=20))
+    games = [await play_out(ann, bob)]
+    await bob.quit()
+    ann.session.rematch()
+    await ann.reach(Stage.LOBBY)
+    ann.session.configure(seats=3)
+    with hall.on("cy"):
+        cy = await hall.join(ann, "cy")
+    games.append(await again(ann, cy))
+    ann.session.rematch()
+    await ann.reach(Stage.LOBBY)
+    with hall.on("bob"):
+        bob = await hall.join(ann, "bob")
+    games.append(await again(ann, bob, cy))
+    wins = Counter(name for game in games for name in winner_of(game))
+    played = {"ann": 3, "bob": 2, "cy": 2}
+    assert wins and sorted(scores(ann)) == [(name, wins[name], n) for name, n in played.items()]
+    assert scores(ann) == scores(bob) == scores(cy)
+    assert {line.name: line.wins for line in games[2].opening.terms.score} == {
+        name: sum(name in winner_of(game) for game in games[:2]) for name in played
+    }
+
+
+@playing
+async def test_a_host_who_gives_itself_points_is_shown_up(hall):
+    ann, bob = await hall.apart("ann", "bob")
+    await play_out(ann, bob)
+    game = ann.session._life.activity
+    game._score = tuple(line._replace(points=line.points + 9) for line in game._score)
+    ann.session.rematch()
+    bob.session.rematch()
+    await bob.until(lambda: "another score than your records" in bob.notices)
+
+
+@playing
+async def test_a_rematch_waits_for_the_host_who_can_change_things_from_the_result(hall):
+    ann, bob = await hall.apart("ann", "bob")
+    await play_out(ann, bob)
+    bob.session.rematch()
+    await ann.until(lambda: ann.state.ready == ("bob",))
+    with pytest.raises(SpiteError, match="Only the host"):
+        bob.session.configure(pace=2)
+    ann.session.configure(rules=load_rules("classic"), clock=20)
+    await bob.until(lambda: bob.state.rules.name == "classic")
+    await asyncio.sleep(60)
+    assert (ann.state.stage, ann.names, bob.state.clock) == (Stage.LOBBY, ["ann", "bob"], 20)
+    ann.session.deal()
+    await bob.reach(Stage.PLAYING)
+
+
+@playing
+async def test_a_second_deal_starts_without_whoever_is_not_ready(hall):
+    ann, bob, cy = await hall.apart("ann", "bob", "cy")
+    await play_out(ann, bob, cy)
+    ann.session.deal()
+    bob.session.rematch()
+    await asyncio.sleep(60)
+    assert ann.state.deals_when_ready and ann.state.waiting_for == bob.state.waiting_for == ("cy",)
+    ann.session.deal()
+    await bob.reach(Stage.PLAYING)
+    assert sorted(bob.names) == ["ann", "bob"]
+
+
+@playing
+async def test_points_are_scored_until_the_match_is_won(hall):
+    rules = hall.rules_with(points={"win": 25, "per_card": 5}, match_to=30, turn_limit=20)
+    ann, bob = await hall.apart("ann", "bob", rules=rules)
+    table = (await play_out(ann, bob)).ledger.table
+    winner = table.seats[table.result.winner].name
+    left = len(table.game.stacks[1 - table.result.winner])
+    await bob.until(lambda: bob.state.champion == winner)
+    assert scores(bob)[0] == (winner, 25 + 5 * left, 1)
+    with pytest.raises(SpiteError, match=f"{winner} has won the match"):
+        ann.session.rematch()
+    for seat in (ann, bob):
+        seat.session.new_match()
+    await bob.reach(Stage.LOBBY)
+    assert ann.state.score == bob.state.score == () and "another score" not in bob.notices
+
+
+@playing
+async def test_a_name_can_be_changed_before_the_deal(hall):
+    ann = hall.host()
+    bob = await hall.join(ann, "bob")
+    await bob.reach(Stage.LOBBY)
+    bob.session.rename("Robert")
+    ann.session.rename("Anne")
+    await bob.until(lambda: bob.names == ["Anne", "Robert"])
+    ann.session.deal()
+    await bob.reach(Stage.PLAYING)
+    assert "bob is now Robert" in ann.notices and sorted(bob.names) == ["Anne", "Robert"]

@@ -10,7 +10,9 @@ from p2pspite.bots.registry import load_bots
 from p2pspite.common.packing import unpack
 from p2pspite.lan.turns import Turns
 from p2pspite.protocol.acting import Act
+from p2pspite.protocol.opening import Terms
 from p2pspite.protocol.statements import Say, read
+from p2pspite.rules import load_rules
 from p2pspite.rules.moves import PASS
 from p2pspite.session.window import HOLD_SECONDS
 from tests.protocol.cheating import settle
@@ -26,6 +28,10 @@ class StillClock(asyncio.SelectorEventLoop):
 
     def time(self):
         return self.now
+
+
+def paced(pace):
+    return Terms("table", load_rules(), pace, 60, True)
 
 
 def prompt(peer):
@@ -64,7 +70,7 @@ def answer(monkeypatch, player, ready_at=0.0, hold_at=None):
 
     async def watch():
         loop = asyncio.get_running_loop()
-        with closing(Turns(prompt(peer), waiting, PACE, load_bots())) as turns:
+        with closing(Turns(prompt(peer), waiting, paced(PACE), load_bots())) as turns:
             turns.hand_over("random" if "bot" in player else None)
             turns.update(now := peer.now)
             written = len(peer.disk)
@@ -125,7 +131,7 @@ def test_a_move_is_proven_before_the_passes_only_at_pace_0(monkeypatch, pace, pr
     monkeypatch.setattr(Act, "proofs", lambda *arguments: proven.append(arguments))
 
     async def choose():
-        with closing(Turns(prompt(peer), active, pace, load_bots())) as turns:
+        with closing(Turns(prompt(peer), active, paced(pace), load_bots())) as turns:
             turns.update(now := peer.now)
             turns.choose(now.window[-1], now.views[now.window[-1]].legal[0])
             asyncio.get_running_loop().now = pace

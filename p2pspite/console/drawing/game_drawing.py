@@ -115,7 +115,7 @@ def _scene(screen: "GameScreen", view: View) -> Scene:
 
 
 def _notes(screen: "GameScreen", width: int) -> list[TextLine]:
-    """Above the log: the tutorial's coach, the company for the next game, or what the Spites in hand do."""
+    """Above the log: the tutorial's coach, who is there for the next game, or the Spites held."""
     controller, view = screen.controller, screen.controller.playing
     if coach := controller.state.coach:
         return [TextLine(row, "changed") for row in wrap(coach, width)]

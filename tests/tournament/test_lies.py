@@ -1,0 +1,168 @@
+"""An organiser or an entrant with a modified program."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+import pytest
+from msgspec import structs
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import Malformed
+from p2pspite.common.shapes import decode
+from p2pspite.crypto.identity import Identity
+from p2pspite.protocol.summary import summarize
+from p2pspite.storage.lan_record import audit_file
+from p2pspite.tournament.books import Books
+from p2pspite.tournament.bulletin import Bulletin
+from p2pspite.tournament.entries import Finished, Fixture, Paired, Request, Ruling, SignedEntry
+from p2pspite.tournament.exchange import Exchange
+from p2pspite.tournament.organiser import Organiser
+from p2pspite.tournament.outcomes import proven_by, results_of
+from p2pspite.tournament.reports import players_as_json
+from p2pspite.tournament.round_table import RoundTableVisit
+from p2pspite.tournament.tournament_messages import LogPart
+from tests.lan.room import playing, refusal
+from tests.tournament.club import SCRIPT, enter, in_round, one_result, organise, rulings
+
+NAMES = ("ann", "bob", "cy", "dee")
+
+
+def four(hall, rounds=1, **chosen):
+    rules = hall.rules_with(turn_limit=20)
+    organiser = organise(hall, 4, rounds, plays=False, unattended=True, rules=rules, **chosen)
+    return organiser, [enter(hall, name, **SCRIPT) for name in NAMES]
+
+
+def true_winners(books):
+    tables = (audit_file(path).ledger.table for path in books.paths.values())
+    return sorted(t.seats[t.result.winner].name for t in tables if t.result.winner is not None)
+
+
+@playing
+async def test_an_organiser_who_hides_every_record_and_rules_for_the_losers_changes_nothing(
+    hall, monkeypatch
+):
+    honest_sign, honest_have = Organiser._sign, Exchange._have
+
+    def sign(organiser, entry):
+        if isinstance(entry, Finished):
+            for fixture, result in list(organiser._books.results.items()):
+                loser = min(result.players - {result.winner})
+                honest_sign(organiser, Ruling(fixture, loser, "no result came"))
+            entry = Finished(())
+        honest_sign(organiser, entry)
+
+    def have(exchange):
+        is_organiser = exchange.mesh.identity.key == exchange._books.bulletin.charter.organiser
+        return structs.replace(honest_have(exchange), **{"records": ()} if is_organiser else {})
+
+    monkeypatch.setattr(Organiser, "_sign", sign)
+    monkeypatch.setattr(Exchange, "_have", have)
+    organiser, seats = four(hall)
+    players = await one_result(*seats)
+    winners = true_winners(organiser.session.books)
+    assert winners and sorted(name for name in players if players[name]["wins"]) == winners
+    assert all("A signed result overrides it" in words for words in rulings(seats[0]))
+    assert len(rulings(seats[0])) == 2
+
+
+@playing
+async def test_an_organiser_who_shows_two_logs_is_proven_to_have(hall):
+    organiser, seats = four(hall, 2, pace=0.5)
+    await in_round(seats[0], 1)
+    desk, bulletin = organiser.session._organiser, organiser.session.books.bulletin
+    one, other = (Ruling(Fixture(1, 0), n, "") for n in bulletin.rounds[0].tables[0])
+    forked = SignedEntry.by(desk._identity, bulletin.hashes[-1], other)
+    desk._exchange._tell = lambda: None
+    desk._exchange._send_log = lambda key, theirs: None
+    desk._sign(one)
+    for number, entrant in enumerate(bulletin.entrants):
+        desk._mesh.send(entrant.key, LogPart((forked if number else bulletin.log[-1],)))
+    for seat in (*seats, organiser):
+        assert "has signed two different logs" in await refusal(seat)
+        assert (
+            "two different" in Books.checked_afresh(seat.session.books.folder)[0].bulletin.offence
+        )
+
+
+@playing
+async def test_what_no_honest_organiser_signs_is_an_offence_and_a_forgery_is_refused(hall):
+    organiser, seats = four(hall, 2, pace=1)
+    await in_round(seats[0], 1)
+    signer, log = organiser.session._organiser._identity, organiser.session.books.bulletin.log
+    ann = organiser.session.books.bulletin.entrants[0]
+
+    def after_the_first_round():
+        bulletin = Bulletin(log[0])
+        assert all(bulletin.take(signed) for signed in log[1:])
+        return bulletin
+
+    mine = Request.by(Identity(), log[0].hash, ann.name, False, False, 1)
+    outsider = min(set(range(4)) - set(after_the_first_round().rounds[0].tables[0]))
+    for entry, words in [
+        (Paired(((0, 1),), None), "leaves an entrant out"),
+        (Paired(((0, 1), (1, 2)), 3), "seats one twice"),
+        (Paired(((0, 1, 2, 3),), None), "too large"),
+        (Ruling(Fixture(1, 0), outsider, ""), "not at that table"),
+        (structs.replace(mine, key=ann.key), "did not ask for"),
+        (decode(log[1].body, Request), "did not ask for"),
+    ]:
+        bulletin = after_the_first_round()
+        with pytest.raises(Malformed, match="has not signed"):
+            bulletin.take(SignedEntry.by(Identity(), bulletin.hashes[-1], entry))
+        assert bulletin.take(SignedEntry.by(signer, bulletin.hashes[-1], entry))
+        assert words in bulletin.offence and len(bulletin.log) == len(log)
+
+
+@playing
+async def test_a_record_counts_once_and_only_for_its_own_round_of_its_own_tournament(
+    hall, tmp_path
+):
+    organiser, seats = four(hall, 2)
+    first = await one_result(organiser, *seats)
+    old = organiser.session.books
+    organiser, seats = four(hall, 2)
+    second = await one_result(organiser, *seats)
+    books = organiser.session.books
+    assert books.bulletin.id != old.bulletin.id and first.keys() == second.keys()
+    for path in old.paths.values():
+        assert not await books.add_record(path.read_bytes())
+
+    folder = Path(shutil.copytree(books.folder, tmp_path / "copy"))
+    early, _, late, _ = sorted(folder.glob("*.spite"))
+    shutil.copy(early, folder / "again.spite")
+    shutil.copy(min(old.paths.values()), folder / "old.spite")
+    checked, strays = Books.checked_afresh(folder)
+    assert players_as_json(checked) == list(second.values()) and strays == [folder / "old.spite"]
+    shutil.copy(early, late)
+    checked, _ = Books.checked_afresh(folder)
+    assert not checked.is_complete and len(checked.results) == 3
+
+    game = summarize(audit_file(early))
+    proven = proven_by(game, books.bulletin)
+    assert proven_by(structs.replace(game, round=2), books.bulletin) is None
+    other_end = structs.replace(game, end=bytes(32), winner=int(game.winner != 1))
+    both = [proven, proven_by(other_end, books.bulletin)]
+    assert proven.claim.fixture not in results_of(books.bulletin, both)
+
+    log = folder / "tournament.log"
+    log.write_bytes(log.read_bytes()[:-9])
+    with pytest.raises(SpiteError, match="cut short"):
+        Books.checked_afresh(folder)
+
+
+@playing
+async def test_a_false_complaint_wins_no_game(hall, monkeypatch):
+    async def never(visit):
+        await asyncio.Future()
+
+    honest = RoundTableVisit._sit_down
+    is_mal = lambda visit: visit._names[visit._me.key] == "ann"  # noqa: E731
+    monkeypatch.setattr(
+        RoundTableVisit, "_sit_down", lambda v: never(v) if is_mal(v) else honest(v)
+    )
+    organiser, seats = four(hall)
+    players = await one_result(organiser, *seats)
+    assert "nobody wins (the game has stalled)" in rulings(seats[1])[0]
+    assert players["ann"]["points"] == 0

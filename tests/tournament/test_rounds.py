@@ -1,0 +1,153 @@
+"""Honest tournaments, in memory."""
+
+import asyncio
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.lan.unfinished import unfinished_games
+from p2pspite.session.table_state import Stage
+from p2pspite.storage.lan_record import audit_file
+from p2pspite.tournament.books import Books
+from p2pspite.tournament.reports import players_as_json
+from tests.lan.room import playing, refusal
+from tests.tournament.club import SCRIPT, enter, in_round, one_result, organise, rulings
+
+NAMES = ("ann", "bob", "cy", "dee", "eve", "fay")
+
+
+@playing
+async def test_five_with_a_bot_play_three_rounds_and_anyone_can_check_the_standings(hall):
+    seats = [organise(hall, 5, 3, bots=["random"], code="fig", **SCRIPT)]
+    seats += [enter(hall, name, code="fig", **SCRIPT) for name in NAMES[:3]]
+    players = await one_result(*seats)
+    rounds = seats[1].events("round")
+    assert all(seat.events("round") == rounds for seat in seats) and len(rounds) == 3
+    meetings = Counter(frozenset(table) for each in rounds for table in each["tables"])
+    byes = {each["bye"] for each in rounds}
+    assert len(meetings) == 6 and len(byes) == 3 and not rulings(seats[1])
+    for name, player in players.items():
+        assert (player["games"], player["points"]) == (
+            3 - (name in byes),
+            player["wins"] + (name in byes),
+        )
+    assert len(seats[1].events("dealt")) == players["ann"]["games"]
+    folder = Path(seats[2].events("standings")[0]["folder"])
+    books, strays = Books.checked_afresh(folder)
+    assert players_as_json(books) == list(players.values()) and not strays
+    terms = [audit_file(path).opening.terms for path in sorted(folder.glob("*.spite"))]
+    assert [(each.tournament, each.round) for each in terms] == [
+        (books.bulletin.id, n) for n in (1, 1, 2, 2, 3, 3)
+    ]
+
+
+@playing
+async def test_larger_tables_shrink_so_that_nobody_sits_out(hall):
+    seats = [organise(hall, 5, 1, 3, plays=False, unattended=True)]
+    seats += [enter(hall, name, **SCRIPT) for name in NAMES[:5]]
+    assert [player["games"] for player in (await one_result(*seats)).values()] == [1] * 5
+    assert sorted(map(len, seats[0].events("round")[0]["tables"])) == [2, 3]
+
+
+@playing
+async def test_games_go_on_without_the_organiser_and_the_same_command_brings_it_back(hall):
+    table = {"players": 4, "plays": False, "unattended": True, "pace": 0.2}
+    organiser = organise(hall, **table)
+    seats = [enter(hall, name, **SCRIPT) for name in NAMES[:4]]
+    await seats[0].until(lambda: seats[0].events("move"))
+    await hall.crash("org", organiser)
+    await hall.crash("ann", seats[0])
+    await asyncio.sleep(2)
+    seats[0] = enter(hall, "ann", **SCRIPT)
+    await asyncio.sleep(100)
+    for seat in seats:
+        assert seat.state.stage is Stage.STANDINGS and "organiser" in seat.state.delay
+        assert sum(row.games for row in seat.state.tournament.standings) == 4
+    hall.machine("org").readdress()
+    players = await one_result(organise(hall, **table), *seats)
+    assert [player["games"] for player in players.values()] == [2] * 4 and not rulings(seats[0])
+
+
+@playing
+async def test_one_who_vanishes_is_ruled_out_and_can_come_back_as_can_a_latecomer(hall):
+    seats = [organise(hall, 4, 4, pace=0.2, **SCRIPT)]
+    seats += [enter(hall, name, **SCRIPT) for name in NAMES[:3]]
+    await seats[1].until(lambda: seats[1].events("move"))
+    (table,) = (each for each in seats[1].events("round")[0]["tables"] if "ann" in each)
+    (opponent,) = set(table) - {"ann"}
+    await hall.crash("ann", seats[1])
+    await in_round(seats[0], 2)
+    assert rulings(seats[2])[0] == "Ruling: ann is away, and is out until they come back."
+    assert f"{opponent} wins (ann went out)" in rulings(seats[2])[1]
+    seats[1] = enter(hall, "ann", **SCRIPT)
+    players = await one_result(*seats, enter(hall, "late", **SCRIPT))
+    assert players["late"]["games"] >= 1 and players["ann"]["games"] >= 2
+    for name in ("ann", opponent):
+        with hall.on(name):
+            assert not unfinished_games()
+
+
+@playing
+async def test_a_person_watches_when_done_is_taken_to_the_next_table_and_drops_out(hall):
+    seats = [organise(hall, 3, 3, pace=0.5, autoplay="greedy")]
+    seats += [enter(hall, name, autoplay="greedy") for name in NAMES[:2]]
+    await in_round(seats[0], 1)
+    idle = seats[("org", *NAMES).index(seats[0].events("round")[0]["bye"])]
+    await idle.until(lambda: "you have the bye" in idle.notices)
+    idle.session.watch(0)
+    await idle.until(lambda: idle.state.stage is Stage.WATCHING and idle.events("move"))
+    await idle.reach(Stage.PLAYING)
+    assert idle.state.table.endswith("round 2, table 1")
+    leaver = next(seat for seat in seats[1:] if seat.state.is_in_game)
+    await leaver.reach(Stage.PLAYING)
+    leaver.session.leave()
+    await leaver.task
+    await seats[0].until(lambda: seats[0].state.tournament.winners)
+    final = seats[0].state.tournament
+    assert [row.games for row in final.standings if "left" in row.note] and not final.rulings
+    assert sum(row.games for row in final.standings) == 6
+
+
+@playing
+async def test_the_organiser_starts_early_rules_on_a_table_and_drops_a_player(hall):
+    organiser = organise(hall, 8, plays=False)
+    seats = [enter(hall, name) for name in NAMES[:2]]
+    await organiser.until(lambda: len(getattr(organiser.state.tournament, "standings", ())) == 2)
+    with pytest.raises(SpiteError, match="needs 3"):
+        organiser.session.deal()
+    seats += [enter(hall, name) for name in NAMES[2:4]]
+    await organiser.until(lambda: len(organiser.state.tournament.standings) == 4)
+    with pytest.raises(SpiteError, match="Only the organiser"):
+        seats[0].session.deal()
+    organiser.session.deal()
+    await seats[0].reach(Stage.PLAYING)
+    (one, _), (other, _) = organiser.events("round")[0]["tables"]
+    with pytest.raises(SpiteError, match="not at that table"):
+        organiser.session.rule(0, other)
+    organiser.session.rule(0, one)
+    organiser.session.drop(other.upper())
+    await in_round(seats[NAMES.index(one)], 2)
+    dropped = seats[NAMES.index(other)]
+    await dropped.until(lambda: "ruled you out" in dropped.state.delay)
+    assert f"{one} wins (the organiser's choice)" in dropped.notices
+    assert other not in str(organiser.events("round")[1])
+
+
+@playing
+async def test_an_idle_player_loses_by_a_ruling(hall):
+    seats = [organise(hall, 4, 1, **SCRIPT), *(enter(hall, name, **SCRIPT) for name in NAMES[:2])]
+    enter(hall, "idler")
+    players = await one_result(*seats)
+    assert "wins (idler did not move)" in rulings(seats[1])[0] and not players["idler"]["points"]
+
+
+@playing
+async def test_a_code_keeps_strangers_out_and_a_look_at_the_standings_enters_nobody(hall):
+    organiser = organise(hall, 3, code="fig")
+    assert "needs a code" in await refusal(enter(hall, "eve"))
+    assert "tournament join" in await refusal(await hall.join(organiser, "lost"))
+    look = enter(hall, "look", plays=False, unattended=True, code="fig")
+    assert list(await one_result(look)) == ["org"]
+    assert "No tournament called `cup`" in await refusal(enter(hall, "bob", "cup"))
