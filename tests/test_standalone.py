@@ -14,8 +14,12 @@ from tests.standalone import check_a_game_found_by_mdns, check_plugins_and_the_a
 
 def check_the_lobby(program, folder):
     with Terminal(folder / "home", program=program) as terminal:
+        terminal.wait_for("call you")
+        terminal.type("Ann")
         terminal.wait_for("Host a table")
         terminal.click(*terminal.find("Host a table"))
+        terminal.wait_for("Open the table")
+        terminal.press("g")
         terminal.wait_for("p2pspite join")
         terminal.type("add easy")
         terminal.type("deal")

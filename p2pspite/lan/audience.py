@@ -78,7 +78,7 @@ class Audience:
         self._onlookers = tuple(everyone.values())[:MAX_NAMED]
         if keeper == mesh.identity.key:
             waiting = [Waiter(o.key, o.name) for o in everyone.values() if o.is_waiting]
-            self.rota = structs.replace(self.rota, queue=self._queue(waiting))
+            self.rota = structs.replace(self.rota, queue=self._queue(waiting, members))
         elif keeper in self._heard:
             self.rota, self._waited_at = self._heard[keeper].rota, {}
         mine = Crowd(own, self.rota)
@@ -92,9 +92,9 @@ class Audience:
         elif host:
             self.gallery.tell(Moved(host, mesh.book.get(host, [])))
 
-    def _queue(self, waiting: Sequence[Waiter]) -> tuple[Waiter, ...]:
+    def _queue(self, waiting: Sequence[Waiter], seated: Sequence[bytes]) -> tuple[Waiter, ...]:
         now, names = clock.now(), dict([*self.rota.queue, *waiting])
-        seen = {key: self._waited_at.get(key, now) for key in names}
+        seen = {key: self._waited_at.get(key, now) for key in names if key not in seated}
         seen |= {waiter.key: now for waiter in waiting}
         self._waited_at = {key: at for key, at in seen.items() if now - at < PLACE_KEPT_FOR}
         return tuple(Waiter(key, names[key]) for key in self._waited_at)[:MAX_QUEUE]

@@ -121,6 +121,8 @@ class Visit:
                 raise
             try:
                 return await self._stand_by(joining, is_waiting=True)
+            except WrongCode:
+                raise
             except LinkError:  # an older program has no queue
                 raise refusal from None
 

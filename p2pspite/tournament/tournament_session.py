@@ -107,7 +107,7 @@ class TournamentSession(LanSession):
         contacts = self._entrant.contacts
         is_cut_off = contacts and not (contacts.has_organiser or tournament.is_over)
         lost = _NO_ORGANISER if tournament.round else "Calling the organiser."
-        delay = state.delay or (lost if is_cut_off else contacts.denial if contacts else "")
+        delay = (state.delay or lost) if is_cut_off else contacts.denial if contacts else ""
         return replace(state, rules=self.books.bulletin.terms.rules, delay=delay)
 
     def _tournament(self, books: Books, entrant: Entrant) -> TournamentState:

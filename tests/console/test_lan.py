@@ -83,6 +83,8 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
 
     for terminal in (ann, bo):
         terminal.press(ENTER)
+    ann.wait_for("Deal when everyone is here")
+    ann.press(ENTER)
     for terminal in (ann, bo):
         terminal.wait_while("Score:")
         terminal.wait_for("Build piles")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from p2pspite.storage.settings import load_settings
-from tests.console.terminal import CTRL_C, ENTER, ESCAPE, Terminal
+from tests.console.terminal import CTRL_C, DOWN, ENTER, ESCAPE, Terminal
 
 ISOLATED = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 PROGRAM = [sys.executable, "-m", "p2pspite"]
@@ -20,14 +20,22 @@ def namespaces():
         pytest.skip("network namespaces are not available, and mDNS must not reach a real network")
 
 
+def named(home):
+    """So that the lobby does not ask."""
+    home.mkdir(exist_ok=True)
+    if not (home / "settings.toml").exists():
+        (home / "settings.toml").write_text('nickname = "Ann"')
+    return home
+
+
 def lobby(home, *arguments):
-    return Terminal(home, *arguments, program=[*ISOLATED, *PROGRAM])
+    return Terminal(named(home), *arguments, program=[*ISOLATED, *PROGRAM])
 
 
 def beside(terminal, home, *arguments):
     """Another player in the same namespace."""
     enter = ["nsenter", "--net", "--target", str(terminal.process.pid)]
-    return Terminal(home, *arguments, program=[*enter, *PROGRAM])
+    return Terminal(named(home), *arguments, program=[*enter, *PROGRAM])
 
 
 def test_a_table_appears_live_and_is_joined_with_one_key(home, tmp_path):
@@ -41,6 +49,8 @@ def test_a_table_appears_live_and_is_joined_with_one_key(home, tmp_path):
         with beside(bo, tmp_path / "ann") as ann:
             ann.wait_for("Host a table")
             ann.click(*ann.find("Host a table"))
+            ann.wait_for("Open the table")
+            ann.press(ENTER)
             ann.wait_for("p2pspite join")
             bo.wait_for("1  Join Ann's table  (1 of 5 seats, boxed")
             bo.press("1")
@@ -90,3 +100,91 @@ def test_join_with_several_tables_asks_which(home, tmp_path):
                 bo.wait_for("Which table?")
                 bo.click(*bo.find("Cellar"))
                 cellar.wait_for("2. Bo")
+
+
+def test_the_first_visit_asks_for_a_name_once(home):
+    for question in ("For Ann, just press Enter", "Name: Zoë"):
+        with Terminal(home, program=[*ISOLATED, *PROGRAM]) as terminal:
+            terminal.wait_for(question)
+            if "Enter" in question:
+                terminal.type("Zoë")
+            terminal.wait_for("Name: Zoë")
+
+
+def test_a_latecomer_watches_waits_and_plays_and_all_of_it_is_in_the_lobby(
+    home, tmp_path, short_rules
+):
+    with lobby(home) as ann, beside(ann, tmp_path / "bo") as bo, beside(ann, tmp_path / "cy") as cy:
+        for terminal, name in ((bo, "Bo"), (cy, "Cy")):
+            terminal.wait_for("Host a table")
+            terminal.press("n")
+            terminal.wait_for("call you")
+            terminal.type(name)
+        ann.press("h")
+        for key, question, answer in (("n", "Its name", "Den"), ("c", "Its code", "fig")):
+            ann.wait_for("Open the table")
+            ann.press(key)
+            ann.wait_for(question)
+            ann.type(answer)
+        ann.wait_for("Code: fig")
+        ann.press(ENTER)
+        ann.wait_for("--code fig")
+        for command in (f"rules {short_rules}", "pace 0", "clock 60", "seats 2"):
+            ann.type(command)
+        for terminal, listing, keys in ((bo, "Join Den  (1 of 2", "1"), (cy, "In play: Den", "11")):
+            terminal.wait_for(listing)
+            terminal.press(*keys)
+            terminal.wait_for("has a code")
+            terminal.type("fig")
+        cy.wait_for("turn. You are next in line")
+        cy.match(r"█░* \d+ s: (Ann|Bo)'s time")
+        assert cy.text.count("░░░░░│") >= 6
+        ann.wait_for("1 waiting")
+        for terminal in (ann, bo):
+            terminal.type("autoplay easy")
+        bo.wait_for("Enter waits for a seat")
+        cy.wait_for("Score: ")
+        cy.type("replay")
+        cy.wait_for("Move 0 of")
+        ann.wait_for("Sitting out the next game: Bo")
+        ann.type("deal")
+        bo.press(ENTER)
+        cy.match(r"── ►?p\d Cy")
+        bo.wait_for("turn. You are next in line")
+        bo.type("leave")
+        bo.wait_for("Host a table")
+        bo.press("w")
+        bo.match(r"(Ann|Bo) won: ")
+        bo.press(DOWN, "v")
+        bo.wait_for("The result is confirmed")
+        bo.press(ESCAPE)
+        bo.wait_for("Recent games")
+        bo.press(ESCAPE)
+        bo.wait_for("Host a table")
+        bo.press("s")
+        bo.wait_for("You against people")
+
+
+def test_a_tournament_is_entered_from_the_lobby_and_ends_on_the_projector(
+    home, tmp_path, short_rules
+):
+    plan = ["--players", 3, "--rounds", 1, "--bot", "random", "--pace", 0, "--rules", short_rules]
+    with (
+        lobby(
+            home, "tournament", "host", *plan, "--autoplay", "easy", "--name", "Org"
+        ) as organiser,
+        beside(organiser, tmp_path / "wall", "tournament", "standings") as wall,
+        beside(organiser, tmp_path / "ann", "--plain") as ann,
+    ):
+        organiser.wait_for("To enter: p2pspite tournament join")
+        wall.wait_for("2 of 3 entered")
+        ann.wait_for_line("1: Tournament: Org's cup")
+        ann.type("1")
+        ann.wait_for_line("1: Enter")
+        ann.type("1")
+        ann.wait_for_line("Round 1")
+        ann.type("autoplay easy")
+        ann.wait_for_line("the tournament!")
+        winner = wall.match(r"(\w+) wins the tournament!")[1]
+        organiser.wait_for(f"{winner} wins the tournament!")
+        wall.match(rf"1 {winner} +1  1/1")

@@ -105,6 +105,7 @@ async def test_the_code_applies_and_a_host_can_keep_watchers_out(hall):
     ann, _ = await hall.apart("ann", "bob", code="fig")
     assert "needs a code" in await refusal(watcher(hall))
     assert "not this table's code" in await refusal(watcher(hall, code="date"))
+    assert "needs a code" in await refusal(hall.look("val", waits=True))
     await watcher(hall, code="fig").reach(Stage.WATCHING)
     _, dee = await hall.apart("cy", "dee", watchers=False)
     assert "lets nobody watch" in await refusal(watcher(hall, "vic", await dee.address()))

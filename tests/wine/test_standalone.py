@@ -23,8 +23,12 @@ def test_plugins_the_arena_and_a_table(program, tmp_path):
 
 def test_with_no_arguments_it_opens_the_lobby(program, home):
     with Terminal(home, program=program) as terminal:
+        terminal.wait_for("call you")
+        terminal.type("Ann")
         terminal.wait_for("Host a table")
         terminal.press("h")
+        terminal.wait_for("Open the table")
+        terminal.press("g")
         terminal.wait_for("p2pspite join 10.77.0.1:")
         terminal.type("add easy")
         terminal.type("deal")

@@ -88,5 +88,5 @@ def _row(
 
 def _table(number: int, table: RoundTable, width: int) -> list[Span]:
     outcome = f": {table.outcome}" if table.outcome else ""
-    names = clip(", ".join(table.names), max(width - cells(outcome) - 3, width // 3))
+    names = clip(" v ".join(table.names), max(width - cells(outcome) - 3, width // 3))
     return [(f"{number:>2} ", "key"), (names, "faint" if outcome else "strong"), (outcome, "")]

@@ -257,7 +257,7 @@ class GameScreen(Screen):
 
     def keys(self) -> str:
         state = self.controller.state
-        chat = " · say TEXT" if state.networked else ""
+        chat = " · say TEXT" if state.networked and state.own_seat is not None else ""
         if self.controller.question:
             return "y yes · n no"
         if self.pager:

@@ -1,0 +1,67 @@
+"""How long `stats` takes over 5,000 records that have been checked before."""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+from p2pspite.protocol.summary import GameSummary, SeatSummary
+from p2pspite.storage import record_index
+from scripts.benchmarks.figures import show
+from scripts.players import P2PSPITE
+
+RECORDS = 5000
+PEOPLE = 60
+RUNS = 5
+
+
+def add_records(folder: Path, numbers: range) -> None:
+    """Once indexed a record is not opened, so the files are empty and their games are made up."""
+    rng = random.Random(numbers.start)
+
+    def made_up(path: Path) -> GameSummary:
+        people = rng.sample(range(PEOPLE), rng.randint(2, 5))
+        seats = tuple(SeatSummary(bytes([n]) * 32, f"player {n}", None, True) for n in people)
+        game, end, terms = (rng.randbytes(32) for _ in range(3))
+        return GameSummary(
+            game, seats, "boxed", True, 0, 1, end=end, terms=terms, is_confirmed=True
+        )
+
+    for number in numbers:
+        stamp = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(1.7e9 + 600 * number))
+        (folder / f"{stamp}-{number:08x}.spite").touch()
+    with mock.patch.object(record_index, "_summary_of", made_up):
+        index = record_index.RecordIndex()
+        while index.unread:
+            index.read_next()
+
+
+def seconds(*command: object) -> float:
+    started = time.perf_counter()
+    subprocess.run([*map(str, command)], check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["P2PSPITE_HOME"] = name
+        (folder := Path(name) / "records").mkdir()
+        add_records(folder, range(RECORDS))
+        first, runs = seconds(*P2PSPITE, "stats"), []
+        for run in range(RUNS):
+            add_records(folder, range(RECORDS + run, RECORDS + run + 1))
+            reference = seconds(sys.executable, "-c", "import prompt_toolkit")
+            runs.append((seconds(*P2PSPITE, "stats"), reference))
+    opening, reference = map(statistics.median, zip(*runs, strict=True))
+    show(f"stats over {RECORDS:,} records, with one new game", opening, "s", most=1)
+    show("the same, against importing prompt_toolkit", opening / reference, "times")
+    show("the same, rating every game afresh", first, "s")
+
+
+if __name__ == "__main__":
+    main()
