@@ -2,15 +2,21 @@
 
 from collections.abc import Collection, Sequence
 
-from prompt_toolkit.utils import get_cwidth
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from prompt_toolkit.utils import get_cwidth  # slow to import
+
+    return get_cwidth(text)
 
 
 def as_columns(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
     """`right` numbers the columns that are set to the right."""
-    widths = [max(map(get_cwidth, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(column: int, cell: str) -> str:
-        gap = " " * (widths[column] - get_cwidth(cell))
+        gap = " " * (widths[column] - _width(cell))
         return gap + cell if column in right else cell + gap
 
     return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows]

@@ -10,6 +10,7 @@ from p2pspite.net.mesh import Mesh
 from p2pspite.protocol.commands import FeedWatchers
 from p2pspite.protocol.node_events import Fed, NodeEvent
 from p2pspite.protocol.opening import Opening
+from p2pspite.protocol.snapshot import Snapshot
 
 # Moves go out in batches, after the players have had them.
 FEED_EVERY = 0.25
@@ -22,11 +23,17 @@ async def keep_feeding(
     addresses = [mesh.book.get(member.key, []) for member in opening.members]
     is_fed = opening.allows_watchers
     gallery.begin(Showing(opening.data, addresses, may_announce, is_fed), is_open=is_fed)
+    fed_at: object = None
     while True:
-        await driver.changed()
-        if gallery.onlookers:
+        now = await driver.changed()
+        if gallery.onlookers and (fed_at != _stamp(now) or now.result or now.leaving):
             await asyncio.sleep(FEED_EVERY)
+            fed_at = _stamp(driver.now or now)
             await feed(gallery, opening, driver)
+
+
+def _stamp(now: Snapshot) -> object:
+    return now.position, now.lost, len(now.cheats)
 
 
 async def feed(gallery: Gallery, opening: Opening, driver: Driver) -> None:

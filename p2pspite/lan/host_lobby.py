@@ -254,6 +254,7 @@ class HostLobby(Activity):
 
     def deal(self) -> None:
         """The first time, it waits for those whose seats are kept."""
+        self._call_waiters()
         is_urgent = self._deals is not _Dealing.WHEN_FULL or not self._awaited
         if self._taken < 2 and is_urgent:
             raise SpiteError("A game needs two players. Wait for someone, or add a bot.")

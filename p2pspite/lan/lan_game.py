@@ -354,7 +354,8 @@ class LanGame(Activity):
         twin_since: float | None = None
         while True:
             await asyncio.sleep(HEARTBEAT)
-            if not self._mesh.called_twin or self._mesh.linked:
+            # In a tournament, going on an opponent's word would lose the game.
+            if not self._mesh.called_twin or self._mesh.linked or self._options.in_tournament:
                 twin_since = None
             elif twin_since is None:
                 twin_since = clock.now()

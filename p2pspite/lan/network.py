@@ -38,6 +38,7 @@ class Network:
             Role.WATCHER: Door(lambda k: activity().admit_watcher(k), self.audience.gallery.accept),
         }
         self.is_searching: Callable[[], bool] = lambda: False  # for someone who is at no table
+        self.announces: bool | None = None  # whether to use mDNS; None leaves it to each table
         self._activity = activity
         self._listener = Listener(
             identity, describe=lambda: activity().listing(), doors=self.doors, code=code, games=self
@@ -55,13 +56,19 @@ class Network:
         """Leave the table, and keep the port."""
         self.audience.gallery.clear()
         self.mesh.keep_linked(())
+        self.mesh.called_twin.clear()
         for key in list(self.mesh.linked):
             self.mesh.drop(key)
 
     def advertise(self) -> None:
         """A player who lists no table can still be found, by someone whose link is lost."""
-        if (activity := self._activity()).may_announce and self.mesh.port:
-            self.transport.advertise(self.mesh.port, self.mesh.identity.key, activity.listing())
+        if self._uses_mdns and self.mesh.port:
+            listing = self._activity().listing()
+            self.transport.advertise(self.mesh.port, self.mesh.identity.key, listing)
+
+    @property
+    def _uses_mdns(self) -> bool:
+        return self._activity().may_announce if self.announces is None else self.announces
 
     async def keep_up(self, report: Report) -> None:
         await first_of(self._look_around(report), self.audience.run(self._activity, report))
@@ -80,7 +87,7 @@ class Network:
                 news.append(Notice(f"{problem} Others can still join by address."))
             report(*news)
             misses_someone = activity.misses_someone or self.is_searching()
-            await transport.browse(activity.may_announce and misses_someone)
+            await transport.browse(self._uses_mdns and misses_someone)
 
     def link_changed(self, key: bytes, up: bool) -> None:
         self.audience.link_changed(key)

@@ -202,7 +202,7 @@ class Visit:
             try:
                 return await host.run()
             except GivesWay as other:
-                conveners = {other.key: stayers[other.key]}
+                conveners = {other.key: stayers.get(other.key, "the host")}
 
     def _enter_game(self, journal: Journal, *, may_announce: bool | None = None) -> LanGame:
         life = self._life

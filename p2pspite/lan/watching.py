@@ -44,8 +44,8 @@ from p2pspite.session.table_state import Stage
 MAX_UNCHECKED = (
     32 << 20
 )  # bytes that are read ahead, in case the players go before they are checked
+STILL_FOR = 45.0  # then another player is tried, in case this one is holding the game back
 
-_MOST_FEEDERS = 8
 _DIAL_TIME = 2.0
 _REST = 0.5
 _AFTER_THE_END = 2.0
@@ -65,6 +65,7 @@ class Watching(Activity):
         self._is_quiet = options.unattended and is_waiting  # its events are of its own game only
         self.players: list[bytes] = []  # who can feed it, best first
         self._false: set[bytes] = set()
+        self._sent_on_to = self._was_still = b""
         self._offer: Offer | None = None
         self._game: WatchedGame | None = None
         self._crowd = NOBODY
@@ -149,8 +150,9 @@ class Watching(Activity):
         """Any player can feed a watcher."""
         started = clock.now()
         while True:
-            for key in [key for key in self.players if key not in self._false]:
-                if link := await self._dial(key):
+            keys = dict.fromkeys(filter(None, [self._sent_on_to, *self.players]))
+            for key in sorted(keys, key=lambda key: key == self._was_still):
+                if key not in self._false and (link := await self._dial(key)):
                     return link
             if not self._has_lost_table:
                 self._has_lost_table = True
@@ -209,9 +211,15 @@ class Watching(Activity):
 
         async def check() -> None:
             nonlocal size
+            seen, since = self._progress(), clock.now()
             while True:
+                if seen != (progress := self._progress()) or progress is None:
+                    seen, since = progress, clock.now()
+                if clock.now() - since > STILL_FOR:
+                    self._was_still = link.key
+                    return None
                 if not unchecked:
-                    await next_change(arrived, None)
+                    await next_change(arrived, STILL_FOR / 4)
                 elif (data := unchecked.popleft()) is None:
                     return await asyncio.sleep(_REST / 5)
                 else:
@@ -228,6 +236,12 @@ class Watching(Activity):
             self._report(Notice(f"A player sent {sentence(str(fault))} Trying another."))
         finally:
             link.close()
+
+    def _progress(self) -> object:
+        """None while there is nothing to wait for."""
+        if not self._game:
+            return None if self._offer else ()
+        return None if self._game.ending else self._game.now and self._game.now.position
 
     async def _take(self, feeder: bytes, data: bytes) -> bool:
         """Gives whether to stay with this feeder."""
@@ -247,8 +261,8 @@ class Watching(Activity):
             case Crowd():
                 self._crowd = message.cleaned()
             case Moved(host, addresses):
+                self._send_on_to(host)
                 self._mesh.learn(host, read_addresses(typed(addresses, list)))
-                self.players = [*dict.fromkeys([host, *self.players])][:_MOST_FEEDERS]
                 await asyncio.sleep(_REST / 5)
                 return False
             case Called() if self._is_waiting:
@@ -289,6 +303,11 @@ class Watching(Activity):
             self._game.close()
         self._game = None
 
+    def _send_on_to(self, host: bytes) -> None:
+        if self._sent_on_to not in self.players:
+            self._mesh.forget(self._sent_on_to)
+        self._sent_on_to, self._was_still = host, b""
+
     def _meet(self, feeder: bytes, offer: Offer, addresses: object) -> None:
         keys = [member.key for member in offer.members]
         if feeder not in keys:
@@ -297,6 +316,8 @@ class Watching(Activity):
         for gone in set(self.players) - set(keys):
             self._mesh.forget(gone)
         self.players = [key for key in keys if key != self._mesh.identity.key]
+        if feeder == self._sent_on_to:
+            self._sent_on_to = b""
 
     def _report(self, *news: News) -> None:
         self._tell(*(item for item in news if not (self._is_quiet and isinstance(item, Milestone))))

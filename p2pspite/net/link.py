@@ -5,11 +5,12 @@ and one that holds msgpack's nil says that the sender is closing.
 """
 
 import asyncio
+import math
 import ssl
 from collections import deque
 from contextlib import suppress
 from enum import StrEnum
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from p2pspite.common import packing
 from p2pspite.common.errors import SpiteError
@@ -78,6 +79,16 @@ class Role(StrEnum):
     PLAYER = "hello"
     WATCHER = "watch"
     ENTRANT = "tournament"
+
+
+class _Pulse(NamedTuple):
+    tick: float
+    keep_alive: float
+    silence: float
+
+
+# A player may have many watchers, and waking for each costs more than feeding it.
+_WATCHERS_PULSE = _Pulse(1.0, 5.0, 12.0)
 
 
 class Link(asyncio.Protocol):
@@ -191,7 +202,7 @@ class Link(asyncio.Protocol):
         """The handshake has proven `key`: allow whole frames, and start the keep-alives."""
         self.key = key
         if self._why_ended is None:
-            self._timer = self._loop.call_later(_TICK, self._tick)
+            self._wait_for_tick()
         self._take_frames()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -282,17 +293,29 @@ class Link(asyncio.Protocol):
             self._paused = pause
             (self._tls.pause_reading if pause else self._tls.resume_reading)()
 
+    @property
+    def _pulse(self) -> _Pulse:
+        return _WATCHERS_PULSE if self.role is Role.WATCHER else _Pulse(_TICK, KEEP_ALIVE, SILENCE)
+
+    def _wait_for_tick(self) -> None:
+        """All links tick together, so that the program wakes once."""
+        tick = self._pulse.tick
+        self._timer = self._loop.call_at(
+            math.ceil(self._loop.time() / tick + 0.5) * tick, self._tick
+        )
+
     def _tick(self) -> None:
-        self._timer = self._loop.call_later(_TICK, self._tick)
-        self._unsent_for += _TICK
-        if self._unsent_for >= KEEP_ALIVE:
+        self._wait_for_tick()
+        tick, keep_alive, silence = self._pulse
+        self._unsent_for += tick
+        if self._unsent_for >= keep_alive:
             self._write(b"")
         if self._paused:
             self._regulate()
             return
-        self._unheard_for += _TICK
-        if self._unheard_for > SILENCE:
-            self.abort(f"Nothing was heard from the other side for {SILENCE:g} seconds.")
+        self._unheard_for += tick
+        if self._unheard_for > silence:
+            self.abort(f"Nothing was heard from the other side for {silence:g} seconds.")
 
     def _end(self, why: str) -> None:
         if self._timer is not None:

@@ -76,6 +76,9 @@ class Mesh:
             data = message if isinstance(message, bytes) else encode(message)
             self._links[key][-1].send_frame(data)
 
+    def unsent_to(self, key: bytes) -> int:
+        return sum(link.unsent for link in self._links.get(key, []))
+
     def learn(self, key: bytes, addresses: Iterable[Address]) -> None:
         known = dict.fromkeys([*addresses, *self.book.get(key, [])])
         self.book[key] = list(known)[:MAX_KEPT_ADDRESSES]

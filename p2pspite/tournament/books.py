@@ -9,14 +9,13 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.audit import audit, read_opening
 from p2pspite.protocol.summary import GameSummary, summarize
 from p2pspite.storage import home
+from p2pspite.storage.home import StorageError
 from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.record_index import RecordIndex
 from p2pspite.tournament import tournament_folder as disk
 from p2pspite.tournament.bulletin import Bulletin
 from p2pspite.tournament.entries import Fixture, RecordClaim, SignedEntry
-from p2pspite.tournament.outcomes import ProvenResult, placings, proven_by, results_of
-
-MAX_RECORDS_OF_A_TABLE = 4
+from p2pspite.tournament.outcomes import placings, proven_by, results_of
 
 
 class Books:
@@ -25,7 +24,7 @@ class Books:
         self.folder = folder
         self.paths: dict[RecordClaim, Path] = {}
         self.listeners: list[Callable[[], None]] = []
-        self._proven: list[ProvenResult] = []
+        self.fault: StorageError | None = None  # once the log could not be stored
         self._checking = asyncio.Lock()
         self._work_out()
 
@@ -59,9 +58,9 @@ class Books:
         return finish is not None and not any(map(self.lacks, finish.records))
 
     def lacks(self, claim: RecordClaim) -> bool:
-        if claim in self.paths or not self.bulletin.seating(claim.fixture):
+        if claim in self.paths or not (seating := self.bulletin.seating(claim.fixture)):
             return False
-        return sum(held.fixture == claim.fixture for held in self.paths) < MAX_RECORDS_OF_A_TABLE
+        return claim.winner in (None, *seating) and not claim.is_met_by(self.paths)
 
     def is_disputed(self, fixture: Fixture) -> bool:
         """Whether its records disagree."""
@@ -76,13 +75,19 @@ class Books:
                 is_news |= self.bulletin.take(each)
         finally:
             if is_news:
-                disk.write_log(self.folder, self.bulletin)
-                self._work_out()
+                self._store()
+
+    def _store(self) -> None:
+        try:
+            disk.write_log(self.folder, self.bulletin)
+        except StorageError as error:
+            self.fault = error
+        self._work_out()
 
     async def add_record(self, data: bytes, claim: RecordClaim | None = None) -> bool:
         """Check it, and keep it if it decides a table. Gives whether it does."""
         async with self._checking:
-            if claim in self.paths:
+            if claim and not self.lacks(claim):
                 return True
             try:
                 if read_opening(data).terms.tournament != self.bulletin.id:
@@ -90,8 +95,8 @@ class Books:
                 game = await asyncio.to_thread(lambda: summarize(audit(data)))
             except SpiteError:
                 return False
-            if (proven := proven_by(game, self.bulletin)) and self.lacks(proven.claim):
-                home.write_whole(path := disk.record_path(self.folder, proven.claim), data)
+            if (proven := proven_by(game, self.bulletin)) and self.lacks(proven):
+                home.write_whole(path := disk.record_path(self.folder, proven, game.end), data)
                 self._hold(game, path)
             return proven is not None
 
@@ -105,14 +110,15 @@ class Books:
                 self._hold(file.summary, file.path)
 
     def _hold(self, game: GameSummary, path: Path) -> bool:
-        if (proven := proven_by(game, self.bulletin)) and proven.claim not in self.paths:
-            self.paths[proven.claim] = path
-            self._proven.append(proven)
+        if (proven := proven_by(game, self.bulletin)) and self.lacks(proven):
+            outdone = [held for held in self.paths if held.is_met_by([proven])]
+            self.paths = {held: at for held, at in self.paths.items() if held not in outdone}
+            self.paths[proven] = path
             self._work_out()
         return proven is not None
 
     def _work_out(self) -> None:
-        self.results = results_of(self.bulletin, self._proven)
+        self.results = results_of(self.bulletin, self.paths)
         self.placings = placings(self.bulletin, self.results)
         for listener in self.listeners:
             listener()

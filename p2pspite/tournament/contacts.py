@@ -19,6 +19,7 @@ from p2pspite.tournament.exchange import Exchange
 from p2pspite.tournament.tournament_messages import Denied, Other, Whereabouts
 
 _LOOK_EVERY = 0.5
+_SEARCH_AFTER = 1.5
 
 
 class Contacts:
@@ -39,11 +40,12 @@ class Contacts:
         self._mesh, self._bulletin = self.exchange.mesh, books.bulletin
         self._organiser = books.bulletin.charter.organiser
         self._whereabouts: Sequence[list[Address]] = ()
-        self._learnt: dict[bytes, list[Address]] = {}
+        self._reached: set[bytes] = set()  # since the tournament's end
+        self._is_short_since: float | None = None
         self._told: dict[type, Shape] = {}
         network.doors[Role.ENTRANT] = Door(self._admit, self._mesh.accept)
         network.is_searching = self._misses_someone
-        books.listeners.append(self._learn)
+        books.listeners.append(self.learn_addresses)
 
     @property
     def has_organiser(self) -> bool:
@@ -78,7 +80,11 @@ class Contacts:
     async def _keep_linked(self) -> None:
         while True:
             self._mesh.learn(self._organiser, self._hint())
-            self._mesh.keep_linked(self._wanted(), eager=not self._mesh.linked)
+            self._mesh.keep_linked(wanted := self._wanted(), eager=not self._mesh.linked)
+            is_short = not wanted <= self._mesh.linked
+            self._is_short_since = (self._is_short_since or clock.now()) if is_short else None
+            if self._bulletin.finish:
+                self._reached.update(self.exchange.theirs)
             if self.has_organiser:
                 self.last_linked = clock.now()
             await asyncio.sleep(_LOOK_EVERY)
@@ -87,22 +93,37 @@ class Contacts:
         if key == self._organiser and not self.has_organiser:
             self._told.clear()
 
-    def _wanted(self) -> set[bytes]:
-        """With the neighbours, the players of any table that has passed with no record."""
-        bulletin, results = self._bulletin, self._books.results
-        me, ring = bulletin.number_of(self._mesh.identity.key), bulletin.active
-        if me is None:
-            return {self._organiser}
-        at = sum(number < me for number in ring)
-        numbers = {ring[at - 1], ring[(at + (me in ring)) % len(ring)]} if ring else set()
+    def doubted(self) -> set[int]:
+        """The others at each table that has passed with no record."""
+        bulletin, results, numbers = self._bulletin, self._books.results, set[int]()
         for fixture in bulletin.fixtures():
             has_passed = bulletin.finish or fixture.round < len(bulletin.rounds)
             if results[fixture].is_ruling if fixture in results else has_passed:
-                numbers.update(number for number in bulletin.seating(fixture) if number in ring)
-        return {self._organiser, *(bulletin.entrants[number].key for number in numbers - {me})}
+                numbers.update(bulletin.seating(fixture))
+        me = bulletin.number_of(self._mesh.identity.key)
+        return set() if me is None else numbers - {me}
+
+    def unreached(self) -> set[int]:
+        return {n for n in self.doubted() if self._bulletin.entrants[n].key not in self._reached}
+
+    def learn_addresses(self) -> None:
+        """Again before each table, since the last may have given false ones."""
+        for entrant, addresses in zip(self._bulletin.entrants, self._whereabouts, strict=False):
+            for mesh in (self._mesh, self._network.mesh):
+                mesh.learn(entrant.key, addresses)
+
+    def _wanted(self) -> set[bytes]:
+        bulletin = self._bulletin
+        me, ring = bulletin.number_of(self._mesh.identity.key), bulletin.active
+        numbers = self.doubted()
+        if me is not None and ring:
+            at = sum(number < me for number in ring)
+            numbers |= {ring[at - 1], ring[(at + (me in ring)) % len(ring)]} - {me}
+        return {self._organiser, *(bulletin.entrants[number].key for number in numbers)}
 
     def _misses_someone(self) -> bool:
-        return not self.has_organiser and not self._books.is_complete
+        """The organiser's word on where they are is not the last."""
+        return bool(self._is_short_since and clock.now() - self._is_short_since > _SEARCH_AFTER)
 
     def _admit(self, key: bytes) -> Admission:
         if self._bulletin.number_of(key) is None:
@@ -112,13 +133,6 @@ class Contacts:
     def _hear(self, key: bytes, message: Other) -> None:
         if key == self._organiser and isinstance(message, Whereabouts):
             self._whereabouts = [read_addresses(typed(each, list)) for each in message.addresses]
-            self._learn()
+            self.learn_addresses()
         elif key == self._organiser and isinstance(message, Denied):
             self.denial = clean(message.why) or "The organiser has refused your entry."
-
-    def _learn(self) -> None:
-        for entrant, addresses in zip(self._bulletin.entrants, self._whereabouts, strict=False):
-            if self._learnt.get(entrant.key) != addresses:
-                self._learnt[entrant.key] = addresses
-                for mesh in (self._mesh, self._network.mesh):
-                    mesh.learn(entrant.key, addresses)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import Stirring, first_of
+from p2pspite.common.text import listed
 from p2pspite.lan.finding import SEARCH_TIME
 from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.lan.network import Network
@@ -24,6 +25,7 @@ from p2pspite.tournament.tournament_messages import Complaint
 
 WAIT_FOR_THE_ORGANISER = 600.0  # with nobody at the screen
 WAIT_FOR_RECORDS = 60.0  # that the organiser has named, and nobody hands over
+WAIT_FOR_THE_DOUBTED = 10.0  # to find the players of a table that has only a ruling
 LAST_WORDS = 3.0  # for a withdrawal, a proof, or a record that the organiser has passed over
 
 _LOOK_EVERY = 0.2
@@ -43,7 +45,7 @@ class Entrant:
         self._life, self._books, self._hint = life, books, hint
         self._bulletin = books.bulletin
         self._visit: RoundTableVisit | None = None
-        self._done_with: set[Fixture] = set()
+        self._done_with: dict[Fixture, set[bytes]] = {}  # with whom each was left waiting for
         self._wants_to_watch: Fixture | None = None
         self._is_leaving = False
         self._rounds_told = self._rulings_told = 0
@@ -61,6 +63,7 @@ class Entrant:
     async def run(self, network: Network) -> None:
         life, self.key = self._life, network.mesh.identity.key
         self.contacts = contacts = Contacts(network, self._books, life.options.code, self._hint)
+        network.announces = life.options.announce
         life.enter(Resting(), may_announce=life.options.announce)
         await network.listen(0 if self.is_organisers else life.options.port)
         if not self.is_organisers:
@@ -124,11 +127,7 @@ class Entrant:
 
     def _left_waiting_for(self) -> set[bytes]:
         """A game that has ended with no result needs a ruling."""
-        if (fixture := self._own_table()) not in self._done_with or fixture is None:
-            return set()
-        return {self._bulletin.entrants[n].key for n in self._bulletin.seating(fixture)} - {
-            self.key
-        }
+        return self._done_with.get(fixture, set()) if (fixture := self._own_table()) else set()
 
     async def _go_round(self, network: Network, contacts: Contacts) -> None:
         life, bulletin = self._life, self._bulletin
@@ -138,11 +137,13 @@ class Entrant:
             fixture = self._own_table()
             if fixture and self.plays and fixture not in self._done_with:
                 self._wants_to_watch = None
+                contacts.learn_addresses()
                 self._visit = RoundTableVisit(life, network, self._books, fixture)
                 if await self._visit.run():
-                    self._done_with.add(fixture)
+                    self._done_with[fixture] = self._visit.waits_for
                 self._visit = None
             elif self._wants_to_watch:
+                contacts.learn_addresses()
                 await self._look_on(network, self._wants_to_watch)
             else:
                 await self._stirring.wait(_LOOK_EVERY)
@@ -209,13 +210,15 @@ class Entrant:
             return
         if bulletin.finish:
             await self._within(WAIT_FOR_RECORDS, lambda: books.is_complete)
-            results = books.results
-            if not all(
-                each in results and not results[each].is_ruling for each in bulletin.fixtures()
-            ):
+            if contacts.doubted():
+                await self._within(WAIT_FOR_THE_DOUBTED, lambda: not contacts.unreached())
                 await asyncio.sleep(LAST_WORDS)
             await self._within(WAIT_FOR_RECORDS, lambda: not contacts.exchange.has_more_to_fetch)
             await self._within(LAST_WORDS, lambda: contacts.has_handed_in_all)
+            if unreached := contacts.unreached():
+                names = listed([bulletin.entrants[number].name for number in sorted(unreached)])
+                words = f"{names} could not be asked for a record that would override a ruling."
+                self._life.report(Notice(words))
         self._life.report(*reports.final_news(books))
 
     async def _within(self, seconds: float, is_so: Callable[[], object]) -> None:

@@ -1,5 +1,6 @@
 """What an organiser can sign into a tournament's log."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
@@ -34,11 +35,16 @@ class Fixture(NamedTuple):
 
 
 class RecordClaim(NamedTuple):
-    """Names a table's record by what it shows."""
+    """Names a table's record by what it shows. Two records that show the same are as good."""
 
     fixture: Fixture
-    end: Hash
-    is_confirmed: bool
+    weight: Annotated[int, Meta(ge=0, le=2)]  # a proof of a cheat, a result, or a confirmed one
+    winner: Number | None
+    points: Annotated[int, Meta(ge=0, le=2**31)]
+
+    def is_met_by(self, others: Iterable["RecordClaim"]) -> bool:
+        """A loser can always sign an earlier defeat, so the most points are the true ones."""
+        return any(other[:3] == self[:3] and other.points >= self.points for other in others)
 
 
 RecordClaims = Annotated[tuple[RecordClaim, ...], Meta(max_length=MAX_CLAIMS)]

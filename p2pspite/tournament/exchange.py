@@ -65,7 +65,9 @@ class Exchange:
         theirs, mine = self.theirs.get(key), self._have()
         if theirs is None or mine.has_evidence:
             return theirs is not None and theirs.has_evidence
-        return theirs.head == mine.head and set(theirs.records) >= set(mine.records)
+        return theirs.head == mine.head and all(
+            claim.is_met_by(theirs.records) for claim in set(mine.records) - set(theirs.records)
+        )
 
     async def run(self) -> None:
         await first_of(self._keep_telling(), self._keep_fetching())
@@ -94,11 +96,13 @@ class Exchange:
                 self._compare(key, message)
             case LogPart(entries):
                 self._books.post(*entries)
-            case Fetch(claim, start):
+            case Fetch(claim, start) if self.mesh.unsent_to(key) < PIECE_SIZE:
                 path = self._books.paths.get(claim)
                 self.mesh.send(
                     key, Piece(message, part_of(path, start, PIECE_SIZE) if path else b"")
                 )
+            case Fetch():
+                pass  # it has not read the last piece
             case Piece(asked, piece):
                 if self._asked and self._asked[:2] == (key, asked):
                     self._answer(piece)
@@ -124,7 +128,7 @@ class Exchange:
         bulletin = self._books.bulletin
         is_behind = theirs.head in bulletin.hashes
         missing = bulletin.log[bulletin.hashes.index(theirs.head) + 1 if is_behind else 0 :]
-        if theirs.has_evidence:
+        if theirs.has_evidence or self._books.fault:
             return
         if bulletin.evidence:
             self._send_entries(key, [*missing, bulletin.evidence])
@@ -143,12 +147,14 @@ class Exchange:
     async def _keep_telling(self) -> None:
         while True:
             await self._to_tell.wait()
+            if self._books.fault:
+                raise self._books.fault
             self._tell()
             await asyncio.sleep(_GATHER)
 
     def _tell(self) -> None:
         mine = self._have()
-        for key in self.mesh.linked:
+        for key in () if self._books.fault else self.mesh.linked:
             if (told := self._told.get(key)) != mine:
                 self._told[key] = mine
                 is_longer = not told or (told.head, told.has_evidence) != (
@@ -162,19 +168,29 @@ class Exchange:
     def _offers(self) -> list[tuple[bytes, RecordClaim]]:
         now = clock.now()
         self._shunned_until = {key: at for key, at in self._shunned_until.items() if at > now}
+        bulletin = self._books.bulletin
+        known = {bulletin.charter.organiser, *(entrant.key for entrant in bulletin.entrants)}
         return [
             (key, claim)
             for key, theirs in self.theirs.items()
-            if key not in self._shunned_until and theirs.length <= len(self._books.bulletin.log)
+            if key in known
+            and key not in self._shunned_until
+            and theirs.length <= len(bulletin.log)
             for claim in theirs.records
             if self._books.lacks(claim)
         ]
+
+    def _is_first_hand(self, key: bytes, claim: RecordClaim) -> bool:
+        bulletin = self._books.bulletin
+        is_a_player = bulletin.number_of(key) in bulletin.seating(claim.fixture)
+        return is_a_player or key == bulletin.charter.organiser
 
     async def _keep_fetching(self) -> None:
         while True:
             if not (offers := self._offers()):
                 await self._to_fetch.wait(1.0 if self._shunned_until else None)
                 continue
+            offers = [offer for offer in offers if self._is_first_hand(*offer)] or offers
             # A peer is drawn first, so that naming many records gains none more turns.
             key = secrets.choice(sorted({key for key, _ in offers}))
             claim = secrets.choice([claim for holder, claim in offers if holder == key])
@@ -182,7 +198,7 @@ class Exchange:
                 await self._books.add_record(await self._fetch(key, claim), claim)
             finally:
                 self._asked = None
-            if claim not in self._books.paths:
+            if self._books.lacks(claim):
                 self._shunned_until[key] = clock.now() + SHUNNED_FOR * (key in self.mesh.linked)
             self.on_change(key)
 

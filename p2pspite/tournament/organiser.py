@@ -18,7 +18,6 @@ from p2pspite.net.listener import Door, Listener, PortTaken
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import Listed, TableInfo
 from p2pspite.tournament.books import Books
-from p2pspite.tournament.bulletin import MAX_LOG
 from p2pspite.tournament.entries import (
     MAX_CLAIMS,
     MAX_ENTRANTS,
@@ -182,7 +181,7 @@ class Organiser:
             return ""
         if line and (line.is_barred or line.serial >= 2 * MAX_RETURNS):
             return "The organiser has ruled you out of this tournament."
-        is_full = len(bulletin.active) == MAX_ENTRANTS or len(bulletin.log) > MAX_LOG // 2
+        is_full = len(bulletin.active) == MAX_ENTRANTS
         if is_full or (line is None and len(bulletin.entrants) == MAX_EVER_ENTERED):
             return f"The tournament is full: it takes {MAX_ENTRANTS} players."
         return ""

@@ -60,7 +60,7 @@ def unfinished_plan(options: TableOptions) -> tuple[TournamentPlan, TableOptions
     """The newest that this account was organising, and that no program is running."""
     for _, bulletin in stored_tournaments(within=STALE_AFTER):
         charter, setup = bulletin.charter, read_setup(bulletin)
-        if setup and not bulletin.is_over:
+        if setup:
             with suppress(SpiteError), claim_identity(charter.owner):
                 shape = charter.players, charter.rounds, charter.table_size
                 chosen = replace(options, code=setup.code, bots=setup.bots)
@@ -72,7 +72,7 @@ def found_or_resume(plan: TournamentPlan, held: ExitStack) -> tuple[Identity, Si
     """The owner's identity is this program's until `held` is closed."""
     for _, bulletin in () if plan.is_new else stored_tournaments(within=STALE_AFTER):
         charter = bulletin.charter
-        if not bulletin.is_over and plan.is_that_of(charter):
+        if (read_setup(bulletin) or not bulletin.is_over) and plan.is_that_of(charter):
             with suppress(IdentityUnavailable):  # it is somebody else's
                 try:
                     owner = held.enter_context(claim_identity(charter.owner))
@@ -97,7 +97,8 @@ def bot_courses(
         entrant = Entrant(life, books, organiser.addresses, plays=True)
         entrant.is_bot = entrant.is_organisers = True
         seed = digest("tournament bot", owner.seed, books.bulletin.id, bytes([number]))
-        await life.online(Identity(seed), entrant.run)
+        with suppress(SpiteError):  # the others hear of it as of any entrant who has gone
+            await life.online(Identity(seed), entrant.run)
         await asyncio.Future()
 
     return [play(number, bot) for number, bot in enumerate(bots)]

@@ -10,16 +10,9 @@ from p2pspite.tournament.entries import Fixture, RecordClaim
 
 
 class TableResult(NamedTuple):
-    players: frozenset[int]
     winner: int | None
     points: int
     is_ruling: bool = False
-
-
-class ProvenResult(NamedTuple):
-    claim: RecordClaim
-    result: TableResult
-    weight: int  # a confirmed result outweighs one that is not, and that a proof of a cheat
 
 
 class Placing(NamedTuple):
@@ -34,7 +27,7 @@ class Placing(NamedTuple):
         return self.points, self.wins, self.opposition
 
 
-def proven_by(game: GameSummary, bulletin: Bulletin) -> ProvenResult | None:
+def proven_by(game: GameSummary, bulletin: Bulletin) -> RecordClaim | None:
     """None unless it decides one of this tournament's tables, among those who were seated there."""
     numbers = [None if seat.bot else bulletin.number_of(seat.key) for seat in game.seats]
     players = frozenset(number for number in numbers if number is not None)
@@ -44,13 +37,11 @@ def proven_by(game: GameSummary, bulletin: Bulletin) -> ProvenResult | None:
         return None
     if not players.issuperset(bulletin.expected_at(fixture)):
         return None
-    claim = RecordClaim(fixture, game.end, game.is_confirmed)
     if game.is_finished:
         winner = None if game.winner is None else numbers[game.winner]
-        return ProvenResult(claim, TableResult(players, winner, game.points), 1 + game.is_confirmed)
-    if game.culprit is not None and len(numbers) == 2:
-        result = TableResult(players, numbers[1 - game.culprit], points_unplayed(bulletin))
-        return ProvenResult(claim, result, 0)
+        return RecordClaim(fixture, 1 + game.is_confirmed, winner, game.points)
+    if game.culprit is not None and len(numbers) == 2 and all(s.has_signed for s in game.seats):
+        return RecordClaim(fixture, 0, numbers[1 - game.culprit], points_unplayed(bulletin))
     return None
 
 
@@ -59,22 +50,19 @@ def points_unplayed(bulletin: Bulletin) -> int:
     return bulletin.terms.rules.points.win or 1
 
 
-def results_of(bulletin: Bulletin, proven: Iterable[ProvenResult]) -> dict[Fixture, TableResult]:
+def results_of(bulletin: Bulletin, proven: Iterable[RecordClaim]) -> dict[Fixture, TableResult]:
     """A ruling counts only where the records say nothing, or disagree."""
     by_table = defaultdict(list)
-    for each in proven:
-        by_table[each.claim.fixture].append(each)
+    for claim in proven:
+        by_table[claim.fixture].append(claim)
     results = {
-        fixture: TableResult(
-            frozenset(bulletin.seating(fixture)), ruling.winner, points_unplayed(bulletin), True
-        )
+        fixture: TableResult(ruling.winner, points_unplayed(bulletin), is_ruling=True)
         for fixture, ruling in bulletin.rulings.items()
     }
     for fixture, held in by_table.items():
-        most = max(each.weight for each in held)
-        best = {each.result for each in held if each.weight == most}
-        if len({result.winner for result in best}) == 1:
-            results[fixture] = min(best, key=lambda result: (result.points, sorted(result.players)))
+        best = max(held, key=lambda claim: (claim.weight, claim.points))
+        if all(claim.winner == best.winner for claim in held if claim.weight == best.weight):
+            results[fixture] = TableResult(best.winner, best.points)
     return results
 
 
@@ -82,14 +70,14 @@ def placings(bulletin: Bulletin, results: Mapping[Fixture, TableResult]) -> list
     """Best first. Whoever left before they were ever paired is left out."""
     points = Counter({n: byes * points_unplayed(bulletin) for n, byes in bulletin.byes.items()})
     games, wins, opposition = Counter[int](), Counter[int](), Counter[int]()
-    for result in results.values():
-        games.update(result.players)
+    for fixture, result in results.items():
+        games.update(bulletin.seating(fixture))
         if result.winner is not None:
             wins[result.winner] += 1
             points[result.winner] += result.points
-    for result in results.values():
-        for number in result.players:
-            opposition[number] += sum(points[other] for other in result.players - {number})
+    for table in map(bulletin.seating, results):
+        for number in table:
+            opposition[number] += sum(points[other] for other in table if other != number)
     paired = {n for fixture in bulletin.fixtures() for n in bulletin.seating(fixture)}
     listed = sorted({*paired, *bulletin.byes, *bulletin.active})
     rows = [Placing(n, points[n], games[n], wins[n], opposition[n]) for n in listed]

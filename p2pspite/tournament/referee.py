@@ -11,6 +11,7 @@ from p2pspite.tournament.tournament_messages import Complaint
 
 DISPUTE_PATIENCES = 3  # time for the person who organises to rule first
 RECORD_ON_ITS_WAY = 3.0
+LONGEST_GAME = 3 * 3600.0
 
 
 class Referee:
@@ -57,7 +58,12 @@ class Referee:
         rest = set(expected) - idle
         if len(rest) == 1 and self.has_lasted((table, "idle"), self.patience):
             return [Ruling(table, rest.pop(), f"{self._names(idle)} did not move")]
-        if blamed and self.has_lasted((table, "stalled"), DISPUTE_PATIENCES * self.patience):
+        # A majority that plays on, as after a vote, is not stalled.
+        is_stalled = blamed and 2 * sum(map(bool, blames.values())) >= len(expected)
+        is_overlong = self.has_lasted((table, "open"), LONGEST_GAME)
+        if is_overlong or (
+            is_stalled and self.has_lasted((table, "stalled"), DISPUTE_PATIENCES * self.patience)
+        ):
             return [Ruling(table, None, "the game has stalled")]
         return []
 

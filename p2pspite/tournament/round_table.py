@@ -17,10 +17,12 @@ from p2pspite.lan.network import Network
 from p2pspite.lan.offers import Deal, Offer
 from p2pspite.lan.unfinished import forget, unfinished_games
 from p2pspite.lan.visit import Visit
+from p2pspite.protocol.snapshot import Status
 from p2pspite.rules import Reason
 from p2pspite.session.news import Milestone, Notice
 from p2pspite.session.table_state import Presence
 from p2pspite.storage import home
+from p2pspite.storage.home import StorageError
 from p2pspite.storage.journal import Journal
 from p2pspite.storage.lan_record import SUFFIX, audit_file, opening_of
 from p2pspite.tournament.books import Books
@@ -52,20 +54,31 @@ class RoundTableVisit:
     @property
     def waits_for(self) -> set[bytes]:
         """With this player too, if the others have reason to think it idle."""
+        others = self._names.keys() - {self._me.key}
         if self._game is None:
             seated = {member.key for member in self._life.activity.members}
-            return self._names.keys() - seated - {self._me.key}
-        if self._has_ended or not (now := self._game.facts().now):
-            return self._names.keys() - {self._me.key} if self._has_ended else set()
-        peers = now.awaited | now.lost | ({self._game.me} if now.is_overdue else set())
+            return others - seated or others & {next(iter(self._names))}
+        now = self._game.facts().now
+        if self._has_ended:  # with no result, unless this player was only put out of it
+            return set() if now and now.status in (Status.REMOVED, Status.LEFT) else others
+        if not now:
+            return set()
+        is_idle = now.is_overdue and now.status is Status.PLAYING and not now.lost
+        peers = now.awaited | now.lost | ({self._game.me} if is_idle else set())
         return {self._game.members[peer].key for peer in peers - now.leaving}
 
     async def run(self) -> bool:
         """Gives whether the table is done with. If not, it never got as far as a deal."""
         try:
             is_done = await first_of(self._play(), self._until_it_is_moot())
+        except StorageError:
+            raise
+        except SpiteError as error:  # it costs this game, and not the tournament
+            self._life.report(Notice(str(error)))
+            is_done = True
         finally:
             self._network.stand_up()
+        self._has_ended = True
         if self._game and not self._game.facts().ending and is_done:
             fields = {"event": "result", "winner": None, "reason": Reason.ABANDONED, "digest": None}
             self._life.report(

@@ -12,6 +12,7 @@ from p2pspite.common.shapes import Shape, shaped
 from p2pspite.protocol.frames import Damaged, frame, header, read_frames
 from p2pspite.storage import home
 from p2pspite.storage.lan_record import SUFFIX
+from p2pspite.system import files
 from p2pspite.tournament.bulletin import MAX_LOG_BYTES, Bulletin
 from p2pspite.tournament.entries import RecordClaim, SignedEntry
 
@@ -35,10 +36,9 @@ def folder_for(bulletin: Bulletin) -> Path:
     return home.folder("tournaments") / f"{slug}-{bulletin.id.hex()[:16]}"
 
 
-def record_path(folder: Path, claim: RecordClaim) -> Path:
-    (round_, table), end, is_confirmed = claim
-    doubt = "" if is_confirmed else "-unconfirmed"
-    return folder / f"round-{round_}-table-{table + 1}-{end.hex()[:16]}{doubt}{SUFFIX}"
+def record_path(folder: Path, claim: RecordClaim, end: bytes) -> Path:
+    (round_, table), kind = claim.fixture, ("-cheat", "-unconfirmed", "")[claim.weight]
+    return folder / f"round-{round_}-table-{table + 1}-{end.hex()[:16]}{kind}{SUFFIX}"
 
 
 def records_in(folder: Path) -> list[Path]:
@@ -78,6 +78,12 @@ def read_log(folder: Path) -> Bulletin:
 
 def write_setup(bulletin: Bulletin, setup: OrganiserSetup) -> None:
     home.write_whole(_setup_path(bulletin), header(_SETUP, VERSION) + frame(setup), private=True)
+
+
+def forget_setup(bulletin: Bulletin) -> None:
+    """Until then the tournament can be brought back, if only to hand out its end."""
+    with suppress(OSError):
+        files.remove(_setup_path(bulletin))
 
 
 def read_setup(bulletin: Bulletin) -> OrganiserSetup | None:

@@ -26,7 +26,7 @@ from p2pspite.tournament.entrant import Entrant
 from p2pspite.tournament.organiser import Organiser
 from p2pspite.tournament.organising import TournamentPlan, bot_courses, found_or_resume
 from p2pspite.tournament.searching import find_tournament
-from p2pspite.tournament.tournament_folder import OrganiserSetup, write_setup
+from p2pspite.tournament.tournament_folder import OrganiserSetup, forget_setup, write_setup
 
 _Course = Callable[["TournamentSession", Lifecycle], Awaitable[None]]
 
@@ -83,6 +83,8 @@ class TournamentSession(LanSession):
                 await first_of(organiser.run(), take_part(), *bots)
             finally:
                 await organiser.close()
+                if books.bulletin.is_over and not books.fault:
+                    forget_setup(books.bulletin)
 
     async def attend(self, life: Lifecycle, target: str | FoundTable | None, plays: bool) -> None:
         command = "join" if plays else "standings"
@@ -116,7 +118,14 @@ class TournamentSession(LanSession):
         if organiser:
             hosts, code = tuple(organiser.transport.hosts), self._life.options.code
             command = command_to_join("tournament join", hosts, organiser.port, code)
-        stamp = len(bulletin.log), len(books.paths), bulletin.offence, entrant.key, command
+        stamp = (
+            len(bulletin.log),
+            len(books.paths),
+            books.placings,
+            bulletin.offence,
+            entrant.key,
+            command,
+        )
         if not self._shown or self._shown[0] != stamp:
             state = reports.tournament_state(books, entrant.number)
             self._shown = stamp, replace(state, join_command=command, is_organiser=bool(organiser))

@@ -1,4 +1,4 @@
-"""A tournament of 32 processes on loopback, at the usual rules: memory, and one set of standings."""
+"""A tournament of 32 processes on loopback, at the usual rules: their memory, above all."""
 
 import json
 import tempfile

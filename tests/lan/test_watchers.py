@@ -195,3 +195,13 @@ async def test_watch_json_prints_what_the_players_get(room):
     await waited(one_digest, host, guest, wes)
     assert {event["event"] for event in wes.events} == {"move", "result"}
     assert copy.read_bytes() == wes.record().read_bytes()
+
+
+@playing
+async def test_a_feeder_that_holds_the_game_back_is_passed_over(hall, monkeypatch):
+    ann, bob = await hall.apart("ann", "bob")
+    honest = Feed.news
+    monkeypatch.setattr(Feed, "news", lambda feed: honest(feed) if feed._replica.me else ())
+    wes = watcher(hall)
+    await play_out(ann, bob)
+    assert (await wes.ending()).digest == ann.state.ending.digest

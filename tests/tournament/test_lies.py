@@ -11,8 +11,11 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
 from p2pspite.common.shapes import decode
 from p2pspite.crypto.identity import Identity
+from p2pspite.net.mesh import Mesh
 from p2pspite.protocol.summary import summarize
+from p2pspite.storage.home import StorageError
 from p2pspite.storage.lan_record import audit_file
+from p2pspite.tournament import tournament_folder
 from p2pspite.tournament.books import Books
 from p2pspite.tournament.bulletin import Bulletin
 from p2pspite.tournament.entries import Finished, Fixture, Paired, Request, Ruling, SignedEntry
@@ -20,8 +23,9 @@ from p2pspite.tournament.exchange import Exchange
 from p2pspite.tournament.organiser import Organiser
 from p2pspite.tournament.outcomes import proven_by, results_of
 from p2pspite.tournament.reports import players_as_json
+from p2pspite.tournament.round_lobby import RoundLobby
 from p2pspite.tournament.round_table import RoundTableVisit
-from p2pspite.tournament.tournament_messages import LogPart
+from p2pspite.tournament.tournament_messages import LogPart, Whereabouts
 from tests.lan.room import playing, refusal
 from tests.tournament.club import SCRIPT, enter, in_round, one_result, organise, rulings
 
@@ -29,7 +33,7 @@ NAMES = ("ann", "bob", "cy", "dee")
 
 
 def four(hall, rounds=1, **chosen):
-    rules = hall.rules_with(turn_limit=20)
+    rules = hall.rules_with(turn_limit=12)
     organiser = organise(hall, 4, rounds, plays=False, unattended=True, rules=rules, **chosen)
     return organiser, [enter(hall, name, **SCRIPT) for name in NAMES]
 
@@ -48,7 +52,7 @@ async def test_an_organiser_who_hides_every_record_and_rules_for_the_losers_chan
     def sign(organiser, entry):
         if isinstance(entry, Finished):
             for fixture, result in list(organiser._books.results.items()):
-                loser = min(result.players - {result.winner})
+                loser = min(set(organiser._bulletin.seating(fixture)) - {result.winner})
                 honest_sign(organiser, Ruling(fixture, loser, "no result came"))
             entry = Finished(())
         honest_sign(organiser, entry)
@@ -57,6 +61,15 @@ async def test_an_organiser_who_hides_every_record_and_rules_for_the_losers_chan
         is_organiser = exchange.mesh.identity.key == exchange._books.bulletin.charter.organiser
         return structs.replace(honest_have(exchange), **{"records": ()} if is_organiser else {})
 
+    def tell_only_of_table_mates(organiser):
+        entrants, book = organiser._bulletin.entrants, organiser._mesh.book
+        for table in organiser._bulletin.rounds[0].tables if organiser._bulletin.rounds else ():
+            known = (book[each.key] if n in table else [] for n, each in enumerate(entrants))
+            news = Whereabouts(tuple(known))
+            for number in table:
+                organiser._mesh.send(entrants[number].key, news)
+
+    monkeypatch.setattr(Organiser, "_tell_whereabouts", tell_only_of_table_mates)
     monkeypatch.setattr(Organiser, "_sign", sign)
     monkeypatch.setattr(Exchange, "_have", have)
     organiser, seats = four(hall)
@@ -119,7 +132,7 @@ async def test_what_no_honest_organiser_signs_is_an_offence_and_a_forgery_is_ref
 async def test_a_record_counts_once_and_only_for_its_own_round_of_its_own_tournament(
     hall, tmp_path
 ):
-    organiser, seats = four(hall, 2)
+    organiser, seats = four(hall)
     first = await one_result(organiser, *seats)
     old = organiser.session.books
     organiser, seats = four(hall, 2)
@@ -144,7 +157,14 @@ async def test_a_record_counts_once_and_only_for_its_own_round_of_its_own_tourna
     assert proven_by(structs.replace(game, round=2), books.bulletin) is None
     other_end = structs.replace(game, end=bytes(32), winner=int(game.winner != 1))
     both = [proven, proven_by(other_end, books.bulletin)]
-    assert proven.claim.fixture not in results_of(books.bulletin, both)
+    assert proven.fixture not in results_of(books.bulletin, both)
+    cheaper = proven._replace(points=0)
+    assert not books.lacks(cheaper) and books.lacks(proven._replace(points=2))
+    assert results_of(books.bulletin, [cheaper, proven])[proven.fixture].points == proven.points
+    caught = structs.replace(game, is_finished=False, culprit=0)
+    assert proven_by(caught, books.bulletin).weight == 0
+    alone = (game.seats[0], game.seats[1]._replace(has_signed=False))
+    assert proven_by(structs.replace(caught, seats=alone), books.bulletin) is None
 
     log = folder / "tournament.log"
     log.write_bytes(log.read_bytes()[:-9])
@@ -166,3 +186,61 @@ async def test_a_false_complaint_wins_no_game(hall, monkeypatch):
     players = await one_result(organiser, *seats)
     assert "nobody wins (the game has stalled)" in rulings(seats[1])[0]
     assert players["ann"]["points"] == 0
+
+
+@playing
+async def test_a_host_that_never_deals_does_not_hold_the_round_up(hall, monkeypatch):
+    honest = RoundLobby.run
+
+    async def run(lobby):
+        deal = await honest(lobby)
+        return await asyncio.Future() if deal.opening.terms.table.endswith("table 1") else deal
+
+    monkeypatch.setattr(RoundLobby, "run", run)
+    organiser, seats = four(hall)
+    await one_result(organiser, *seats)
+    assert rulings(seats[0]) == ("Ruling on round 1, table 1: nobody wins (the game has stalled).",)
+
+
+@pytest.mark.parametrize("trick", ["calls them a twin", "shuts them out after a crash"])
+@playing
+async def test_an_opponent_who_breaks_the_link_wins_nothing(hall, monkeypatch, trick):
+    organiser, seats = four(hall, pace=0.5)
+    await seats[0].until(lambda: seats[0].events("move"))
+    (table,) = (each for each in seats[0].events("round")[0]["tables"] if "ann" in each)
+    (victim,) = set(table) - {"ann"}
+    number, mals, honest = NAMES.index(victim), seats[0].session._life._network.mesh, Mesh._greet
+    await seats[number].until(lambda: (v := seats[number].state.view) and v.active == v.seat)
+
+    async def greet(mesh, link, dialled):
+        if mesh is not mals:
+            return await honest(mesh, link, dialled)
+        if "twin" in trick:
+            link.send(["twin"])
+        return False
+
+    monkeypatch.setattr(Mesh, "_greet", greet)
+    if "crash" in trick:
+        await hall.crash(victim, seats[number])
+        seats[number] = enter(hall, victim, **SCRIPT)
+    mals.keep_linked(())
+    for key in list(mals.linked):
+        mals.drop(key)
+    players = await one_result(organiser, *seats)
+    assert "nobody wins" in rulings(organiser)[0] and not players["ann"]["points"]
+
+
+@playing
+async def test_what_an_organiser_could_not_store_reaches_nobody(hall, monkeypatch):
+    organiser, seats = four(hall, pace=1)
+    await seats[0].until(lambda: seats[0].events("move"))
+    stored = len(seats[0].session.books.bulletin.log)
+
+    def full(*_):
+        raise StorageError("The disk is full.")
+
+    monkeypatch.setattr(tournament_folder, "write_log", full)
+    organiser.session.rule(0, None)
+    assert "disk is full" in await refusal(organiser)
+    await asyncio.sleep(2)
+    assert {len(seat.session.books.bulletin.log) for seat in seats} == {stored}

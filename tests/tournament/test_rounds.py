@@ -151,3 +151,29 @@ async def test_a_code_keeps_strangers_out_and_a_look_at_the_standings_enters_nob
     look = enter(hall, "look", plays=False, unattended=True, code="fig")
     assert list(await one_result(look)) == ["org"]
     assert "No tournament called `cup`" in await refusal(enter(hall, "bob", "cup"))
+
+
+@playing
+async def test_those_who_vote_an_idler_off_play_on_for_as_long_as_they_like(hall):
+    rules = hall.rules_with(turn_limit=12)
+    seats = [organise(hall, 3, 1, 3, pace=4, rules=rules, **SCRIPT), enter(hall, "ann", **SCRIPT)]
+    idler = enter(hall, "idler")
+    await seats[0].until(lambda: seats[0].state.awaited)
+    for seat in seats:
+        await seat.until(lambda seat=seat: seat.state.awaited)
+        seat.session.vote(seat.state.awaited)
+    await seats[0].until(lambda: seats[0].events("left"))
+    voted_at = asyncio.get_running_loop().time()
+    await one_result(*seats)
+    assert asyncio.get_running_loop().time() - voted_at > 70 and not rulings(idler)
+
+
+@playing
+async def test_an_organiser_that_dies_as_it_finishes_comes_back_to_hand_out_the_end(hall):
+    table = {"players": 3, "rounds": 1, "plays": False, "unattended": True}
+    organiser, seats = organise(hall, **table), [enter(hall, n, **SCRIPT) for n in NAMES[:3]]
+    await organiser.until(lambda: organiser.state.tournament and organiser.state.tournament.is_over)
+    await hall.crash("org", organiser)
+    assert len(await one_result(organise(hall, **table), *seats)) == 3
+    afresh = organise(hall, **table)
+    assert not (await afresh.until(lambda: afresh.state.tournament)).round
