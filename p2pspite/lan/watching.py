@@ -65,7 +65,8 @@ class Watching(Activity):
         self._is_quiet = options.unattended and is_waiting  # its events are of its own game only
         self.players: list[bytes] = []  # who can feed it, best first
         self._false: set[bytes] = set()
-        self._sent_on_to = self._was_still = b""
+        self._sent_on_to = b""
+        self._last_used: dict[bytes, float] = {}
         self._offer: Offer | None = None
         self._game: WatchedGame | None = None
         self._crowd = NOBODY
@@ -147,11 +148,11 @@ class Watching(Activity):
                 self._link.close()
 
     async def _next_link(self) -> Link | None:
-        """Any player can feed a watcher."""
+        """Any player can feed a watcher, so the one that has just failed it is tried last."""
         started = clock.now()
         while True:
             keys = dict.fromkeys(filter(None, [self._sent_on_to, *self.players]))
-            for key in sorted(keys, key=lambda key: key == self._was_still):
+            for key in sorted(keys, key=lambda key: self._last_used.get(key, 0.0)):
                 if key not in self._false and (link := await self._dial(key)):
                     return link
             if not self._has_lost_table:
@@ -216,7 +217,6 @@ class Watching(Activity):
                 if seen != (progress := self._progress()) or progress is None:
                     seen, since = progress, clock.now()
                 if clock.now() - since > STILL_FOR:
-                    self._was_still = link.key
                     return None
                 if not unchecked:
                     await next_change(arrived, STILL_FOR / 4)
@@ -236,6 +236,8 @@ class Watching(Activity):
             self._report(Notice(f"A player sent {sentence(str(fault))} Trying another."))
         finally:
             link.close()
+            self._last_used = {k: at for k, at in self._last_used.items() if k in self.players}
+            self._last_used[link.key] = clock.now()
 
     def _progress(self) -> object:
         """None while there is nothing to wait for."""
@@ -306,7 +308,8 @@ class Watching(Activity):
     def _send_on_to(self, host: bytes) -> None:
         if self._sent_on_to not in self.players:
             self._mesh.forget(self._sent_on_to)
-        self._sent_on_to, self._was_still = host, b""
+        self._sent_on_to = host
+        self._last_used.pop(host, None)
 
     def _meet(self, feeder: bytes, offer: Offer, addresses: object) -> None:
         keys = [member.key for member in offer.members]

@@ -30,6 +30,7 @@ class GameSummary(Shape, frozen=True):
     round: int = 0
     has_begun: bool = True
     is_confirmed: bool = False
+    is_endorsed: bool = False  # by its winner's countersignature, or in a draw by anyone's
     culprit: int | None = None  # the seat whose cheating stopped it
 
 
@@ -40,6 +41,7 @@ def terms_id(terms: Terms) -> bytes:
 def summarize(found: Audit) -> GameSummary:
     opening, table = found.opening, found.ledger.table
     result = table.result if found.is_finished else None
+    signers, winner = found.countersigners, result.winner if result else None
     return GameSummary(
         opening.game_id,
         tuple(
@@ -48,12 +50,13 @@ def summarize(found: Audit) -> GameSummary:
         ),
         opening.terms.rules.name,
         is_finished=result is not None,
-        winner=result.winner if result else None,
+        winner=winner,
         points=table.points if result else 0,
         end=found.ledger.position.parent,
         terms=terms_id(opening.terms),
         round=opening.terms.round,
         has_begun=found.ledger.head.height > 0,
         is_confirmed=found.is_confirmed,
+        is_endorsed=bool(signers) if winner is None else table.seats[winner].peer in signers,
         culprit=table.own_seat(found.fatal.culprit) if found.fatal else None,
     )

@@ -57,6 +57,13 @@ class Books:
         finish = self.bulletin.finish
         return finish is not None and not any(map(self.lacks, finish.records))
 
+    @property
+    def knows_better(self) -> bool:
+        """Whether it holds a record that the organiser has passed over."""
+        finish, rulings = self.bulletin.finish, self.bulletin.rulings
+        counted = finish.records if finish else ()
+        return any(claim.fixture in rulings or not claim.is_met_by(counted) for claim in self.paths)
+
     def lacks(self, claim: RecordClaim) -> bool:
         if claim in self.paths or not (seating := self.bulletin.seating(claim.fixture)):
             return False
@@ -96,7 +103,7 @@ class Books:
             except SpiteError:
                 return False
             if (proven := proven_by(game, self.bulletin)) and self.lacks(proven):
-                home.write_whole(path := disk.record_path(self.folder, proven, game.end), data)
+                home.write_whole(path := disk.record_path(self.folder, proven), data)
                 self._hold(game, path)
             return proven is not None
 

@@ -100,8 +100,7 @@ class Contacts:
             has_passed = bulletin.finish or fixture.round < len(bulletin.rounds)
             if results[fixture].is_ruling if fixture in results else has_passed:
                 numbers.update(bulletin.seating(fixture))
-        me = bulletin.number_of(self._mesh.identity.key)
-        return set() if me is None else numbers - {me}
+        return {n for n in numbers if bulletin.entrants[n].key != self._mesh.identity.key}
 
     def unreached(self) -> set[int]:
         return {n for n in self.doubted() if self._bulletin.entrants[n].key not in self._reached}
@@ -115,7 +114,7 @@ class Contacts:
     def _wanted(self) -> set[bytes]:
         bulletin = self._bulletin
         me, ring = bulletin.number_of(self._mesh.identity.key), bulletin.active
-        numbers = self.doubted()
+        numbers = set() if me is None else self.doubted()
         if me is not None and ring:
             at = sum(number < me for number in ring)
             numbers |= {ring[at - 1], ring[(at + (me in ring)) % len(ring)]} - {me}

@@ -101,7 +101,8 @@ class Entrant:
                 waits_for = self._visit.waits_for if self._visit else self._left_waiting_for()
                 against = [n for n, each in enumerate(bulletin.entrants) if each.key in waits_for]
                 round_ = self._visit.fixture.round if self._visit else len(bulletin.rounds)
-                contacts.tell_organiser(Complaint(round_, tuple(against)))
+                is_out = self._own_table() in self._done_with and not waits_for
+                contacts.tell_organiser(Complaint(round_, tuple(against), is_out))
             fresh, self._rulings_told = bulletin.ruled[self._rulings_told :], len(bulletin.ruled)
             life.report(*(Notice(reports.ruling_in_words(self._books, each)) for each in fresh))
             await asyncio.sleep(_LOOK_EVERY)
@@ -210,12 +211,14 @@ class Entrant:
             return
         if bulletin.finish:
             await self._within(WAIT_FOR_RECORDS, lambda: books.is_complete)
-            if contacts.doubted():
+            if books.knows_better and self.number is not None:  # others may be searching for it
+                await asyncio.sleep(WAIT_FOR_THE_DOUBTED + LAST_WORDS)
+            elif contacts.doubted() and self.number is not None:
                 await self._within(WAIT_FOR_THE_DOUBTED, lambda: not contacts.unreached())
                 await asyncio.sleep(LAST_WORDS)
             await self._within(WAIT_FOR_RECORDS, lambda: not contacts.exchange.has_more_to_fetch)
             await self._within(LAST_WORDS, lambda: contacts.has_handed_in_all)
-            if unreached := contacts.unreached():
+            if (unreached := contacts.unreached()) and not self.is_organisers:
                 names = listed([bulletin.entrants[number].name for number in sorted(unreached)])
                 words = f"{names} could not be asked for a record that would override a ruling."
                 self._life.report(Notice(words))

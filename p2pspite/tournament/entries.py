@@ -38,13 +38,17 @@ class RecordClaim(NamedTuple):
     """Names a table's record by what it shows. Two records that show the same are as good."""
 
     fixture: Fixture
-    weight: Annotated[int, Meta(ge=0, le=2)]  # a proof of a cheat, a result, or a confirmed one
+    weight: Annotated[int, Meta(ge=0, le=4 * MAX_SEATS)]  # only a table's heaviest records count
     winner: Number | None
     points: Annotated[int, Meta(ge=0, le=2**31)]
 
     def is_met_by(self, others: Iterable["RecordClaim"]) -> bool:
-        """A loser can always sign an earlier defeat, so the most points are the true ones."""
-        return any(other[:3] == self[:3] and other.points >= self.points for other in others)
+        """Whether holding those leaves no use for this one."""
+        return any(
+            other.weight > self.weight or (other[:3] == self[:3] and other.points >= self.points)
+            for other in others
+            if other.fixture == self.fixture
+        )
 
 
 RecordClaims = Annotated[tuple[RecordClaim, ...], Meta(max_length=MAX_CLAIMS)]

@@ -15,6 +15,7 @@ from p2pspite.net.mesh import Mesh
 from p2pspite.net.transport import Transport
 from p2pspite.storage.lan_record import part_of
 from p2pspite.tournament.books import Books
+from p2pspite.tournament.bulletin import MAX_LOG_BYTES
 from p2pspite.tournament.entries import MAX_CLAIMS, RecordClaim, SignedEntry
 from p2pspite.tournament.tournament_messages import (
     ENTRIES_A_MESSAGE,
@@ -130,7 +131,9 @@ class Exchange:
         missing = bulletin.log[bulletin.hashes.index(theirs.head) + 1 if is_behind else 0 :]
         if theirs.has_evidence or self._books.fault:
             return
-        if bulletin.evidence:
+        if self.mesh.unsent_to(key) > MAX_LOG_BYTES:  # it asks, and does not read
+            self.mesh.drop(key)
+        elif bulletin.evidence:
             self._send_entries(key, [*missing, bulletin.evidence])
         elif is_behind or theirs.length <= len(bulletin.log):
             self._send_entries(key, missing)
@@ -194,12 +197,15 @@ class Exchange:
             # A peer is drawn first, so that naming many records gains none more turns.
             key = secrets.choice(sorted({key for key, _ in offers}))
             claim = secrets.choice([claim for holder, claim in offers if holder == key])
+            started = clock.now()
             try:
                 await self._books.add_record(await self._fetch(key, claim), claim)
             finally:
                 self._asked = None
-            if self._books.lacks(claim):
-                self._shunned_until[key] = clock.now() + SHUNNED_FOR * (key in self.mesh.linked)
+            wasted = clock.now() - started
+            if self._books.lacks(claim):  # a crash is soon forgiven
+                rest = SHUNNED_FOR if key in self.mesh.linked else 0.0
+                self._shunned_until[key] = clock.now() + max(rest, 4 * wasted)
             self.on_change(key)
 
     async def _fetch(self, key: bytes, claim: RecordClaim) -> bytes:

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
 from p2pspite.common.tasks import Stirring, first_of
@@ -63,6 +64,7 @@ class Organiser:
         self._referee = Referee(books)
         self._told: dict[bytes, Whereabouts] = {}
         self._have_the_end: set[bytes] = set()
+        self._over_since: float | None = None
         self._starts_now = False
         self._stirring = Stirring()
         books.listeners.append(self._stirring.stir)
@@ -70,6 +72,16 @@ class Organiser:
     @property
     def port(self) -> int:
         return self._mesh.port
+
+    @property
+    def has_handed_out_the_end(self) -> bool:
+        """Or has given up on those who are away."""
+        if self._over_since is None or self._books.fault:
+            return False
+        keys = {self._bulletin.entrants[number].key for number in self._bulletin.active}
+        return (
+            keys <= self._have_the_end or clock.now() - self._over_since > WAIT_FOR_THE_ABSENT - 1
+        )
 
     def addresses(self) -> list[Address]:
         return [(host, self.port) for host in self.transport.hosts]
@@ -206,6 +218,8 @@ class Organiser:
             self._tell_whereabouts()
             if not self._bulletin.is_over:
                 await self._take_next_step()
+            if self._bulletin.is_over:
+                self._over_since = self._over_since or clock.now()
             await asyncio.sleep(0.05)
             await self._stirring.wait(0.5)
 

@@ -39,7 +39,9 @@ def proven_by(game: GameSummary, bulletin: Bulletin) -> RecordClaim | None:
         return None
     if game.is_finished:
         winner = None if game.winner is None else numbers[game.winner]
-        return RecordClaim(fixture, 1 + game.is_confirmed, winner, game.points)
+        # Losers can sign a game without the winner, and a loser alone can sign an earlier defeat.
+        weight = 1 + 4 * (len(players) - 2) + 2 * game.is_confirmed + game.is_endorsed
+        return RecordClaim(fixture, weight, winner, game.points)
     if game.culprit is not None and len(numbers) == 2 and all(s.has_signed for s in game.seats):
         return RecordClaim(fixture, 0, numbers[1 - game.culprit], points_unplayed(bulletin))
     return None

@@ -59,7 +59,8 @@ class Referee:
         if len(rest) == 1 and self.has_lasted((table, "idle"), self.patience):
             return [Ruling(table, rest.pop(), f"{self._names(idle)} did not move")]
         # A majority that plays on, as after a vote, is not stalled.
-        is_stalled = blamed and 2 * sum(map(bool, blames.values())) >= len(expected)
+        playing = [n for n, c in said.items() if not (c and c.round == table.round and c.is_out)]
+        is_stalled = blamed and 2 * sum(bool(blames.get(n)) for n in playing) >= len(playing)
         is_overlong = self.has_lasted((table, "open"), LONGEST_GAME)
         if is_overlong or (
             is_stalled and self.has_lasted((table, "stalled"), DISPUTE_PATIENCES * self.patience)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
-from p2pspite.common.shapes import Shape, shaped
+from p2pspite.common.shapes import Shape, encode, shaped
+from p2pspite.crypto.group import digest
 from p2pspite.protocol.frames import Damaged, frame, header, read_frames
 from p2pspite.storage import home
 from p2pspite.storage.lan_record import SUFFIX
@@ -36,9 +37,9 @@ def folder_for(bulletin: Bulletin) -> Path:
     return home.folder("tournaments") / f"{slug}-{bulletin.id.hex()[:16]}"
 
 
-def record_path(folder: Path, claim: RecordClaim, end: bytes) -> Path:
-    (round_, table), kind = claim.fixture, ("-cheat", "-unconfirmed", "")[claim.weight]
-    return folder / f"round-{round_}-table-{table + 1}-{end.hex()[:16]}{kind}{SUFFIX}"
+def record_path(folder: Path, claim: RecordClaim) -> Path:
+    (round_, table), mark = claim.fixture, digest("claim", encode(claim)).hex()[:12]
+    return folder / f"round-{round_}-table-{table + 1}-{mark}{SUFFIX}"
 
 
 def records_in(folder: Path) -> list[Path]:

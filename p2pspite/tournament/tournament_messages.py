@@ -49,6 +49,7 @@ class Complaint(Shape, frozen=True, tag="complaint"):
 
     round: _Count
     against: Annotated[tuple[Number, ...], Meta(max_length=MAX_SEATS)]
+    is_out: bool  # of that table's game
 
 
 class Whereabouts(Shape, frozen=True, tag="whereabouts"):

@@ -83,7 +83,7 @@ class TournamentSession(LanSession):
                 await first_of(organiser.run(), take_part(), *bots)
             finally:
                 await organiser.close()
-                if books.bulletin.is_over and not books.fault:
+                if organiser.has_handed_out_the_end or books.bulletin.offence:
                     forget_setup(books.bulletin)
 
     async def attend(self, life: Lifecycle, target: str | FoundTable | None, plays: bool) -> None:

@@ -65,11 +65,11 @@ def test_a_whole_game_by_typing_then_a_rematch_and_its_replay(home, short_rules)
         while play_by_typing(terminal):
             pass
         terminal.wait_for("the whole stack is played")
-        score = terminal.match(r"Score: Ann (\d), greedy (\d)")
+        score = terminal.match(r"Score: (\w+) 1, \w+ 0")
         assert b"\x07" in terminal.output
         terminal.wait_for("Enter plays again")
         record = recorded(home)
-        assert score[record.game().result.winner + 1] == "1"
+        assert score[1] == record.names[record.game().result.winner]
         terminal.press(ENTER)
         terminal.wait_for("Your turn")
         assert "1 win" in terminal.text
@@ -217,7 +217,7 @@ from p2pspite.session.table_state import Stage
 from p2pspite.session.table_state import TableState
 
 class Failing(Session):
-    choose = autoplay = leave = rematch = close = None
+    choose = autoplay = leave = rematch = new_match = close = None
     held = asyncio.Event()
     def _derive(self):
         return TableState(Stage.FINDING, load_rules(), delay="Connecting...")

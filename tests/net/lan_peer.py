@@ -20,7 +20,7 @@ from p2pspite.net.handshake import Admission
 from p2pspite.net.link import LinkError, Role
 from p2pspite.net.listener import Door, Listener
 from p2pspite.net.mdns import PORT, SERVICE
-from p2pspite.net.table_info import TableInfo
+from p2pspite.net.table_info import Listed, TableInfo
 from p2pspite.net.tcp import TcpTransport
 from p2pspite.system import event_loop
 
@@ -122,7 +122,7 @@ class Commands:
 
     async def find(self, name, wait=60):
         """The tables, or the advice."""
-        await (transport := TcpTransport(None)).browse(True)
+        await (transport := TcpTransport(None)).browse(True, (Listed.OPEN,))
         try:
             return [asdict(table) for table in await open_tables(name, transport, wait)]
         except SpiteError as error:

@@ -45,7 +45,14 @@ def test_open_tables_are_listed_and_pass_the_doctor(make_lan, start):
     doctor = start(lan, 1, "doctor", address)
 
     (table,) = json.loads(as_json()[1])
-    expected = {"table": "Den", "address": address, "seats": 4, "taken": 1, "rules": "boxed"}
+    expected = {
+        "table": "Den",
+        "address": address,
+        "seats": 4,
+        "taken": 1,
+        "playing": False,
+        "rules": "boxed",
+    }
     assert table == expected | {"locked": True, "fingerprint": table["fingerprint"]}
     assert f"Den 1 of 4 boxed {address} {table['fingerprint']} needs a code" in as_text()[1]
     status, output = doctor()

@@ -161,6 +161,8 @@ async def test_a_record_counts_once_and_only_for_its_own_round_of_its_own_tourna
     cheaper = proven._replace(points=0)
     assert not books.lacks(cheaper) and books.lacks(proven._replace(points=2))
     assert results_of(books.bulletin, [cheaper, proven])[proven.fixture].points == proven.points
+    regretted = proven_by(structs.replace(game, is_endorsed=False, points=99), books.bulletin)
+    assert game.is_endorsed and not books.lacks(regretted)
     caught = structs.replace(game, is_finished=False, culprit=0)
     assert proven_by(caught, books.bulletin).weight == 0
     alone = (game.seats[0], game.seats[1]._replace(has_signed=False))
@@ -244,3 +246,20 @@ async def test_what_an_organiser_could_not_store_reaches_nobody(hall, monkeypatc
     assert "disk is full" in await refusal(organiser)
     await asyncio.sleep(2)
     assert {len(seat.session.books.bulletin.log) for seat in seats} == {stored}
+
+
+@playing
+async def test_losers_who_play_again_without_the_winner_change_nothing(hall):
+    seats = [
+        organise(hall, 3, 1, 3, **SCRIPT),
+        *(enter(hall, name, **SCRIPT) for name in NAMES[:2]),
+    ]
+    await one_result(*seats)
+    books = seats[0].session.books
+    ((real, path),) = books.paths.items()
+    game, bulletin = summarize(audit_file(path)), books.bulletin
+    without = structs.replace(game, seats=game.seats[1:], winner=0)
+    assert proven_by(without, bulletin) is None
+    bulletin.rounds[0].excused.add(bulletin.number_of(game.seats[0].key))
+    unconfirmed = proven_by(structs.replace(game, is_confirmed=False), bulletin)
+    assert proven_by(without, bulletin).is_met_by([unconfirmed]) and unconfirmed.is_met_by([real])
