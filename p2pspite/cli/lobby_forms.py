@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from p2pspite.bots.registry import Registry
+from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import MAX_TABLE_NAME, clean
 from p2pspite.console.screens.menu import Item, Menu, choose, numbered
 from p2pspite.console.start import ask
@@ -24,6 +25,7 @@ from p2pspite.tournament.organising import TournamentPlan, plan_for
 _Value = TypeVar("_Value")
 _CHANGE = "Or change it first"
 _CLOCKS = (0.0, 15.0, 30.0, 60.0)
+_PACES = (0.5, 1.0, 2.0, 3.0)
 _MOST_ROUNDS = 9
 
 
@@ -69,15 +71,21 @@ def tournament_to_host(
 ) -> tuple[TournamentPlan, TableOptions] | None:
     options, players, rounds, size = replace(options, table=f"{options.nickname}'s cup"), 6, None, 2
     chosen: str | None = ""
+    plays = True
     while True:
         size = min(size, options.rules.most_seats)
-        plan = plan_for(options, players, rounds, size)
+        options = replace(options, bots=options.bots[: players - plays])
+        plan = plan_for(options, players, rounds, size, plays=plays)
         fields = [
             *_naming(options),
-            ("p", f"Players, with you: {players}"),
+            ("p", f"Players in all: {players}"),
+            ("b", f"Of those, bots: {len(options.bots)}"),
+            ("y", f"You: {'play too' if plays else 'only organise'}"),
             ("o", f"Rounds: {plan.rounds}"),
             ("t", f"At each table: {size}"),
             ("r", f"Rules: {options.rules.name} ({summary(options.rules)})"),
+            ("f", "Rules from a file"),
+            ("a", f"Pace: {options.pace:g} s a move"),
             ("k", f"Clock: {f'{options.clock:g} s a decision' if options.clock else 'none'}"),
         ]
         match chosen := _ask("Organise a tournament", "Open it", fields, chosen or "", settings):
@@ -93,6 +101,17 @@ def tournament_to_host(
                 size = _after(size, range(2, options.rules.most_seats + 1))
             case "r":
                 options = replace(options, rules=_next_preset(options.rules))
+            case "f":
+                options = replace(options, rules=_rules_from_a_file(settings) or options.rules)
+            case "b":
+                bots = (len(options.bots) + 1) % (players - plays + 1)
+                options = replace(options, bots=[settings.level] * bots)
+            case "y":
+                plays = not plays
+            case "a":
+                options = replace(
+                    options, pace=next((p for p in _PACES if p > options.pace), _PACES[0])
+                )
             case "k":
                 options = replace(options, clock=_after(options.clock, _CLOCKS))
             case _:
@@ -103,7 +122,7 @@ def _ask(
     title: str, go: str, fields: Sequence[tuple[str, str]], start: str, settings: Settings
 ) -> str | None:
     items = [Item(go, "go", "g"), *(Item(label, key, key, _CHANGE) for key, label in fields)]
-    start = start if start in ("o", "t", "r", "k") else "go"  # those that go round at each Enter
+    start = "go" if start in ("", "n", "c", "p", "f") else start  # the rest go round at each Enter
     menu = Menu(title, lambda: items, start=start)
     return event_loop.run(choose(menu, settings))
 
@@ -130,8 +149,18 @@ def _players(settings: Settings) -> int | None:
     return None
 
 
+def _rules_from_a_file(settings: Settings) -> Rules | None:
+    note = "Type the path of a rule file. `p2pspite rules boxed --toml` prints one to start from."
+    while answer := ask("House rules", note, settings.plain):
+        try:
+            return load_rules(answer.strip("\"'"))
+        except SpiteError as error:
+            note = clean(str(error))
+    return None
+
+
 def _next_preset(rules: Rules) -> Rules:
-    return load_rules(_after(rules.name, PRESETS))
+    return load_rules(_after(rules.extends, PRESETS))
 
 
 def _after(value: _Value, values: Sequence[_Value]) -> _Value:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from p2pspite.common.errors import UsageError
-from p2pspite.common.text import MAX_NAME, clean, count, folded
+from p2pspite.common.text import MAX_NAME, clean, count, folded, listed
 from p2pspite.review.history import History, PlayerRecord
 from p2pspite.review.ratings import Who
 from p2pspite.storage.record_index import RecordIndex
@@ -47,12 +47,14 @@ async def page(progress: Callable[[str], None]) -> list[str]:
 
 
 def _named(history: History, name: str) -> Who:
-    """Of several with one name, the one who has played most."""
     wanted = folded(name, MAX_NAME)
     found = [p for p in history.players if wanted in (folded(p.name, MAX_NAME), p.fingerprint)]
     if not found:
         raise UsageError(f"Nobody called `{clean(name, MAX_NAME)}` is in your records.")
-    return max(found, key=lambda player: player.games).who
+    if len(found := [player for player in found if not player.is_bot] or found) > 1:
+        keys = listed([str(player.fingerprint) for player in found], "or")
+        raise UsageError(f"Several are called that. Give a key: {keys}.")
+    return found[0].who
 
 
 def _as_json(history: History, who: Who) -> dict[str, object]:

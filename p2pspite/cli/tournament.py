@@ -124,7 +124,9 @@ def _is_folder(text: str) -> bool:
 
     try:
         is_a_path = Path(text).is_absolute() or (Path(text).name != text and Path(text).exists())
-        return is_a_path or (Path(text) / LOG_NAME).exists()
+        return (
+            is_a_path or text.startswith(("./", "../", ".\\")) or (Path(text) / LOG_NAME).exists()
+        )
     except (OSError, ValueError):
         return False
 

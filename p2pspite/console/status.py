@@ -29,6 +29,8 @@ def status(controller: Controller) -> TextLine:
         words = controller.narrator.ending(state.ending)
         if state.ending.reason is Reason.REMOVED:
             words += "" if state.tournament else " Type `wait` to queue for the next game."
+        if state.place_in_queue:
+            words += f" {_place_in_words(state.place_in_queue)}"
         if state.champion:
             words += f" {state.champion} wins the match!"
         return TextLine(words, "turn" if won else "warning")
@@ -64,6 +66,8 @@ def waiting_line(state: TableState) -> TextLine | None:
 def _in_lobby(state: TableState) -> str:
     if state.deals_soon:
         return "Dealing in a few seconds, so that every guest can see the last change."
+    if state.tournament and not state.waiting_for:
+        return "Dealing."
     if state.capacity and state.capacity == len(state.seats):
         return "Dealing in a few seconds. If the table does not suit you, `leave` now."
     names = listed(list(state.waiting_for))
@@ -89,20 +93,28 @@ def _as_watcher(controller: Controller) -> str:
     elif state.is_out_of_sight:
         doing = "Waiting for the next game."
     else:
-        doing = "The cards are not dealt yet."
+        doing = "Waiting for the cards."
     if place is None:
         return f"Watching. {doing}"
-    where = "next" if place == 1 else f"number {place}" if place else "going"
-    return f"{doing} You are {where} in line for a seat."
+    return f"{doing} {_place_in_words(place)}" if place else doing
+
+
+def _place_in_words(place: int) -> str:
+    return f"You are {'next' if place == 1 else f'number {place}'} in line for a seat."
+
+
+def verdict(tournament: TournamentState) -> str:
+    winners, rows = list(tournament.winners), tournament.standings
+    is_close = len(rows) > len(winners) and rows[len(winners)].points == rows[0].points
+    how = ", on wins and then on opponents' points" * is_close
+    return f"{listed(winners)} {'wins' if len(winners) == 1 else 'share'} the tournament{how}!"
 
 
 def tournament_status(tournament: TournamentState) -> TextLine:
     if tournament.warning and not tournament.winners:
         return TextLine(tournament.warning, "warning")
     if tournament.winners:
-        verb = "wins" if len(tournament.winners) == 1 else "share"
-        words = f"{listed(list(tournament.winners))} {verb} the tournament! {tournament.warning}"
-        return TextLine(words.rstrip(), "turn")
+        return TextLine(f"{verdict(tournament)} {tournament.warning}".rstrip(), "turn")
     if not tournament.round:
         missing = count(max(tournament.wanted - len(tournament.standings), 1), "more player")
         return TextLine(f"Waiting for {missing}: then the first round starts by itself.")
@@ -140,6 +152,8 @@ def _awaiting(state: TableState) -> str:
     elif view and view.active == view.seat and not view.legal:
         waiting += " Your move waits too."
     if too_few_to_vote(state, len(state.awaited)):
+        if state.tournament:
+            return f"{waiting} If they stay away, the organiser rules on the game: just wait."
         why = "Too few are here to vote" if state.allows_votes else "This table has no votes"
         return f"{waiting} {why}: wait, `quit` for now, or `leave`."
     voters = [seat for seat, _ in state.votes]

@@ -9,7 +9,7 @@ def table_listing(table: FoundTable) -> str:
     who = {
         Listed.OPEN: f"{info.taken} of {info.seats} seats",
         Listed.PLAYING: f"{info.taken} playing",
-        Listed.TOURNAMENT: f"{info.taken} of {info.seats} entered",
+        Listed.TOURNAMENT: f"{info.taken} entered",
     }
     notes = [who[info.kind], info.rules, *["needs a code"] * info.locked]
     return f"{info.table}  ({', '.join(notes)}, at {host})"

@@ -5,7 +5,8 @@ copy, so that it outlasts the keeper.
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec import structs
 
@@ -21,6 +22,7 @@ from p2pspite.lan.rota import MAX_QUEUE, Rota, Waiter
 from p2pspite.net.allowance import Allowance
 from p2pspite.net.mesh import Mesh
 from p2pspite.session.news import Notice, Report
+from p2pspite.session.table_state import Stage
 
 PLACE_KEPT_FOR = 5.0  # time for a waiter to move from one player to another
 
@@ -32,11 +34,13 @@ class Audience:
     def __init__(self, mesh: Mesh) -> None:
         self.gallery = Gallery(self.look_again)
         self.rota = Rota()
+        self.barred: Collection[bytes] = ()  # whom this player, as host, has removed
         self._mesh = mesh
         self._onlookers: tuple[Onlooker, ...] = ()
         self._heard: dict[bytes, Crowd] = {}
         self._told: dict[bytes, Crowd] = {}
         self._waited_at: dict[bytes, float] = {}
+        self._announced = deque[Onlooker](maxlen=2 * MAX_NAMED)
         self._notices = Allowance(1 / 10, 8)
         self._changed = Stirring()
 
@@ -63,26 +67,32 @@ class Audience:
 
     async def run(self, activity: Callable[[], Activity], report: Report) -> None:
         while True:
-            await self._changed.wait(1.0 if self.rota.queue else None)
-            before = self.crowd
+            await self._changed.wait(1.0 if self.rota.queue or self._onlookers else None)
             self._update(activity())
             activity().crowd_changed()
-            report(*self._arrivals(before))
+            report(*self._arrivals())
             await asyncio.sleep(_REST)
 
     def _update(self, activity: Activity) -> None:
         mesh, keeper, own = self._mesh, activity.keeper, self.gallery.onlookers
         members = [member.key for member in activity.members]
         reported = (o for key in members for o in self._heard.get(key, NOBODY).onlookers)
-        everyone = {each.key: each for each in (*own, *reported) if each.key not in members}
+        seated = [key for key in members if key in mesh.linked or key == mesh.identity.key]
+        everyone = {each.key: each for each in (*own, *reported) if each.key not in seated}
         self._onlookers = tuple(everyone.values())[:MAX_NAMED]
-        if keeper == mesh.identity.key:
-            waiting = [Waiter(o.key, o.name) for o in everyone.values() if o.is_waiting]
-            self.rota = structs.replace(self.rota, queue=self._queue(waiting, members))
-        elif keeper in self._heard:
+        copies = [self._heard[key].rota for key in members if key in self._heard]
+        if keeper in self._heard and (self._heard[keeper].rota.seated or not self.rota.seated):
             self.rota, self._waited_at = self._heard[keeper].rota, {}
+        else:
+            if not self.rota.seated and activity.stage is not Stage.LOBBY:
+                # After `resume`, the others know better.
+                self.rota = next((rota for rota in copies if rota.seated), self.rota)
+            waiting = [Waiter(o.key, o.name) for o in everyone.values() if o.is_waiting]
+            self.rota = structs.replace(
+                self.rota, queue=self._queue(waiting, [*seated, *self.barred])
+            )
         mine = Crowd(own, self.rota)
-        for key in mesh.linked & set(members):
+        for key in mesh.linked:  # with those who are still at the last game's result
             if mesh.version_of(key) > OLDEST and self._told.get(key, NOBODY) != mine:
                 self._told[key] = mine
                 mesh.send(key, mine)
@@ -92,17 +102,19 @@ class Audience:
         elif host:
             self.gallery.tell(Moved(host, mesh.book.get(host, [])))
 
-    def _queue(self, waiting: Sequence[Waiter], seated: Sequence[bytes]) -> tuple[Waiter, ...]:
+    def _queue(self, waiting: Sequence[Waiter], out: Sequence[bytes]) -> tuple[Waiter, ...]:
         now, names = clock.now(), dict([*self.rota.queue, *waiting])
-        seen = {key: self._waited_at.get(key, now) for key in names if key not in seated}
-        seen |= {waiter.key: now for waiter in waiting}
+        seen = {key: self._waited_at.get(key, now) for key in names if key not in out}
+        seen |= {waiter.key: now for waiter in waiting if waiter.key not in out}
         self._waited_at = {key: at for key, at in seen.items() if now - at < PLACE_KEPT_FOR}
         return tuple(Waiter(key, names[key]) for key in self._waited_at)[:MAX_QUEUE]
 
-    def _arrivals(self, before: Crowd) -> list[Notice]:
-        known = {each.key for each in before.onlookers} | {w.key for w in before.rota.queue}
+    def _arrivals(self) -> list[Notice]:
+        """Each once, though a watcher may move from one player to another."""
+        fresh = [each for each in self._onlookers if each not in self._announced]
+        self._announced += fresh
         return [
             Notice(f"{name} is waiting for a seat." if is_waiting else f"{name} is watching.")
-            for key, name, is_waiting in self._onlookers
-            if key not in known and self._notices.take()
+            for _, name, is_waiting in fresh
+            if self._notices.take()
         ]

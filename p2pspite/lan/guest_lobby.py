@@ -41,6 +41,7 @@ from p2pspite.session.news import Notice, Report
 from p2pspite.session.table_state import Stage
 
 HOST_GONE_AFTER = 20.0
+REMOVED = "The host removed you from the table. You cannot join it again."
 TWIN = (
     "A player with your identity is at that table already. If this data folder is a copy of "
     "theirs, delete its `identities` folder to get an identity of your own."

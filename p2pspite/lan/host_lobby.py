@@ -19,7 +19,7 @@ from p2pspite.lan.activity import Activity, HostCommand
 from p2pspite.lan.chat import chat_allowance
 from p2pspite.lan.facts import LobbyFacts
 from p2pspite.lan.gallery_messages import Called
-from p2pspite.lan.guest_lobby import TWIN
+from p2pspite.lan.guest_lobby import REMOVED, TWIN
 from p2pspite.lan.host_terms import changed
 from p2pspite.lan.kept_seats import SILENT_FOR, KeptSeats
 from p2pspite.lan.lobby_messages import (
@@ -60,7 +60,6 @@ MAX_WELCOME = 32  # how many who have sat down can come back without the code
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
 _FULL = "The table is full. To wait for a seat, run `p2pspite join --wait`."
 _CROWDED = "Too many have connected to the table without sitting down. Join again."
-_REMOVED = "The host removed you from the table. You cannot join it again."
 
 
 class GivesWay(Exception):
@@ -91,7 +90,7 @@ class HostLobby(Activity):
         self._mesh = mesh = network.mesh
         self._audience = network.audience
         self._options = options
-        self._removed = removed
+        self._removed = self._audience.barred = removed
         self._report = report
         self._terms = terms
         self._key = mesh.identity.key
@@ -159,7 +158,7 @@ class HostLobby(Activity):
 
     def admit(self, key: bytes) -> Admission:
         if key in self._removed or key == self._key:
-            raise Refused(_REMOVED if key in self._removed else TWIN)
+            raise Refused(REMOVED if key in self._removed else TWIN)
         if key in self._welcome:
             return Admission.MEMBER
         if not self._has_room_for(key):
@@ -168,12 +167,15 @@ class HostLobby(Activity):
 
     def admit_watcher(self, key: bytes) -> Admission:
         if key in self._removed:
-            raise Refused(_REMOVED)
+            raise Refused(REMOVED)
         return Admission.GUEST
 
     def crowd_changed(self) -> None:
-        if self._audience.rota.queue:
-            self._call_waiters()
+        near = {*self._mesh.linked, *(waiter.key for waiter in self._audience.rota.queue)}
+        for gone in [key for key in self._awaited if key not in near]:
+            self._kept.free(gone)
+            self._changed.set()
+        self._call_waiters()
 
     def link_changed(self, key: bytes, up: bool) -> None:
         """Either way the seat is freed: a guest asks again on each new link."""
@@ -233,7 +235,7 @@ class HostLobby(Activity):
             self._removed.add(key)
             self._kept.free(key)
             self._unseat(key)
-            self._send_away(key, _REMOVED)
+            self._send_away(key, REMOVED)
 
     def configure(self, changes: Changes) -> None:
         terms, rota = changed(self._terms, changes), self._audience.rota
@@ -297,7 +299,7 @@ class HostLobby(Activity):
         for key, name in self._audience.rota.queue:
             spare = len(self._members[0].bots) if self._last_game else 0
             has_room = self._taken + len(self._awaited) - spare < self._room
-            is_barred = key in self._removed or key in self._kept.lapsed
+            is_barred = key in self._removed or self._kept.has_just_lapsed(key)
             if has_room and not (is_barred or self._dealing or key in self._names):
                 self._kept.keep(key, name)
                 self._make_room()
@@ -331,7 +333,7 @@ class HostLobby(Activity):
 
     def _seat(self, member: Member) -> None:
         if member.key in self._removed:
-            self._send_away(member.key, _REMOVED)
+            self._send_away(member.key, REMOVED)
             return
         if not self._has_room_for(member.key):
             self._turn_away(member.key)

@@ -10,7 +10,7 @@ SILENT_FOR = 10.0  # a player who is still at the last game says so twice a seco
 class KeptSeats:
     def __init__(self) -> None:
         self.names: dict[bytes, str] = {}  # of those who have since sat down, too
-        self.lapsed: set[bytes] = set()
+        self._lapsed_at: dict[bytes, float] = {}
         self._heard_at: dict[bytes, float] = {}
 
     def keep(self, key: bytes, name: str) -> None:
@@ -20,11 +20,18 @@ class KeptSeats:
         if key in self.names:
             self._heard_at[key] = clock.now()
 
+    def has_just_lapsed(self, key: bytes) -> bool:
+        """Then the deal has time to go ahead without them."""
+        return key in self._lapsed_at and clock.now() - self._lapsed_at[key] < SILENT_FOR
+
     def free(self, key: bytes) -> str:
         self._heard_at.pop(key, None)
         return self.names.pop(key, "")
 
     def free_the_silent(self, awaited: Collection[bytes]) -> list[str]:
         silent = [key for key in awaited if clock.now() - self._heard_at[key] >= SILENT_FOR]
-        self.lapsed.update(silent)
+        self._lapsed_at = {
+            key: at for key, at in self._lapsed_at.items() if self.has_just_lapsed(key)
+        }
+        self._lapsed_at |= dict.fromkeys(silent, clock.now())
         return [self.free(key) for key in silent]

@@ -14,6 +14,7 @@ from p2pspite.common.packing import kind_of
 from p2pspite.common.shapes import decode
 from p2pspite.common.tasks import first_of
 from p2pspite.common.text import clean
+from p2pspite.common.versions import OLDEST
 from p2pspite.lan.activity import NO_REMATCH, Activity, HostCommand
 from p2pspite.lan.attendance import Attendance
 from p2pspite.lan.commentary import Commentary
@@ -23,7 +24,8 @@ from p2pspite.lan.driver import DiscardJournal, Driver, restore_node
 from p2pspite.lan.endings import EndingWatch, is_alone, time_to_linger
 from p2pspite.lan.facts import GameFacts
 from p2pspite.lan.feeding import feed, keep_feeding
-from p2pspite.lan.lobby_messages import GUEST_KINDS, HOST_KINDS, OFFER_KINDS, Out, Sit, Talk
+from p2pspite.lan.guest_lobby import REMOVED
+from p2pspite.lan.lobby_messages import GUEST_KINDS, HOST_KINDS, OFFER_KINDS, NoRoom, Out, Sit, Talk
 from p2pspite.lan.network import Network
 from p2pspite.lan.offering import send_start
 from p2pspite.lan.offers import Offer
@@ -131,7 +133,8 @@ class LanGame(Activity):
     def keeper(self) -> bytes | None:
         if self._is_rejoining or self.me not in self.rematch.players:
             return None
-        here = {*self.rematch.others_here(), self._mesh.identity.key}
+        away = {self._keys[peer] for peer in self._attendance.elsewhere()}
+        here = {*self.rematch.others_here(), self._mesh.identity.key} - away
         return self.next_host or next(key for key in self._keys if key in here)
 
     @property
@@ -195,13 +198,13 @@ class LanGame(Activity):
         if self.keeper != self._mesh.identity.key:
             return None
         terms, taken = self.opening.terms, len(self.opening.seats)
-        seats = max(taken, self._audience.rota.room(terms.rules))
+        seats = taken if terms.tournament else max(taken, self._audience.rota.room(terms.rules))
         locked = plain_code(self._options.code) is not None
         return TableInfo(terms.table, seats, taken, terms.rules.name, locked, kind=Listed.PLAYING)
 
     def admit_watcher(self, key: bytes) -> Admission:
         if key in self._company.removed:
-            raise Refused("The host removed you from the table.")
+            raise Refused(REMOVED)
         return Admission.GUEST
 
     def crowd_changed(self) -> None:
@@ -422,7 +425,7 @@ class LanGame(Activity):
             self._mesh.send(self._keys[peer], Out(why))
 
     def _send_away(self, key: bytes) -> None:
-        self._mesh.send(key, Out(_STARTED))
+        self._mesh.send(key, NoRoom() if self._mesh.version_of(key) > OLDEST else Out(_STARTED))
         self._mesh.drop(key)
 
     def _send(self, link: int, data: bytes) -> None:

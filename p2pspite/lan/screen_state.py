@@ -1,5 +1,6 @@
 """The one function that derives what a LAN table's front end shows."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -11,7 +12,7 @@ from p2pspite.lan.gallery_messages import Crowd
 from p2pspite.net.addresses import format_address, parse_ip
 from p2pspite.net.table_code import plain_code
 from p2pspite.protocol.opening import Member, Seat, Terms, seats_for
-from p2pspite.protocol.score import Score, champion
+from p2pspite.protocol.score import Score, ScoreLine, champion
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.rules import View
 from p2pspite.session.table_state import Presence, ScoreRow, SeatState, Stage, TableState
@@ -152,8 +153,13 @@ def _view(game: GameFacts, now: Snapshot) -> View | None:
 
 @lru_cache(2)
 def _rows(score: Score, own_key: bytes) -> tuple[ScoreRow, ...]:
+    uses = Counter(line.name for line in score)
+
+    def name(line: ScoreLine) -> str:
+        return f"{line.name} ({fingerprint(line.key)[:4]})" if uses[line.name] > 1 else line.name
+
     return tuple(
-        ScoreRow(line.name, line.points, line.games, line.wins, line.who == (own_key, ""))
+        ScoreRow(name(line), line.points, line.games, line.wins, line.who == (own_key, ""))
         for line in score
     )
 

@@ -141,7 +141,7 @@ class Visit:
                 return None
             try:
                 return await self._join(Joining(self._mesh.book.get(host, [])))
-            except (LinkError, SentAway, HostGone) as lost:
+            except (LinkError, Unseated, HostGone) as lost:
                 self._report(Notice(f"That seat is gone. {lost}"))
                 table, is_waiting = [host, *watching.players], True
 

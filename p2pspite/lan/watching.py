@@ -25,7 +25,7 @@ from p2pspite.lan.gallery_messages import (
     Moved,
     Showing,
 )
-from p2pspite.lan.guest_lobby import HOST_GONE_AFTER, SentAway, knock
+from p2pspite.lan.guest_lobby import HOST_GONE_AFTER, REMOVED, SentAway, knock
 from p2pspite.lan.lobby_messages import Lobby, Out
 from p2pspite.lan.network import Network
 from p2pspite.lan.offering import learn_addresses, read_offer
@@ -183,7 +183,7 @@ class Watching(Activity):
     async def _dial(self, key: bytes) -> Link | None:
         mesh, transport = self._mesh, self._transport
         if addresses := [*dict.fromkeys([*transport.addresses_of(key), *mesh.book.get(key, [])])]:
-            with suppress(SpiteError):
+            try:
                 return await dial(
                     mesh.identity,
                     addresses,
@@ -192,6 +192,9 @@ class Watching(Activity):
                     role=Role.WATCHER,
                     connect=lambda to, is_wanted, _: transport.connect(to, is_wanted, _DIAL_TIME),
                 )
+            except SpiteError as refusal:
+                if str(refusal) == REMOVED:
+                    raise SentAway(REMOVED) from None
         return None
 
     async def _follow(self, link: Link) -> None:
@@ -290,7 +293,8 @@ class Watching(Activity):
         self._meet(feeder, offer := read_offer(lobby), lobby.addresses)
         self.may_announce = lobby.may_announce
         # The last game's result stays on the screen until the next is dealt.
-        if await self._end_game() and not self._game:
+        if await self._end_game() and not (self._game and self._game.ending):
+            self._drop_game()
             self._offer, self._is_dealt = offer, False
 
     async def _end_game(self) -> bool:

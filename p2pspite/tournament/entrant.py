@@ -60,6 +60,11 @@ class Entrant:
     def is_in(self) -> bool:
         return self.number in self._bulletin.active
 
+    @property
+    def is_overruled(self) -> bool:
+        """Whether the game that it is in has had a ruling."""
+        return self._visit is not None and self._visit.fixture in self._bulletin.rulings
+
     async def run(self, network: Network) -> None:
         life, self.key = self._life, network.mesh.identity.key
         self.contacts = contacts = Contacts(network, self._books, life.options.code, self._hint)

@@ -40,8 +40,8 @@ def final_news(books: Books) -> list[News]:
 def ruling_in_words(books: Books, ruling: Ruling | Dropped) -> str:
     entrants = books.bulletin.entrants
     if isinstance(ruling, Dropped):
-        how = "out for good" if ruling.is_for_good else "away, and is out until they come back"
-        return f"Ruling: {entrants[ruling.entrant].name} is {how}."
+        how = "for good" if ruling.is_for_good else "for being away, and may enter again"
+        return f"Ruling: {entrants[ruling.entrant].name} was dropped {how}."
     (round_, table), result = ruling.fixture, books.results[ruling.fixture]
     winner = "nobody" if ruling.winner is None else entrants[ruling.winner].name
     void = "" if result.is_ruling else " A signed result overrides it."
@@ -85,14 +85,18 @@ def _rows(books: Books, me: int | None) -> tuple[ScoreRow, ...]:
     ruled = {result.winner for result in books.results.values() if result.is_ruling}
     for number, points, games, wins, _ in books.placings:
         entrant = bulletin.entrants[number]
-        notes = [_absence(entrant), "ruling" * (number in ruled), "bye" * (number in bulletin.byes)]
+        notes = [
+            _absence(entrant),
+            "ruled win" * (number in ruled),
+            "bye" * (number in bulletin.byes),
+        ]
         note = ", ".join(filter(None, [*notes, "bot" * entrant.is_bot]))
         rows.append(ScoreRow(entrant.name, points, games, wins, number == me, note))
     return tuple(rows)
 
 
 def _absence(entrant: EntrantLine) -> str:
-    return "" if entrant.is_in else "ruled out" if entrant.was_dropped else "left"
+    return "" if entrant.is_in else "dropped" if entrant.was_dropped else "left"
 
 
 def _table(books: Books, fixture: Fixture) -> RoundTable:

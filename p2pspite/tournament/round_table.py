@@ -98,7 +98,6 @@ class RoundTableVisit:
             self._game = game = visit.start_game(await self._sit_down())
         await game.run()
         self._has_ended = True
-        life.take_back_the_seat()
         if (ending := game.facts().ending) and ending.record:
             await self._hand_in(ending.record)
         if not (life.options.unattended or self.is_called_off):

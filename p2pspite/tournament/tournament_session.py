@@ -8,6 +8,7 @@ from functools import partial
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import first_of
 from p2pspite.crypto.identity import Identity
+from p2pspite.lan.activity import HostCommand
 from p2pspite.lan.lan_session import LanSession
 from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.lan.options import TableOptions
@@ -30,6 +31,7 @@ from p2pspite.tournament.tournament_folder import OrganiserSetup, forget_setup, 
 
 _Course = Callable[["TournamentSession", Lifecycle], Awaitable[None]]
 
+_OVERRULED = "The organiser has ruled on this game. It counts only if it ends this round."
 _NO_ORGANISER = "Lost the link to the organiser. Games go on, and the next round waits for it."
 
 
@@ -104,6 +106,8 @@ class TournamentSession(LanSession):
         seats = tuple(replace(seat, points=0) if seat.points else seat for seat in state.seats)
         tournament = self._tournament(self.books, self._entrant)
         state = replace(state, tournament=tournament, seats=seats, score=(), champion="")
+        if state.is_in_game and self._entrant.is_overruled:
+            return replace(state, delay=_OVERRULED)
         if state.stage is not Stage.STANDINGS:
             return state
         contacts = self._entrant.contacts
@@ -153,6 +157,9 @@ class TournamentSession(LanSession):
 
     def rename(self, nickname: str) -> None:
         raise SpiteError("In a tournament you keep the name that you entered with.")
+
+    def _as_host(self, command: HostCommand) -> None:
+        raise SpiteError("A tournament's rules, pace and bots are fixed when it is opened.")
 
     def _as_organiser(self) -> Organiser:
         if not self._organiser:

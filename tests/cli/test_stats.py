@@ -57,7 +57,9 @@ async def test_people_are_told_apart_by_key_and_a_game_counts_once(hall, capsys,
         ratings = [player["rating"] for player in found["players"]]
         assert ratings == sorted(ratings, reverse=True) and len(set(ratings)) > 1
         assert sum(met["wins"] for met in found["head_to_head"]) == wins
-        assert "You against people" in stats(capsys) and "bob against" in stats(capsys, "BOB")
+        assert "You against people" in stats(capsys) and main(["stats", "BOB"]) == 2
+        bob = found["head_to_head"][0]["fingerprint"]
+        assert bob in capsys.readouterr().err and "bob against" in stats(capsys, bob)
 
         monkeypatch.setattr(record_index, "audit_file", None)
         assert stats(capsys, "--json") == found

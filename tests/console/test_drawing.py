@@ -15,7 +15,7 @@ from p2pspite.rules.events import narrate
 from p2pspite.rules.rulefile import extend
 from p2pspite.session.local import LocalSession, new_game
 from p2pspite.session.news import Chat
-from p2pspite.session.table_state import Presence, SeatState
+from p2pspite.session.table_state import Presence, RoundTable, ScoreRow, SeatState, TournamentState
 from p2pspite.session.table_state import Stage as Phase
 from tests.console.staged import Stage, staged
 
@@ -136,3 +136,18 @@ def test_wrapping_loses_nothing_and_fits(text):
     rows = wrap(text, 11, "  ")
     assert max(map(cells, rows)) <= 11
     assert "".join("".join(rows).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize("size", [(79, 24), (120, 30), (200, 60)])
+@pytest.mark.parametrize("players", [3, 16, 17, 32])
+async def test_the_standings_show_every_player(players, size):
+    names = [f"名{number:02}{'x' * 16}" for number in range(players)]
+    rows = tuple(
+        ScoreRow(name, 1000 + n, 31, 30, note="ruling, bye") for n, name in enumerate(names)
+    )
+    tables = tuple(RoundTable(tuple(names[n : n + 2])) for n in range(0, players - 1, 2))
+    stage = Stage(LocalSession(new_game(extend({}), "Ann", ["greedy"], 0), load_bots(), 9))
+    stage.show(stage=Phase.STANDINGS, tournament=TournamentState("Cup", 2, 5, 3, rows, (), tables))
+    text = "\n".join(stage.lines(*size))
+    for number in range(players):
+        assert re.search(rf"\b{number + 1} 名{number:02}x+…? +{1000 + number} +30/31", text), text

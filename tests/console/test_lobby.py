@@ -187,4 +187,27 @@ def test_a_tournament_is_entered_from_the_lobby_and_ends_on_the_projector(
         ann.wait_for_line("the tournament!")
         winner = wall.match(r"(\w+) wins the tournament!")[1]
         organiser.wait_for(f"{winner} wins the tournament!")
-        wall.match(rf"1 {winner} +1  1/1")
+        wall.match(rf"1 {winner} +1 +1/1")
+
+
+def test_a_tournament_is_set_up_in_the_lobby_and_brought_back_from_it(home, short_rules):
+    with lobby(home) as ann:
+        ann.wait_for("Organise a tournament")
+        ann.press("o")
+        for key, question, answer in (("p", "How many", "3"), ("f", "House rules", short_rules)):
+            ann.wait_for("Open it")
+            ann.press(key)
+            ann.wait_for(question)
+            ann.type(str(answer))
+        ann.wait_for("Rules: short")
+        ann.press("b", "g")
+        ann.wait_for("2 of 3 entered")
+        ann.type("drop nobody")
+        ann.wait_for("Name Ann or planner")
+        ann.press(CTRL_C, CTRL_C)
+        assert ann.exit_status() == 0
+    with lobby(home) as ann:
+        ann.wait_for("Go on organising Ann's cup")
+        ann.press("g")
+        ann.wait_for("Your tournament goes on")
+        ann.wait_for("planner")

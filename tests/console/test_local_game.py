@@ -117,3 +117,27 @@ def test_a_bad_saved_game_says_what_to_do(home, change, advice):
     note.write_text(json.dumps(json.loads(note.read_text()) | change))
     with pytest.raises(SpiteError, match=f"{advice}.*play --new"):
         saved_game()
+
+
+async def test_a_match_against_bots_is_scored_in_points_and_ends(tmp_path):
+    rules = tmp_path / "match.toml"
+    rules.write_text("stack_size = 2\nmatch_to = 20\npoints = { win = 25, per_card = 5 }")
+    async with running(session(rules)) as stage:
+        stage.type("autoplay easy")
+        await stage.wait_for("wins the match!")
+        view = stage.session.state.view
+        points = 25 + 5 * sum(len(player.stack) for player in view.players)
+        assert [row.points for row in stage.session.state.score] == [points, 0]
+        stage.type("rematch")
+        assert "`new match` starts another" in stage.prose
+        stage.type("new match")
+        assert not stage.session.state.ending and not stage.session.state.score[0].points
+
+
+async def test_an_enter_after_an_answer_picks_nothing_up():
+    async with staged(RUN) as stage:
+        stage.type("quit")
+        stage.press("n", "enter")
+        assert not stage.controller.offer
+        stage.press("enter")
+        assert stage.controller.offer

@@ -38,8 +38,8 @@ def test_an_idle_player_is_warned_and_then_voted_off(tmp_path, monkeypatch):
         await idle.wait_for("The others voted to go on without you")
         told = " ".join(line.text for line in idle.controller.log.lines)
         assert "your hand has changed" not in told and "You leave" not in told
-        assert "your turn" not in idle.prose and f"{name} (voted off)" in idle.prose
+        assert ": your turn" not in idle.prose and f"{name} (voted off)" in idle.prose
         assert "rematch" not in idle.screen.completions("")
-        assert "`wait` for a seat" in idle.screen.keys()
+        assert idle.screen.completions("wa") == ["wait"]
 
     play(room=Room(tmp_path))

@@ -1,4 +1,4 @@
-"""A seeded evening in memory: people host, join, quit, crash, move and ask for rematches.
+"""A seeded evening in memory: people host, join, watch, wait, quit, crash, move and play again.
 
 Then all is calm, and each screen is held against what is really going on.
 """
@@ -38,6 +38,8 @@ class Person:
 
     state = property(lambda self: self.seat.state)
     is_running = property(lambda self: self.seat is not None and not self.seat.task.done())
+
+    has_a_port = property(lambda self: bool(self.machine.transports))
 
     @property
     def game(self):
@@ -119,6 +121,8 @@ class Evening:
             games = unfinished_games()
             ways = {
                 "look": 4,
+                "wait": 3,
+                "watch": 1,
                 "address": 2,
                 "host": 1,
                 "resume": 6 * bool(games),
@@ -133,6 +137,10 @@ class Evening:
                 person.start(hall.resume)
             elif way == "host":
                 person.start(hall.host, name, seats=rng.choice([None, 2, 3]))
+            elif way == "wait":
+                person.start(hall.look, name, waits=True)
+            elif way == "watch":
+                person.start(hall.watch, name)
             elif way == "address" and (ports := [p for p in others if p.machine.transports]):
                 theirs = rng.choice(ports).machine
                 person.start(hall.look, name, f"{theirs.address}:{theirs.transports[0].port}")
@@ -196,6 +204,13 @@ class Evening:
         return [(each.name, each.state.stage, len(each.seat.news)) for each in running]
 
     def _check_screen(self, person, state):
+        if state.stage is Stage.WATCHING and state.own_seat is None:
+            assert not state.delay, f"{person.name} is still looking for the table's players"
+            assert state.place_in_queue != 0, f"{person.name} has no place in line"
+            return
+        for name in state.queue:
+            waiter = self.people[name]
+            assert waiter.is_running and waiter.state.place_in_queue, f"{name} is not in line"
         assert state.ending or waiting_line(state), (
             f"{person.name} waits with no reason on the screen"
         )
@@ -213,6 +228,10 @@ class Evening:
     def _check_lobby(self, person, state):
         assert not (state.delay or state.deals_soon), f"{person.name}'s lobby is stuck"
         assert len(state.seats) != state.capacity, "a full table has not dealt"
+        most = state.most_seats or state.rules.most_seats
+        assert not state.queue or len(state.seats) + len(state.waiting_for) == most, (
+            "a seat is free"
+        )
         for name in person.seat.names:
             other = self.people[name]
             assert other.is_running and other.seat.names == person.seat.names, "two lobbies differ"
@@ -228,10 +247,10 @@ class Evening:
                 f"{person.name} sees {seat.name} as {seat.presence}"
             )
             assert (seat.presence is Presence.ELSEWHERE) == (
-                other.is_running and other.name not in here
+                other.is_running and other.name not in here and other.has_a_port
             ), f"{person.name} sees {seat.name} as {seat.presence}, who is or is not elsewhere"
             missing |= {seat.name} - here
-            if other.is_running:
+            if other.is_running and other.has_a_port:
                 assert not self._has_result(other, person.game), f"{other.name} has the record"
         named = {state.seats[seat].name for seat in state.awaited}
         # One who has left is waited for, if the last thing that they signed was lost on its way.

@@ -140,3 +140,23 @@ def test_journals_of_version_1_play_on_once_everyone_is_back(room, request, samp
     found = one_result(*(player for name, player in players.items() if name not in removed))
     assert [found.opening.name_of(peer) for peer in found.ledger.table.gone] == removed
     assert not found.cheats and found.is_confirmed
+
+
+@playing
+async def test_a_table_with_the_released_program_is_not_watched_and_has_no_new_terms(
+    room, released
+):
+    ann = room.host(seats=2, clock=30, rules=room.rules_with(match_to=3))
+    address = await ann.address()
+    room.start_guest("bob", address, program=released)
+    await ann.reach(Stage.PLAYING)
+    assert (ann.state.clock, ann.state.rules.match_to) == (0, 0)
+    with pytest.raises(SpiteError, match="lets nobody watch"):
+        await room.watch("wes", address).task
+    cy = await room.join(ann, "cy", waits=True)
+    await cy.until(lambda: cy.state.place_in_queue == 1)
+    await play_out(ann)
+    await ann.until(lambda: [row.games for row in ann.state.score] == [1, 1])
+    ann.session.rematch()
+    await cy.reach(Stage.LOBBY)
+    assert [row.games for row in cy.state.score] == [1, 1]

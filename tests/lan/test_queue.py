@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from p2pspite.session.table_state import Stage
-from tests.lan.room import play_out, playing
+from tests.lan.room import play_out, playing, refusal
 
 
 async def queue_up(hall, name, place, **chosen):
@@ -133,3 +133,31 @@ async def test_fewer_seats_send_the_last_to_arrive_to_the_queue(hall):
     ann.session.configure(seats=2)
     await bob.reach(Stage.PLAYING)
     await cy.until(lambda: cy.state.place_in_queue == 1 and cy.state.view)
+
+
+@playing
+async def test_a_host_who_resumes_still_knows_the_seats_and_the_line(hall):
+    ann, bob = await hall.apart("ann", "bob")
+    cy = await queue_up(hall, "cy", 1)
+    await hall.crash("ann", ann)
+    with hall.on("ann"):
+        ann = hall.resume()
+    await ann.reach(Stage.PLAYING)
+    await play_out(ann, bob)
+    assert len(await next_players([ann, bob, cy])) == 2 and cy.state.stage is Stage.PLAYING
+
+
+@playing
+async def test_a_player_who_is_removed_does_not_get_back_in_line(hall):
+    seats = await hall.apart("ann", "bob")
+    cy = await queue_up(hall, "cy", 1)
+    await play_out(*seats)
+    seats[0].session.configure(seats=3)
+    seats[1].session.rematch()
+    await seats[0].until(lambda: len(seats[0].names) == 3)
+    seats[0].session.remove(seats[0].names.index("cy"))
+    assert "removed you" in await refusal(cy)
+    with hall.on("cy"):
+        assert "removed you" in await refusal(await hall.join(seats[1], "cy", waits=True))
+    await asyncio.sleep(2)
+    assert not seats[0].state.queue and not seats[0].state.waiting_for

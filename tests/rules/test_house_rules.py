@@ -235,3 +235,17 @@ def test_a_file_with_a_hidden_ending_is_pointed_out(tmp_path, saved_as):
     (tmp_path / saved_as).write_text("stack_size = 4\n")
     with pytest.raises(BadRules, match=f"Did you mean .*{saved_as}`"):
         load_rules(tmp_path / "family")
+
+
+def test_points_are_read_in_either_form_of_table_and_checked(load):
+    for text in ("points = { WIN = 25, per_card = 5 }", "[points]\nwin = 25\nper_card = 5"):
+        assert load(text).points_for(3) == 40
+    assert load("points = { per_card = 2 }").points_for(3) == 7
+    for text, advice in [
+        ("points = 25", "must be a table"),
+        ("points = { wins = 2 }", "Did you mean `win`"),
+        ("points = { win = 0 }", "nobody could score"),
+        ("[points]\nwin = 2\nmatch_to = 9", "Move it above"),
+    ]:
+        with pytest.raises(BadRules, match=advice):
+            load(text)

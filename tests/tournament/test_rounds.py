@@ -79,7 +79,7 @@ async def test_one_who_vanishes_is_ruled_out_and_can_come_back_as_can_a_latecome
     (opponent,) = set(table) - {"ann"}
     await hall.crash("ann", seats[1])
     await in_round(seats[0], 2)
-    assert rulings(seats[2])[0] == "Ruling: ann is away, and is out until they come back."
+    assert rulings(seats[2])[0] == "Ruling: ann was dropped for being away, and may enter again."
     assert f"{opponent} wins (ann went out)" in rulings(seats[2])[1]
     seats[1] = enter(hall, "ann", **SCRIPT)
     players = await one_result(*seats, enter(hall, "late", **SCRIPT))

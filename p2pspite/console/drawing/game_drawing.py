@@ -167,7 +167,7 @@ def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
             x = canvas.put(x, y, label, "key") + 2
     elif screen.line:
         canvas.put(1, y, " · ".join(screen.completions(screen.line)), "faint")
-    elif _misses_a_link(state):
+    elif _misses_a_link(state) and not state.tournament:
         canvas.put(1, y, f"If they cannot find you, they type: {state.join_command}", "faint")
     elif state.progress:
         canvas.put(1, y, progress_bar(*state.progress), "changed")

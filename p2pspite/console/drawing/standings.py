@@ -2,6 +2,7 @@
 
 from p2pspite.common.text import listed
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, clip
+from p2pspite.console.status import verdict
 from p2pspite.session.table_state import RoundTable, ScoreRow, TournamentState
 
 _COLUMN = 39
@@ -32,6 +33,7 @@ def standings_in_words(tournament: TournamentState) -> list[str]:
         *rows,
         *tables,
         *tournament.rulings,
+        *([verdict(tournament)] if tournament.winners else []),
     ]
 
 
@@ -56,7 +58,7 @@ def draw_standings(canvas: Canvas, area: Area, tournament: TournamentState) -> i
     name_width = min(20, _NAME + width - _COLUMN)
     for column in range(columns):
         x = left + column * width
-        canvas.put(x, top, f"{'':<{name_width + 3}}Points  Won", "faint")
+        canvas.put(x, top, f"{'':<{name_width + 3}}Points   Won", "faint")
         for y, (place, row) in enumerate(rows[column * height :][:height], 1):
             spans = _row(place, row, name_width, tournament, has_tables=bool(tables))
             canvas.write(x, top + y * pitch, spans, width - 1)
@@ -81,8 +83,8 @@ def _row(
         (f"{place:>2} ", "faint"),
         (name, style),
         (f"{'':<{name_width - cells(name)}}{row.points:>6}", "strong"),
-        (f"{f'{row.wins}/{row.games}':>5} ", ""),
-        (", ".join(filter(None, [*playing, "you" * row.you, row.note])), "faint"),
+        (f"{f'{row.wins}/{row.games}':>6} ", ""),
+        (", ".join(filter(None, [*playing, row.note or "you" * row.you])), "faint"),
     ]
 
 

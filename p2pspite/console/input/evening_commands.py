@@ -1,17 +1,18 @@
 """The typed commands that are about who plays next: seats, the score, watching and tournaments."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.text import MAX_NAME, clean, count
+from p2pspite.common.text import MAX_NAME, clean, count, listed
 from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.drawing.standings import standings_in_words
 from p2pspite.console.input.command import Command
 from p2pspite.console.status import can_queue, company
-from p2pspite.protocol.timing import MAX_CLOCK
-from p2pspite.session.table_state import Stage, TableState
+from p2pspite.session.base import ORGANISER_ONLY
+from p2pspite.session.table_state import Stage, TableState, TournamentState
 from p2pspite.session.words import points_in_words
 from p2pspite.storage.settings import remember_nickname
 
@@ -32,8 +33,11 @@ def _whole_number(text: str, advice: str) -> int:
 
 
 def _clock(controller: Controller, text: str) -> None:
-    advice = f"Give seconds up to {MAX_CLOCK}, as in `clock 30`, or type `clock off`."
-    controller.session.configure(clock=0 if text.lower() == "off" else _whole_number(text, advice))
+    try:
+        seconds = 0.0 if text.lower() == "off" else round(float(text.replace(",", ".")), 3)
+    except ValueError:
+        raise SpiteError("Give seconds, as in `clock 30`, or type `clock off`.") from None
+    controller.session.configure(clock=seconds)
 
 
 def _seats(controller: Controller, text: str) -> None:
@@ -130,12 +134,28 @@ def _watch(controller: Controller, text: str) -> None:
     controller.session.watch(_whole_number(text, "Give a table's number, as in `watch 2`.") - 1)
 
 
+def _organised(controller: Controller) -> TournamentState:
+    if not ((tournament := controller.state.tournament) and tournament.is_organiser):
+        raise SpiteError(ORGANISER_ONLY)
+    return tournament
+
+
+def _one_of(typed: str, names: Sequence[str]) -> str:
+    for name in names:
+        if name.casefold() == typed.casefold():
+            return name
+    raise SpiteError(f"Name {listed(list(names), 'or') or 'somebody who has entered'}.")
+
+
 def _rule(controller: Controller, text: str) -> None:
     advice = "Give the table and its winner, as in `rule 2 Sam` or `rule 2 nobody`."
     table, _, name = (part.strip() for part in text.partition(" "))
     if not (number := _whole_number(table, advice)) or not name:
         raise SpiteError(advice)
-    winner = None if name.lower() == "nobody" else name
+    tables = _organised(controller).tables
+    if number > len(tables):
+        raise SpiteError(f"This round has {count(len(tables), 'table')}.")
+    winner = None if name.lower() == "nobody" else _one_of(name, tables[number - 1].names)
     question = (
         f"Rule that {clean(name, MAX_NAME)} wins table {number}? Everyone sees it as a ruling."
     )
@@ -143,8 +163,7 @@ def _rule(controller: Controller, text: str) -> None:
 
 
 def _drop(controller: Controller, name: str) -> None:
-    if not name:
-        raise SpiteError("Name the player, as in `drop Sam`.")
+    name = _one_of(name, [row.name for row in _organised(controller).standings])
     question = f"Rule {clean(name, MAX_NAME)} out for good? Everyone sees it as a ruling."
     controller.question = Question(question, lambda: controller.session.drop(name))
 

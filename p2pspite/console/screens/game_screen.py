@@ -19,6 +19,8 @@ from p2pspite.session.table_state import Stage
 
 # An Enter too many, on the winning move, must not start the next game.
 _REMATCH_AFTER = 0.6
+# Nor must the Enter that many type after a y pick a card up.
+_ENTER_AFTER_ANSWER = 1.0
 
 _SHORTCUTS = {"?": "help", "f1": "help", "!": "hint", "=": "piles", " ": "hold"}
 _UNLOCKED_KEYPAD = ("end", "pagedown", "home")
@@ -36,6 +38,7 @@ class GameScreen(Screen):
         self._standing: ChoiceList | None = None
         self._seen: object = None
         self._over_since: float | None = None
+        self._answered_at = -_ENTER_AFTER_ANSWER
         controller.on_change = self._changed
         controller.on_my_turn = lambda: self.ring()
         self._changed()
@@ -114,6 +117,8 @@ class GameScreen(Screen):
         if controller.question:
             # Any other key is a no, so that the y of a typed `play` is never a yes.
             self.answer(key.lower() == "y")
+            if key.lower() in ("y", "n"):
+                self._answered_at = time.monotonic()
             return key.lower() in ("y", "n") or len(key) > 1
         if key in ("pageup", "wheel-up"):
             self.pager = Pager("The log", lambda: list(controller.log.lines), from_end=True)
@@ -196,6 +201,9 @@ class GameScreen(Screen):
 
     def enter(self, text: str) -> None:
         controller, place = self.controller, self._lettered(text)
+        answered_at, self._answered_at = self._answered_at, -_ENTER_AFTER_ANSWER
+        if not text and time.monotonic() < answered_at + _ENTER_AFTER_ANSWER:
+            return
         if self.pager and not text:
             self.pager = None
         elif controller.question:
@@ -209,9 +217,10 @@ class GameScreen(Screen):
                 self._enter_afresh(text, place)
 
     def _enter_afresh(self, text: str, place: Place | None) -> None:
+        state = self.controller.state
         if text.strip() and not place:
             typed_commands.submit(self.controller, text)
-        elif self.rematch_is_offered:
+        elif self.rematch_is_offered or (state.champion and state.ending and not state.is_onlooker):
             self.controller.session.rematch()
         elif place and self._is_catching_up:
             self.controller.type_move(f"play {hand.as_source(place)}")

@@ -1,6 +1,7 @@
 """A session line by line, for screen readers and dumb terminals."""
 
 import asyncio
+from dataclasses import replace
 
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller
@@ -87,7 +88,7 @@ class PlainGame:
         if (tournament := state.tournament) and state.stage is Stage.STANDINGS:
             command = tournament.join_command if not tournament.round else ""
             self._once("entering", [f"To enter: {command}"] if command else [])
-            self._additions("standings", standings_in_words(tournament))
+            self._additions("standings", standings_in_words(replace(tournament, winners=())))
         if state.stage is Stage.LOBBY or (state.stage is Stage.WATCHING and not state.view):
             self._additions("room", [line.text for line in room_lines(state) if line.text])
         self._once("coach", [state.coach] if state.coach else [])
@@ -102,7 +103,8 @@ class PlainGame:
     def _say_status(self) -> None:
         controller, state, view = self._controller, self._controller.state, self._controller.playing
         if state.ending is not None:
-            way = "`wait`" if can_queue(state) else "`new match`" if state.champion else ""
+            starts_anew = state.champion and not (state.waiting_for or state.is_onlooker)
+            way = "`wait`" if can_queue(state) else "`new match`" if starts_anew else ""
             way = "`rematch`" if can_ask_for_rematch(state) else way
             ways = (
                 f"Type {way} or `quit`." if way else "Type `quit` to stop." * (not state.tournament)
