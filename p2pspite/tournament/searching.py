@@ -1,9 +1,11 @@
 """Finding a tournament: on the LAN, at an address, or unfinished in the data folder."""
 
 import asyncio
+import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed, kind_of
 from p2pspite.common.shapes import decode
@@ -19,8 +21,9 @@ from p2pspite.lan.finding import (
 )
 from p2pspite.lan.guest_lobby import knock
 from p2pspite.net.addresses import Address, parse_address
+from p2pspite.net.dial import CONNECT_TIME
 from p2pspite.net.discovery import FoundTable
-from p2pspite.net.link import Role, Unreachable
+from p2pspite.net.link import LinkError, Role, Unreachable, WrongCode
 from p2pspite.net.mesh import Mesh
 from p2pspite.net.table_info import Listed
 from p2pspite.net.transport import Transport
@@ -29,6 +32,7 @@ from p2pspite.tournament.entries import NO_PARENT, SignedEntry
 from p2pspite.tournament.tournament_folder import STALE_AFTER, stored_tournaments
 from p2pspite.tournament.tournament_messages import Have, LogPart
 
+_RETRIES = 5
 _WITH_ONE_UNFINISHED = 3.0  # its games need no organiser, so the search is short
 
 
@@ -80,7 +84,10 @@ class _CharterCall:
         self.answer = asyncio.Future[bytes]()
 
     def link_changed(self, key: bytes, up: bool) -> None:
-        self.mesh.send(key, Have(0, NO_PARENT, False, ()))
+        if up:
+            self.mesh.send(key, Have(0, NO_PARENT, False, ()))
+        elif not self.answer.done():
+            self.answer.set_exception(LinkError("The organiser hung up. Try again."))
 
     async def receive(self, key: bytes, data: bytes) -> None:
         if kind_of(data) == "entries" and not self.answer.done():
@@ -88,6 +95,19 @@ class _CharterCall:
 
 
 async def _ask(joining: Joining, code: str | None, transport: Transport) -> FoundTournament:
+    """When a whole room calls at once, the organiser hangs up on some."""
+    until = clock.now() + CONNECT_TIME
+    for _ in range(_RETRIES):
+        try:
+            return await _ask_once(joining, code, transport)
+        except LinkError as failure:
+            if isinstance(failure, WrongCode) or clock.now() > until:
+                raise
+        await asyncio.sleep(random.uniform(0.2, 1.0))
+    return await _ask_once(joining, code, transport)
+
+
+async def _ask_once(joining: Joining, code: str | None, transport: Transport) -> FoundTournament:
     call = _CharterCall(stranger := Identity(), transport)
     link = await knock(stranger, joining, code, transport, Role.ENTRANT)
     call.mesh.port = 1  # it listens nowhere
@@ -102,5 +122,6 @@ async def _ask(joining: Joining, code: str | None, transport: Transport) -> Foun
     except Malformed as fault:
         raise SpiteError(f"The organiser sent {fault}. You have not entered.") from None
     finally:
+        call.answer.cancel()
         await call.mesh.close()
     return FoundTournament(charter, joining.addresses)

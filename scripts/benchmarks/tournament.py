@@ -26,6 +26,8 @@ def main() -> None:
         peers = [start(0, "host", *plan)]
         peers += [start(number, "join", peers[0].address()) for number in range(1, ENTRANTS)]
         for peer in peers:
+            peer.wait_for("listening")
+        for peer in peers:
             if peer.finish():
                 raise RuntimeError(peer.said)
         finals = [peer.wait_for("standings") for peer in peers]

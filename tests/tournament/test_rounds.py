@@ -177,3 +177,13 @@ async def test_an_organiser_that_dies_as_it_finishes_comes_back_to_hand_out_the_
     assert len(await one_result(organise(hall, **table), *seats)) == 3
     afresh = organise(hall, **table)
     assert not (await afresh.until(lambda: afresh.state.tournament)).round
+
+
+@playing
+async def test_a_whole_room_can_enter_in_the_same_instant(hall):
+    organiser = organise(hall, 32, plays=False, code="fig")
+    address = await organiser.address()
+    for number in range(31):
+        enter(hall, f"p{number}", address, code="fig")
+    await asyncio.sleep(20)
+    assert len(organiser.state.tournament.standings) == 31
