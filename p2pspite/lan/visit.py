@@ -140,7 +140,7 @@ class Visit:
             if not (host := await watching.run(table)):
                 return None
             try:
-                return await self._join(Joining(self._mesh.book.get(host, [])))
+                return await self._join(Joining(watching.addresses_of(host)))
             except (LinkError, Unseated, HostGone) as lost:
                 self._report(Notice(f"That seat is gone. {lost}"))
                 table, is_waiting = [host, *watching.players], True

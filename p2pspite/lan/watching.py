@@ -32,6 +32,7 @@ from p2pspite.lan.offering import learn_addresses, read_offer
 from p2pspite.lan.offers import Offer
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.watched_game import WatchedGame
+from p2pspite.net.addresses import Address
 from p2pspite.net.dial import dial
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Link, LinkError, Refused, Role
@@ -41,9 +42,7 @@ from p2pspite.rules import Move
 from p2pspite.session.news import Milestone, News, Notice, Report
 from p2pspite.session.table_state import Stage
 
-MAX_UNCHECKED = (
-    32 << 20
-)  # bytes that are read ahead, in case the players go before they are checked
+MAX_UNCHECKED = 32 << 20  # bytes read ahead, in case the players go before they are checked
 STILL_FOR = 45.0  # then another player is tried, in case this one is holding the game back
 
 _DIAL_TIME = 2.0
@@ -180,9 +179,14 @@ class Watching(Activity):
             return _AFTER_THE_END if self.is_for_one_game else HOST_GONE_AFTER
         return max(HOST_GONE_AFTER, self._game.opening.terms.patience)
 
+    def addresses_of(self, key: bytes) -> list[Address]:
+        """Those announced come first, as the player may have moved."""
+        known = [*self._transport.addresses_of(key), *self._mesh.book.get(key, [])]
+        return [*dict.fromkeys(known)]
+
     async def _dial(self, key: bytes) -> Link | None:
         mesh, transport = self._mesh, self._transport
-        if addresses := [*dict.fromkeys([*transport.addresses_of(key), *mesh.book.get(key, [])])]:
+        if addresses := self.addresses_of(key):
             try:
                 return await dial(
                     mesh.identity,
