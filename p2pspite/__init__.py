@@ -7,7 +7,10 @@ __version__ = "1.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from p2pspite.arena.from_python import run_arena
     from p2pspite.bots.api import Bot, hookimpl
+    from p2pspite.bots.makers import load_bot
+    from p2pspite.review.recorded import read_record
     from p2pspite.rules import (
         Card,
         Event,
@@ -40,8 +43,11 @@ __all__ = [
     "View",
     "Zone",
     "hookimpl",
+    "load_bot",
     "load_rules",
     "position",
+    "read_record",
+    "run_arena",
 ]
 
 if not TYPE_CHECKING:
@@ -51,7 +57,14 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'p2pspite' has no attribute {name!r}")
         from importlib import import_module
 
-        homes = {"Bot": "bots.api", "hookimpl": "bots.api", "position": "rules.position"}
+        homes = {
+            "Bot": "bots.api",
+            "hookimpl": "bots.api",
+            "position": "rules.position",
+            "load_bot": "bots.makers",
+            "read_record": "review.recorded",
+            "run_arena": "arena.from_python",
+        }
         return getattr(import_module(f"p2pspite.{homes.get(name, 'rules')}"), name)
 
     def __dir__() -> list[str]:

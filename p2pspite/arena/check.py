@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from p2pspite.arena.games import Bout
 from p2pspite.arena.match import Match
+from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import FaultKind
 from p2pspite.bots.guard import runner_for
-from p2pspite.bots.registry import BotEntry, Registry
+from p2pspite.bots.registry import Registry
 from p2pspite.bots.runner import Runner
 from p2pspite.rules import Move, Phase, load_rules
 from p2pspite.rules.ruleset import MIN_SEATS

@@ -4,14 +4,15 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from p2pspite.arena.tally import Tally
+from p2pspite.bots.file_use import Stamps
 from p2pspite.common.errors import SpiteError
 from p2pspite.storage import home
 
-VERSION = 1
+VERSION = 2
 MAX_SIZE = 4 * 1024 * 1024
 
 
@@ -21,6 +22,8 @@ class Progress:
     code: str  # a digest of the code that played the games
     tally: Tally
     trace_size: int = 0
+    files: Stamps = field(default_factory=dict)  # as the bots first read them
+    first_deal: str = ""  # a digest of its moves
 
 
 def write_progress(path: Path, progress: Progress) -> None:

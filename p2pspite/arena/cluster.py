@@ -3,37 +3,35 @@
 import logging
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from p2pspite.arena.code import own_digest, plugin_files
-from p2pspite.arena.games import Players
+from p2pspite.arena.code import own_digest
+from p2pspite.arena.games import Outcome, Players
 from p2pspite.arena.match import Match
-from p2pspite.arena.workers import FinishedGames, Outcomes, Pending, in_order, play_batch
+from p2pspite.arena.shipping import Shipment, check_files, pack, unpack
+from p2pspite.arena.workers import FinishedGames, Outcomes, Pending, in_order, play_batch, play_here
 from p2pspite.bots.faults import Fault
-from p2pspite.bots.plugins import Plugin
 from p2pspite.bots.process import ChildRunner
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
 
-MAX_SHIPPED = 64 * 1024 * 1024
 CONNECT_SECONDS = 10.0
 
 _BATCH_SECONDS = 3.0  # each batch starts its plugins' processes afresh
 
-Shipment = list[tuple[Plugin, dict[str, bytes]]]
-
 
 def play_on_cluster(match: Match, games: range, address: str) -> Outcomes:
-    shipment, digest = _pack(match), own_digest()
-    match = _with_plugins(match, _without_path)
-    client = _connect(address)
+    """A game is first played here, to learn which files the bots read, and that they work."""
+    client, digest = _connect(address), own_digest()
     try:
+        trial = list(play_here(replace(match, traced=False), _trial_games(match, games)))
+        read = {path: stamp for game in trial for path, stamp in (game.files or {}).items()}
+        match, shipment = pack(match, read)
         # As a task's result, not scattered data, it is made again if its worker is lost.
-        shipped = client.submit(list, shipment, pure=False)
+        shipped = client.submit(Shipment, *shipment, pure=False)
 
         def submit(batch: range) -> Pending:
             task: Pending = client.submit(_work, match, batch, shipped, digest, pure=False)
@@ -44,7 +42,12 @@ def play_on_cluster(match: Match, games: range, address: str) -> Outcomes:
 
         if not client.nthreads():
             print(f"Waiting for a worker. Start one with: dask worker {address}", file=sys.stderr)
-        yield from in_order(submit, games, threads, _BATCH_SECONDS)
+        sound = {game.number: game for game in trial}
+        for outcome in in_order(submit, games, threads, _BATCH_SECONDS):
+            if outcome.number in sound:
+                _compare(match, sound[outcome.number], outcome)
+            yield outcome._replace(files=read)
+            read = {}
     except SpiteError:
         raise
     except Exception as error:
@@ -54,6 +57,25 @@ def play_on_cluster(match: Match, games: range, address: str) -> Outcomes:
         ) from None
     finally:
         client.close()
+
+
+def _trial_games(match: Match, games: range) -> range:
+    """The first games, until every bot that is not built in has played."""
+    unseen, count = {index for index, bot in enumerate(match.bots) if not bot.builtin}, 0
+    while unseen and count < len(games):
+        unseen -= set(match.seating(games[count]))
+        count += 1
+    return games[:count]
+
+
+def _compare(match: Match, here: Outcome, there: Outcome) -> None:
+    """A file or a program that a worker lacks must stop the run, not count against the bot."""
+    for own, theirs in zip(here.efforts, there.efforts, strict=True):
+        if theirs.faults and not own.faults and not theirs.first_fault.startswith("took"):
+            raise SpiteError(
+                f"On a worker, but not here, {match.bots[own.bot].name} {theirs.first_fault}. "
+                "Give every worker the files and programs that it needs."
+            )
 
 
 def _connect(address: str) -> Any:
@@ -75,44 +97,18 @@ def _connect(address: str) -> Any:
         ) from None
 
 
-def _pack(match: Match) -> Shipment:
-    shipment = []
-    for plugin in dict.fromkeys(bot.plugin for bot in match.bots if not bot.builtin):
-        files = plugin_files(plugin)
-        if sum(file.stat().st_size for file in files.values()) > MAX_SHIPPED:
-            raise SpiteError(
-                f"Plugin {plugin.source} is over {MAX_SHIPPED // 2**20} MB, too large to send. "
-                "Keep its data outside its package, at the same path on each worker."
-            )
-        contents = {name: file.read_bytes() for name, file in files.items()}
-        shipment.append((_without_path(plugin), contents))
-    return shipment
-
-
-def _without_path(plugin: Plugin) -> Plugin:
-    """A worker on another system could not even unpickle it."""
-    return replace(plugin, root=None)
-
-
-def _with_plugins(match: Match, change: Callable[[Plugin], Plugin]) -> Match:
-    return replace(match, bots=tuple(replace(bot, plugin=change(bot.plugin)) for bot in match.bots))
-
-
 def _work(match: Match, games: range, shipment: Shipment, digest: str) -> FinishedGames:
     if digest != own_digest():
         raise SpiteError("A worker has a different p2pspite. Install this one on every worker.")
-    with tempfile.TemporaryDirectory(prefix="p2pspite-", ignore_cleanup_errors=True) as folder:
-        moved = {}
-        for index, (plugin, files) in enumerate(shipment):
-            root = Path(folder, str(index))
-            moved[plugin] = replace(plugin, root=root)
-            for name, data in files.items():
-                (root / name).parent.mkdir(parents=True, exist_ok=True)
-                (root / name).write_bytes(data)
-        match = _with_plugins(match, lambda plugin: moved.get(plugin, plugin))
-        with closing(Players(match)) as players:
-            _load(players)
-            return play_batch(players, games)
+    with (
+        tempfile.TemporaryDirectory(prefix="p2pspite-", ignore_cleanup_errors=True) as folder,
+        closing(Players(unpack(match, shipment, Path(folder)))) as players,
+    ):
+        _load(players)
+        finished = play_batch(players, games)
+    for outcome in finished.outcomes:
+        check_files(shipment, outcome.files or {})
+    return finished
 
 
 def _load(players: Players) -> None:

@@ -5,27 +5,23 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from p2pspite.bots.faults import Fault
-from p2pspite.bots.plugins import Plugin
-from p2pspite.common.errors import SpiteError
+from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.file_use import stamp_of
 
 _PACKAGE = Path(__file__).parents[1]
 _DECIDE_GAMES = ("arena", "bots", "rules")
 
 
-def plugin_files(plugin: Plugin) -> dict[str, Path]:
-    """The plugin's file or whole package, and its helpers, by path from the folder above."""
-    from p2pspite.bots.process import ask_once
-
-    try:
-        places = [Path(place) for place in ask_once(plugin, "code")]
-    except Fault as fault:
-        raise SpiteError(f"Plugin {plugin.source} {fault.summary} while loading.") from None
-    return {
-        file.relative_to(place.parent).as_posix(): file
-        for place in places
-        for file in _files_in(place)
-    }
+def bot_files(bot: BotEntry) -> list[Path]:
+    """Its file or whole package, its helpers, and any file that one of its settings names."""
+    places = [Path(place) for place in bot.code if place != "."]
+    if bot.command:
+        # What a program imports cannot be seen from here, so its like beside it stand in.
+        places += [p for file in places if file.suffix for p in file.parent.glob(f"*{file.suffix}")]
+    for value in bot.options.values():
+        if isinstance(value, str) and stamp_of(named := str(Path(bot.folder or "", value))):
+            places.append(Path(named))
+    return sorted({file for place in places for file in _files_in(place)})
 
 
 @cache
@@ -37,14 +33,10 @@ def own_digest() -> str:
     return _digest(sorted(hashlib.sha256(data.replace(b"\r", b"")).hexdigest() for data in sources))
 
 
-def code_digest(plugins: Iterable[Plugin]) -> str:
-    """Changes when p2pspite or any file of these plugins does."""
-    marks = [own_digest()]
-    for plugin in dict.fromkeys(plugins):
-        for name, file in plugin_files(plugin).items():
-            status = file.stat()
-            marks.append(f"{name} {status.st_size} {status.st_mtime_ns}")
-    return _digest(marks)
+def code_digest(bots: Iterable[BotEntry]) -> str:
+    """Changes when p2pspite or any of these bots' files does."""
+    files = [file for bot in bots for file in bot_files(bot)]
+    return _digest([own_digest(), *(f"{file} {stamp_of(str(file))}" for file in files)])
 
 
 def _files_in(place: Path) -> list[Path]:

@@ -1,11 +1,13 @@
-"""A win rate's 95% interval, when games come in groups that share a deal."""
+"""95% intervals of a win rate and a margin, when games come in groups that share a deal."""
 
 import math
 from typing import NamedTuple
 
-from p2pspite.arena.tally import Scores
+from p2pspite.arena.tally import BotTotals, Scores
 
 Z95 = 1.959964
+
+_T95 = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}  # Student's, by degrees of freedom
 
 
 class Rate(NamedTuple):
@@ -44,3 +46,23 @@ def win_rate(scores: Scores) -> Rate:
     reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     low, high = max(0.0, middle - reach), min(1.0, middle + reach)
     return Rate(int(wins), games, rate, min(low, rate), max(high, rate))
+
+
+class Margin(NamedTuple):
+    mean: float
+    low: float
+    high: float
+
+
+def margin(bot: BotTotals, scores: Scores, rivals: int, stack: int) -> Margin:
+    """The mean lead over a rival, with Student's interval. `stack` bounds it for a single deal."""
+    deals, games = scores.total(), totals(scores)[1]
+    mean = bot.lead / max(1, games)
+    if deals < 2:
+        return Margin(mean / rivals, min(-stack, mean / rivals), max(stack, mean / rivals))
+    games_squared = sum(count * size**2 for (_, size), count in scores.items())
+    squares = bot.lead_squared - 2 * mean * bot.lead_by_games + mean**2 * games_squared
+    free = deals - 1
+    student = _T95.get(free) or Z95 + 2.372 / free + 2.823 / free**2 + 2.556 / free**3
+    reach = student * math.sqrt(max(0.0, squares) * deals / free) / games
+    return Margin(mean / rivals, (mean - reach) / rivals, (mean + reach) / rivals)

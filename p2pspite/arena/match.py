@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
-from p2pspite.bots.guard import TIME_LIMIT
-from p2pspite.bots.registry import BotEntry
+from p2pspite.bots.api import TIME_LIMIT
+from p2pspite.bots.entry import BotEntry
+from p2pspite.common.errors import UsageError
 from p2pspite.rules import Rules
+
+GAMES = 200
+MAX_GAMES = 10**9
+MAX_BOTS = 32
 
 
 @dataclass(frozen=True)
@@ -25,11 +30,27 @@ class Match:
     time_limit: float = TIME_LIMIT
     in_process: bool = False
     traced: bool = False
+    gauntlet: bool = False
+    recorded: bool = False
+
+    def check(self) -> None:
+        if not 2 <= len(self.bots) <= MAX_BOTS:
+            raise UsageError(f"Name at least two bots, and at most {MAX_BOTS}.")
+        if self.seats > self.rules.max_players:
+            raise UsageError(
+                f"The {self.rules.name} rules seat at most {self.rules.max_players}. "
+                "Name fewer bots, or add --round-robin or --gauntlet."
+            )
+        self.rules.check_seats(self.seats)
+
+    @property
+    def is_in_pairs(self) -> bool:
+        return self.round_robin or self.gauntlet
 
     @property
     def seats(self) -> int:
         """Also the number of games in a row that share a deal."""
-        return 2 if self.round_robin else len(self.bots)
+        return 2 if self.is_in_pairs else len(self.bots)
 
     def seating(self, game: int) -> tuple[int, ...]:
         """The bots in seat order."""
@@ -53,4 +74,5 @@ class Match:
 
     @cached_property
     def _lineups(self) -> list[tuple[int, ...]]:
-        return list(combinations(range(len(self.bots)), self.seats))
+        lineups = combinations(range(len(self.bots)), self.seats)
+        return [lineup for lineup in lineups if lineup[0] == 0 or not self.gauntlet]

@@ -5,19 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from p2pspite.arena.elo import ratings
-from p2pspite.arena.intervals import win_rate
+from p2pspite.arena.intervals import margin, win_rate
+from p2pspite.arena.intervals import totals as totals_of
 from p2pspite.arena.match import Match
 from p2pspite.arena.sprt import BOUND, Sprt
 from p2pspite.arena.tally import Tally
+from p2pspite.bots.api import TIME_LIMIT
+from p2pspite.bots.entry import LOAD_LIMIT
 from p2pspite.bots.faults import log_path
-from p2pspite.bots.guard import TIME_LIMIT
+from p2pspite.common.text import clean, count
 from p2pspite.system.processes import as_typed
+
+_WIDEST = 60
 
 
 def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
     bots = []
     for index, (entry, totals) in enumerate(zip(match.bots, tally.bots, strict=True)):
-        rate = win_rate(tally.wins_of(index))
+        rate = win_rate(scores := tally.wins_of(index))
+        lead = margin(totals, scores, match.seats - 1, match.rules.stack_for(match.seats))
         bots.append(
             {
                 "name": entry.name,
@@ -25,6 +31,8 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
                 "wins": rate.wins,
                 "win_rate": rate.rate,
                 "interval": [rate.low, rate.high],
+                "margin": lead.mean,
+                "margin_interval": [lead.low, lead.high],
                 "faults": totals.faults,
                 "seconds_per_move": totals.seconds / max(1, totals.moves),
             }
@@ -39,7 +47,13 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
         "seconds": tally.seconds,
         "seed": match.seed,
         "bots": bots,
+        "endings": dict(sorted(tally.endings.items())),
+        "worst_losses": [
+            {"game": loss.game, "margin": loss.lead / (match.seats - 1)} for loss in tally.losses
+        ],
     }
+    if match.is_in_pairs:
+        found["cross_table"] = _cross_table(len(bots), tally)
     if sprt:
         scores = tally.pairs()[0, 1]
         found["sprt"] = {
@@ -48,6 +62,15 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
             "llr": sprt.log_ratio(scores),
         }
     return found
+
+
+def _cross_table(bots: int, tally: Tally) -> list[list[float | None]]:
+    """The share of the points that each row's bot took from each column's."""
+    table: list[list[float | None]] = [[None] * bots for _ in range(bots)]
+    for (first, second), scores in tally.pairs().items():
+        points, games = totals_of(scores)
+        table[first][second], table[second][first] = points / games, 1 - points / games
+    return table
 
 
 def standing(match: Match, tally: Tally, sprt: Sprt | None) -> str:
@@ -62,29 +85,53 @@ def standing(match: Match, tally: Tally, sprt: Sprt | None) -> str:
 
 def summary(match: Match, tally: Tally, sprt: Sprt | None) -> str:
     found = results(match, tally, sprt)
-    bots = sorted(found["bots"], key=lambda bot: -bot.get("elo", 0))
-    rows = [["bot", "wins", "win rate", "95% interval", "per move", "faults"]]
-    rows[0] += ["Elo"] * match.round_robin
-    for bot in bots:
+    order = sorted(range(len(match.bots)), key=lambda bot: -found["bots"][bot].get("elo", 0))
+    rows = [["bot", "wins", "win rate", "95% interval", "margin", "ms a move", "faults"]]
+    for bot in (found["bots"][index] for index in order):
         low, high = bot["interval"]
-        row = [bot["name"], f"{bot['wins']}/{bot['games']}", f"{bot['win_rate']:.1%}"]
-        row += [f"{low:.1%} to {high:.1%}", f"{bot['seconds_per_move'] * 1000:.3f} ms"]
-        row.append(str(bot["faults"]))
-        if match.round_robin:
-            row.append(f"{bot['elo']:+.0f} ± {bot['elo_error']:.0f}")
-        rows.append(row)
+        reach = bot["margin_interval"][1] - bot["margin"]
+        row = [clean(bot["name"], _WIDEST), f"{bot['wins']}/{bot['games']}"]
+        row += [f"{bot['win_rate']:.1%}", f"{low:.1%} to {high:.1%}"]
+        row += [f"{bot['margin']:+.2f} ±{reach:.2f}", f"{bot['seconds_per_move'] * 1000:.3f}"]
+        rows.append([*row, str(bot["faults"])])
+    endings = ", ".join(f"{reason} {games}" for reason, games in found["endings"].items())
     lines = [
         f"Rules {match.rules.name}, seed {match.seed}. Games: {tally.games}, draws: {tally.draws}, "
         f"decisions: {tally.decisions}, in {tally.seconds:.1f} s.",
         "",
         *_aligned(rows),
+        "",
+        f"The margin is the mean lead in stack cards. Endings: {endings}.",
     ]
+    if match.is_in_pairs and len(match.bots) > 2:
+        lines += ["", *_aligned(_cross_rows(found, order))]
     if len(match.bots) == 2:
         first, second = (bot.name for bot in match.bots)
         elo, error = ratings(2, tally.pairs())[0]
-        lines += ["", f"{first} against {second}: {2 * elo:+.0f} ± {2 * error:.0f} Elo."]
+        lines.append(f"{first} against {second}: {2 * elo:+.0f} ± {2 * error:.0f} Elo.")
         if sprt:
             lines.append(_verdict(found["sprt"]["verdict"], first, sprt))
+    return "\n".join(lines)
+
+
+def _cross_rows(found: dict[str, Any], order: list[int]) -> list[list[str]]:
+    table, has_elo = found["cross_table"], "elo" in found["bots"][0]
+    columns = order if has_elo else order[:1]
+    rows = [["points against", *(str(n + 1) for n in range(len(columns))), *["Elo"] * has_elo]]
+    for place, index in enumerate(order, 1):
+        bot, shares = found["bots"][index], [table[index][other] for other in columns]
+        row = [f"{place} {clean(bot['name'], _WIDEST)}"]
+        row += ["-" if share is None else f"{share:.1%}" for share in shares]
+        rows.append([*row, f"{bot['elo']:+.0f} ± {bot['elo_error']:.0f}"] if has_elo else row)
+    return rows
+
+
+def loss_notes(match: Match, tally: Tally, paths: Sequence[Path]) -> str:
+    lines = [f"\nThe worst {'losses' if len(paths) > 1 else 'loss'} of {match.bots[0].name}:"]
+    for loss, path in zip(tally.losses, paths, strict=True):
+        behind = round(-loss.lead / (match.seats - 1))
+        command = as_typed(["p2pspite", "replay", str(path)])
+        lines.append(f"  Game {loss.game}, by {count(behind, 'card')}: {command}")
     return "\n".join(lines)
 
 
@@ -100,12 +147,14 @@ def fault_notes(match: Match, tally: Tally, rules: str | None, plugins: Sequence
 
 def command_for(match: Match, game: int, rules: str | None, plugins: Sequence[Path]) -> str:
     """The command that plays one game of a match again, and saves it."""
-    words = ["p2pspite", "arena", *(bot.name for bot in match.bots)]
-    words += ["--round-robin"] * match.round_robin
+    words = ["p2pspite", "arena", *(bot.spec or bot.name for bot in match.bots)]
+    words += ["--round-robin"] * match.round_robin + ["--gauntlet"] * match.gauntlet
     if rules:
         words += ["--rules", rules]
     if match.time_limit != TIME_LIMIT:
         words += ["--time-limit", f"{match.time_limit:g}"]
+    if (load_limit := max(bot.load_limit for bot in match.bots)) > LOAD_LIMIT:
+        words += ["--load-limit", f"{load_limit:g}"]
     for path in plugins:
         words += ["--plugins", str(path)]
     return as_typed([*words, "--seed", str(match.seed), "--save", str(game)])

@@ -2,24 +2,29 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from p2pspite.arena.checkpoint import Progress, claim, read_progress, write_progress
+from p2pspite.arena.checkpoint import Progress, claim, digest, read_progress, write_progress
 from p2pspite.arena.code import code_digest
-from p2pspite.arena.games import Outcome
+from p2pspite.arena.games import Outcome, record_of
 from p2pspite.arena.match import Match
 from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import BotTotals, Tally
-from p2pspite.arena.workers import Outcomes
+from p2pspite.arena.workers import Outcomes, play_here
+from p2pspite.bots.file_use import Stamps, stamp_of
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean
 from p2pspite.storage import home
+from p2pspite.storage.local_record import SUFFIX
 from p2pspite.system import files
 
 SAVE_EVERY = 1.0
+
+_MOST_FILES = 2000
 
 
 class Run:
@@ -31,17 +36,22 @@ class Run:
         sprt: Sprt | None = None,
         trace: Path | None = None,
         any_seed: bool = False,
+        records: Path | None = None,
     ) -> None:
-        self.match = replace(match, traced=trace is not None)
+        self.match = replace(match, traced=trace is not None, recorded=records is not None)
         self.sprt = sprt
-        self._trace = trace
-        self._command = [
+        self._trace, self._records = trace, records
+        self._changed: set[str] = set()
+        self._command: list[object] = [
             [(bot.name, bot.source) for bot in match.bots],
             match.rules.to_dict(),
             [match.games, None if any_seed else match.seed, match.round_robin, match.time_limit],
             [sprt, trace and str(trace.absolute())],
         ]
-        code = code_digest(bot.plugin for bot in match.bots if not bot.builtin)
+        specs = [(bot.spec, bot.folder) for bot in match.bots if bot.spec]
+        if specs or match.gauntlet or records:
+            self._command.append([specs, match.gauntlet, records and str(records.absolute())])
+        code = code_digest(match.bots)
         self._progress = Progress(match.seed, code, Tally([BotTotals() for _ in match.bots]))
         self._whole = True  # False while a deal is partly added
 
@@ -65,11 +75,23 @@ class Run:
                 with suppress(OSError):  # the next run would only finish it again
                     files.remove(path)
 
+    def play_once(self, player: Callable[[Match, range], Outcomes]) -> None:
+        """With nothing kept for a later run."""
+        self._play_deals(player, None)
+
     def _resume(self, saved: Progress | None) -> None:
         if not saved:
             _say("Starting again: the progress of the unfinished run is damaged.")
         elif saved.code != self._progress.code:
             _say("Starting again: the code has changed since the unfinished run.")
+        elif changed := [
+            path for path, was in saved.files.items() if was and stamp_of(path) != was
+        ]:
+            _say(f"Starting again: {clean(changed[0])} has changed since the unfinished run.")
+        elif self._plays_otherwise(saved):
+            _say("Starting again: a bot no longer plays as it did in the unfinished run.")
+        elif self._records and not self._records.is_dir():
+            _say("Starting again: the records of the unfinished run are gone.")
         elif self._trace and not (
             self._trace.is_file() and self._trace.stat().st_size >= saved.trace_size
         ):
@@ -77,6 +99,36 @@ class Run:
         else:
             self._progress, self.match = saved, replace(self.match, seed=saved.seed)
             _say(f"Resuming after {self.tally.games} games. To start again, add --fresh.")
+
+    def _plays_otherwise(self, saved: Progress) -> bool:
+        """This finds a change in data that was read unseen, as by a program or a C library."""
+        if all(bot.builtin for bot in self.match.bots):
+            return False
+        match = replace(self.match, seed=saved.seed, traced=False)
+
+        def first_deal() -> str:
+            return _moves_digest(play_here(match, range(min(match.seats, match.games))))
+
+        # A bot that never repeats itself cannot be judged in this way.
+        return (again := first_deal()) != saved.first_deal and again == first_deal()
+
+    def _note_files(self, stamps: Stamps) -> None:
+        known = self._progress.files
+        for path, stamp in stamps.items():
+            if stamp and known.get(path, stamp) not in ("", stamp) and path not in self._changed:
+                self._changed.add(path)
+                _say(f"p2pspite: warning: {clean(path)} has changed, so this run mixes versions.")
+            elif not stamp or (path not in known and len(known) < _MOST_FILES):
+                known[path] = stamp
+
+    def _keep(self, deal: list[Outcome]) -> None:
+        if deal[0].number == 0:
+            self._progress.first_deal = _moves_digest(deal)
+        for outcome in deal:
+            self._note_files(outcome.files or {})
+            if self._records:
+                path = record_path(self._records, self.match, outcome.number)
+                record_of(self.match, outcome.number, outcome.moves).write(path)
 
     def _play_deals(self, player: Callable[[Match, range], Outcomes], path: Path | None) -> None:
         match, tally = self.match, self.tally
@@ -88,6 +140,7 @@ class Run:
             while not self._decided() and (deal := list(islice(outcomes, match.seats))):
                 self._whole = False
                 self._progress.trace_size += write_trace(deal)
+                self._keep(deal)
                 tally.add_deal(deal)
                 tally.seconds += (now := time.monotonic()) - last
                 self._whole, last = True, now
@@ -141,6 +194,16 @@ class Run:
                     bar.set_postfix_str(standing(self.match, self.tally, self.sprt))
 
             yield show
+
+
+def record_path(folder: Path, match: Match, game: int) -> Path:
+    """Its name tells runs apart, so that several can share a folder."""
+    run = digest([[bot.spec or bot.name for bot in match.bots], match.rules.to_dict()])[:6]
+    return folder / f"{run}-{match.seed}-{game:0{len(str(match.games))}}{SUFFIX}"
+
+
+def _moves_digest(outcomes: Iterable[Outcome]) -> str:
+    return digest([outcome.moves for outcome in outcomes])
 
 
 def _say(line: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from p2pspite.arena.games import Outcome
+from p2pspite.arena.games import LOSSES_KEPT, Outcome
 
 # How many deals gave each (score, games).
 Scores = Counter[tuple[float, int]]
@@ -17,6 +17,14 @@ class DealResult(NamedTuple):
     games: int
 
 
+class Loss(NamedTuple):
+    """A game that the first bot lost. The worst sorts first."""
+
+    lead: int
+    game: int
+    moves: str
+
+
 @dataclass
 class BotTotals:
     faults: int = 0
@@ -24,6 +32,10 @@ class BotTotals:
     first_fault_game: int = 0
     moves: int = 0
     seconds: float = 0.0
+    # Sums over deals, of the bot's lead in each: alone, squared, and times the deal's games.
+    lead: int = 0
+    lead_squared: int = 0
+    lead_by_games: int = 0
 
 
 @dataclass
@@ -34,6 +46,8 @@ class Tally:
     draws: int = 0
     decisions: int = 0
     seconds: float = 0.0
+    endings: dict[str, int] = field(default_factory=dict)
+    losses: list[Loss] = field(default_factory=list)
 
     def add_deal(self, outcomes: Sequence[Outcome]) -> None:
         winners = [outcome.winner for outcome in outcomes]
@@ -41,15 +55,26 @@ class Tally:
         self.deals[DealResult(bots, tuple(map(winners.count, bots)), len(outcomes))] += 1
         self.games += len(outcomes)
         self.draws += winners.count(None)
+        leads = dict.fromkeys(bots, 0)
         for outcome in outcomes:
             self.decisions += outcome.decisions
+            self.endings[outcome.reason] = self.endings.get(outcome.reason, 0) + 1
+            if outcome.moves and outcome.loss is not None:
+                loss = Loss(outcome.loss, outcome.number, outcome.moves)
+                self.losses = sorted([*self.losses, loss])[:LOSSES_KEPT]
             for effort in outcome.efforts:
+                leads[effort.bot] += effort.lead
                 totals = self.bots[effort.bot]
                 if effort.faults and not totals.faults:
                     totals.first_fault, totals.first_fault_game = effort.first_fault, outcome.number
                 totals.faults += effort.faults
                 totals.moves += effort.moves
                 totals.seconds += effort.seconds
+        for bot, lead in leads.items():
+            totals = self.bots[bot]
+            totals.lead += lead
+            totals.lead_squared += lead * lead
+            totals.lead_by_games += lead * len(outcomes)
 
     def wins_of(self, bot: int) -> Scores:
         scores = Scores()
@@ -75,5 +100,6 @@ class Tally:
     def from_dict(cls, data: dict[str, Any]) -> "Tally":
         bots = [BotTotals(**bot) for bot in data["bots"]]
         deals = {DealResult(tuple(b), tuple(w), games): n for b, w, games, n in data["deals"]}
-        fields: dict[str, Any] = data | {"bots": bots, "deals": Counter(deals)}
+        losses = [Loss(*loss) for loss in data.get("losses", ())]
+        fields: dict[str, Any] = data | {"bots": bots, "deals": Counter(deals), "losses": losses}
         return cls(**fields)

@@ -1,11 +1,15 @@
 """Sharing out a match's games. However they are shared, the outcomes come back in order."""
 
 import os
+import pickle
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from types import ModuleType
 from typing import NamedTuple, Protocol
 
 from p2pspite.arena.games import Outcome, Players
@@ -63,9 +67,14 @@ def play_in_processes(match: Match, games: range, jobs: int) -> Outcomes:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (match,))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (_sent(match),))
+
+    def submit(batch: range) -> Pending:
+        with _main_hidden():
+            return pool.submit(_work, batch)
+
     try:
-        yield from in_order(lambda b: pool.submit(_work, b), games, lambda: jobs, _BATCH_SECONDS)
+        yield from in_order(submit, games, lambda: jobs, _BATCH_SECONDS)
     except BrokenProcessPool:
         raise SpiteError(
             "A worker process died. Run the same command to go on, "
@@ -81,14 +90,46 @@ def play_in_processes(match: Match, games: range, jobs: int) -> Outcomes:
             worker.terminate()
 
 
-_players: Players
+def _sent(match: Match) -> bytes:
+    """A class from a script or a notebook has to go by value."""
+    if not any(bot.given for bot in match.bots):
+        return pickle.dumps(match)
+    import cloudpickle
+
+    try:
+        return bytes(cloudpickle.dumps(match))
+    except Exception as error:
+        raise SpiteError(
+            f"A bot's class cannot be sent to a worker: {error}. Use jobs=1."
+        ) from None
 
 
-def _begin(match: Match) -> None:
-    global _players
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """Or else each new worker would run the caller's script again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+_match: bytes
+
+
+def _begin(match: bytes) -> None:
+    global _match
     leave_keys_to_parent()
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _players = Players(match)
+    _match = match
+    if sys.stdout and sys.stderr:
+        os.dup2(2, 1)  # a bot in this process may print, and standard output is for the results
+
+
+@cache
+def _players() -> Players:
+    """Made at the first batch, so that a failure reaches the caller with its reason."""
+    return Players(pickle.loads(_match))
 
 
 def _end_with_parent() -> None:
@@ -100,4 +141,4 @@ def _end_with_parent() -> None:
 
 
 def _work(games: range) -> FinishedGames:
-    return play_batch(_players, games)
+    return play_batch(_players(), games)

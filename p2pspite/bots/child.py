@@ -6,48 +6,59 @@ import os
 import pickle
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-from p2pspite.bots.faults import Fault, FaultKind
-from p2pspite.bots.hook import bot_classes, import_plugin, listeners
+from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.faults import DebuggerQuit, Fault, FaultKind, stop_if_debugger_quit
+from p2pspite.bots.file_use import Stamps
+from p2pspite.bots.loading import LoadedPlugin, described, maker_of
 from p2pspite.bots.plugins import BadPlugin, Plugin
-from p2pspite.bots.runner import DirectRunner
+from p2pspite.bots.program import ProgramRunner
+from p2pspite.bots.runner import DirectRunner, Runner
 from p2pspite.rules import Event, View
+
+_NO_DEBUGGER = "reached a breakpoint. To debug it, run the arena with --in-process"
 
 
 class _Requests:
     """Each method answers the request of the same name."""
 
-    _runner: DirectRunner
+    runner: Runner | None = None
 
-    def offers(self, plugin: Plugin) -> dict[str, bool]:
-        return listeners(plugin)
+    def offers(self, plugin: Plugin) -> dict[str, Any]:
+        sys.breakpointhook = lambda *_, **__: None  # the bots are only being listed
+        loaded = LoadedPlugin(plugin)
+        return {"bots": described(loaded.classes), "code": loaded.code()}
 
-    def code(self, plugin: Plugin) -> list[str]:
-        """The plugin's own file or package, then whatever it imported from beside that."""
-        before = set(sys.modules)
-        import_plugin(plugin)
-        if plugin.root is None:
-            return [str(_place(plugin.target.replace(":", ".").partition(".")[0]))]
-        places = [_place(name) for name in sorted(set(sys.modules) - before) if "." not in name]
-        return [str(place) for place in places if place.parent == plugin.root]
+    def load(self, entry: BotEntry, time_limit: float) -> None:
+        if entry.command:
+            self.runner = ProgramRunner(entry.command, time_limit)
+            return
+        loaded = LoadedPlugin(entry.plugin, is_alone=True)
+        if not (bot := loaded.classes.get(entry.offered)):
+            raise BadPlugin(f"is no longer offered by {entry.source}")
+        self.runner = DirectRunner(maker_of(bot, entry, time_limit), loaded.files_read)
 
-    def start(self, plugin: Plugin, name: str, seed: int) -> None:
-        self._runner = DirectRunner(bot_classes(plugin)[name])
-        self._runner.start(seed)
+    def start(self, seed: int) -> None:
+        self._loaded.start(seed)
+
+    def begin(self, view: View) -> bool:
+        assert isinstance(self.runner, ProgramRunner)
+        return self.runner.begin(view)
 
     def tell(self, events: Sequence[Event]) -> None:
-        self._runner.tell(events)
+        self._loaded.tell(events)
 
     def ask(self, events: Sequence[Event], view: View) -> tuple[str, float]:
-        return str(self._runner.ask(events, view)), self._runner.seconds
+        return str(self._loaded.ask(events, view)), self._loaded.seconds
 
+    def files_read(self) -> Stamps:
+        return self._loaded.files_read()
 
-def _place(name: str) -> Path:
-    """The folder of a package, or the file of a module."""
-    known = getattr(sys.modules[name], "__dict__", {})
-    return Path(next(iter(known.get("__path__", ())), known.get("__file__") or ""))
+    @property
+    def _loaded(self) -> Runner:
+        assert self.runner
+        return self.runner
 
 
 def serve() -> None:
@@ -66,11 +77,19 @@ def serve() -> None:
         faulthandler.cancel_dump_traceback_later()
         outgoing.write(json.dumps(answer).encode() + b"\n")
         outgoing.flush()
+    if requests.runner:
+        requests.runner.close()
 
 
 def _answer(requests: _Requests, name: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
     try:
-        return {"value": getattr(requests, name)(*arguments)}
+        try:
+            return {"value": getattr(requests, name)(*arguments)}
+        except BaseException as error:
+            stop_if_debugger_quit(error)
+            raise
+    except DebuggerQuit:
+        fault = Fault(FaultKind.EXCEPTION, _NO_DEBUGGER)
     except Fault as error:
         fault = error
     except BadPlugin as error:

@@ -58,6 +58,19 @@ class Overslept(Fault):
         super().__init__(FaultKind.TIMEOUT, "was cut off when the machine slept")
 
 
+class DebuggerQuit(SpiteError):
+    """The author has left the debugger, which is no fault of the bot's."""
+
+
+def stop_if_debugger_quit(error: BaseException) -> None:
+    """From Python 3.14, pdb may quit by calling `sys.exit`."""
+    modules = {
+        frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
+    }
+    if type(error).__name__ == "BdbQuit" or (isinstance(error, SystemExit) and "pdb" in modules):
+        raise DebuggerQuit("The debugger was quit, so the run stops.") from None
+
+
 def log_path(name: str) -> Path:
     safe = re.sub(r"[^\w-]", "_", name)[:60]
     return home.home() / "logs" / f"bot-{safe}.log"

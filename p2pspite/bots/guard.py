@@ -3,21 +3,32 @@
 import time
 from collections.abc import Callable, Sequence
 
-from p2pspite.bots.faults import Fault, Overslept, write_log
-from p2pspite.bots.hook import bot_classes
-from p2pspite.bots.registry import BotEntry
+from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.faults import Fault, Overslept, stop_if_debugger_quit, write_log
+from p2pspite.bots.loading import LoadedPlugin, builtin_classes, maker_of
 from p2pspite.bots.runner import DirectRunner, Runner
+from p2pspite.common.errors import SpiteError
 from p2pspite.rules import Event, Kind, Move, View
-
-TIME_LIMIT = 5.0
 
 
 def runner_for(entry: BotEntry, time_limit: float, in_process: bool = False) -> Runner:
-    if entry.builtin or in_process:
-        return DirectRunner(bot_classes(entry.plugin)[entry.name])
+    if entry.builtin or entry.given:
+        bot = entry.given or builtin_classes()[entry.offered]
+        return DirectRunner(maker_of(bot, entry, time_limit))
+    if in_process and not entry.command:
+        try:
+            loaded = LoadedPlugin(entry.plugin)
+            bot = loaded.kept_apart(entry.offered)
+        except (Exception, SystemExit) as error:
+            stop_if_debugger_quit(error)
+            raise SpiteError(
+                f"Plugin {entry.source} {Fault.raised(error).summary} in this process. "
+                "Run it without --in-process."
+            ) from None
+        return DirectRunner(maker_of(bot, entry, time_limit), loaded.files_read)
     from p2pspite.bots.process import ChildRunner
 
-    return ChildRunner(entry.plugin, entry.name, time_limit)
+    return ChildRunner(entry, time_limit)
 
 
 class GuardedBot:
@@ -97,6 +108,6 @@ class GuardedBot:
         entry += f": {self._entry.name} {fault.summary}\n"
         if fault.summary not in self._logged:
             self._logged.add(fault.summary)
-            entry += fault.detail + (f"view: {view.to_dict()}\n\n" if view else "\n")
+            entry += fault.detail + (f"Its view, for position():\n{view}\n\n" if view else "\n")
         write_log(self._entry.name, entry)
         self._report(fault)

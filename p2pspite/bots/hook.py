@@ -1,20 +1,14 @@
-"""Importing a plugin and calling its hook. This runs the plugin's code."""
+"""Calling a plugin's hook, and checking what it offers."""
 
 import inspect
-import pkgutil
-import re
-import sys
-from functools import cache
-from importlib import machinery, util
 
 import pluggy
 
 from p2pspite.bots.api import Bot
-from p2pspite.bots.plugins import GROUP, BadPlugin, Plugin
-from p2pspite.common.text import MAX_NAME
+from p2pspite.bots.plugins import GROUP, BadPlugin
+from p2pspite.bots.spec import BOT_NAME, MAX_LABEL
 
 MAX_BOTS = 200
-BOT_NAME = re.compile(rf"\w[\w.+-]{{0,{2 * MAX_NAME - 1}}}")
 
 
 class _Specification:
@@ -23,12 +17,11 @@ class _Specification:
         """Give a dict of Bot classes, by the names that people type."""
 
 
-@cache
-def bot_classes(plugin: Plugin) -> dict[str, type[Bot]]:
+def bot_classes(module: object, name: str) -> dict[str, type[Bot]]:
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(_Specification)
     try:
-        manager.register(import_plugin(plugin), name=plugin.target)
+        manager.register(module, name=name)
         manager.check_pending()
     except pluggy.PluginValidationError as error:
         reason = str(error).splitlines()[0].partition(" in plugin <")[0]
@@ -44,42 +37,34 @@ def bot_classes(plugin: Plugin) -> dict[str, type[Bot]]:
             f"`p2pspite_bots` must return a dict of at most {MAX_BOTS} bots, "
             'such as {"first": First}.'
         )
-    for name, offered in offers[0].items():
-        _check(name, offered)
+    for offered_as, offered in offers[0].items():
+        check_offer(offered_as, offered)
     return dict(offers[0])
 
 
-def listeners(plugin: Plugin) -> dict[str, bool]:
-    """For each of the plugin's bots, whether it wants events."""
-    return {name: bot.observe is not Bot.observe for name, bot in bot_classes(plugin).items()}
-
-
-@cache
-def import_plugin(plugin: Plugin) -> object:
-    if plugin.root is None:
-        return pkgutil.resolve_name(plugin.target)
-    if not plugin.is_file:
-        sys.path.insert(0, str(plugin.root))
-        return pkgutil.resolve_name(plugin.target)
-    # Last on the path and under another name, so that a file called random.py hides nothing.
-    sys.path.append(str(plugin.root))
-    name = f"p2pspite_plugin_{plugin.target[:-3].replace('.', '_')}"
-    loader = machinery.SourceFileLoader(name, str(plugin.root / plugin.target))
-    spec = util.spec_from_loader(name, loader)
-    assert spec
-    sys.modules[name] = module = util.module_from_spec(spec)
-    loader.exec_module(module)
-    return module
-
-
-def _check(name: object, offered: object) -> None:
+def check_offer(name: object, offered: object) -> None:
     if not isinstance(name, str) or not BOT_NAME.fullmatch(name):
         raise BadPlugin(
             f"{name!r} cannot be a bot's name. "
-            f"Use up to {2 * MAX_NAME} letters, digits, dashes and underscores."
+            f"Use up to {MAX_LABEL} letters, digits, dashes and underscores."
         )
     if not (isinstance(offered, type) and issubclass(offered, Bot)):
         raise BadPlugin(f"`{name}` must be a subclass of Bot: the class itself, with no brackets.")
     if inspect.isabstract(offered):
         missing = ", ".join(sorted(offered.__abstractmethods__))
         raise BadPlugin(f"`{name}` needs a method called `{missing}`.")
+
+
+def listens(bot: type[Bot]) -> bool:
+    return bot.observe is not Bot.observe
+
+
+def settings_of(bot: type[Bot]) -> list[str] | None:
+    """The keywords that its `__init__` takes after `rng`. None if it takes any."""
+    try:
+        parameters = list(inspect.signature(bot.__init__).parameters.values())
+    except (TypeError, ValueError):
+        return None
+    if any(each.kind is each.VAR_KEYWORD for each in parameters):
+        return None
+    return [each.name for each in parameters[2:] if each.kind is not each.VAR_POSITIONAL]

@@ -29,6 +29,9 @@ class Plugin:
 
 
 BUILTIN = Plugin("built-in", "p2pspite.bots.builtin")
+# These stand where a bot has no plugin.
+PROGRAM = Plugin("program", "")
+GIVEN_CLASS = Plugin("class", "")
 
 
 def plugins_at(path: Path, warnings: list[str]) -> list[Plugin]:

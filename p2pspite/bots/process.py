@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any, cast
 
+from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import Fault, FaultKind, Overslept, write_log
+from p2pspite.bots.file_use import Stamps
 from p2pspite.bots.plugins import Plugin
 from p2pspite.bots.wire import MAX_ANSWER, encode, move_from
 from p2pspite.rules import Event, Move, View
 from p2pspite.system.awake import AwakeClock
 from p2pspite.system.processes import end_helper, start_helper
-
-LOAD_LIMIT = 10.0  # seconds to import a plugin, and to make a bot
+from p2pspite.system.warden import Warden
 
 _GRACE = 5.0  # the child enforces its own limits; after this much longer it is killed
 _LOOK_EVERY = 0.25
@@ -24,11 +25,16 @@ _LOOK_EVERY = 0.25
 class Child:
     """One process running `child.serve`. After a timeout or an exit it is of no more use."""
 
-    def __init__(self, log_name: str) -> None:
+    def __init__(self, log_name: str, folder: str | None = None) -> None:
+        warden = None
         try:
-            self._process = start_helper("p2pspite.bots.child")
+            self._warden = warden = Warden()
+            self._process = start_helper("p2pspite.bots.child", folder, warden.mark)
         except OSError as error:
+            if warden:
+                warden.close()
             raise Fault(FaultKind.EXIT, f"could not be given a process: {error}") from None
+        warden.watch(self._process.pid)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
         self._clock = AwakeClock()
@@ -79,6 +85,7 @@ class Child:
                 with suppress(OSError):
                     self._requests.close()
                 self._logger.join(1)
+            self._warden.close()
             end_helper(self._process)
             self._logger.join(1)
             for pipe in (self._requests, self._answers):
@@ -96,40 +103,60 @@ class Child:
                 write_log(name, data.decode(errors="replace"))
 
 
-def ask_once(plugin: Plugin, request: str) -> Any:
-    """Import the plugin in a new process, to answer one question about it."""
+def offers_of(plugin: Plugin, load_limit: float) -> Any:
+    """Import the plugin in a new process, to learn which bots it has."""
     child = Child("plugins")
     try:
-        return child.call(LOAD_LIMIT, request, plugin)
+        return child.call(load_limit, "offers", plugin)
     except Overslept:
-        return ask_once(plugin, request)
+        return offers_of(plugin, load_limit)
+    except Fault as fault:
+        raise _while_loading(fault) from None
     finally:
         child.close()
+
+
+def _while_loading(fault: Fault) -> Fault:
+    if fault.kind is not FaultKind.TIMEOUT or isinstance(fault, Overslept):
+        return fault
+    return Fault(fault.kind, f"{fault.summary} to load (--load-limit SECONDS allows more)")
 
 
 class ChildRunner:
     """A Runner whose process lasts from game to game, and is replaced when it is lost."""
 
-    def __init__(self, plugin: Plugin, name: str, time_limit: float) -> None:
-        self._plugin, self._name, self._time_limit = plugin, name, time_limit
+    def __init__(self, entry: BotEntry, time_limit: float) -> None:
+        self._entry, self._time_limit = entry, time_limit
+        self._load_limit = max(entry.load_limit, time_limit)
+        self._is_program = bool(entry.command)
+        self._must_announce = False
         self._child: Child | None = None
         self.seconds = 0.0
 
     def load(self) -> None:
         """Start the process and import the plugin, if that is not done yet."""
         if not self._child:
-            self._child = Child(self._name)
-            self._call(LOAD_LIMIT, "offers", self._plugin)
+            self._child = Child(self._entry.name, self._entry.folder)
+            try:
+                self._load("load", self._entry, self._time_limit)
+            except Fault:
+                self.close()
+                raise
 
     def start(self, seed: int) -> None:
         self.load()
-        self._call(max(LOAD_LIMIT, self._time_limit), "start", self._plugin, self._name, seed)
+        self._load("start", seed)
+        self._must_announce = self._is_program
 
     def tell(self, events: Sequence[Event]) -> None:
         self._call(self._time_limit, "tell", events)
 
     def ask(self, events: Sequence[Event], view: View) -> Move:
-        match self._call(self._time_limit, "ask", events, view):
+        limit = self._time_limit
+        if self._must_announce:
+            self._must_announce = False
+            limit += 0 if self._load("begin", view) else self._load_limit
+        match self._call(limit, "ask", events, view):
             case [str(text), float(seconds)] if 0 <= seconds < math.inf:
                 with suppress(ValueError):
                     if (move := move_from(text[:100])) in view.legal:
@@ -137,10 +164,22 @@ class ChildRunner:
                         return move
         raise Fault(FaultKind.ILLEGAL, "returned a move that is not one of view.legal")
 
+    def files_read(self) -> Stamps:
+        with suppress(Fault, AttributeError):
+            stamps = self._call(self._load_limit, "files_read")
+            return {path: stamp for path, stamp in stamps.items() if type(stamp) is str}
+        return {}
+
     def close(self) -> None:
         child, self._child = self._child, None
         if child:
             child.close()
+
+    def _load(self, request: str, *arguments: object) -> Any:
+        try:
+            return self._call(self._load_limit, request, *arguments)
+        except Fault as fault:
+            raise _while_loading(fault) from None
 
     def _call(self, limit: float, request: str, *arguments: object) -> Any:
         try:

@@ -3,11 +3,12 @@
 import random
 import reprlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from p2pspite.bots.api import Bot
-from p2pspite.bots.faults import Fault, FaultKind
+from p2pspite.bots.faults import Fault, FaultKind, stop_if_debugger_quit
+from p2pspite.bots.file_use import Stamps
 from p2pspite.rules import Event, Move, View
 
 
@@ -24,6 +25,9 @@ class Runner(Protocol):
     def ask(self, events: Sequence[Event], view: View) -> Move:
         """Tell it the events, then get a legal move."""
 
+    def files_read(self) -> Stamps:
+        """The files that the bot has opened, or that have changed, since the last call."""
+
     def close(self) -> None:
         """Let go of the bot. Any thread may call this, even during `ask`."""
 
@@ -31,15 +35,17 @@ class Runner(Protocol):
 class DirectRunner:
     _bot: Bot
 
-    def __init__(self, bot_class: type[Bot]) -> None:
-        self._bot_class = bot_class
+    def __init__(
+        self, make: Callable[[random.Random], Bot], files_read: Callable[[], Stamps] = dict
+    ) -> None:
+        self._make, self._files_read = make, files_read
         self.seconds = 0.0
 
     def start(self, seed: int) -> None:
         try:
-            self._bot = self._bot_class(random.Random(seed))
+            self._bot = self._make(random.Random(seed))
         except (Exception, SystemExit) as error:
-            raise Fault.raised(error) from None
+            raise _fault(error) from None
 
     def tell(self, events: Sequence[Event]) -> None:
         fault = None
@@ -47,7 +53,7 @@ class DirectRunner:
             try:
                 self._bot.observe(event)
             except (Exception, SystemExit) as error:
-                fault = fault or Fault.raised(error)
+                fault = fault or _fault(error)
         if fault:
             raise fault
 
@@ -58,7 +64,7 @@ class DirectRunner:
         try:
             move: object = self._bot.choose(view)
         except (Exception, SystemExit) as error:
-            raise Fault.raised(error) from None
+            raise _fault(error) from None
         self.seconds = time.perf_counter() - began
         if type(move) is Move and move in legal:
             return move
@@ -69,5 +75,13 @@ class DirectRunner:
             f"view.legal: {', '.join(map(str, legal))}\n",
         )
 
+    def files_read(self) -> Stamps:
+        return self._files_read()
+
     def close(self) -> None:
         """There is nothing to end."""
+
+
+def _fault(error: BaseException) -> Fault:
+    stop_if_debugger_quit(error)
+    return Fault.raised(error)

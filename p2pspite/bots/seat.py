@@ -7,9 +7,10 @@ from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
 
+from p2pspite.bots.api import TIME_LIMIT
+from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import Fault, log_path
-from p2pspite.bots.guard import TIME_LIMIT, GuardedBot, runner_for
-from p2pspite.bots.registry import BotEntry
+from p2pspite.bots.guard import GuardedBot, runner_for
 from p2pspite.rules import Event, Move, View
 
 LIVES = 3

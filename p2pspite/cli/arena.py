@@ -2,25 +2,25 @@
 
 import argparse
 import json
+import re
 import secrets
 import sys
 import time
 from collections.abc import Callable
-from contextlib import closing, redirect_stdout
+from contextlib import closing, redirect_stdout, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from p2pspite.arena import report
-from p2pspite.arena.games import Bout, Players
-from p2pspite.arena.match import Match
+from p2pspite.arena.games import Bout, Players, record_of
+from p2pspite.arena.losses import keep_losses
+from p2pspite.arena.match import GAMES, MAX_BOTS, MAX_GAMES, Match
 from p2pspite.arena.run import Run
 from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import BotTotals, Tally
 from p2pspite.arena.workers import Outcomes, play_here, play_in_processes
-from p2pspite.bots.faults import Fault
-from p2pspite.bots.guard import TIME_LIMIT
-from p2pspite.bots.hook import bot_classes
+from p2pspite.bots.api import TIME_LIMIT
 from p2pspite.cli import flags
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.rules import load_rules
@@ -29,15 +29,17 @@ from p2pspite.storage.local_record import SUFFIX
 from p2pspite.system.processes import MAX_WORKERS, as_typed
 from p2pspite.system.signals import stopping_as_for_ctrl_c
 
-GAMES = 200
 SPRT_GAMES = 100_000
-MAX_GAMES = 10**9
-MAX_BOTS = 32
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("bots", nargs="+", metavar="BOT", help="one for each seat; a name may repeat")
+    add(
+        "bots",
+        nargs="+",
+        metavar="BOT",
+        help="one a seat: rook, rook:depth=3, v1/rook.py or cmd:PROGRAM; LABEL= may go first",
+    )
     add(
         "--games",
         type=flags.whole(1, MAX_GAMES),
@@ -53,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_rules(parser)
     flags.add_plugins(parser)
     add("--round-robin", action="store_true", help="play every pair, and rate the bots in Elo")
+    add("--gauntlet", action="store_true", help="play the first bot against each of the others")
     add("--sprt", action="store_true", help="stop once it is known if the first bot is better")
     add(
         "--elo",
@@ -71,6 +74,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--fresh", action="store_true", help="start again, even if this run was interrupted")
     add("--trace", type=Path, metavar="FILE", help="write every decision as JSON Lines")
+    add("--records", type=Path, metavar="DIR", help="save every game in this folder")
     add(
         "--save",
         type=flags.whole(0, MAX_GAMES),
@@ -87,10 +91,8 @@ def run(args: argparse.Namespace) -> int:
     sprt = Sprt(*args.elo or ()) if args.sprt else None
     # A plugin that runs in this process may print, and standard output is for the results.
     with redirect_stdout(sys.stderr), stopping_as_for_ctrl_c():
-        if match.in_process:
-            _import_plugins(match)
         if args.save is None:
-            whole = Run(match, sprt, args.trace, any_seed=args.seed is None)
+            whole = Run(match, sprt, args.trace, args.seed is None, args.records)
             whole.play(_player(args), args.fresh)
             match, tally = whole.match, whole.tally
         else:
@@ -99,6 +101,10 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(report.results(match, tally, sprt)))
     else:
         print(report.summary(match, tally, sprt), flush=True)
+        if tally.losses:
+            with suppress(SpiteError):  # a full disk costs only these
+                paths = keep_losses(match, tally, args.records)
+                print(report.loss_notes(match, tally, paths), flush=True)
     print(report.fault_notes(match, tally, args.rules, args.plugins), end="", file=sys.stderr)
     return 0
 
@@ -108,6 +114,8 @@ def _check_flags(args: argparse.Namespace) -> None:
     mistakes = {
         "Name at least two bots, as in `p2pspite arena greedy random`.": len(args.bots) < 2,
         f"Name at most {MAX_BOTS} bots.": len(args.bots) > MAX_BOTS,
+        "Choose --round-robin or --gauntlet, not both.": args.round_robin and args.gauntlet,
+        "--save plays one game. Say where it goes with --record FILE.": saving and args.records,
         "--sprt compares exactly two bots.": args.sprt and len(args.bots) != 2,
         "--elo sets the bounds of --sprt. Add --sprt.": args.elo and not args.sprt,
         "--elo takes the lower bound first, then a higher one.": (
@@ -127,34 +135,19 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 def _match(args: argparse.Namespace) -> Match:
     rules = load_rules(args.rules or "boxed")
-    if not args.round_robin and len(args.bots) > rules.max_players:
-        raise UsageError(
-            f"The {rules.name} rules seat at most {rules.max_players}. "
-            "Name fewer bots, or add --round-robin."
-        )
     registry = flags.registry_from(args)
     match = Match(
-        tuple(map(registry.get, args.bots)),
+        tuple(map(registry.resolve, args.bots)),
         rules,
         args.games or (SPRT_GAMES if args.sprt else GAMES),
         secrets.randbits(48) if args.seed is None else args.seed,
         args.round_robin,
         args.time_limit,
         args.in_process,
+        gauntlet=args.gauntlet,
     )
-    rules.check_seats(match.seats)
+    match.check()
     return match
-
-
-def _import_plugins(match: Match) -> None:
-    for bot in match.bots:
-        try:
-            bot_classes(bot.plugin)
-        except (Exception, SystemExit) as error:
-            raise SpiteError(
-                f"Plugin {bot.source} {Fault.raised(error).summary} in this process. "
-                "Run it without --in-process."
-            ) from None
 
 
 def _player(args: argparse.Namespace) -> Callable[[Match, range], Outcomes]:
@@ -171,10 +164,10 @@ def _save_game(match: Match, number: int, path: Path | None, trace: Path | None)
         bout = Bout(replace(match, traced=trace is not None), players.runners, number)
         outcome = bout.finish()
     if not path:
-        names = "-".join(match.names(number))[:100]
+        names = re.sub(r"[^\w.+-]", "_", "-".join(match.names(number)))[:100]
         name = f"arena-{names}-{match.rules.extends}-{match.seed}-{number}{SUFFIX}"
         path = home.folder("records") / name
-    bout.record().write(path)
+    record_of(match, number, ",".join(map(str, bout.moves))).write(path)
     if trace:
         with home.writing(trace):
             trace.write_bytes(outcome.trace)

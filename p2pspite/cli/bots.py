@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from p2pspite.bots.api import TIME_LIMIT
 from p2pspite.bots.faults import log_path
-from p2pspite.bots.guard import TIME_LIMIT
 from p2pspite.bots.registry import Registry
 from p2pspite.cli import flags
 from p2pspite.common.errors import UsageError
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     new = actions.add_parser("new", help="write a working bot and its tests in ./NAME/")
     new.add_argument("name", metavar="NAME")
     check = actions.add_parser("check", help="look for a bot's faults, in every kind of game")
-    check.add_argument("name", metavar="NAME")
+    check.add_argument("name", metavar="BOT", help="a name or a spec")
     # These two may come before `check` or after it.
     flags.add_plugins(check, dest="more_plugins")
     check.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
@@ -70,7 +70,7 @@ def _check(args: argparse.Namespace, registry: Registry) -> int:
     from p2pspite.arena.check import check_bot
     from p2pspite.arena.report import command_for
 
-    entry = registry.get(args.name)
+    entry = registry.resolve(args.name)
     if not args.json:
         print(f"Checking {entry.name} with every preset and number of seats...", flush=True)
     found = check_bot(entry, registry, args.seed, args.time_limit)

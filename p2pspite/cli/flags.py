@@ -22,6 +22,13 @@ def add_plugins(parser: argparse.ArgumentParser, dest: str = "plugins") -> None:
         metavar="PATH",
         help="load bots from this file or folder (may repeat)",
     )
+    parser.add_argument(
+        "--load-limit",
+        type=seconds(0.01, 3600),
+        default=argparse.SUPPRESS,
+        metavar="SECONDS",
+        help="the time that a plugin or program has to load (default 10)",
+    )
 
 
 def add_plain(parser: argparse.ArgumentParser) -> None:
@@ -46,9 +53,10 @@ def add_time_limit(parser: argparse.ArgumentParser, default: float) -> None:
 
 def registry_from(args: argparse.Namespace) -> "Registry":
     """Load the bots, and print a warning for each plugin that is skipped."""
+    from p2pspite.bots.entry import LOAD_LIMIT
     from p2pspite.bots.registry import load_bots
 
-    registry = load_bots(args.plugins)
+    registry = load_bots(args.plugins, getattr(args, "load_limit", LOAD_LIMIT))
     for warning in registry.warnings:
         print(f"p2pspite: warning: {warning}", file=sys.stderr)
     return registry

@@ -86,8 +86,9 @@ def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
 def options_from(
     args: argparse.Namespace, *, has_seat: bool = True, **chosen: Any
 ) -> "TableOptions":
+    from p2pspite.common.levels import bot_for
     from p2pspite.lan.options import TableOptions
-    from p2pspite.storage.settings import bot_for, load_settings, remember_nickname
+    from p2pspite.storage.settings import load_settings, remember_nickname
 
     if args.json and has_seat and not args.autoplay:
         raise UsageError("--json has no screen to play on. Add --autoplay BOT, such as greedy.")

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from p2pspite.bots.registry import Registry
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.levels import LEVELS
 from p2pspite.common.text import MAX_TABLE_NAME, clean
 from p2pspite.console.screens.menu import Item, Menu, choose, numbered
 from p2pspite.console.start import ask
@@ -17,7 +18,7 @@ from p2pspite.rules.schema import PRESETS
 from p2pspite.session.local import new_game
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.saved_game import SavedGame
-from p2pspite.storage.settings import LEVELS, Settings, remember
+from p2pspite.storage.settings import Settings, remember
 from p2pspite.system import event_loop
 from p2pspite.tournament.entries import MAX_ENTRANTS, MIN_ENTRANTS
 from p2pspite.tournament.organising import TournamentPlan, plan_for

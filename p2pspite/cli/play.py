@@ -10,7 +10,7 @@ from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import load_rules
 from p2pspite.session.local import LocalSession, new_game
 from p2pspite.storage.saved_game import SavedGame, saved_game
-from p2pspite.storage.settings import bot_for, load_settings
+from p2pspite.storage.settings import load_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--bot",
         action="append",
         default=[],
-        metavar="NAME",
-        help="an opponent: easy, normal, hard, or any bot's name (may repeat)",
+        metavar="BOT",
+        help="an opponent: a level such as easy, or any bot's name or spec (may repeat)",
     )
     add_rules(parser)
     parser.add_argument("--seed", type=whole(0, 2**63 - 1), metavar="N", help="repeat a deal")
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     settings, registry = load_settings(), registry_from(args)
     is_new = args.new or args.bot or args.rules or args.seed is not None
     if is_new or not (game := saved_game()):
-        bots = [registry.get(bot_for(name)).name for name in args.bot or [settings.level]]
+        bots = [registry.admit(spec) for spec in args.bot or [settings.level]]
         game = new_game(load_rules(args.rules or "boxed"), settings.nickname, bots, args.seed)
     start(game, registry, args.plain, args.pace)
     return 0

@@ -5,11 +5,11 @@ import argparse
 from p2pspite.bots.registry import load_bots
 from p2pspite.cli.flags import add_plain
 from p2pspite.cli.play import start
+from p2pspite.common.levels import bot_for
 from p2pspite.console.start import console_settings, require_terminal, run_session
 from p2pspite.rules import load_rules
 from p2pspite.session.local import new_game
 from p2pspite.session.tutorial import TutorialSession
-from p2pspite.storage.settings import bot_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

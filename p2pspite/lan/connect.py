@@ -21,12 +21,10 @@ from p2pspite.net.discovery import FoundTable
 from p2pspite.net.transport import Transport
 from p2pspite.protocol.opening import read_name
 from p2pspite.session.base import Session
-from p2pspite.storage.settings import bot_for
 
 
 def host_table(options: TableOptions) -> Session:
-    _check_autoplay(options)
-    bots = tuple(options.registry.get(bot_for(name)).name for name in options.bots)
+    bots = tuple(options.registry.admit(spec) for spec in options.bots)
     options.rules.check_seats(options.seats or max(2, 1 + len(bots)))
     if options.seats and options.seats <= len(bots):
         raise UsageError(f"You and your bots take {1 + len(bots)} seats. Raise --seats.")
@@ -36,7 +34,6 @@ def host_table(options: TableOptions) -> Session:
 
 def join_table(target: str | FoundTable | None, options: TableOptions) -> Session:
     """If that table's game is waiting for this player, it goes back to the game."""
-    _check_autoplay(options)
     if isinstance(target, FoundTable):
         return _session(options, "Connecting.", _found(Joining(target.addresses, target)))
     if target is not None and (address := parse_address(target)):
@@ -82,8 +79,3 @@ def _found(arrival: Arrival) -> Search:
         return arrival
 
     return at_once
-
-
-def _check_autoplay(options: TableOptions) -> None:
-    if options.autoplay:
-        options.registry.get(options.autoplay)

@@ -57,7 +57,7 @@ class LanSession(Session):
         self._life.rename(nickname)
 
     def add_bot(self, name: str) -> None:
-        self._life.options.registry.get(name)
+        name = self._life.options.registry.admit(name)
         self._as_host(lambda lobby: lobby.add_bot(name))
 
     def choose(self, move: Move) -> None:

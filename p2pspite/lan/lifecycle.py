@@ -55,7 +55,9 @@ class Lifecycle:
         self.activity: Activity = Finding(doing)
         self.stage = Stage.FINDING
         self.options = options
-        self.autoplay = options.autoplay
+        self.autoplay = options.autoplay and options.registry.admit(
+            options.autoplay, is_public=False
+        )
         self.company = Company(b"")
         self._on_change = on_change
         self._transport = options.transport(options.interface)
@@ -77,7 +79,7 @@ class Lifecycle:
         )
 
     def hand_over(self, bot: str | None) -> None:
-        self.autoplay = bot and self.options.registry.get(bot).name
+        self.autoplay = bot and self.options.registry.admit(bot, is_public=False)
         self.activity.hand_over(self.autoplay)
         self.report()
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from p2pspite.bots.registry import BotEntry
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.lan.finding import Arrival, Hosting, Joining, Looking, Rejoining
 from p2pspite.lan.guest_lobby import GuestLobby, HostGone, SentAway, Unseated
@@ -223,10 +222,10 @@ def _as_before(options: TableOptions, setup: SeatSetup) -> TableOptions:
             options.transport(setup.interface)
             interface = setup.interface
     members = Opening(setup.opening).members
+    options.registry.restore(setup.bots)
     return replace(
         options,
         nickname=next(member.nickname for member in members if member.key == setup.key),
-        registry=options.registry.with_fallbacks(map(BotEntry.from_stored, setup.bots)),
         code=setup.code,
         interface=interface,
         announce=options.announce and setup.announce,

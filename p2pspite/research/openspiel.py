@@ -17,7 +17,7 @@ from p2pspite.research.encoding import Encoding, payoffs
 from p2pspite.rules import EventKind, Game, Move, load_rules
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.moves import PASS
-from p2pspite.rules.position import diagram
+from p2pspite.rules.position_text import diagram
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
 
 __all__ = ["SpiteGame", "SpiteState"]

@@ -17,7 +17,7 @@ except ModuleNotFoundError as error:
 
 from p2pspite.research.encoding import Encoding, payoffs
 from p2pspite.rules import Game, Rules, load_rules
-from p2pspite.rules.position import diagram
+from p2pspite.rules.position_text import diagram
 
 __all__ = ["env"]
 

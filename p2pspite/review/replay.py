@@ -1,5 +1,6 @@
 """A recorded game as a row of positions to step through."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,13 +62,10 @@ def replay_lan_record(path: Path) -> Replay:
             positions.append((ledger.table.game.copy(), history[told:]))
             told = len(history)
 
-    try:
-        found = audit_file(path, keep)
-    except Damaged as error:
-        raise Damaged(f"Cannot open {path}: {error}.") from None
+    found = audited(path, keep)
     if not positions:
         raise Damaged(f"The game in {path} ended before its deal, so there is nothing to replay.")
-    table, faces = found.ledger.table, _opened(found)
+    table, faces = found.ledger.table, opened_faces(found)
     frames = []
     for game, notes in positions:
         game.replace_hidden(lambda pile: with_faces(pile, faces))
@@ -79,7 +77,14 @@ def replay_lan_record(path: Path) -> Replay:
     return Replay(names, tuple(frames), _ending(found), next(own, 0))
 
 
-def _opened(found: Audit) -> dict[int, int]:
+def audited(path: Path, after_entry: Callable[[Ledger], None]) -> Audit:
+    try:
+        return audit_file(path, after_entry)
+    except Damaged as error:
+        raise Damaged(f"Cannot open {path}: {error}.") from None
+
+
+def opened_faces(found: Audit) -> dict[int, int]:
     """Every face that play opened, and those that the revealed keys open."""
     table = found.ledger.table
     if table.dealer is None:

@@ -108,6 +108,20 @@ class Game(Dealing):
             raise IndexError(f"This game's seats are 0 to {self.seats - 1}, not {viewer}.")
         return _view_class()(self, viewer)
 
+    def __str__(self) -> str:
+        from p2pspite.rules.position_text import whole_text
+
+        return whole_text(self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Game):
+            return NotImplemented
+        return self is other or (self.turn == other.turn and str(self) == str(other))
+
+    def __hash__(self) -> int:
+        """Of what no move changes, so that a game is still found in a dict after one."""
+        return hash((self.seats, self.seed))
+
     def values_denied_by(self, move: Move) -> int:
         """The forced values that, by making this move, the active player claims not to hold."""
         forced = self.rules.forced_bits

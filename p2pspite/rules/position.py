@@ -1,5 +1,6 @@
-"""A position written as text, for tests and lessons."""
+"""Reading a position from text."""
 
+import json
 import random
 import re
 from collections import Counter
@@ -7,18 +8,22 @@ from itertools import count
 
 from p2pspite.common.text import clean
 from p2pspite.rules.batches import Batch
-from p2pspite.rules.cards import BY_NAME, SEEN, SERIAL_SHIFT, WILD, Card, Pile, spread
+from p2pspite.rules.cards import BY_NAME, FACE, SEEN, SERIAL_SHIFT, WILD, Card, Pile, spread
+from p2pspite.rules.clues import CLUE_KEY, follow_clues, misfit
 from p2pspite.rules.errors import BadPosition
 from p2pspite.rules.game import Game
 from p2pspite.rules.legal import spite_moves
+from p2pspite.rules.position_text import COUNTS
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import MIN_SEATS, Rules
-from p2pspite.rules.state import Phase, State
+from p2pspite.rules.sampling import Sampler
+from p2pspite.rules.schema import CHECKS, PRESETS, rules_from_dict
+from p2pspite.rules.state import Phase, Reason, Result, State
 
-MAX_LENGTH = 10_000
+MAX_LENGTH = 20_000
 
 _UNNAMED = 0
-_SETTINGS = ("rules", "seats", "seed", "turn", "phase")
+_SETTINGS = ("rules", "seats", "seed", "turn", "phase", "left", "result", "count")
 _PILE = re.compile(r"p[1-9] (hand|up|stack|s[1-9])|b[1-9][0-9]?|draw|discard")
 _KEYS = f"{', '.join(_SETTINGS)}, p1 hand, p1 up, p1 stack, p1 s1, b1, draw or discard"
 
@@ -30,7 +35,7 @@ def position(text: str, rules: Rules | str = "boxed") -> Game:
         seats: 3              # by default the highest seat named, and at least 2
         turn: p1              # this seat has drawn and is about to move
         phase: play           # or `malice`, or `react p2`
-        p1 hand: 5 9 stop
+        p1 hand: 5 9* stop    # * marks a card that everyone has seen
         p1 stack: 4 ? ?       # the UP card first; ? is any card
         p2 up: 7              # a stack of the usual size with this UP card
         p1 s1: 8 7            # a store pile, its top card last
@@ -41,41 +46,49 @@ def position(text: str, rules: Rules | str = "boxed") -> Game:
 
     Hands and stacks that are left out have the usual size. Their unnamed cards are, while those
     last, neither wild nor forced. The two decks count as shuffled together.
+
+    `str` of a game or a view gives such text, with more lines for all else that it knows.
     """
     lines = _lines(text)
-    chosen = lines.get("rules", rules)
-    rules = chosen if isinstance(chosen, Rules) else load_rules(chosen)
+    rules = _rules(lines.get("rules", rules))
     lines = {key: value.lower() for key, value in lines.items()}
     game = Game.__new__(Game)
     State.__init__(game, rules, _seat_count(lines, rules))
     game.seed = _number(lines, "seed", 0)
     words = lines.get("discard", "").split()
     lines["discard"] = " ".join(word for word in words if word != "rest")
+    _set_ending(game, lines)
     for seat in game.playing:
         game.hands[seat] = (_UNNAMED,) * rules.hand_size
         game.stacks[seat] = (_UNNAMED,) * rules.stack_for(game.seats)
     for key, value in lines.items():
-        if key not in _SETTINGS:
+        if _PILE.fullmatch(key):
             _place(game, key, _faces(key, value))
-    _fill(game, discard_rest="rest" in words)
+    clues = {key: value for key, value in lines.items() if CLUE_KEY.fullmatch(key)}
+    _fill(game, discard_rest="rest" in words, has_clues=bool(clues))
+    if clues:
+        follow_clues(game, clues)
+        game = _guessed(game)
     _set_turn(game, lines)
+    _set_counts(game, lines.get("count", ""))
     return game
 
 
-def diagram(game: State) -> str:
-    """The game in the words that `position` reads. Hands are sorted; empty piles are left out."""
-    state = game.to_dict()
-    asked = f" p{game.to_act + 1}" if game.phase is Phase.REACT else ""
-    piles = {}
-    for number, seat in enumerate(state["seats"], 1):
-        piles[f"p{number} hand"] = sorted(seat["hand"], key=lambda name: BY_NAME.get(name, 0))
-        piles[f"p{number} stack"] = seat["stack"]
-        piles |= {f"p{number} s{n}": pile for n, pile in enumerate(seat["stores"], 1) if pile}
-    piles |= {f"b{n}": pile for n, pile in enumerate(state["builds"], 1) if pile}
-    piles |= {"draw": state["draw"], "discard": state["discard"]}
-    lines = [f"turn: p{game.active + 1}", f"phase: {game.phase}{asked}"]
-    lines += [" ".join([f"{key}:", *(name or "?" for name in pile)]) for key, pile in piles.items()]
-    return "\n".join(lines)
+def _rules(chosen: Rules | str) -> Rules:
+    if isinstance(chosen, Rules):
+        return chosen
+    if not str(chosen).startswith("{"):
+        return load_rules(chosen)
+    try:
+        changes = json.loads(chosen)
+    except (ValueError, RecursionError):
+        raise BadPosition("`rules` starts as JSON and is not. Copy the whole line.") from None
+    return rules_from_dict(load_rules(_preset_named(changes)).to_dict() | changes)
+
+
+def _preset_named(changes: dict[str, object]) -> str:
+    name: str = CHECKS["extends"]("extends", changes.get("extends", PRESETS[0]))
+    return name
 
 
 def _lines(text: str) -> dict[str, str]:
@@ -86,7 +99,9 @@ def _lines(text: str) -> dict[str, str]:
         if line.strip():
             key, colon, value = line.partition(":")
             key = " ".join(key.lower().split())
-            if not colon or not (key in _SETTINGS or _PILE.fullmatch(key)):
+            if not colon or not (
+                key in _SETTINGS or _PILE.fullmatch(key) or CLUE_KEY.fullmatch(key)
+            ):
                 raise BadPosition(
                     f"Cannot read `{clean(line, 40)}`. Write `key: value`, with {_KEYS} as the key."
                 )
@@ -97,7 +112,7 @@ def _lines(text: str) -> dict[str, str]:
 
 
 def _number(lines: dict[str, str], key: str, default: int) -> int:
-    if not re.fullmatch(r"[0-9]{1,20}", value := lines.get(key, str(default))):
+    if not re.fullmatch(r"-?[0-9]{1,200}", value := lines.get(key, str(default))):
         raise BadPosition(f"`{key}` must be a whole number, not `{clean(value, 40)}`.")
     return int(value)
 
@@ -115,6 +130,8 @@ def _seat_count(lines: dict[str, str], rules: Rules) -> int:
 def _faces(key: str, value: str) -> Pile:
     names = {"?": _UNNAMED, **BY_NAME}
     words = value.replace(",", " ").split()
+    if key.endswith(("hand", "stack")):
+        names |= {f"{name}*": card | SEEN for name, card in BY_NAME.items() if f"{name}*" in words}
     for word in words:
         if word not in names:
             raise BadPosition(f"`{key}`: `{clean(word, 40)}` is no card. Use {', '.join(names)}.")
@@ -135,7 +152,7 @@ def _place(game: Game, key: str, faces: Pile) -> None:
             raise BadPosition(f"`{key}` takes one card. For more, write `{owner} stack`.")
         game.stacks[seat] = faces + game.stacks[seat][1:]
     elif pile == "stack":
-        if not faces:
+        if not faces and seat in game.playing and game.result != (seat, Reason.STACK):
             raise BadPosition(f"`{key}` needs a card: with none, {owner} has already won.")
         game.stacks[seat] = faces
     else:
@@ -144,23 +161,27 @@ def _place(game: Game, key: str, faces: Pile) -> None:
             raise BadPosition(
                 f"`{key}`: in these rules the last such pile is {pile[0]}{len(piles)}."
             )
-        piles[int(pile[1:]) - 1] = faces if owner else _build(game.rules, key, faces)
+        piles[int(pile[1:]) - 1] = faces if owner else _build(game, key, faces)
 
 
-def _build(rules: Rules, key: str, faces: Pile) -> Pile:
+def _build(game: Game, key: str, faces: Pile) -> Pile:
+    rules = game.rules
     if len(faces) == 1 and _UNNAMED < faces[0] < WILD:
         faces = tuple(range(1, faces[0] + 1))
     if any(face != value and face < WILD for value, face in enumerate(faces, 1)):
         raise BadPosition(f"`{key}` must go up from 1, as in `1 2 3`, or be its height, as in `3`.")
-    if len(faces) >= rules.complete_at:
+    if len(faces) >= rules.complete_at + bool(game.result):
         raise BadPosition(f"`{key}` must be lower than {rules.complete_at}, which completes it.")
     return faces
 
 
-def _fill(game: Game, discard_rest: bool) -> None:
-    """Give each place a real card, and put the cards left over under the draw pile."""
+def _fill(game: Game, discard_rest: bool, has_clues: bool) -> None:
+    """Give each place a card, and put those left over under the draw pile.
+
+    With clues, an unnamed card gets its face from them, later.
+    """
     rules, totals = game.rules, game.rules.totals(game.seats)
-    named = Counter(game.cards())
+    named = Counter(card & FACE for card in game.cards())
     for card in Card:
         if named[card] > totals[card]:
             raise BadPosition(
@@ -170,6 +191,8 @@ def _fill(game: Game, discard_rest: bool) -> None:
     spare = spread([total - named[face] if face else 0 for face, total in enumerate(totals)])
     if named[_UNNAMED] > len(spare):
         raise BadPosition(f"The position needs more than the {sum(totals)} cards of these rules.")
+    if has_clues and named[_UNNAMED] < len(spare):
+        raise misfit("shuffle")
     random.Random(game.seed).shuffle(spare)
     quiet_first = sorted(spare, key=lambda face: face >= WILD or face in rules.forced)
     fillers = quiet_first[: named[_UNNAMED]]
@@ -181,7 +204,7 @@ def _fill(game: Game, discard_rest: bool) -> None:
     else:
         game.draw += tuple(spare)
 
-    serials, unnamed = count(1), iter(fillers)
+    serials, unnamed = count(1), iter([_UNNAMED] * len(fillers) if has_clues else fillers)
 
     def dealt(pile: Pile, mark: int = 0) -> Pile:
         return tuple(next(serials) << SERIAL_SHIFT | mark | (f or next(unnamed)) for f in pile)
@@ -193,14 +216,51 @@ def _fill(game: Game, discard_rest: bool) -> None:
         game.set_build(slot, dealt(pile, SEEN))
     # As in a real game, a card that can be stolen has a lower serial than any still to be drawn.
     game.replace_hidden(dealt)
-    for seat in game.playing:
-        game.turn_up(seat)
+    for seat, stack in enumerate(game.stacks):
+        if stack:
+            game.turn_up(seat)
     game.next_serial = next(serials)
     game.batches = (Batch(range(1, game.next_serial), totals, exact=True),)
 
 
-def _set_turn(game: Game, lines: dict[str, str]) -> None:
+def _guessed(game: Game) -> Game:
+    """With each unnamed card given a face that fits the clues."""
+    if any(card & SEEN and not card & FACE for card in game.cards()):
+        raise misfit("shuffle")
+    if not (guess := Sampler(game).try_sample(random.Random(game.seed))):
+        raise misfit("shuffle")
+    guess.seed = game.seed
+    return guess
+
+
+def _set_ending(game: Game, lines: dict[str, str]) -> None:
     seats = {f"p{seat + 1}": seat for seat in game.playing}
+    if not (gone := set(lines.get("left", "").split())) <= seats.keys():
+        raise BadPosition("`left` must name seats, as in `left: p3`.")
+    game.playing = tuple(seat for name, seat in seats.items() if name not in gone)
+    match lines.get("result", "").split():
+        case [] if len(game.playing) >= MIN_SEATS:
+            pass
+        case [who, why] if who in (*seats, "nobody") and why in list(Reason):
+            game.result = Result(seats.get(who), Reason(why))
+        case _:
+            raise BadPosition(
+                "`result` must be a seat or `nobody`, and a reason, as in `p1 stack`. "
+                "Without it, two seats must be left in play."
+            )
+
+
+def _set_counts(game: Game, text: str) -> None:
+    for word in text.split():
+        name, _, number = word.partition("=")
+        if name not in COUNTS or not re.fullmatch("[0-9]{1,9}", number):
+            raise BadPosition(f"`count` takes {', '.join(COUNTS)}, as in `count: turn=12 shows=1`.")
+        least = game.next_serial if name == "serial" else 0
+        setattr(game, COUNTS[name], max(least, int(number)))
+
+
+def _set_turn(game: Game, lines: dict[str, str]) -> None:
+    seats = {f"p{seat + 1}": seat for seat in (range(game.seats) if game.result else game.playing)}
     if (turn := lines.get("turn", "p1")) not in seats:
         raise BadPosition(f"`turn` must be a seat such as p1, not `{clean(turn, 40)}`.")
     game.turn, game.active, game.to_act = 1, seats[turn], seats[turn]

@@ -50,7 +50,17 @@ class Sampler:
         attempts = 0
         while (guess := self._faces(rng, strict=attempts < _ATTEMPTS)) is None:
             attempts += 1
-        faces, game = guess, self._known.copy()
+        return self._dealt(guess, rng)
+
+    def try_sample(self, rng: random.Random) -> Game | None:
+        """For a game that came from text, which no deal may fit."""
+        for attempt in range(2 * _ATTEMPTS):
+            if (guess := self._faces(rng, strict=attempt < _ATTEMPTS)) is not None:
+                return self._dealt(guess, rng)
+        return None
+
+    def _dealt(self, faces: dict[int, int], rng: random.Random) -> Game:
+        game = self._known.copy()
         game.replace_hidden(lambda pile: tuple([card | faces.get(card, 0) for card in pile]))
         game.seed = rng.getrandbits(64)
         return game
@@ -63,7 +73,7 @@ class Sampler:
             picked = []
             for card, barred in limited:
                 allowed = [face for face in pool if face not in barred]
-                if not allowed and strict:
+                if not allowed and (strict or not pool):
                     return None
                 faces[card] = face = rng.choice(allowed or pool)
                 picked.append(face)

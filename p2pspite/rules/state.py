@@ -239,6 +239,11 @@ class State:
         }
 
 
+def stack_lead(game: State, seat: int) -> int:
+    """By how many stack cards the seat is ahead, summed over its rivals."""
+    return sum(map(len, game.stacks)) - game.seats * len(game.stacks[seat])
+
+
 def _as_all_see_it(pile: Pile) -> Pile:
     return tuple([card if card & SEEN else card & ~FACE for card in pile])
 

@@ -9,7 +9,8 @@ from typing import Any, NoReturn
 from p2pspite.rules.cards import BY_FACE, FACE, Card, Pile
 from p2pspite.rules.game import Game
 from p2pspite.rules.knowledge import Knowledge
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move, Place, Zone
+from p2pspite.rules.position_text import whole_text
 from p2pspite.rules.public import with_faces
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.sampling import Sampler
@@ -75,6 +76,23 @@ class View:
     def without_moves(self) -> "View":
         """The same, for a moment at which the seat has nothing to decide."""
         return _view(self.seat, self.rules, self.known, ()) if self.legal else self
+
+    @cached_property
+    def distinct(self) -> tuple[Move, ...]:
+        """The first of each group of legal moves that differ only in which of two like piles."""
+        first: dict[object, Move] = {}
+        for move in self.legal:
+            places = (self._likeness(place) for place in (move.source, move.cover, move.target))
+            first.setdefault((move.kind, *places), move)
+        return tuple(first.values())
+
+    def _likeness(self, place: Place | None) -> object:
+        if place is None or place.pile is None:
+            return place
+        if place.zone is Zone.BUILD:
+            return len(self.known.builds[place.pile])
+        seat = self.seat if place.seat is None else place.seat
+        return seat, _cards(self.known.stores[seat][place.pile])
 
     @cached_property
     def players(self) -> tuple[Player, ...]:
@@ -176,6 +194,19 @@ class View:
         hand, legal = " ".join(map(str, self.hand)), ", ".join(map(str, self.legal))
         return f"<View of p{self.seat + 1}, turn {self.turn}: UP {self.up}, hand {hand}; {legal}>"
 
+    def __str__(self) -> str:
+        return self._text
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, View):
+            return NotImplemented
+        if (self.seat, self.turn, self.legal) != (other.seat, other.turn, other.legal):
+            return False
+        return (self.known, self.rules) == (other.known, other.rules) or self._text == other._text
+
+    def __hash__(self) -> int:
+        return hash((self.seat, self._text))
+
     def to_dict(self) -> dict[str, Any]:
         return {"seat": self.seat, **self.as_game().to_dict()}
 
@@ -192,6 +223,10 @@ class View:
     def from_data(data: dict[str, Any]) -> "View":
         rules, known = rules_from_dict(data["rules"]), Knowledge.from_data(data["known"])
         return _view(data["seat"], rules, known, tuple(map(Move.parse, data["legal"])))
+
+    @cached_property
+    def _text(self) -> str:
+        return whole_text(self.as_game())
 
     @cached_property
     def _sampler(self) -> Sampler:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from p2pspite.bots.registry import BotEntry, Registry
+from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
 from p2pspite.common.clock import Clock, now
 from p2pspite.common.errors import SpiteError
@@ -50,9 +50,10 @@ class LocalSession(Session):
     def __init__(
         self, saved: SavedGame, registry: Registry, pace: float, clock: Clock = now
     ) -> None:
-        self._registry = registry.with_fallbacks(map(BotEntry.from_stored, saved.plugins))
+        registry.restore(saved.plugins)
+        self._registry = registry
         self._entries = [self._registry.get(name) for name in saved.bots]
-        plugins = tuple(bot.stored() for bot in self._entries if not bot.builtin)
+        plugins = tuple(bot.stored() for bot in self._entries if bot.spec or not bot.builtin)
         self._saved = replace(saved, plugins=plugins)
         self._bots: dict[int, SeatedBot] = {}
         self._moves = list(saved.record.moves)
@@ -111,10 +112,10 @@ class LocalSession(Session):
         self._refresh()
 
     def autoplay(self, bot: str | None) -> None:
-        entry = self._registry.get(bot) if bot else None
+        name = bot and self._registry.admit(bot, is_public=False)
         if mine := self._bots.pop(ME, None):
             mine.close()
-        self._autoplay = entry.name if entry else None
+        self._autoplay = name or None
         self._seat_bots()
         self._chosen = None
         self._window.length = self._window_length()

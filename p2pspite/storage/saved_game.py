@@ -13,9 +13,9 @@ from p2pspite.storage.home import folder, home, write_whole, writing
 from p2pspite.storage.local_record import SUFFIX, LocalRecord, read_local_record
 from p2pspite.system import files
 
-VERSION = 1
+VERSION = 2
 _MAX_SIZE = 1024 * 1024
-_BOT_FIELDS = 5
+_BOT_FIELDS = (5, 6)  # version 2 adds one for a spec
 _STAMP, _STAMP_LENGTH = "%Y-%m-%d-%H%M%S", 17
 
 
@@ -28,7 +28,7 @@ class SavedGame:
     wins: tuple[int, ...]  # in points, where the rules give a win more than one
     file_name: str
     pace: float | None = None  # if this game was given one of its own
-    plugins: tuple[Any, ...] = ()  # each a stored BotEntry; the built-in bots have none
+    plugins: tuple[Any, ...] = ()  # each a stored BotEntry; a plain built-in bot has none
 
     @property
     def path(self) -> Path:
@@ -69,7 +69,9 @@ def saved_game() -> SavedGame | None:
                 return None
             record = read_local_record(path)
             seats = len(record.names)
-            if any(type(bot) is not list or len(bot) != _BOT_FIELDS for bot in _plugins_in(note)):
+            if any(
+                type(bot) is not list or len(bot) not in _BOT_FIELDS for bot in _plugins_in(note)
+            ):
                 problem = "it is damaged. Delete it"
             elif [*map(type, bots + wins)] == [str] * (seats - 1) + [int] * seats:
                 return SavedGame(

@@ -9,6 +9,7 @@ from typing import Any
 
 from p2pspite.common import loose_toml
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.levels import LEVELS
 from p2pspite.common.loose_toml import ODD_SPACE, BadToml
 from p2pspite.common.text import MAX_NAME, clean, did_you_mean, listed, sentence
 from p2pspite.protocol.timing import DEFAULT_PACE, MAX_PACE
@@ -16,7 +17,6 @@ from p2pspite.storage.home import home, write_whole
 
 VERSION = 1
 MAX_SIZE = 16 * 1024
-LEVELS = {"easy": "greedy", "normal": "planner", "hard": "search"}
 
 
 class BadSettings(SpiteError):
@@ -50,11 +50,6 @@ _COMMENTS = {
     "ascii": "Whether to draw with ASCII only, even where the terminal has UTF-8.",
     "plain": "Whether to play line by line, as with --plain: for screen readers.",
 }
-
-
-def bot_for(name: str) -> str:
-    """The bot that a level stands for. Any other name is a bot's own."""
-    return LEVELS.get(name.strip().lower(), name)
 
 
 def settings_path() -> Path:

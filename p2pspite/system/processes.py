@@ -22,16 +22,19 @@ _PROGRAM = (
 )
 
 
-def start_helper(module: str) -> "subprocess.Popen[bytes]":
-    """A fresh interpreter that calls `module.serve()`, with a pipe for each standard stream."""
+def start_helper(
+    module: str, folder: str | None = None, mark: str | None = None, output: int = subprocess.PIPE
+) -> "subprocess.Popen[bytes]":
+    """A fresh interpreter that calls `module.serve()`. `mark` is a variable to set for it."""
     arguments = ["-P", "-u", "-c", _PROGRAM, module, str(Path(__file__).parents[2])]
     return subprocess.Popen(
         [sys.executable, *([HELPER_FLAG, module] if IS_STANDALONE else arguments)],
         stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+        stdout=output,
+        stderr=output,
+        cwd=folder,
         # With a fixed hash seed, a set of strings has the same order in every run.
-        env=os.environ | {"PYTHONHASHSEED": "0"},
+        env=os.environ | {"PYTHONHASHSEED": "0"} | ({mark: "1"} if mark else {}),
         # Out of reach of Ctrl-C, and with no terminal to draw on.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -50,11 +53,34 @@ def run_as_helper(module: str) -> None:
 
 
 def end_helper(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
+    end_group(process.pid)
     process.kill()
     process.wait()
+
+
+def end_group(leader: int) -> None:
+    """On Windows a helper's job does this."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+def unread_bytes(pipe: int) -> int | None:
+    """How much waits at a pipe's reading end. None where that cannot be asked."""
+    if sys.platform == "win32":
+        return None
+    import fcntl
+    import termios
+
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+
+
+def words_of(command: str) -> list[str]:
+    """Split at spaces outside quotes. On Windows a backslash is no escape."""
+    reader = shlex.shlex(command, posix=True)
+    reader.whitespace_split, reader.commenters = True, ""
+    reader.escape = "" if IS_WINDOWS else reader.escape
+    return list(reader)
 
 
 def as_typed(words: list[str]) -> str:

@@ -63,6 +63,7 @@ def unfinished_plan(options: TableOptions) -> tuple[TournamentPlan, TableOptions
         if setup:
             with suppress(SpiteError), claim_identity(charter.owner):
                 shape = charter.players, charter.rounds, charter.table_size
+                options.registry.restore(setup.stored_bots)
                 chosen = replace(options, code=setup.code, bots=setup.bots)
                 return TournamentPlan(bulletin.terms, *shape, setup.plays), chosen
     return None

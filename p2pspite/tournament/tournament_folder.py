@@ -5,6 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
@@ -30,6 +33,7 @@ class OrganiserSetup(Shape, frozen=True):
     code: str | None
     bots: tuple[str, ...]
     plays: bool
+    stored_bots: list[list[Any]] = msgspec.field(default_factory=list)  # each a stored BotEntry
 
 
 def folder_for(bulletin: Bulletin) -> Path:

@@ -19,7 +19,6 @@ from p2pspite.session.base import ORGANISER_ONLY
 from p2pspite.session.news import Milestone, Notice
 from p2pspite.session.table_state import Stage, TableState, TournamentState
 from p2pspite.storage.identities import claim_identity
-from p2pspite.storage.settings import bot_for
 from p2pspite.tournament import reports
 from p2pspite.tournament.books import Books
 from p2pspite.tournament.bulletin import Bulletin
@@ -50,9 +49,7 @@ def join_tournament(
 
 class TournamentSession(LanSession):
     def __init__(self, options: TableOptions, doing: str, course: _Course) -> None:
-        bots = [options.registry.get(bot_for(name)).name for name in options.bots]
-        if options.autoplay:
-            options.registry.get(options.autoplay)
+        bots = [options.registry.admit(spec) for spec in options.bots]
         self.books: Books | None = None
         self._entrant: Entrant | None = None
         self._organiser: Organiser | None = None
@@ -65,7 +62,9 @@ class TournamentSession(LanSession):
         with ExitStack() as held:
             owner, charter = found_or_resume(plan, held)
             books = await Books.open(charter)
-            setup = OrganiserSetup(life.options.code, tuple(life.options.bots), plan.plays)
+            names = tuple(life.options.bots)
+            stored = [life.options.registry.get(name).stored() for name in dict.fromkeys(names)]
+            setup = OrganiserSetup(life.options.code, names, plan.plays, stored)
             write_setup(books.bulletin, setup)
             organiser = Organiser(owner, books, life.options)
             try:

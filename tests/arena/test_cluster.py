@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from p2pspite.arena import cluster
-from tests.bots.workshop import arena, home, plugin, run, untimed, wait_for  # noqa: F401
+from tests.bots.workshop import arena, home, plugin, program, run, untimed, wait_for  # noqa: F401
 
 distributed = pytest.importorskip("distributed")
 
@@ -63,6 +63,28 @@ def test_a_cluster_gets_the_plugin_survives_a_lost_worker_and_agrees(dask, capsy
         assert untimed(running.result()) == untimed(local)
     assert list(Path().glob("busy-*"))
     assert Path("remote").read_bytes() == Path("local").read_bytes()
+
+
+def test_specs_go_to_the_cluster_with_the_data_that_they_read(dask, capsys):
+    begin = "def __init__(self, rng, at): self.pick = int(open(at).read())"
+    for folder, pick in (("v1", "0"), ("v2", "-1")):
+        choose = "import _late; return view.legal[self.pick * _late.ONE]"
+        plugin("rook", choose, methods=begin, folder=folder)
+        Path(folder, "_late.py").write_text("ONE = 1")
+        Path(f"{folder}.txt").write_text(pick)
+    bots = ["v1/rook.py:at=v1.txt", "v2/rook.py:at=v2.txt", program("answer(message['legal'][0])")]
+    command = ["arena", *bots, "--rules", "quick.toml", "--games", 3, "--seed", 1, "--json"]
+    here = json.loads(run(capsys, command).out)
+    there = json.loads(run(capsys, [*command, "--scheduler", dask[0]]).out)
+    assert untimed(here) == untimed(there) and not any(bot["faults"] for bot in there["bots"])
+
+
+def test_a_file_that_only_this_machine_has_stops_the_run(dask, capsys):
+    Path("pick.txt").write_text("0")
+    spec = program("answer(message['legal'][int(open('pick.txt').read())])")
+    command = ["arena", spec, "random", "--rules", "quick.toml", "--scheduler", dask[0]]
+    assert "On a worker, but not here" in run(capsys, command, 1).err
+    assert not run(capsys, [*command[:1], f"{spec} pick.txt", *command[2:], "--games", 2]).err
 
 
 def test_a_library_that_workers_lack_stops_the_run(dask, tmp_path, monkeypatch, capsys):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -99,7 +100,7 @@ def test_twin_runs_do_not_share_progress():
 def test_the_sample_opens_and_a_newer_version_is_refused():
     progress = read_progress(SAMPLES / "arena-progress-v1.json")
     assert (progress.seed, progress.tally.games, progress.tally.deals.total()) == (1, 4, 2)
-    Path("newer").write_text('{"version": 2}')
+    Path("newer").write_text('{"version": 3}')
     with pytest.raises(SpiteError, match="Upgrade"):
         read_progress(Path("newer"))
 
@@ -159,3 +160,55 @@ def test_only_a_few_batches_are_ever_queued():
     outcomes = in_order(Done, range(10**9), lambda: 2, 0.2)
     assert [outcome.number for outcome in islice(outcomes, 1000)] == list(range(1000))
     assert queued[-1].stop < 1300
+
+
+READS = {
+    "opened at each game": "int(pathlib.Path('data/weights').read_text())",
+    "read unseen": "int(subprocess.check_output([sys.executable, '-I', 'data/reader']))",
+}
+
+
+@pytest.mark.parametrize("in_process", [False, True])
+@pytest.mark.parametrize("how", READS)
+def test_a_change_to_the_bots_data_starts_again(how, in_process, capsys):
+    Path("data").mkdir()
+    Path("data/reader").write_text("print(open('data/weights').read())")
+    Path("data/weights").write_text("0")
+    begin = f"def __init__(self, rng): self.pick = {READS[how]}"
+    path = plugin("mine", "return view.legal[self.pick]", top="import subprocess", methods=begin)
+    games = replace(match(name="mine", plugins=[path], games=6), in_process=in_process)
+    interrupted(Run(games))
+    assert finish(Run(games))[1] == range(4, 6)
+    interrupted(Run(games))
+    Path("data/weights").write_text("-1")
+    assert finish(Run(games))[1] == range(6)
+    assert (
+        "no longer plays" if "unseen" in how else "weights has changed"
+    ) in capsys.readouterr().err
+
+
+def test_a_bot_that_keeps_notes_or_never_repeats_itself_still_resumes(capsys):
+    choose = "open('notes', 'a').write('x'); open('notes').read(); return random.choice(view.legal)"
+    games = match(name="mine", plugins=[plugin("mine", choose)], games=6)
+    interrupted(Run(games))
+    assert finish(Run(games))[1] == range(4, 6)
+    assert "changed" not in capsys.readouterr().err
+
+
+def test_data_that_changes_during_a_run_gets_a_warning(capsys):
+    Path("weights").write_text("0")
+    path = plugin("mine", methods="def __init__(self, rng): open('weights').read()")
+
+    def edited(match, games):
+        for outcome in play_here(match, games):
+            Path("weights").write_text("1" * outcome.number)
+            yield outcome
+
+    Run(match(name="mine", plugins=[path], games=4)).play(edited)
+    assert capsys.readouterr().err.count("weights has changed, so this run mixes") == 1
+
+
+def test_the_sample_of_version_2_opens():
+    progress = read_progress(SAMPLES / "arena-progress-v2.json")
+    assert sum(progress.tally.endings.values()) == progress.tally.games == 4
+    assert progress.tally.losses[0].moves and progress.first_deal

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from p2pspite.bots import process
 from p2pspite.bots.faults import log_path
 from p2pspite.bots.registry import load_bots
 from p2pspite.common.errors import UsageError
@@ -69,9 +68,8 @@ def test_each_broken_plugin_is_named_and_harms_only_itself():
     assert "1 / 0" in log_path("plugins").read_text()
 
 
-def test_a_plugin_that_hangs_at_import_is_skipped(monkeypatch):
-    monkeypatch.setattr(process, "LOAD_LIMIT", 0.2)
-    registry = load_bots([plugin("stuck", top="time.sleep(1000)")])
+def test_a_plugin_that_hangs_at_import_is_skipped():
+    registry = load_bots([plugin("stuck", top="time.sleep(1000)")], load_limit=0.2)
     assert "stuck.py is skipped: while loading, it took more than 0.2 s" in registry.warnings[0]
     assert "greedy" in registry.entries
 

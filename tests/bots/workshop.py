@@ -1,6 +1,7 @@
 """What the tests of plugins and the arena share."""
 
 import json
+import sys
 import textwrap
 import time
 from pathlib import Path
@@ -26,6 +27,20 @@ class Tested(Bot):
 def p2pspite_bots():
     return {{{name!r}: Tested}}
 """
+_PROGRAM = """\
+import json, os, pathlib, sys, time
+{top}
+def answer(move):
+    print(json.dumps({{"move": move}}), flush=True)
+
+heard = open(f"heard-{{os.getpid()}}", "w", buffering=1)
+for line in sys.stdin:
+    heard.write(line)
+    if (message := json.loads(line))["type"] == "choose":
+{choose}
+heard.write('"end of input"')
+heard.close()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +61,13 @@ def plugin(name, choose="return view.legal[0]", *, top="", methods="", folder=".
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(_PLUGIN.format(top=textwrap.dedent(top), body=_indented(body), name=name))
     return path
+
+
+def program(choose, top=""):
+    """Write a `cmd:` bot, given what it does at each `choose`, and give its spec."""
+    code = _PROGRAM.format(top=top, choose=textwrap.indent(choose, " " * 8))
+    Path("program.py").write_text(code)
+    return f'cmd:"{sys.executable}" program.py'
 
 
 def _indented(code):

@@ -3,7 +3,8 @@
 import asyncio
 import selectors
 
-from p2pspite.bots.guard import TIME_LIMIT, GuardedBot, runner_for
+from p2pspite.bots.api import TIME_LIMIT
+from p2pspite.bots.guard import GuardedBot, runner_for
 from p2pspite.bots.seat import LIVES
 
 

@@ -160,8 +160,8 @@ def test_an_opening_over_its_limit_is_refused(party):
 @pytest.mark.parametrize("where", ["terms", "member"])
 def test_a_term_from_a_later_release_is_refused_with_advice(party, where):
     version, terms, members = unpack(party.opening.data)
-    (terms if where == "terms" else members[1])["clock"] = 30
-    with pytest.raises(Malformed, match=r"`clock`.*Upgrade p2pspite"):
+    (terms if where == "terms" else members[1])["handicap"] = 30
+    with pytest.raises(Malformed, match=r"`handicap`.*Upgrade p2pspite"):
         Opening(pack([version, terms, members]))
 
 

@@ -2,7 +2,8 @@ import pytest
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import Phase
-from p2pspite.rules.position import diagram, position
+from p2pspite.rules.position import position
+from p2pspite.rules.position_text import diagram
 from tests.rules.tables import faces, legal, random_play, seeded_game
 
 TEXT = """
@@ -66,7 +67,7 @@ def test_a_diagram_reads_back(case):
         ("phase: react p2", "has a Spite"),
         ("rules: twelves; phase: malice", "if the rules have it"),
         ("rules: clasic", "Did you mean `classic`"),
-        pytest.param("#" * 10_001, "at most 10000", id="long"),
+        pytest.param("#" * 20_001, "at most 20000", id="long"),
     ],
 )
 def test_a_mistake_is_named(text, message):

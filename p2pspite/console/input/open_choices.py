@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from p2pspite.common.levels import LEVELS
 from p2pspite.console.controller import Controller
 from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.rules import Phase, load_rules
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.rules.schema import PRESETS
 from p2pspite.session.table_state import Stage, TournamentState
-from p2pspite.storage.settings import LEVELS
 
 _PACES = (0.5, 1.0, 2.0, 3.0)
 _CLOCKS = (0.0, 15.0, 30.0, 60.0)

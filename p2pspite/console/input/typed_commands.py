@@ -1,9 +1,12 @@
 """What can be typed besides a move. A new command is a function and a row of COMMANDS."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
+from p2pspite.bots.spec import read_spec
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.levels import LEVELS, bot_for
 from p2pspite.common.text import clean, did_you_mean, listed
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller, Page, Question
@@ -15,7 +18,7 @@ from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, View, load_rules
 from p2pspite.session.table_state import NO_VOTES, TableState
 from p2pspite.session.words import Narrator
-from p2pspite.storage.settings import LEVELS, bot_for, remember
+from p2pspite.storage.settings import remember
 
 
 def submit(controller: Controller, text: str) -> None:
@@ -198,8 +201,21 @@ def _bots(controller: Controller) -> list[str]:
     return [*LEVELS, *controller.registry.entries]
 
 
-def _bot_named(controller: Controller, name: str) -> str:
-    return bot_for(name or controller.settings.level)
+def _with_bot(controller: Controller, spec: str, use: Callable[[str], None], shown: bool) -> None:
+    """A plugin may take long to load, and the table must not fall silent meanwhile."""
+    spec = bot_for(spec or controller.settings.level)
+    if not read_spec(spec).is_path:
+        use(spec)
+        return
+
+    def report(loaded: "asyncio.Future[str]") -> None:
+        if not loaded.cancelled():
+            with controller.acting():
+                use(loaded.result())
+
+    controller.tell("Loading...", "faint")
+    load = partial(controller.registry.admit, spec, is_public=shown)
+    asyncio.get_running_loop().run_in_executor(None, load).add_done_callback(report)
 
 
 def _pace(controller: Controller, text: str) -> None:
@@ -266,7 +282,7 @@ COMMANDS = {
     "autoplay": Command(
         "[BOT]",
         "hand your seat to a bot",
-        lambda c, name: c.session.autoplay(_bot_named(c, name)),
+        lambda c, name: _with_bot(c, name, c.session.autoplay, shown=False),
         _in_play,
         _bots,
     ),
@@ -274,7 +290,11 @@ COMMANDS = {
     "vote": Command("[PLAYER]", "go on without a missing or idle player", _vote, _on_lan, _names),
     "unvote": Command("", "withdraw your vote", lambda c, _: c.session.vote(()), _on_lan),
     "add": Command(
-        "[BOT]", "seat a bot", lambda c, n: c.session.add_bot(_bot_named(c, n)), as_host, _bots
+        "[BOT]",
+        "seat a bot",
+        lambda c, n: _with_bot(c, n, c.session.add_bot, shown=True),
+        as_host,
+        _bots,
     ),
     "remove": Command(
         "PLAYER",

@@ -1,0 +1,59 @@
+"""`run_arena`: the arena, for a Python program."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from functools import partial
+from operator import index
+from typing import Any
+
+from p2pspite.arena.match import GAMES, MAX_GAMES, Match
+from p2pspite.arena.report import results
+from p2pspite.arena.run import Run
+from p2pspite.arena.workers import play_here, play_in_processes
+from p2pspite.bots.api import Bot
+from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.hook import check_offer, listens
+from p2pspite.bots.makers import BotMaker, PluginPaths, entries_for
+from p2pspite.bots.plugins import GIVEN_CLASS
+from p2pspite.common.errors import UsageError
+from p2pspite.rules import Rules, load_rules
+from p2pspite.system.processes import MAX_WORKERS
+
+_Named = str | os.PathLike[str] | type[Bot] | BotMaker
+
+
+def run_arena(
+    bots: Iterable[_Named],
+    games: int = GAMES,
+    seed: int | None = None,
+    rules: Rules | str | os.PathLike[str] = "boxed",
+    jobs: int = 1,
+    plugins: PluginPaths = (),
+) -> dict[str, Any]:
+    """What `arena --json` prints. A class plays in this process, or in a copy of it for `jobs`."""
+    if isinstance(bots, str):
+        raise UsageError('`bots` is a list, as in run_arena(["greedy", "random"]).')
+    for name, number, most in (("games", games, MAX_GAMES), ("jobs", jobs, MAX_WORKERS)):
+        if not 1 <= index(number) <= most:
+            raise UsageError(f"`{name}` must be from 1 to {most}, not {number}.")
+    bots = list(bots)
+    named = iter(entries_for([b for b in bots if isinstance(b, str | os.PathLike)], plugins))
+    match = Match(
+        tuple(next(named) if isinstance(bot, str | os.PathLike) else _entry(bot) for bot in bots),
+        rules if isinstance(rules, Rules) else load_rules(rules),
+        index(games),
+        secrets.randbits(48) if seed is None else index(seed),
+    )
+    match.check()
+    run = Run(match)
+    run.play_once(play_here if jobs == 1 else partial(play_in_processes, jobs=index(jobs)))
+    return results(match, run.tally, None)
+
+
+def _entry(bot: type[Bot] | BotMaker) -> BotEntry:
+    if isinstance(bot, BotMaker):
+        return bot.entry
+    name = bot.__name__ if isinstance(bot, type) else type(bot).__name__
+    check_offer(name[:40], bot)
+    return BotEntry(name, GIVEN_CLASS, listens(bot), name, given=bot)

@@ -1,0 +1,67 @@
+"""All that is needed to make one bot, in this process or another."""
+
+from dataclasses import astuple, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from p2pspite.bots.api import Bot
+from p2pspite.bots.plugins import BUILTIN, Plugin
+from p2pspite.bots.spec import read_spec
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean
+
+LOAD_LIMIT = 10.0  # seconds to import a plugin, and to make a bot
+MAX_LOAD_LIMIT = 3600.0
+MAX_SOURCE = 1000
+
+
+@dataclass(frozen=True)
+class BotEntry:
+    name: str  # what it is shown as
+    plugin: Plugin
+    listens: bool  # whether it wants events
+    offered: str  # its plugin's name for it
+    spec: str = ""  # as typed, where that was more than a name
+    folder: str | None = None  # where that was, as it may hold relative paths
+    load_limit: float = LOAD_LIMIT
+    code: tuple[str, ...] = field(default=(), compare=False)  # its files and package folders
+    given: type[Bot] | None = None  # a class that a Python caller has handed over
+
+    @property
+    def source(self) -> str:
+        return clean(self.plugin.source, MAX_SOURCE)
+
+    @property
+    def builtin(self) -> bool:
+        return self.plugin == BUILTIN
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return read_spec(self.spec).options
+
+    @property
+    def command(self) -> list[str]:
+        """Empty unless it is a `cmd:` bot."""
+        return read_spec(self.spec).command
+
+    def stored(self) -> list[Any]:
+        """Plain data from which a resumed game can seat this bot again."""
+        source, target, root = astuple(self.plugin)
+        data = [self.name, self.listens, source, target, root and str(root)]
+        if self.spec or self.load_limit != LOAD_LIMIT:
+            data.append([self.offered, self.spec, self.folder, float(self.load_limit)])
+        return data
+
+    @staticmethod
+    def from_stored(data: object) -> "BotEntry":
+        match data:
+            case [str(name), bool(listens), str(source), str(target), str() | None as root, *more]:
+                plugin = Plugin(source, target, Path(root) if root else None)
+                match more:
+                    case []:
+                        return BotEntry(name, plugin, listens, name)
+                    case [[str(offered), str(spec), str() | None as folder, float(limit)]] if (
+                        0 < limit <= MAX_LOAD_LIMIT
+                    ):
+                        return BotEntry(name, plugin, listens, offered, spec, folder, limit)
+        raise SpiteError("The saved game is damaged. Start afresh with `p2pspite play --new`.")

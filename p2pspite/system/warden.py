@@ -1,0 +1,79 @@
+"""Ending all that a bot has started, even when this program is killed outright.
+
+A warden is a small process that waits for its pipe to close. It then ends a process group, and
+every process whose environment has its mark, which finds those that have left the group.
+"""
+
+import os
+import secrets
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import IO, cast
+
+from p2pspite.system.processes import end_group, end_helper, start_helper
+
+_MOST_SWEEPS = 10
+_LONGEST_WAIT = 10.0
+
+
+class Warden:
+    def __init__(self) -> None:
+        self.mark = f"P2PSPITE_BOT_{secrets.token_hex(8).upper()}"
+        """A variable to set for each process that is to be ended."""
+        self._process = start_helper(__name__, output=subprocess.DEVNULL)
+        self._pipe = cast(IO[bytes], self._process.stdin)
+        self._tell(f"{self.mark}\n{os.getpid()}")
+
+    def watch(self, leader: int) -> None:
+        """That process's group ends too. Wait for the process only after `close`."""
+        self._tell(str(leader))
+
+    def close(self) -> None:
+        self._tell("")
+        with suppress(OSError):
+            self._pipe.close()
+        try:
+            self._process.wait(_LONGEST_WAIT)
+        except subprocess.TimeoutExpired:
+            end_helper(self._process)
+
+    def _tell(self, line: str) -> None:
+        with suppress(OSError, ValueError):
+            self._pipe.write(f"{line}\n".encode())
+            self._pipe.flush()
+
+
+@contextmanager
+def ending_what_is_started() -> Iterator[None]:
+    """For bots that run in this very process."""
+    with closing(Warden()) as warden:
+        os.environ[warden.mark] = "1"
+        try:
+            yield
+        finally:
+            del os.environ[warden.mark]
+
+
+def serve() -> None:
+    import psutil  # now, as a standalone program's files go when it ends
+
+    if not (told := list(iter(lambda: sys.stdin.readline().strip(), ""))):
+        return
+    mark, owner, *leaders = told
+    spared = (os.getpid(), int(owner))
+    for leader in leaders:
+        end_group(int(leader))
+    # One that is being ended may just have started another.
+    for _ in range(_MOST_SWEEPS):
+        marked = []
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError, ValueError):
+                if pid not in spared and mark in (process := psutil.Process(pid)).environ():
+                    marked += [process, *process.children(recursive=True)]
+        if not marked:
+            return
+        for process in marked:
+            with suppress(psutil.Error):
+                process.kill()
