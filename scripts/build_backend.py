@@ -20,13 +20,14 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 MYPYC = ["mypy==2.5.0", "setuptools"]
 NEWEST_PYTHON_OF_MYPYC = (3, 15)
-MODULES = ("batches", "dealing", "game", "legal", "lookup", "sampling", "spites", "state")
+RULES = ("batches", "dealing", "game", "legal", "lookup", "sampling", "spites", "state")
+MODULES = (*(f"rules/{name}" for name in RULES), "research/cells")
 # Level 3 takes twice as long to compile, and runs no faster.
 SETUP = f"""
 from mypyc.build import mypycify
 from setuptools import setup
 
-sources = [f"p2pspite/rules/{{module}}.py" for module in {MODULES}]
+sources = [f"p2pspite/{{module}}.py" for module in {MODULES}]
 options = dict(group_name="p2pspite.rules.core", opt_level="2", debug_level="0")
 setup(packages=[], ext_modules=mypycify(sources, **options))
 """

@@ -10,7 +10,7 @@ ROOT = Path(p2pspite.__file__).parent
 TREES = {path.relative_to(ROOT): ast.parse(path.read_bytes()) for path in ROOT.rglob("*.py")}
 # A command is named for what it runs, and a public path for what it passes on.
 SAME_MEANING = {"__init__", "errors", "doctor", "replay", "tutorial"}
-SAME_MEANING |= {"encoding", "openspiel", "pettingzoo"}
+SAME_MEANING |= {"encoding", "gymnasium", "openspiel", "pettingzoo"}
 
 
 def repeated(names):

@@ -11,14 +11,19 @@ from p2pspite.cli import main
 
 MANUAL = "".join(page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
 EXPORTS = """Bot Card Event EventKind Game IllegalMove Kind MalformedMove Move Phase Player View
-    Zone hookimpl load_rules position"""
+    Zone hookimpl load_bot load_rules position read_record run_arena"""
 GAME, MOVE = Game(seed=0), Move.parse("play 5 b2")
 MEMBERS = {
     "game": (GAME, "legal_moves apply to_act active turn phase result copy view to_dict"),
     "view": (
         GAME.view(),
         """legal seat active turn phase hand up stack_size stores builds discard draw_size players
-        opponents rules stalemate_count result card sample to_dict""",
+        opponents rules stalemate_count result card sample to_dict distinct""",
+    ),
+    "bot": (p2pspite.Bot, "choose observe time_limit"),
+    "record": (
+        p2pspite.read_record(Path(__file__).parent / "samples" / "local-record-v1.spite"),
+        "rules names result decisions",
     ),
     "player": (GAME.view().players[0], "seat playing up stack hand stores"),
     "move": (MOVE, "kind source cover target pile seat parse"),
@@ -36,7 +41,7 @@ MEMBERS = {
     "phases": (Phase, "PLAY REACT MALICE"),
     "events": (EventKind, "TURN DRAW MOVE UP COMPLETE SHUFFLE REDEAL LEAVE END"),
 }
-SEAT = "interface port autoplay record json plain plugins"
+SEAT = "interface port autoplay record json plain plugins load-limit"
 FLAGS = {
     "lobby": "plain interface plugins",
     "play": "bot rules seed new pace plain plugins",
@@ -58,7 +63,7 @@ FLAGS = {
     "replay": "plain",
     "bots": "plugins json",
     "arena": """games seed rules plugins round-robin sprt elo jobs scheduler time-limit in-process
-        fresh trace save record json""",
+        fresh trace save record json gauntlet records load-limit""",
 }
 
 

@@ -1,1 +1,1 @@
-"""Observations, and the adapters for OpenSpiel and PettingZoo."""
+"""Observations, and the adapters for Gymnasium, OpenSpiel and PettingZoo."""

@@ -1,22 +1,25 @@
 """Moves as numbers and views as arrays, the same in both research adapters and at a real table."""
 
 import math
-from collections.abc import Iterator
+import struct
+from collections.abc import Iterable, Iterator
 from itertools import product
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 
+from p2pspite.research.cells import STORE_DEPTH, card_cells
 from p2pspite.rules import IllegalMove, Move, Phase, Rules, View, moves
-from p2pspite.rules.cards import FACE, WILD
+from p2pspite.rules.cards import WILD
 from p2pspite.rules.moves import FROM_STORE, FROM_UP
 from p2pspite.rules.spites import SPITES, Aim
 
 Array = NDArray[np.float32]
 
-_STORE_DEPTH = 3
 _FEWEST_FACES = 20  # fixed, so that a new card changes nothing for rules that lack it
 _PHASES = list(Phase)
+_CARD_PARTS = ("hands", "up", "stacks", "stores", "store_tops", "discard")
 
 
 class Encoding:
@@ -25,7 +28,7 @@ class Encoding:
     def __init__(self, rules: Rules, seats: int) -> None:
         rules.check_seats(seats)
         self.rules, self.seats = rules, seats
-        self._moves = [tuple(_every_move(rules, seats, seat)) for seat in range(seats)]
+        self._moves = [tuple(every_move(rules, seats, seat)) for seat in range(seats)]
         self._actions = [{move: n for n, move in enumerate(own)} for own in self._moves]
         self.moves: tuple[Move, ...] = self._moves[0]
         faces = self._faces = max(_FEWEST_FACES, rules.faces[-1] + 1)
@@ -36,7 +39,7 @@ class Encoding:
             "up": (seats, faces),
             "stacks": (seats, faces),
             "stores": (seats, rules.store_piles, faces),
-            "store_tops": (seats, rules.store_piles, _STORE_DEPTH, faces),
+            "store_tops": (seats, rules.store_piles, STORE_DEPTH, faces),
             "builds": (rules.build_piles, rules.complete_at + 1),
             "discard": (faces,),
             "draw": (1,),
@@ -47,6 +50,11 @@ class Encoding:
         for name, shape in self.shapes.items():
             self._spans[name] = slice(self.size, self.size + math.prod(shape))
             self.size += math.prod(shape)
+        self._starts = {name: span.start for name, span in self._spans.items()}
+        self._card_starts = [self._starts[name] for name in _CARD_PARTS]
+        first, width = self._starts["builds"], rules.complete_at + 1
+        self._build_starts = range(first, first + rules.build_piles * width, width)
+        self._orders = [(*range(seat, seats), *range(seat)) for seat in range(seats)]
 
     def move(self, action: int, seat: int) -> Move:
         """What an action means when `seat` takes it."""
@@ -59,11 +67,14 @@ class Encoding:
     def action(self, move: Move, seat: int) -> int:
         return self._actions[seat][move]
 
+    def legal(self, view: View) -> dict[int, Move]:
+        """The move for each legal action."""
+        actions = self._actions[view.seat]
+        return {actions[move]: move for move in view.legal}
+
     def mask(self, view: View) -> NDArray[np.int8]:
         """1 for each legal action, and 0 for the others."""
-        mask = np.zeros(len(self.moves), np.int8)
-        mask[[self._actions[view.seat][move] for move in view.legal]] = 1
-        return mask
+        return mask_of(map(self._actions[view.seat].__getitem__, view.legal), len(self.moves))
 
     def split(self, observation: Array) -> dict[str, Array]:
         """The observation's named parts, which share its memory."""
@@ -73,33 +84,34 @@ class Encoding:
 
     def observe(self, view: View) -> Array:
         """Counts of cards by face, where face 0 counts the cards that the seat does not know."""
-        game, rules = view.known, self.rules
-        observation = np.zeros(self.size, np.float32)
-        parts = self.split(observation)
-        order = [(view.seat + step) % self.seats for step in range(self.seats)]
-        stores = [pile for seat in order for pile in game.stores[seat]]
-        tops = [pile[::-1][depth : depth + 1] for pile in stores for depth in range(_STORE_DEPTH)]
-        for name, piles in {
-            "hands": [game.hands[seat] for seat in order],
-            "up": [game.stacks[seat][:1] for seat in order],
-            "stacks": [game.stacks[seat] for seat in order],
-            "stores": stores,
-            "store_tops": tops,
-            "discard": [game.discard],
-        }.items():
-            cells = [row * self._faces + (c & FACE) for row, pile in enumerate(piles) for c in pile]
-            np.add.at(observation[self._spans[name]], cells, np.float32(1))
-        for slot, pile in enumerate(game.builds):
-            parts["builds"][slot, len(pile)] = 1
-        parts["phase"][_PHASES.index(view.phase)] = 1
-        parts["active"][order.index(view.active)] = 1
-        parts["draw"][0] = view.draw_size
-        parts["limits"][:] = (
-            game.moves_this_turn / rules.moves_per_turn,
-            game.shows / (rules.stalemate_rounds * self.seats),
-            game.turn / rules.turn_limit,
+        game, rules, at = view.known, self.rules, self._starts
+        order = self._orders[view.seat]
+        cells = card_cells(
+            self._card_starts,
+            self._faces,
+            order,
+            game.hands,
+            game.stacks,
+            game.stores,
+            game.discard,
         )
+        cells += map(add, self._build_starts, map(len, game.builds))
+        cells += at["phase"] + _PHASES.index(game.phase), at["active"] + order.index(game.active)
+        # numpy reads packed numbers far quicker than a list.
+        packed = np.frombuffer(struct.pack(f"{len(cells)}q", *cells), np.int64)
+        observation = np.bincount(packed, None, self.size).astype(np.float32)
+        observation[at["draw"]] = len(game.draw)
+        observation[at["limits"]] = game.moves_this_turn / rules.moves_per_turn
+        observation[at["limits"] + 1] = game.shows / (rules.stalemate_rounds * self.seats)
+        observation[at["limits"] + 2] = game.turn / rules.turn_limit
         return observation
+
+
+def mask_of(actions: Iterable[int], size: int) -> NDArray[np.int8]:
+    mask = bytearray(size)
+    for action in actions:
+        mask[action] = 1
+    return np.frombuffer(mask, np.int8)
 
 
 def payoffs(winner: int | None, seats: int) -> list[float]:
@@ -109,7 +121,7 @@ def payoffs(winner: int | None, seats: int) -> list[float]:
     return [1.0 if seat == winner else -1 / (seats - 1) for seat in range(seats)]
 
 
-def _every_move(rules: Rules, seats: int, viewer: int) -> Iterator[Move]:
+def every_move(rules: Rules, seats: int, viewer: int) -> Iterator[Move]:
     order = [(viewer + step) % seats for step in range(seats)]
     builds, stores = range(rules.build_piles), range(rules.store_piles)
     on_table = [FROM_UP, *(FROM_STORE + pile for pile in stores)]

@@ -8,7 +8,6 @@ try:
     import numpy as np
     from gymnasium import spaces
     from pettingzoo import AECEnv
-    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "p2pspite.research.pettingzoo needs PettingZoo. Install it with `pip install pettingzoo`.",
@@ -24,7 +23,8 @@ __all__ = ["env"]
 
 def env(rules: Rules | str = "boxed", seats: int = 2, render_mode: str | None = None) -> Any:
     """An environment for a preset's name, a rule file or a loaded rule set."""
-    return OrderEnforcingWrapper(SpiteEnv(rules, seats, render_mode))
+    # PettingZoo's wrapper that enforces the order of calls would take a third of the time.
+    return SpiteEnv(rules, seats, render_mode)
 
 
 class SpiteEnv(AECEnv):  # type: ignore[misc]
@@ -35,7 +35,6 @@ class SpiteEnv(AECEnv):  # type: ignore[misc]
         "render_modes": ["ansi", "human"],
         "is_parallelizable": False,
     }
-    game: Game
 
     def __init__(self, rules: Rules | str, seats: int, render_mode: str | None) -> None:
         super().__init__()
@@ -54,6 +53,17 @@ class SpiteEnv(AECEnv):  # type: ignore[misc]
             for agent in self.possible_agents
         }
         self._deals = random.Random()
+        self._game: Game | None = None
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise AssertionError("reset() needs to be called before anything else.")
+        return self._game
+
+    @game.setter
+    def game(self, game: Game) -> None:
+        self._game = game
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
@@ -72,6 +82,8 @@ class SpiteEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
         self._follow_game()
 
     def observe(self, agent: str) -> dict[str, Any]:
@@ -79,12 +91,13 @@ class SpiteEnv(AECEnv):  # type: ignore[misc]
         return {"observation": self.encoding.observe(view), "action_mask": self.encoding.mask(view)}
 
     def step(self, action: Any) -> None:
-        if self.game.result:
-            self._was_dead_step(action)
+        if (game := self.game).result:
+            if self.agents:
+                self._was_dead_step(action)
             return
         if isinstance(action, np.ndarray) and action.size == 1:
             action = action.item()
-        self.game.apply(self.encoding.move(action, self.game.to_act))
+        game.apply(self.encoding.move(action, game.to_act))
         self._follow_game()
         if self.render_mode == "human":
             self.render()
@@ -99,11 +112,10 @@ class SpiteEnv(AECEnv):  # type: ignore[misc]
         """There is nothing to release."""
 
     def _follow_game(self) -> None:
-        result = self.game.result
-        self.agent_selection = self.possible_agents[self.game.to_act]
-        self.terminations = dict.fromkeys(self.agents, result is not None)
-        rewards = payoffs(result.winner if result else None, self.game.seats)
-        self.rewards = dict(zip(self.agents, rewards, strict=True))
-        if result:
+        game = self.game
+        self.agent_selection = self.possible_agents[game.to_act]
+        if result := game.result:
+            self.terminations = dict.fromkeys(self.agents, True)
+            self.rewards = dict(zip(self.agents, payoffs(result.winner, game.seats), strict=True))
             self.infos = {agent: result._asdict() for agent in self.agents}
             self._accumulate_rewards()

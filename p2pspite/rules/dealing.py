@@ -1,9 +1,8 @@
 """Shuffling, dealing and drawing."""
 
-import random
-from collections.abc import Sequence
+from _random import Random
 from functools import lru_cache
-from operator import or_
+from hashlib import sha512
 from typing import Final
 
 from p2pspite.rules.batches import after_mixing
@@ -38,26 +37,27 @@ class Dealing(State):
         for seat in self.playing:
             self._draw_to(seat, self.rules.opening_hand)
 
-    def shuffle(self, cards: Sequence[int]) -> Pile:
+    def shuffle(self, cards: Pile) -> Pile:
         """Shuffle open cards that have been taken off the table into a new batch."""
         first = self.next_serial
         self.next_serial += len(cards)
         serials = range(first, self.next_serial)
         self._backlog += ((cards, serials),)
         faces = self._shuffled_faces(cards, serials)
-        blanks = range(first << SERIAL_SHIFT, self.next_serial << SERIAL_SHIFT, 1 << SERIAL_SHIFT)
-        return tuple(map(or_, blanks, faces))
+        return tuple([(first + place) << SERIAL_SHIFT | face for place, face in enumerate(faces)])
 
-    def _shuffled_faces(self, cards: Sequence[int], serials: range) -> list[int]:
+    def _shuffled_faces(self, cards: Pile, serials: range) -> list[int]:
         # Seeding afresh for each shuffle spares `copy` a generator's large state.
         faces = [card & FACE for card in cards]
-        if len(faces) > 1:
-            # Written out because `random.shuffle` is slower, and may change between Pythons.
-            bits = random.Random(f"{self.seed}/{serials.start}").getrandbits
+        if len(faces) > 1 and faces.count(faces[0]) < len(faces):
+            # As `random.Random(text).shuffle`, which is slower and may change between Pythons.
+            text = f"{self.seed}/{serials.start}".encode()
+            bits = Random(int.from_bytes(text + sha512(text).digest())).getrandbits
             for last in range(len(faces) - 1, 0, -1):
                 width = (last + 1).bit_length()
-                while (other := bits(width)) > last:
-                    pass
+                other: int = bits(width)
+                while other > last:
+                    other = bits(width)
                 faces[last], faces[other] = faces[other], faces[last]
         return faces
 

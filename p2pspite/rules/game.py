@@ -80,7 +80,10 @@ class Game(Dealing):
 
     def apply(self, move: Move) -> None:
         """Make a move for the seat `to_act`, or raise IllegalMove and change nothing."""
-        if move not in (self._legal or self.legal_moves()):
+        for legal in self.legal_moves():
+            if legal is move:
+                break
+        else:
             raise IllegalMove(why_refused(self, move))
         self._legal = None
         seat, kind = self.to_act, move.kind
@@ -124,10 +127,11 @@ class Game(Dealing):
 
     def values_denied_by(self, move: Move) -> int:
         """The forced values that, by making this move, the active player claims not to hold."""
-        forced = self.rules.forced_bits
+        if not (forced := self.hot.forced_bits & self.fitting):
+            return 0
         if move.kind is _PLAY and (played := BIT[self.face_at(self.active, move.origin)] & forced):
             forced &= played - 1
-        return forced & self.fitting
+        return forced
 
     def face_at(self, seat: int, origin: int) -> int:
         if origin < FROM_UP:
@@ -190,27 +194,27 @@ class Game(Dealing):
         self._end_turn()
 
     def _build(self, seat: int, move: Move) -> None:
-        rules = self.rules
-        cards: Pile = (self._take(seat, move.origin),)
-        if move.kind is _WILD:
-            cards += (self._take(seat, move.cover_origin),)
-        pile = self.builds[move.pile] + cards
+        rules, origin, cover, slot = self.rules, move.origin, move.cover_origin, move.pile
+        cards: Pile = (self._take(seat, origin),)
+        if cover > 0:
+            cards += (self._take(seat, cover),)
+        pile = self.builds[slot] + cards
         self.shows = 0
         self.moves_this_turn += 1
         if self.notes is not None:
             self._note(EventKind.MOVE, seat, move, cards)
         if not self.stacks[seat]:
-            self.set_build(move.pile, pile)
+            self.set_build(slot, pile)
             self._finish(seat, Reason.STACK)
             return
-        if move.origin == FROM_UP or move.cover_origin == FROM_UP:
+        if origin == FROM_UP or cover == FROM_UP:
             self.reshuffles = 0
             self.turn_up(seat)
-        if len(pile) < rules.complete_at:
-            self.set_build(move.pile, pile)
+        if len(pile) < self.hot.complete_at:
+            self.set_build(slot, pile)
             self._go_on()
             return
-        self.set_build(move.pile, ())
+        self.set_build(slot, ())
         self._note(EventKind.COMPLETE, seat, cards=pile)
         if rules.completed_piles == "draw":
             self._shuffle_into_draw(pile)
@@ -248,7 +252,7 @@ class Game(Dealing):
         hand = self.hands[seat] = tuple([card | SEEN for card in self.hands[seat]])
         if self.notes is not None:
             self._note(EventKind.MOVE, seat, move, hand)
-        if len(hand) == self.rules.hand_size:
+        if len(hand) == self.hot.hand_size:
             self.discard += hand
             self.set_hand(seat, ())
         self.shows += 1
@@ -260,16 +264,15 @@ class Game(Dealing):
     def _take(self, seat: int, origin: int) -> int:
         """Lift a card. Of equal hand cards, one that all have seen goes first."""
         if origin < FROM_UP:
-            hand, found, gone = [*self.hands[seat]], 0, BIT[origin]
-            for card in hand:
+            hand, found, place, gone = self.hands[seat], 0, 0, BIT[origin]
+            for at, card in enumerate(hand):
                 if card & FACE == origin:
                     if found:
                         gone = 0
                     if not found or card & SEEN > found & SEEN:
-                        found = card
+                        found, place = card, at
             self.held[seat] ^= gone
-            hand.remove(found)
-            self.hands[seat] = tuple(hand)
+            self.hands[seat] = hand[:place] + hand[place + 1 :]
             return found | SEEN
         if origin == FROM_UP:
             stack = self.stacks[seat]
@@ -281,16 +284,16 @@ class Game(Dealing):
 
     def _go_on(self) -> None:
         """What follows each of the active player's moves that does not end the turn."""
-        if self.moves_this_turn >= self.rules.moves_per_turn:
+        if self.moves_this_turn >= self.hot.moves_per_turn:
             self._end_turn()
             return
         if not self.hands[self.active]:
-            self._draw_to(self.active, self.rules.hand_size)
+            self._draw_to(self.active, self.hot.hand_size)
         if not self.result:
             self.open_window()
 
     def _end_turn(self) -> None:
-        if self.turn >= self.rules.turn_limit:
+        if self.turn >= self.hot.turn_limit:
             self._finish_on_stacks(Reason.TURN_LIMIT)
             return
         for seat in self.playing:
@@ -306,7 +309,7 @@ class Game(Dealing):
         self.moves_this_turn = 0
         if self.notes is not None:
             self._note(EventKind.TURN, seat)
-        self._draw_to(seat, self.rules.hand_size)
+        self._draw_to(seat, self.hot.hand_size)
         if not self.result:
             self.open_window()
 

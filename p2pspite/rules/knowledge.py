@@ -32,10 +32,6 @@ class Knowledge(NamedTuple):
     batches: tuple[Batch, ...]
     backlog: Backlog
 
-    @staticmethod
-    def of(game: State) -> "Knowledge":
-        return tuple.__new__(Knowledge, game.frozen_fields())  # twice as quick as the class's own
-
     def as_game(self, rules: Rules) -> Game:
         """A fresh game, in which a card that is not known has no face."""
         game = State(rules, len(self.hands)).copy_as(Game)

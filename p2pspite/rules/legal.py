@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Final
 
 from p2pspite.rules.cards import FACE, SPITE_FACES, WILD, WILD_FACES
-from p2pspite.rules.lookup import BIT, MEMBERS, Lookup
+from p2pspite.rules.lookup import BIT, MEMBERS, NUMBERS, WILDS, Shelf
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, Moves, play, store, wild
 from p2pspite.rules.ruleset import MAX_STORE_PILES
 from p2pspite.rules.spites import SPITES
@@ -24,40 +24,40 @@ def _covered_wilds(origin: int, cover: int, slots: int) -> Moves:
     return tuple([wild(origin, cover, slot) for slot in MEMBERS[slots]])
 
 
-def _covers(origin: int, cover: int) -> Lookup[Moves]:
-    return Lookup(partial(_covered_wilds, origin, cover))
+def _covers(origin: int, cover: int) -> Shelf[Moves]:
+    return Shelf(partial(_covered_wilds, origin, cover))
 
 
-def _endings(store_piles: int, storable: int) -> Moves:
-    """A card whose face is unknown may be storable, so it rules out `show`."""
-    faces = [face for face in MEMBERS[storable] if face]
-    stores = tuple([store(face, pile) for face in faces for pile in range(store_piles)])
-    return stores if storable else (SHOW,)
+def _stores(piles: int, lowest: int, storable: int) -> Moves:
+    faces = [face for face in MEMBERS[storable << lowest] if face]
+    return tuple([store(face, pile) for face in faces for pile in range(piles)])
 
 
 _ORIGINS: Final = range(FROM_STORE + MAX_STORE_PILES)
-_PLAYS: Final = [Lookup(partial(_plays, origin)) for origin in _ORIGINS]
-_COVERED_WILDS: Final = [Lookup(partial(_covers, origin)) for origin in _ORIGINS]
-_ENDINGS: Final = [Lookup(partial(_endings, piles)) for piles in range(MAX_STORE_PILES + 1)]
+_PLAYS: Final = [Shelf(partial(_plays, origin)) for origin in _ORIGINS]
+_COVERED_WILDS: Final = [Shelf(partial(_covers, origin)) for origin in _ORIGINS]
+_STORES: Final = [Shelf(partial(_stores, piles, 0)) for piles in range(MAX_STORE_PILES + 1)]
+_WILD_STORES: Final = [Shelf(partial(_stores, piles, WILD)) for piles in range(MAX_STORE_PILES + 1)]
+_SHOWING: Final[Moves] = (SHOW,)
 
 
 def turn_moves(game: "Game") -> Moves:
     """The active player's moves: plays, then Wilds and Spites, then ways to end the turn."""
-    rules = game.rules
+    rules = game.hot
     seat = game.active
     slots = game.slots
     held = game.held[seat]
     up = game.stacks[seat][0] & FACE
     if forced := (held | BIT[up]) & game.fitting & rules.forced_bits:
-        return _forced_moves(game, MEMBERS[forced][0], up)
+        return _forced_moves(game, NUMBERS.at(forced)[0], up)
 
     found: Moves = ()
-    wilds: tuple[int, ...] = MEMBERS[held & WILD_FACES] if held >= BIT[WILD] else ()
+    wilds: tuple[int, ...] = WILDS.at(held >> WILD)
     if playable := held & game.fitting:
-        for face in MEMBERS[playable]:
-            found += _PLAYS[face][slots[face]]
+        for face in NUMBERS.at(playable):
+            found += _PLAYS[face].at(slots[face])
     if slots[up]:
-        found += _PLAYS[FROM_UP][slots[up]]
+        found += _PLAYS[FROM_UP].at(slots[up])
     elif up >= WILD:
         wilds += (FROM_UP,)
     origin = FROM_STORE
@@ -65,18 +65,25 @@ def turn_moves(game: "Game") -> Moves:
         if pile:
             face = pile[-1] & FACE
             if slots[face]:
-                found += _PLAYS[origin][slots[face]]
+                found += _PLAYS[origin].at(slots[face])
             elif face >= WILD:
                 wilds += (origin,)
         origin += 1
     if wilds:
         found += _wild_moves(game, wilds, up) + spite_moves(game, seat)
-    return found + _ENDINGS[rules.store_piles][held & rules.storable_bits]
+    storable = held & rules.storable_bits
+    if not storable:
+        return found + _SHOWING
+    # A card whose face is unknown may be storable, so it rules out `show`.
+    found += _STORES[rules.store_piles].at(storable & ~WILD_FACES)
+    if storable >> WILD:
+        found += _WILD_STORES[rules.store_piles].at(storable >> WILD)
+    return found
 
 
 def spite_moves(game: "Game", seat: int) -> Moves:
     found: Moves = ()
-    for face in MEMBERS[game.held[seat] & SPITE_FACES]:
+    for face in WILDS.at((game.held[seat] & SPITE_FACES) >> WILD):
         found += SPITES[face].moves(game, seat)
     return found
 
@@ -93,40 +100,40 @@ def in_reach(game: "Game", seat: int) -> list[tuple[int, int]]:
 
 def _forced_moves(game: "Game", value: int, up: int) -> Moves:
     slots = game.slots
-    found = _PLAYS[value][slots[value]] if game.held[game.active] & BIT[value] else ()
+    found = _PLAYS[value].at(slots[value]) if game.held[game.active] & BIT[value] else ()
     if up == value:
-        found += _PLAYS[FROM_UP][slots[value]]
+        found += _PLAYS[FROM_UP].at(slots[value])
     # House rules may let a forced value be stored. A lower one may then go first as well: were
     # that to depend on holding another, nobody who cannot see the hand could check the move.
     origin = FROM_STORE
     for pile in game.stores[game.active]:
         if pile and (face := pile[-1] & FACE) <= value and face in game.rules.forced:
-            found += _PLAYS[origin][slots[face]]
+            found += _PLAYS[origin].at(slots[face])
         origin += 1
     return found
 
 
 def _wild_moves(game: "Game", wilds: tuple[int, ...], up: int) -> Moves:
-    rules = game.rules
+    rules = game.hot
     slots = game.slots
     found: Moves = ()
     if not rules.wild_needs_cover:
         anywhere = 0
-        for value in MEMBERS[game.fitting & rules.wild_value_bits]:
+        for value in NUMBERS.at(game.fitting & rules.wild_value_bits):
             anywhere |= slots[value]
         for origin in wilds:
-            found += _PLAYS[origin][anywhere]
+            found += _PLAYS[origin].at(anywhere)
         return found
     covering = (game.fitting & rules.wild_value_bits) << 1
     for origin in wilds:
         covers = _COVERED_WILDS[origin]
-        for face in MEMBERS[game.held[game.active] & covering]:
-            found += covers[face][slots[face - 1]]
+        for face in NUMBERS.at(game.held[game.active] & covering):
+            found += covers.at(face).at(slots[face - 1])
         if BIT[up] & covering:
-            found += covers[FROM_UP][slots[up - 1]]
+            found += covers.at(FROM_UP).at(slots[up - 1])
         cover = FROM_STORE
         for pile in game.stores[game.active]:
             if pile and BIT[face := pile[-1] & FACE] & covering:
-                found += covers[cover][slots[face - 1]]
+                found += covers.at(cover).at(slots[face - 1])
             cover += 1
     return found

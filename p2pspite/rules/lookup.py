@@ -4,7 +4,9 @@ A search asks the same few questions millions of times, and a look-up is the qui
 """
 
 from collections.abc import Callable, Iterable
-from typing import Final, TypeVar
+from typing import Final, Generic, TypeVar
+
+from p2pspite.rules.cards import WILD
 
 _Answer = TypeVar("_Answer")
 _MOST_KEPT: Final = 1 << 14
@@ -27,9 +29,31 @@ class Lookup(dict[int, _Answer]):
         return answer
 
 
+class Shelf(Generic[_Answer]):
+    """As a Lookup, for small keys. Compiled, `at` is several times as quick."""
+
+    def __init__(self, work_out: Callable[[int], _Answer]) -> None:
+        self._work_out = work_out
+        self._answers: list[_Answer | None] = []
+
+    def at(self, key: int) -> _Answer:
+        answers = self._answers
+        if key < len(answers):
+            answer = answers[key]
+            if answer is not None:
+                return answer
+        else:
+            answers += [None] * (key + 1 - len(answers))
+        answers[key] = fresh = self._work_out(key)
+        return fresh
+
+
 def bits(numbers: Iterable[int]) -> int:
     return sum({1 << number for number in numbers})
 
 
 # The reverse of `bits`, in rising order.
 MEMBERS: Final = Lookup(lambda found: tuple(n for n in range(found.bit_length()) if found >> n & 1))
+# The same, quicker, for sets of numbered faces or slots, and for sets of wilds shifted down.
+NUMBERS: Final[Shelf[tuple[int, ...]]] = Shelf(MEMBERS.__getitem__)
+WILDS: Final[Shelf[tuple[int, ...]]] = Shelf(lambda found: MEMBERS[found << WILD])

@@ -1,6 +1,6 @@
 """The game as everyone at a table knows it: hidden cards have no face until they are opened."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from p2pspite.rules.batches import hiding, without_open
@@ -31,8 +31,8 @@ class PublicGame(Game):
         self.notes = []
         self.deal()
 
-    def _shuffled_faces(self, cards: Sequence[int], serials: range) -> list[int]:
-        self.shuffles += (Shuffle(tuple(cards), serials),)
+    def _shuffled_faces(self, cards: Pile, serials: range) -> list[int]:
+        self.shuffles += (Shuffle(cards, serials),)
         return [0] * len(cards)
 
     def face_up(self) -> list[int]:
@@ -79,7 +79,7 @@ class PublicGame(Game):
         self.batches = ()
         for members, counts in groups:
             if faces := spread(without_open(counts, members)):
-                dealt = self.shuffle([face | SEEN for face in faces])
+                dealt = self.shuffle(tuple(face | SEEN for face in faces))
                 places = [card for card in members if not is_open(card)]
                 fresh |= {old: new | old & SEEN for old, new in zip(places, dealt, strict=True)}
         self.replace_hidden(lambda pile: tuple(fresh.get(card, card) for card in pile))

@@ -7,11 +7,10 @@ hidden card only within the stacks, and its moves must not depend on one.
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from itertools import compress
 from typing import TYPE_CHECKING, Final
 
 from p2pspite.rules.cards import Card, Pile
-from p2pspite.rules.lookup import MEMBERS, Lookup
+from p2pspite.rules.lookup import MEMBERS, Shelf
 from p2pspite.rules.moves import Move, Moves, spite
 from p2pspite.rules.ruleset import MAX_SEATS, MAX_STORE_PILES
 
@@ -44,7 +43,7 @@ _STOPS: Final = (spite(Card.STOP),)
 _STEALS: Final = [[spite(Card.STEAL, seat, pile) for pile in _STORES] for seat in _SEATS]
 _SWAPS: Final = [spite(Card.SWAP, seat) for seat in _SEATS]
 _BURIES: Final = [spite(Card.BURY, seat) for seat in _SEATS]
-_SWEEPS: Final = Lookup(lambda slots: tuple(spite(Card.SWEEP, None, s) for s in MEMBERS[slots]))
+_SWEEPS: Final = Shelf(lambda slots: tuple(spite(Card.SWEEP, None, s) for s in MEMBERS[slots]))
 
 
 def _stop_moves(game: "Game", seat: int) -> Moves:
@@ -56,11 +55,11 @@ def _stop(game: "Game", seat: int, move: Move) -> Pile:
 
 
 def _steal_moves(game: "Game", seat: int) -> Moves:
-    found: Moves = ()
+    found: list[Move] = []
     for other in game.playing:
         if other != seat:
-            found += tuple(compress(_STEALS[other], game.stores[other]))
-    return found
+            found += [_STEALS[other][at] for at, pile in enumerate(game.stores[other]) if pile]
+    return tuple(found)
 
 
 def _steal(game: "Game", seat: int, move: Move) -> Pile:
@@ -101,7 +100,7 @@ def _bury(game: "Game", seat: int, move: Move) -> Pile:
 
 
 def _sweep_moves(game: "Game", seat: int) -> Moves:
-    return _SWEEPS[game.started]
+    return _SWEEPS.at(game.started)
 
 
 def _sweep(game: "Game", seat: int, move: Move) -> Pile:

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from enum import StrEnum
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Final, NamedTuple, Self, TypeVar
 
 from p2pspite.rules.batches import Backlog, Batch, after_backlog
-from p2pspite.rules.cards import BY_FACE, FACE, FACE_COUNT, SEEN, Pile
+from p2pspite.rules.cards import BY_FACE, FACE, FACE_COUNT, SEEN, SERIAL_SHIFT, Pile
 from p2pspite.rules.events import Note
 from p2pspite.rules.lookup import BIT
 from p2pspite.rules.moves import Moves
@@ -49,6 +49,22 @@ class Result(NamedTuple):
     reason: Reason
 
 
+@mypyc_attr(serializable=True)
+class HotRules:
+    """What is read of a rule set at every move. Compiled code reads it far quicker from here."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.hand_size = rules.hand_size
+        self.store_piles = rules.store_piles
+        self.complete_at = rules.complete_at
+        self.moves_per_turn = rules.moves_per_turn
+        self.turn_limit = rules.turn_limit
+        self.wild_needs_cover = rules.wild_needs_cover
+        self.forced_bits = rules.forced_bits
+        self.storable_bits = rules.storable_bits
+        self.wild_value_bits = rules.wild_value_bits
+
+
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class State:
     """Stacks and the draw pile list their top card first; all other piles list it last."""
@@ -56,13 +72,14 @@ class State:
     # The compiled class takes no other attributes, so the plain one must not either.
     __slots__ = (
         "_backlog", "_batches", "_legal", "active", "builds", "discard", "draw", "fitting", "hands",
-        "held", "moves_this_turn", "next_serial", "notes", "phase", "playing", "reshuffles",
+        "held", "hot", "moves_this_turn", "next_serial", "notes", "phase", "playing", "reshuffles",
         "result", "ruled_out", "rules", "seed", "shows", "slots", "stacks", "started", "stores",
         "to_act", "turn",
     )  # fmt: skip
 
     def __init__(self, rules: Rules, seats: int) -> None:
         self.rules = rules
+        self.hot = HotRules(rules)
         self.playing = tuple(range(seats))
         self.stacks: list[Pile] = [()] * seats
         self.hands: list[Pile] = [()] * seats
@@ -118,6 +135,7 @@ class State:
     def copy_as(self, kind: type[_Twin]) -> _Twin:
         twin = kind.__new__(kind)
         twin.rules = self.rules
+        twin.hot = self.hot
         twin.playing = self.playing
         twin.stacks = self.stacks.copy()
         twin.hands = self.hands.copy()
@@ -193,25 +211,23 @@ class State:
         self.draw = change(self.draw)
         self._legal = None
 
-    def forget_hidden(self) -> None:
-        """Drop all that not everyone knows: the hidden faces, and the shuffles to come."""
-        self.seed = None
-        self.replace_hidden(_as_all_see_it)
-
-    def frozen_fields(self) -> tuple[object, ...]:
-        """Those of a `Knowledge`, in its order. They are gathered here, where it is compiled."""
+    def known_fields(self, seat: int, hand: Pile) -> tuple[object, ...]:
+        """Those of the seat's `Knowledge`, in its order. They are gathered here to be compiled."""
+        hands = [hand if n == seat else _as_all_see_it(own) for n, own in enumerate(self.hands)]
+        # That another seat is being asked would show that it holds a Spite.
+        is_unaware = self.to_act != seat and self.to_act != self.active
         return (
             self.playing,
-            tuple(self.stacks),
-            tuple(self.hands),
-            tuple(map(tuple, self.stores)),
+            tuple([_as_all_see_it(stack) for stack in self.stacks]),
+            tuple(hands),
+            tuple([tuple(piles) for piles in self.stores]),
             tuple(self.builds),
-            self.draw,
+            _without_faces(self.draw),
             self.discard,
             self.turn,
             self.active,
-            self.to_act,
-            self.phase,
+            self.active if is_unaware else self.to_act,
+            Phase.PLAY if is_unaware else self.phase,
             self.result,
             self.moves_this_turn,
             self.shows,
@@ -246,6 +262,18 @@ def stack_lead(game: State, seat: int) -> int:
 
 def _as_all_see_it(pile: Pile) -> Pile:
     return tuple([card if card & SEEN else card & ~FACE for card in pile])
+
+
+_BLANKS: Final = tuple(range(0, 2048 << SERIAL_SHIFT, 1 << SERIAL_SHIFT))
+
+
+def _without_faces(draw: Pile) -> Pile:
+    """Its serials rise, nearly always by one at a time, and a slice is far quicker."""
+    if draw:
+        first, stop = draw[0] >> SERIAL_SHIFT, (draw[-1] >> SERIAL_SHIFT) + 1
+        if stop - first == len(draw) and stop <= len(_BLANKS):
+            return _BLANKS[first:stop]
+    return _as_all_see_it(draw)
 
 
 _NAMES = [None if card is None else str(card) for card in BY_FACE]

@@ -19,6 +19,8 @@ from p2pspite.rules.state import Phase, Result
 
 Cards = tuple[Card, ...]
 
+_new = tuple.__new__  # twice as quick as a named tuple's own
+
 
 @dataclass(frozen=True, slots=True)
 class Player:
@@ -46,22 +48,18 @@ class View:
 
     def __init__(self, game: Game, seat: int, faces: Mapping[int, int] | None = None) -> None:
         """`faces` gives the seat's own hand, by serial, where `game` does not know it."""
-        known = game.copy_as(Game)
-        known.forget_hidden()
-        known.set_hand(seat, with_faces(game.hands[seat], faces) if faces else game.hands[seat])
-        if known.phase is Phase.REACT and known.to_act != seat:
-            # That another seat is being asked would show that it holds a Spite.
-            known.give_floor(known.active)
-        legal = (known if faces else game).legal_moves() if game.to_act == seat else ()
-        _fill(self, seat, game.rules, Knowledge.of(known), legal)
+        hand = with_faces(game.hands[seat], faces) if faces else game.hands[seat]
+        known = _new(Knowledge, game.known_fields(seat, hand))
+        legal: tuple[Move, ...] = ()
+        if game.to_act == seat:
+            legal = (known.as_game(game.rules) if faces else game).legal_moves()
+        own = self.__dict__
+        own["seat"], own["rules"], own["known"], own["legal"] = seat, game.rules, known, legal
 
     @staticmethod
     def public(game: Game) -> "View":
         """What everyone knows, seen from behind the first seat. It has no `hand`."""
-        known = game.copy_as(Game)
-        known.forget_hidden()
-        known.give_floor(known.active)
-        return _view(0, game.rules, Knowledge.of(known), ())
+        return _view(0, game.rules, _new(Knowledge, game.known_fields(-1, ())), ())
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A View cannot be changed. Keep `{name}` in a variable of your own.")
@@ -234,12 +232,8 @@ class View:
 
 
 def _view(seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) -> View:
-    return _fill(View.__new__(View), seat, rules, known, legal)
-
-
-def _fill(view: View, seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) -> View:
-    own = vars(view)
-    own["seat"], own["rules"], own["known"], own["legal"] = seat, rules, known, legal
+    view = View.__new__(View)
+    vars(view).update(seat=seat, rules=rules, known=known, legal=legal)
     return view
 
 

@@ -9,7 +9,7 @@ import sys
 from scripts.check_compiled import compiled_python
 
 NAMES = ("rules", "crypto", "verify", "table", "arena", "console", "standalone", "distance")
-NAMES += ("watchers", "tournament", "history")
+NAMES += ("learning", "watchers", "tournament", "history")
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or NAMES
@@ -20,7 +20,7 @@ if __name__ == "__main__":
         # A process each, so that one's caches and memory do not count for another.
         if status := subprocess.call([sys.executable, "-m", f"scripts.benchmarks.{name}"]):
             sys.exit(status)
-        if name == "rules":
+        if name in ("rules", "learning"):
             with compiled_python() as python:
-                if status := python("-m", "scripts.benchmarks.rules"):
+                if status := python("-m", f"scripts.benchmarks.{name}"):
                     sys.exit(status)

@@ -75,7 +75,7 @@ def decisions_a_second() -> dict[str, float]:
         playouts["OpenSpiel crazy_eights"] = crazy_eights()
     rng = random.Random(0)
     rounds = [
-        {name: _rate(partial(playout, rng)) for name, playout in playouts.items()}
+        {name: rate_of(partial(playout, rng)) for name, playout in playouts.items()}
         for _ in range(ROUNDS)
     ]
     return {name: statistics.median(rates[name] for rates in rounds) for name in playouts}
@@ -87,7 +87,7 @@ def search_microseconds() -> dict[str, float]:
     for _ in range(60):
         game.apply(rng.choice(game.legal_moves()))
     calls = {"copy": game.copy, "view": game.view, "sample": partial(game.view().sample, rng)}
-    return {name: 1e6 / _rate(partial(_repeat, call)) for name, call in calls.items()}
+    return {name: 1e6 / rate_of(partial(_repeat, call)) for name, call in calls.items()}
 
 
 def _repeat(call: Callable[[], object], times: int = 200) -> int:
@@ -96,7 +96,7 @@ def _repeat(call: Callable[[], object], times: int = 200) -> int:
     return times
 
 
-def _rate(work: Callable[[], int]) -> float:
+def rate_of(work: Callable[[], int]) -> float:
     start, done = time.process_time(), 0
     while (seconds := time.process_time() - start) < SECONDS_A_ROUND:
         done += work()
@@ -109,6 +109,8 @@ def main() -> None:
     rates = decisions_a_second()
     for name, rate in rates.items():
         show(name, rate, "decisions a second")
+    if eights := rates.get("OpenSpiel crazy_eights"):
+        show("boxed", rates["boxed"] / eights, "times crazy_eights", least=0.8 * compiled)
     if uno := rates.pop("RLCard UNO", None):
         for name, rate in rates.items():
             show(name, rate / uno, "times RLCard", least=2 if name == "boxed" and compiled else 0)

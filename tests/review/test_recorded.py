@@ -42,7 +42,7 @@ def test_a_lan_record_gives_the_views_that_the_bots_were_sent(capsys):
     moves = [each for each in map(json.loads, printed.splitlines()) if each["event"] == "move"]
     numbered = [(n, str(move)) for n, _, move in record.numbered() if move.kind is not Kind.PASS]
     assert numbered == [(each["n"], each["move"]) for each in moves]
-    assert "spy" in record.names and record.result.reason
+    assert "spy.py" in record.names and record.result.reason
 
 
 @pytest.mark.parametrize("name", ["record-1", "record-2", "version-1/leave", "local-record-v1"])

@@ -1,0 +1,127 @@
+"""What the two forms of the game for OpenSpiel share."""
+
+from typing import Any
+
+try:
+    import numpy as np
+    import pyspiel
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "p2pspite.openspiel needs OpenSpiel. Install it with `pip install open-spiel`.",
+        name=error.name,
+    ) from error
+
+from p2pspite.research.encoding import Encoding, payoffs
+from p2pspite.rules import Event, Game, Move, load_rules
+from p2pspite.rules.position_text import diagram
+from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
+
+__all__ = ["SpielGame", "SpielState", "game_type", "heard", "pyspiel"]
+
+_PARAMETERS: dict[str, Any] = {"players": 2, "rules": "boxed"}
+
+
+def game_type(short_name: str, long_name: str) -> Any:
+    return pyspiel.GameType(
+        short_name=short_name,
+        long_name=long_name,
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=MAX_SEATS,
+        min_num_players=MIN_SEATS,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_PARAMETERS,
+    )
+
+
+def heard(event: Event) -> str:
+    cards = " ".join(str(card or "?") for card in event.cards)
+    return f"{event.kind} {event.seat} {event.move or ''} [{cards}]\n"
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    """Its parameters are `players`, and `rules`: a preset's name or a file."""
+
+    def __init__(self, kind: Any, chance_outcomes: int, params: dict[str, Any] | None) -> None:
+        params = _PARAMETERS | (params or {})
+        rules, seats = load_rules(params["rules"]), params["players"]
+        self.encoding = Encoding(rules, seats)
+        # A turn has its moves, its last move and the Spites out of turn; each has a window.
+        spites = sum(rules.totals(seats)[card] for card in rules.faces if card.is_spite)
+        longest_turn = (rules.moves_per_turn + 1 + spites) * (seats + 1)
+        info = pyspiel.GameInfo(
+            num_distinct_actions=len(self.encoding.moves),
+            max_chance_outcomes=chance_outcomes,
+            num_players=seats,
+            min_utility=min(payoffs(0, seats)),
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=min(rules.turn_limit * longest_turn, 2**29),
+        )
+        super().__init__(kind, info, params)
+
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer":
+        if isinstance(kind, dict):  # OpenSpiel leaves the kind out when it wants the default
+            kind, params = None, kind
+        if params:
+            raise ValueError(f"p2pspite takes no observation parameters, and was given {params}.")
+        if kind and (
+            not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER
+        ):
+            raise ValueError("p2pspite observes one way: what is public, and one player's hand.")
+        return _Observer(self.encoding, perfect_recall=bool(kind and kind.perfect_recall))
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    def table(self) -> Game | None:
+        """None until there are cards to see."""
+        raise NotImplementedError
+
+    def story(self, seat: int) -> str:
+        """All that the seat has heard, a line for each event."""
+        raise NotImplementedError
+
+    def move(self, action: int) -> Move:
+        """What an action of the current player means."""
+        return self._encoding.move(action, self.current_player())
+
+    def is_terminal(self) -> bool:
+        return (game := self.table()) is not None and game.result is not None
+
+    def returns(self) -> list[float]:
+        result = game.result if (game := self.table()) else None
+        return payoffs(result.winner if result else None, self._encoding.seats)
+
+    @property
+    def _encoding(self) -> Encoding:
+        encoding: Encoding = self.get_game().encoding
+        return encoding
+
+    def _legal_actions(self, player: int) -> list[int]:
+        action, game = self._encoding.action, self.table()
+        return sorted([action(move, player) for move in game.legal_moves()]) if game else []
+
+
+class _Observer:
+    """Perfect recall would fit in no tensor of a useful size, so only the string has it."""
+
+    def __init__(self, encoding: Encoding, perfect_recall: bool) -> None:
+        self._encoding, self._perfect_recall = encoding, perfect_recall
+        self.tensor = np.zeros(encoding.size, np.float32)
+        self.dict = encoding.split(self.tensor)
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        game = state.table()
+        self.tensor[:] = self._encoding.observe(game.view(player)) if game else 0
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        if not (game := state.table()):
+            return f"you: p{player + 1}"
+        story = state.story(player) if self._perfect_recall else ""
+        return f"you: p{player + 1}\n{story}{diagram(game.view(player).as_game())}"
