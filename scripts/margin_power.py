@@ -24,11 +24,11 @@ RUNS = 400
 
 
 class Careless(Greedy):
-    """One time in six, it stores any card anywhere."""
+    """Two times in five, it stores any card anywhere."""
 
     def choose(self, view):
         move = super().choose(view)
-        if move.kind is Kind.STORE and self.rng.random() < 1 / 6:
+        if move.kind is Kind.STORE and self.rng.random() < 0.4:
             return self.rng.choice([each for each in view.legal if each.kind is Kind.STORE])
         return move
 
@@ -42,7 +42,7 @@ def measures(deals):
 
 
 def games_needed(deals, is_clear, rng):
-    low, high = 5, 5000
+    low, high = 5, 2000
     while high > 1.04 * low + 1:
         size = round((low * high) ** 0.5)
         clear = sum(is_clear(*measures(rng.choices(deals, k=size))) for _ in range(RUNS))

@@ -37,6 +37,7 @@ SYSTEM_TESTS = (
     "tests/storage",
     "tests/bots/test_seat.py",
     "tests/bots/test_registry.py",
+    "tests/bots/test_programs.py",
     "tests/cli",
     "tests/console/test_plain.py",
     "tests/lan/test_journal.py",

@@ -27,7 +27,8 @@ def test_it_plays_any_rules_at_any_table(case):
     game, _ = seeded_game(case)
     bot = Learned(random.Random(0))
     while not game.result and game.turn < 15:
-        assert (move := bot.choose(game.view())) in game.legal_moves()
+        move = bot.choose(game.view())
+        assert move in game.legal_moves()
         game.apply(move)
 
 
@@ -37,8 +38,12 @@ def test_it_learns_from_records_and_then_takes_a_seat(capsys):
     spec = f"{PLUGIN}:weights=copy.json"
     assert run_arena([spec, "random"], 10, seed=2)["bots"][0]["wins"] >= 9
     flags = "--json --pace 0 --interface 127.0.0.1 --no-announce --rules quick.toml"
-    printed = run(capsys, ["host", "--seats", 2, "--bot", spec, "--autoplay", PLUGIN, *flags.split()])
-    assert json.loads(printed.out.splitlines()[-1])["event"] == "result" and "Bot " not in printed.err
+    printed = run(
+        capsys, ["host", "--seats", 2, "--bot", spec, "--autoplay", PLUGIN, *flags.split()]
+    )
+    assert (
+        json.loads(printed.out.splitlines()[-1])["event"] == "result" and "Bot " not in printed.err
+    )
 
 
 def test_ppo_trains():

@@ -11,7 +11,7 @@ from p2pspite.bots.file_use import Stamps
 from p2pspite.bots.guard import GuardedBot, runner_for
 from p2pspite.bots.runner import Runner
 from p2pspite.bots.wire import move_from
-from p2pspite.rules import Game, Move, Reason
+from p2pspite.rules import Game, Move, Reason, View
 from p2pspite.rules.events import narrate
 from p2pspite.rules.state import stack_lead
 from p2pspite.storage.local_record import LocalRecord
@@ -119,7 +119,7 @@ class Bout:
         game, bots = self.game, self.bots
         listeners = [s for s, bot in enumerate(self.seating) if self._match.bots[bot].listens]
         while not game.result:
-            move = bots[game.to_act].choose(game.view())
+            move = bots[game.to_act].choose(View(game, game.to_act))
             yield move
             self.moves.append(move)
             game.notes = [] if listeners else None

@@ -31,6 +31,11 @@ def runner_for(entry: BotEntry, time_limit: float, in_process: bool = False) -> 
     return ChildRunner(entry, time_limit)
 
 
+def fallback(view: View) -> Move:
+    """Never a Spite, which can be drawn again and again and so make a turn all but endless."""
+    return next(move for move in view.legal if move.kind is not Kind.SPITE)
+
+
 class GuardedBot:
     """A fault gets a fallback move in its place.
 
@@ -74,11 +79,9 @@ class GuardedBot:
             self._blame(fault)
 
     def choose(self, view: View) -> Move:
-        # A Spite can be drawn again and again, which would make a turn all but endless.
-        fallback = next(move for move in view.legal if move.kind is not Kind.SPITE)
         if not self.lives:
             self.faults += 1
-            return fallback
+            return fallback(view)
         try:
             move = self._runner.ask(self._news(), view)
         except Overslept:
@@ -86,7 +89,7 @@ class GuardedBot:
             return self.choose(view)
         except Fault as fault:
             self._blame(fault, view)
-            return fallback
+            return fallback(view)
         self.moves += 1
         self.seconds += self._runner.seconds
         return move

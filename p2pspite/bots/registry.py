@@ -184,7 +184,7 @@ def load_bots(plugin_paths: Sequence[Path] = (), load_limit: float = LOAD_LIMIT)
 
 
 def _is_showable(name: str) -> bool:
-    return len(name) <= MAX_LABEL and not re.search(r"(?i)^cmd:|[/\\]", name)
+    return len(name) <= MAX_LABEL and not re.search(r"(?i)^cmd:|^[.~]|[/\\]", name)
 
 
 def _offers(plugin: Plugin, load_limit: float) -> _Offers | str:

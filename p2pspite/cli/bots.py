@@ -61,8 +61,8 @@ def _new(args: argparse.Namespace, registry: Registry) -> int:
         print(json.dumps({"name": name, "source": str(code)}))
         return 0
     print(f"Your bot is in {code}. Try:")
-    for command in (f"bots check {name}", f"arena {name} greedy", f"play --bot {name}"):
-        print(f"  p2pspite {command} --plugins {name}")
+    for command in (f"bots check ./{name}", f"arena ./{name} greedy", f"play --bot ./{name}"):
+        print(f"  p2pspite {command}")
     return 0
 
 

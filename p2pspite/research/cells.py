@@ -1,38 +1,62 @@
-"""Which cells of an observation each card counts in. It is compiled with the rules core."""
+"""Filling in an observation's cells. It is compiled with the rules core."""
 
 from typing import Final
 
 from p2pspite.rules.cards import FACE, Pile
+from p2pspite.rules.native import mypyc_attr
 
 STORE_DEPTH: Final = 3
 
 
-def card_cells(
-    starts: list[int],
-    faces: int,
-    order: tuple[int, ...],
-    hands: tuple[Pile, ...],
-    stacks: tuple[Pile, ...],
-    stores: tuple[tuple[Pile, ...], ...],
-    discard: Pile,
-) -> list[int]:
-    """`starts` has the first cell of hands, UP cards, stacks, stores, store tops and discards."""
-    hand_at, up_at, stack_at, store_at, top_at, discard_at = starts
-    cells = [discard_at + (card & FACE) for card in discard]
-    for seat in order:
-        for card in hands[seat]:
-            cells.append(hand_at + (card & FACE))
-        for card in stacks[seat]:
-            cells.append(stack_at + (card & FACE))
-        if stacks[seat]:
-            cells.append(up_at + (stacks[seat][0] & FACE))
-        hand_at, up_at, stack_at = hand_at + faces, up_at + faces, stack_at + faces
-        for pile in stores[seat]:
-            depth = len(pile)
-            for card in pile:
-                depth -= 1
-                cells.append(store_at + (card & FACE))
-                if depth < STORE_DEPTH:
-                    cells.append(top_at + depth * faces + (card & FACE))
-            store_at, top_at = store_at + faces, top_at + STORE_DEPTH * faces
-    return cells
+@mypyc_attr(serializable=True)
+class Cells:
+    """`starts` has the first cell of each part of an observation."""
+
+    def __init__(self, starts: dict[str, int], size: int, faces: int, heights: int) -> None:
+        self._hands, self._up, self._stacks = starts["hands"], starts["up"], starts["stacks"]
+        self._stores, self._tops = starts["stores"], starts["store_tops"]
+        self._builds, self._discard = starts["builds"], starts["discard"]
+        self._faces, self._heights = faces, heights
+        self._size = size
+
+    def of_cards(
+        self,
+        viewer: int,
+        hands: tuple[Pile, ...],
+        stacks: tuple[Pile, ...],
+        stores: tuple[tuple[Pile, ...], ...],
+        builds: tuple[Pile, ...],
+        discard: Pile,
+    ) -> bytearray:
+        """Two bytes for each cell, the low one first: nothing else is as quick to write."""
+        cells, faces, seats = bytearray(2 * self._size), self._faces, len(hands)
+        counts = [0] * faces
+        _count(cells, self._discard, discard, counts)
+        for slot, pile in enumerate(builds):
+            cells[2 * (self._builds + slot * self._heights + len(pile))] = 1
+        row = 0
+        for step in range(seats):
+            seat = (viewer + step) % seats
+            _count(cells, self._hands + step * faces, hands[seat], counts)
+            _count(cells, self._stacks + step * faces, stacks[seat], counts)
+            if stacks[seat]:
+                cells[2 * (self._up + step * faces + (stacks[seat][0] & FACE))] = 1
+            for pile in stores[seat]:
+                _count(cells, self._stores + row * faces, pile, counts)
+                for depth in range(min(len(pile), STORE_DEPTH)):
+                    top = pile[len(pile) - 1 - depth] & FACE
+                    cells[2 * (self._tops + (row * STORE_DEPTH + depth) * faces + top)] = 1
+                row += 1
+        return cells
+
+
+def _count(cells: bytearray, start: int, pile: Pile, counts: list[int]) -> None:
+    """`counts` is all zeros before and after. Writing a cell is what takes the time."""
+    for card in pile:
+        counts[card & FACE] += 1
+    for card in pile:
+        if count := counts[card & FACE]:
+            cells[2 * (start + (card & FACE))] = count & 255
+            if count > 255:
+                cells[2 * (start + (card & FACE)) + 1] = count >> 8
+            counts[card & FACE] = 0

@@ -1,15 +1,13 @@
 """Moves as numbers and views as arrays, the same in both research adapters and at a real table."""
 
 import math
-import struct
 from collections.abc import Iterable, Iterator
 from itertools import product
-from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 
-from p2pspite.research.cells import STORE_DEPTH, card_cells
+from p2pspite.research.cells import STORE_DEPTH, Cells
 from p2pspite.rules import IllegalMove, Move, Phase, Rules, View, moves
 from p2pspite.rules.cards import WILD
 from p2pspite.rules.moves import FROM_STORE, FROM_UP
@@ -19,7 +17,8 @@ Array = NDArray[np.float32]
 
 _FEWEST_FACES = 20  # fixed, so that a new card changes nothing for rules that lack it
 _PHASES = list(Phase)
-_CARD_PARTS = ("hands", "up", "stacks", "stores", "store_tops", "discard")
+_COUNT, _BYTE = np.dtype("<u2"), np.dtype(np.int8)
+_WHOLE = (int, np.integer)
 
 
 class Encoding:
@@ -31,7 +30,7 @@ class Encoding:
         self._moves = [tuple(every_move(rules, seats, seat)) for seat in range(seats)]
         self._actions = [{move: n for n, move in enumerate(own)} for own in self._moves]
         self.moves: tuple[Move, ...] = self._moves[0]
-        faces = self._faces = max(_FEWEST_FACES, rules.faces[-1] + 1)
+        faces = max(_FEWEST_FACES, rules.faces[-1] + 1)
         self.shapes: dict[str, tuple[int, ...]] = {
             "phase": (len(_PHASES),),
             "active": (seats,),
@@ -51,14 +50,11 @@ class Encoding:
             self._spans[name] = slice(self.size, self.size + math.prod(shape))
             self.size += math.prod(shape)
         self._starts = {name: span.start for name, span in self._spans.items()}
-        self._card_starts = [self._starts[name] for name in _CARD_PARTS]
-        first, width = self._starts["builds"], rules.complete_at + 1
-        self._build_starts = range(first, first + rules.build_piles * width, width)
-        self._orders = [(*range(seat, seats), *range(seat)) for seat in range(seats)]
+        self._cells = Cells(self._starts, self.size, faces, rules.complete_at + 1)
 
     def move(self, action: int, seat: int) -> Move:
         """What an action means when `seat` takes it."""
-        if not isinstance(action, int | np.integer) or not 0 <= action < len(self.moves):
+        if not isinstance(action, _WHOLE) or not 0 <= int(action) < len(self.moves):
             raise IllegalMove(
                 f"An action is a whole number from 0 to {len(self.moves) - 1}, not {action!r}."
             )
@@ -85,33 +81,24 @@ class Encoding:
     def observe(self, view: View) -> Array:
         """Counts of cards by face, where face 0 counts the cards that the seat does not know."""
         game, rules, at = view.known, self.rules, self._starts
-        order = self._orders[view.seat]
-        cells = card_cells(
-            self._card_starts,
-            self._faces,
-            order,
-            game.hands,
-            game.stacks,
-            game.stores,
-            game.discard,
+        counts = self._cells.of_cards(
+            view.seat, game.hands, game.stacks, game.stores, game.builds, game.discard
         )
-        cells += map(add, self._build_starts, map(len, game.builds))
-        cells += at["phase"] + _PHASES.index(game.phase), at["active"] + order.index(game.active)
-        # numpy reads packed numbers far quicker than a list.
-        packed = np.frombuffer(struct.pack(f"{len(cells)}q", *cells), np.int64)
-        observation = np.bincount(packed, None, self.size).astype(np.float32)
-        observation[at["draw"]] = len(game.draw)
-        observation[at["limits"]] = game.moves_this_turn / rules.moves_per_turn
-        observation[at["limits"] + 1] = game.shows / (rules.stalemate_rounds * self.seats)
-        observation[at["limits"] + 2] = game.turn / rules.turn_limit
-        return observation
+        cells = np.frombuffer(counts, _COUNT).astype(np.float32)
+        cells[at["phase"] + _PHASES.index(game.phase)] = 1
+        cells[at["active"] + (game.active - view.seat) % self.seats] = 1
+        cells[at["draw"]] = len(game.draw)
+        cells[at["limits"]] = game.moves_this_turn / rules.moves_per_turn
+        cells[at["limits"] + 1] = game.shows / (rules.stalemate_rounds * self.seats)
+        cells[at["limits"] + 2] = game.turn / rules.turn_limit
+        return cells
 
 
 def mask_of(actions: Iterable[int], size: int) -> NDArray[np.int8]:
     mask = bytearray(size)
     for action in actions:
         mask[action] = 1
-    return np.frombuffer(mask, np.int8)
+    return np.frombuffer(mask, _BYTE)
 
 
 def payoffs(winner: int | None, seats: int) -> list[float]:

@@ -16,11 +16,12 @@ except ModuleNotFoundError as error:
     ) from error
 
 from p2pspite.bots.api import Bot
+from p2pspite.bots.guard import fallback
 from p2pspite.bots.hook import listens
 from p2pspite.bots.makers import BotMaker, PluginPaths, load_bot
 from p2pspite.research.compact import CompactActions
 from p2pspite.research.encoding import Array, Encoding, mask_of, payoffs
-from p2pspite.rules import Game, IllegalMove, Kind, Move, Rules, View, load_rules
+from p2pspite.rules import Game, IllegalMove, Move, Rules, View, load_rules
 from p2pspite.rules.events import narrate
 from p2pspite.rules.position_text import diagram
 from p2pspite.rules.state import stack_lead
@@ -97,7 +98,7 @@ class SoloEnv(gymnasium.Env[Array, np.int64]):
                 f"An action is a whole number from 0 to {self._size - 1}, not {action!r}."
             )
         move = self.legal.get(number.item())
-        self._apply(game, move or next(m for m in self.view.legal if m.kind is not Kind.SPITE))
+        self._apply(game, move or fallback(self.view))
         observation, info = self._play_others(game)
         info["illegal_action"] = move is None
         before, self._lead = self._lead, stack_lead(game, self._seat)

@@ -18,6 +18,7 @@ _GAME_TYPE = game_type("p2pspite_cards", "Spite & Malice, dealt card by card")
 class CardsGame(SpielGame):
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         super().__init__(_GAME_TYPE, FACE_COUNT, params)
+        self.start = UndealtGame(self.encoding.rules, self.encoding.seats)  # each clone makes one
 
     def new_initial_state(self) -> "CardsState":
         return CardsState(self)
@@ -45,8 +46,7 @@ class CardsState(SpielState):
 
     def __init__(self, game: CardsGame) -> None:
         super().__init__(game)
-        rules, seats = game.encoding.rules, game.encoding.seats
-        self._dealt = _Dealt(UndealtGame(rules, seats), [(0, "")] * seats)
+        self._dealt = _Dealt(game.start.copy(), [(0, "")] * game.encoding.seats)
 
     def table(self) -> Game:
         return self._dealt.play.game

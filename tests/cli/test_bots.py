@@ -30,7 +30,7 @@ def test_the_list_names_each_source_and_warns_apart(capsys):
 
 
 def test_a_new_bot_passes_its_own_tests_and_the_check(capsys):
-    assert "--plugins My-json" in run(capsys, "bots new My-json").out
+    assert "arena ./My-json greedy" in run(capsys, "bots new My-json").out
     tests = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload"]
     assert "3 passed" in subprocess.check_output(tests, cwd="My-json", text=True)
     found = json.loads(run(capsys, "bots check My-json --plugins My-json --json").out)

@@ -4,8 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from p2pspite import Card, IllegalMove, Move, load_rules
+from p2pspite import Card, Game, IllegalMove, Move, View, load_rules
 from p2pspite.encoding import Encoding
+from p2pspite.rules.rulefile import extend
 from tests.rules.tables import at, random_play, seeded_game
 
 
@@ -57,3 +58,12 @@ def test_the_manuals_examples_run(capsys):
     ending, move = capsys.readouterr().out.splitlines()
     assert ending.split()[1] in ("stack", "stalemate", "turn-limit")
     assert Move.parse(move)
+
+
+def test_a_count_over_255_is_whole():
+    rules = extend({})
+    view = Game(rules, seed=0).view()
+    known = view.known._replace(discard=(14,) * 300)
+    encoding = Encoding(rules, 2)
+    big = View.from_data(view.to_data() | {"known": known.to_data()})
+    assert encoding.split(encoding.observe(big))["discard"][14] == 300

@@ -48,6 +48,7 @@ RULES = {
         build_piles = 1
         complete_at = 2
         turn_limit = 2
+        empty_draw = "end"
         deck = { numbers = 0, 1 = 2, 2 = 3, wild = 0 }
     """,
 }
