@@ -10,7 +10,7 @@ import argparse
 import random
 from itertools import islice
 
-from p2pspite import Kind, load_rules
+from p2pspite import load_rules
 from p2pspite.arena.intervals import margin, win_rate
 from p2pspite.arena.match import Match
 from p2pspite.arena.tally import BotTotals, Tally
@@ -24,13 +24,10 @@ RUNS = 400
 
 
 class Careless(Greedy):
-    """Two times in five, it stores any card anywhere."""
+    """One time in forty, it makes any legal move."""
 
     def choose(self, view):
-        move = super().choose(view)
-        if move.kind is Kind.STORE and self.rng.random() < 0.4:
-            return self.rng.choice([each for each in view.legal if each.kind is Kind.STORE])
-        return move
+        return self.rng.choice(view.legal) if self.rng.random() < 1 / 40 else super().choose(view)
 
 
 def measures(deals):

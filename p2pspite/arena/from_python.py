@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import warnings
 from collections.abc import Iterable
 from functools import partial
 from operator import index
@@ -13,6 +14,7 @@ from p2pspite.arena.run import Run
 from p2pspite.arena.workers import play_here, play_in_processes
 from p2pspite.bots.api import Bot
 from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.faults import log_path
 from p2pspite.bots.hook import check_offer, listens
 from p2pspite.bots.makers import BotMaker, PluginPaths, entries_for
 from p2pspite.bots.plugins import GIVEN_CLASS
@@ -48,6 +50,10 @@ def run_arena(
     match.check()
     run = Run(match)
     run.play_once(play_here if jobs == 1 else partial(play_in_processes, jobs=index(jobs)))
+    for bot, totals in zip(match.bots, run.tally.bots, strict=True):
+        if totals.faults:
+            first = f"In game {totals.first_fault_game} it {totals.first_fault}"
+            warnings.warn(f"{bot.name} has faults. {first}. See {log_path(bot.name)}", stacklevel=2)
     return results(match, run.tally, None)
 
 

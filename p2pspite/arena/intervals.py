@@ -55,14 +55,16 @@ class Margin(NamedTuple):
 
 
 def margin(bot: BotTotals, scores: Scores, rivals: int, stack: int) -> Margin:
-    """The mean lead over a rival, with Student's interval. `stack` bounds it for a single deal."""
+    """The mean lead over a rival, with Student's interval."""
     deals, games = scores.total(), totals(scores)[1]
     mean = bot.lead / max(1, games)
-    if deals < 2:
-        return Margin(mean / rivals, min(-stack, mean / rivals), max(stack, mean / rivals))
     games_squared = sum(count * size**2 for (_, size), count in scores.items())
     squares = bot.lead_squared - 2 * mean * bot.lead_by_games + mean**2 * games_squared
-    free = deals - 1
-    student = _T95.get(free) or Z95 + 2.372 / free + 2.823 / free**2 + 2.556 / free**3
-    reach = student * math.sqrt(max(0.0, squares) * deals / free) / games
+    if deals < 2 or squares < 1e-6:
+        # Deals that all agree leave room for one that would not.
+        reach = 2.0 * stack * rivals / max(1, deals)
+    else:
+        free = deals - 1
+        student = _T95.get(free) or Z95 + 2.372 / free + 2.823 / free**2 + 2.556 / free**3
+        reach = student * math.sqrt(squares * deals / free) / games
     return Margin(mean / rivals, (mean - reach) / rivals, (mean + reach) / rivals)

@@ -4,9 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from p2pspite.arena.games import record_of
-from p2pspite.arena.match import Match
-from p2pspite.arena.run import record_path
-from p2pspite.arena.tally import Tally
+from p2pspite.arena.run import Run
 from p2pspite.storage import home
 from p2pspite.storage.local_record import SUFFIX
 from p2pspite.system import files
@@ -14,10 +12,10 @@ from p2pspite.system import files
 MOST_KEPT = 100
 
 
-def keep_losses(match: Match, tally: Tally, records: Path | None) -> list[Path]:
+def keep_losses(run: Run, records: Path | None) -> list[Path]:
     """With `records`, every game is there already."""
-    folder = records or home.folder("losses")
-    paths = [record_path(folder, match, loss.game) for loss in tally.losses]
+    match, tally, folder = run.match, run.tally, records or home.folder("losses")
+    paths = [run.record_path(folder, loss.game) for loss in tally.losses]
     if not records:
         for loss, path in zip(tally.losses, paths, strict=True):
             record_of(match, loss.game, loss.moves).write(path)

@@ -103,6 +103,9 @@ def summary(match: Match, tally: Tally, sprt: Sprt | None) -> str:
         "",
         f"The margin is the mean lead in stack cards. Endings: {endings}.",
     ]
+    for entry, totals in zip(match.bots, tally.bots, strict=True):
+        if totals.faults and not totals.moves:
+            lines.append(f"{entry.name} made no move: this measures only the fallback for a fault.")
     if match.is_in_pairs and len(match.bots) > 2:
         lines += ["", *_aligned(_cross_rows(found, order))]
     if len(match.bots) == 2:
@@ -122,7 +125,9 @@ def _cross_rows(found: dict[str, Any], order: list[int]) -> list[list[str]]:
         bot, shares = found["bots"][index], [table[index][other] for other in columns]
         row = [f"{place} {clean(bot['name'], _WIDEST)}"]
         row += ["-" if share is None else f"{share:.1%}" for share in shares]
-        rows.append([*row, f"{bot['elo']:+.0f} ± {bot['elo_error']:.0f}"] if has_elo else row)
+        if has_elo:
+            row.append(f"{bot['elo']:+.0f} ± {bot['elo_error']:.0f}" if bot["games"] else "-")
+        rows.append(row)
     return rows
 
 

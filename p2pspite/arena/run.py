@@ -79,6 +79,11 @@ class Run:
         """With nothing kept for a later run."""
         self._play_deals(player, None)
 
+    def record_path(self, folder: Path, game: int) -> Path:
+        """Its name tells runs and versions of a bot apart, so that they can share a folder."""
+        match, run = self.match, digest([self._command[:2], self._progress.code])[:6]
+        return folder / f"{run}-{match.seed}-{game:0{len(str(match.games))}}{SUFFIX}"
+
     def _resume(self, saved: Progress | None) -> None:
         if not saved:
             _say("Starting again: the progress of the unfinished run is damaged.")
@@ -127,7 +132,7 @@ class Run:
         for outcome in deal:
             self._note_files(outcome.files or {})
             if self._records:
-                path = record_path(self._records, self.match, outcome.number)
+                path = self.record_path(self._records, outcome.number)
                 record_of(self.match, outcome.number, outcome.moves).write(path)
 
     def _play_deals(self, player: Callable[[Match, range], Outcomes], path: Path | None) -> None:
@@ -194,12 +199,6 @@ class Run:
                     bar.set_postfix_str(standing(self.match, self.tally, self.sprt))
 
             yield show
-
-
-def record_path(folder: Path, match: Match, game: int) -> Path:
-    """Its name tells runs apart, so that several can share a folder."""
-    run = digest([[bot.spec or bot.name for bot in match.bots], match.rules.to_dict()])[:6]
-    return folder / f"{run}-{match.seed}-{game:0{len(str(match.games))}}{SUFFIX}"
 
 
 def _moves_digest(outcomes: Iterable[Outcome]) -> str:

@@ -81,7 +81,8 @@ class LoadedPlugin:
             return call
 
         methods = ("__init__", "choose", *["observe"] * listens(plain))
-        return type(plain.__name__, (plain,), {m: inside(getattr(plain, m)) for m in methods})
+        members = {name: inside(getattr(plain, name)) for name in methods}
+        return type(plain.__name__, (plain,), {"__module__": plain.__module__, **members})
 
 
 def builtin_classes() -> dict[str, type[Bot]]:

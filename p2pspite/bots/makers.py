@@ -32,13 +32,19 @@ class BotMaker:
     def __call__(self, rng: random.Random) -> Bot:
         return self._make(rng)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _loaded, (self.entry,)
+
     def __repr__(self) -> str:
         return f"load_bot({self.entry.spec or self.entry.name!r})"
 
 
 def load_bot(spec: str | os.PathLike[str], plugins: PluginPaths = ()) -> BotMaker:
     """A plugin runs in this process, read afresh from its files, and with no time limit."""
-    (entry,) = entries_for([spec], plugins)
+    return _loaded(entries_for([spec], plugins)[0])
+
+
+def _loaded(entry: BotEntry) -> BotMaker:
     if entry.command:
         return BotMaker(entry, _Programs(entry).make)
     if entry.builtin:

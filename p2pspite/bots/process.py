@@ -13,6 +13,7 @@ from p2pspite.bots.faults import Fault, FaultKind, Overslept, write_log
 from p2pspite.bots.file_use import Stamps
 from p2pspite.bots.plugins import Plugin
 from p2pspite.bots.wire import MAX_ANSWER, encode, move_from
+from p2pspite.common.text import clean
 from p2pspite.rules import Event, Move, View
 from p2pspite.system.awake import AwakeClock
 from p2pspite.system.processes import end_helper, start_helper
@@ -20,6 +21,7 @@ from p2pspite.system.warden import Warden
 
 _GRACE = 5.0  # the child enforces its own limits; after this much longer it is killed
 _LOOK_EVERY = 0.25
+_LAST_WORDS = 2000
 
 
 class Child:
@@ -37,6 +39,7 @@ class Child:
         warden.watch(self._process.pid)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._answers = cast(IO[bytes], self._process.stdout)
+        self.last_words = ""  # the end of what it has printed
         self._clock = AwakeClock()
         self._deadline = math.inf
         self._closing = threading.Lock()
@@ -100,7 +103,8 @@ class Child:
     def _log_output(self, name: str) -> None:
         with cast(IO[bytes], self._process.stderr) as output:
             while data := os.read(output.fileno(), 65536):
-                write_log(name, data.decode(errors="replace"))
+                write_log(name, text := data.decode(errors="replace"))
+                self.last_words = (self.last_words + text)[-_LAST_WORDS:]
 
 
 def offers_of(plugin: Plugin, load_limit: float) -> Any:
@@ -182,11 +186,22 @@ class ChildRunner:
             raise _while_loading(fault) from None
 
     def _call(self, limit: float, request: str, *arguments: object) -> Any:
+        if not (child := self._child):
+            raise Fault(FaultKind.EXIT, "was stopped")
         try:
-            if not (child := self._child):
-                raise Fault(FaultKind.EXIT, "was stopped")
             return child.call(limit, request, *arguments)
         except Fault as fault:
             if fault.fatal:
                 self.close()
+            if self._is_program and (clue := _clue(fault, request, child.last_words)):
+                raise Fault(fault.kind, f"{fault.summary} ({clue})") from None
             raise
+
+
+def _clue(fault: Fault, request: str, printed: str) -> str:
+    """The likely cause of a program's fault."""
+    if fault.kind is FaultKind.TIMEOUT and request == "ask" and not isinstance(fault, Overslept):
+        return "does it end each answer with a newline, and flush?"
+    lines = [line for line in printed.splitlines() if line.strip()]
+    errors = [line for line in lines if "error" in line.lower().partition(":")[0] and ":" in line]
+    return clean((errors or lines)[-1], 150) if lines and fault.summary.startswith("ended") else ""

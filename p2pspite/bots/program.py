@@ -21,7 +21,7 @@ MAX_LINE = 64 * 1024
 
 _SEEDS = 2**31  # so that every language can hold one
 _TIME_TO_EXIT = 0.8
-_ANSWER = 'Answer only `choose`, with one line such as {"move": "pass"}, and print to stderr'
+_ANSWER = 'Answer only `choose`, with a line of UTF-8 like {"move": "pass"}, and print to stderr'
 
 
 class ProgramRunner:

@@ -37,8 +37,13 @@ class Registry:
             return entry
         shown = clean(name, 60)
         problem = f"There is no bot called `{shown}`. {did_you_mean(shown.lower(), self.entries)}"
+        if os.path.isdir(name):  # noqa: PTH112 - these never raise
+            problem += f" For that folder, write `./{shown}`."
+        elif os.path.isfile(name):  # noqa: PTH113
+            problem += f" For a program, write its command, as in `cmd:node {shown}`."
+        problem = " ".join(problem.split())
         raise UsageError(
-            f"{problem.rstrip()} Choose from {', '.join(self.entries)}, "
+            f"{problem} Choose from {', '.join(self.entries)}, "
             "name a file such as ./rook.py, or load yours with --plugins PATH."
         )
 
@@ -160,7 +165,11 @@ class Registry:
 
     def _check_options(self, entry: BotEntry, spec: Spec) -> None:
         taken = self._settings.get(entry)
-        for key in spec.options:
+        for key, value in spec.options.items():
+            if isinstance(value, str) and re.fullmatch(r"True|False|None|-?\.\d+", value):
+                self.warnings.append(
+                    f"`{key}={value}` gives the bot text. JSON has true, false, null and 0.5."
+                )
             if taken is not None and key not in taken:
                 advice = f"It takes {listed(taken)}." if taken else "It takes none."
                 raise UsageError(

@@ -47,7 +47,7 @@ def read_spec(text: str) -> Spec:
         return Spec(text, label, "", {}, _command(rest[len(_PROGRAM) :]))
     if found := re.search(f":(?={_KEY})", rest):
         return Spec(text, label, rest[: found.start()].strip(), _options(rest[found.end() :]), [])
-    if re.match(r"[\w.+-]{2,}:[^/\\]*$", rest):
+    if re.match(r"([\w.+-]{2,}|.*\.py):[^/\\]*$", rest):
         raise UsageError(
             f"Cannot read `{clean(rest, 60)}`. After the colon come settings, "
             "as in `rook:depth=3,greed=0.5`."

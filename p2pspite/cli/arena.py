@@ -101,9 +101,9 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(report.results(match, tally, sprt)))
     else:
         print(report.summary(match, tally, sprt), flush=True)
-        if tally.losses:
+        if args.save is None and tally.losses and tally.bots[0].moves:
             with suppress(SpiteError):  # a full disk costs only these
-                paths = keep_losses(match, tally, args.records)
+                paths = keep_losses(whole, args.records)
                 print(report.loss_notes(match, tally, paths), flush=True)
     print(report.fault_notes(match, tally, args.rules, args.plugins), end="", file=sys.stderr)
     return 0
@@ -116,6 +116,7 @@ def _check_flags(args: argparse.Namespace) -> None:
         f"Name at most {MAX_BOTS} bots.": len(args.bots) > MAX_BOTS,
         "Choose --round-robin or --gauntlet, not both.": args.round_robin and args.gauntlet,
         "--save plays one game. Say where it goes with --record FILE.": saving and args.records,
+        "--records takes a folder, and that is a file.": args.records and args.records.is_file(),
         "--sprt compares exactly two bots.": args.sprt and len(args.bots) != 2,
         "--elo sets the bounds of --sprt. Add --sprt.": args.elo and not args.sprt,
         "--elo takes the lower bound first, then a higher one.": (
@@ -136,6 +137,7 @@ def _check_flags(args: argparse.Namespace) -> None:
 def _match(args: argparse.Namespace) -> Match:
     rules = load_rules(args.rules or "boxed")
     registry = flags.registry_from(args)
+    warned = len(registry.warnings)
     match = Match(
         tuple(map(registry.resolve, args.bots)),
         rules,
@@ -146,6 +148,7 @@ def _match(args: argparse.Namespace) -> Match:
         args.in_process,
         gauntlet=args.gauntlet,
     )
+    flags.warn(registry.warnings[warned:])
     match.check()
     return match
 

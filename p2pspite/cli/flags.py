@@ -57,9 +57,13 @@ def registry_from(args: argparse.Namespace) -> "Registry":
     from p2pspite.bots.registry import load_bots
 
     registry = load_bots(args.plugins, getattr(args, "load_limit", LOAD_LIMIT))
-    for warning in registry.warnings:
-        print(f"p2pspite: warning: {warning}", file=sys.stderr)
+    warn(registry.warnings)
     return registry
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        print(f"p2pspite: warning: {warning}", file=sys.stderr)
 
 
 def whole(low: int, high: int) -> Callable[[str], int]:

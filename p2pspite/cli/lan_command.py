@@ -24,7 +24,7 @@ def add_name_and_code(parser: argparse.ArgumentParser) -> None:
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
     """What a host chooses, as does a tournament's organiser."""
     parser.add_argument(
-        "--bot", action="append", default=[], metavar="NAME", help="seat a bot (may repeat)"
+        "--bot", action="append", default=[], metavar="BOT", help="seat a bot (may repeat)"
     )
     add_rules(parser)
     parser.add_argument(

@@ -60,6 +60,14 @@ def _go_back(args: argparse.Namespace) -> int:
         if not (chosen := _ask_which(free, args.plain)):
             return 0
         games = [chosen]
+    newest = next(iter(games or unfinished_games()), None)
+    if newest and newest.opening and newest.opening.terms.tournament:
+        from p2pspite.tournament.organising import unfinished_plan
+        from p2pspite.tournament.tournament_session import host_tournament
+
+        # An organiser's bots, and the next round, come back only with the tournament.
+        if organised := unfinished_plan(options):
+            return play(host_tournament(*organised), options, args)
     return play(resume_table(options, hint, games), options, args)
 
 

@@ -66,6 +66,9 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(kind, info, params)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.get_parameters(),)
+
     def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer":
         if isinstance(kind, dict):  # OpenSpiel leaves the kind out when it wants the default
             kind, params = None, kind

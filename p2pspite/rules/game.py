@@ -111,6 +111,13 @@ class Game(Dealing):
             raise IndexError(f"This game's seats are 0 to {self.seats - 1}, not {viewer}.")
         return _view_class()(self, viewer)
 
+    def __copy__(self) -> "Game":
+        return self.copy()
+
+    def __repr__(self) -> str:
+        stacks = " to ".join(str(len(stack)) for stack in self.stacks)
+        return f"<Game of {self.rules.name}, turn {self.turn}, stacks {stacks}>"
+
     def __str__(self) -> str:
         from p2pspite.rules.position_text import whole_text
 

@@ -60,3 +60,9 @@ def test_a_gauntlet_has_the_first_bot_in_every_game_and_a_cross_table(capsys):
     assert table[0][1] == 1 - table[1][0] > 0.5
     command = "arena greedy random c=greedy --round-robin --games 12 --rules quick.toml"
     assert re.search(r"3 random +\S+% +\S+% +- +-\d+ ± \d+", run(capsys, command).out)
+
+
+@pytest.mark.parametrize("games", [1, 2, 6])
+def test_a_few_deals_that_agree_are_no_certainty(capsys, games):
+    low, high = arena(capsys, f"greedy greedy --games {games}")["bots"][0]["margin_interval"]
+    assert high - low > 2

@@ -52,7 +52,7 @@ def test_a_program_is_started_once_and_hears_what_the_manual_says(capsys):
     ("misdeed", "said"),
     [
         ("time.sleep(300)", "took more than 1 s"),
-        ("sys.exit(3)", "ended with status 3"),
+        ("1 / 0", "ended with status 1 (ZeroDivisionError"),
         ("answer('play 99 b1')", "answered `play 99 b1`"),
         ("print('\\x1b[2Jhello', flush=True)", "print to stderr"),
         ("while True: sys.stdout.write('x' * 9999)", "wrote `xxx"),

@@ -1,6 +1,7 @@
 """A bot named with settings, by its path or under a label is the bot that runs."""
 
 import json
+import pickle
 import random
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from p2pspite.bots.registry import load_bots
 from p2pspite.bots.spec import read_spec
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.storage.saved_game import saved_game
-from tests.bots.workshop import FIRST, SAMPLES, arena, home, plugin, run, untimed  # noqa: F401
+from tests.bots.workshop import FIRST, SAMPLES, arena, home, plugin, run, untimed, wait_for  # noqa: F401
 
 VIEW = next(v for v in (Game(seed=seed).view() for seed in range(99)) if len(v.legal) > 5)
 TUNED = "def __init__(self, rng, pick=0): super().__init__(rng); self.pick = pick"
@@ -193,3 +194,44 @@ def test_a_class_in_a_script_with_no_main_guard_plays_in_several_jobs():
     )
     one, two = subprocess.check_output([sys.executable, "script.py"], text=True).splitlines()
     assert one == two and one.startswith("Mine 0 ")
+
+
+def test_python_spellings_in_a_setting_and_a_crashing_class_get_warnings(capsys):
+    command = f"arena {tuned().name}:pick=False random --games 1 --rules quick.toml"
+    printed = run(capsys, command)
+    assert "`pick=False` gives the bot text" in printed.err and "made no move" in printed.out
+
+    class Bad(Bot):
+        def choose(self, view):
+            return 1 / 0
+
+    with pytest.warns(UserWarning, match="Bad has faults.*ZeroDivisionError"):
+        run_arena([Bad, "random"], 1, rules="quick.toml")
+
+
+def test_what_load_bot_gives_can_be_pickled():
+    make = pickle.loads(pickle.dumps(load_bot(f"{tuned()}:pick=2")))
+    assert make(random.Random()).choose(VIEW) is VIEW.legal[2]
+
+
+def test_an_edited_bots_records_do_not_replace_the_old_ones(capsys):
+    for pick in (0, -1):
+        plugin("rook", f"return view.legal[{pick}]")
+        arena(capsys, "rook.py random --games 2 --seed 1 --records games")
+    assert len(list(Path("games").iterdir())) == 4
+
+
+def test_an_organiser_resumes_a_tournament_and_its_specs_from_another_folder(capsys, monkeypatch):
+    stop = "if os.path.exists('stop'): pathlib.Path('asked').touch(); time.sleep(4)"
+    plugin("rook", f"{stop}\nreturn view.legal[0]"), Path("stop").touch()
+    seat = "--interface 127.0.0.1 --no-announce --json --autoplay greedy"
+    plan = "--players 4 --rounds 1 --pace 0 --rules quick.toml"
+    plan += " --bot old=./rook.py --bot random --bot random"
+    command = [sys.executable, "-m", "p2pspite", "tournament", "host", *f"{plan} {seat}".split()]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as organiser:
+        wait_for(Path("asked").exists)
+        organiser.kill()
+    Path("stop").unlink()
+    monkeypatch.chdir("..")
+    last = json.loads(run(capsys, f"resume {seat}").out.splitlines()[-1])
+    assert [player["games"] for player in last["players"]] == [1] * 4

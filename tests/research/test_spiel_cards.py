@@ -1,5 +1,6 @@
 """The form of the game for OpenSpiel that has a chance node for each card."""
 
+import pickle
 import random
 from collections import Counter
 
@@ -150,3 +151,9 @@ def test_the_standard_bots_samplers_and_environment_run(load):
     outcome_sampling_mccfr.OutcomeSamplingSolver(load("boxed")).iteration()
     step = rl_environment.Environment(load("boxed")).reset()
     assert len(step.observations["info_state"][0]) == 901
+
+
+@pytest.mark.parametrize("name", ["p2pspite", "p2pspite_cards"])
+def test_a_game_can_be_pickled(load, name):
+    game = pickle.loads(pickle.dumps(load("boxed", 3, name)))
+    assert game.num_players() == 3 and len(list(states(game, random.Random(0)))) > 30

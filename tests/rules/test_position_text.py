@@ -1,5 +1,6 @@
 """A game prints as text that reads back as the same game."""
 
+import copy
 import random
 from collections import Counter
 
@@ -61,7 +62,7 @@ def test_the_cases_use_every_kind_of_line():
 
 def test_games_and_views_that_differ_are_not_equal():
     game = Game(seed=1)
-    moved, by_game = game.copy(), {}
+    moved, by_game = copy.copy(game), {}
     by_game[moved] = "kept"
     moved.apply(moved.legal_moves()[0])
     assert game == Game(seed=1) and game not in (moved, Game(seed=2), str(game))
