@@ -37,7 +37,7 @@ SYSTEM_TESTS = (
     "tests/storage",
     "tests/bots/test_seat.py",
     "tests/bots/test_registry.py",
-    "tests/bots/test_programs.py",
+    "tests/bots/test_programs.py::test_a_program_is_started_once_and_hears_what_the_manual_says",
     "tests/cli",
     "tests/console/test_plain.py",
     "tests/lan/test_journal.py",

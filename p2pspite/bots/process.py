@@ -17,7 +17,7 @@ from p2pspite.common.text import clean
 from p2pspite.rules import Event, Move, View
 from p2pspite.system.awake import AwakeClock
 from p2pspite.system.processes import end_helper, start_helper
-from p2pspite.system.warden import Warden
+from p2pspite.system.warden import new_warden
 
 _GRACE = 5.0  # the child enforces its own limits; after this much longer it is killed
 _LOOK_EVERY = 0.25
@@ -30,7 +30,7 @@ class Child:
     def __init__(self, log_name: str, folder: str | None = None) -> None:
         warden = None
         try:
-            self._warden = warden = Warden()
+            self._warden = warden = new_warden()
             self._process = start_helper("p2pspite.bots.child", folder, warden.mark)
         except OSError as error:
             if warden:

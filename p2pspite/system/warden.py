@@ -2,6 +2,7 @@
 
 A warden is a small process that waits for its pipe to close. It then ends a process group, and
 every process whose environment has its mark, which finds those that have left the group.
+Windows has jobs for this, and needs no such process.
 """
 
 import os
@@ -10,7 +11,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import IO, cast
+from typing import IO, Protocol, cast
 
 from p2pspite.system.processes import end_group, end_helper, start_helper
 
@@ -18,16 +19,31 @@ _MOST_SWEEPS = 10
 _LONGEST_WAIT = 10.0
 
 
-class Warden:
+class Warden(Protocol):
+    mark: str | None  # a variable to set for each process that is to be ended
+
+    def watch(self, leader: int) -> None:
+        """That process ends too, with all that it starts. Wait for it only after `close`."""
+
+    def close(self) -> None: ...
+
+
+def new_warden() -> Warden:
+    if sys.platform == "win32":
+        from p2pspite.system.windows import Job
+
+        return Job()
+    return _WardenProcess()
+
+
+class _WardenProcess:
     def __init__(self) -> None:
-        self.mark = f"P2PSPITE_BOT_{secrets.token_hex(8).upper()}"
-        """A variable to set for each process that is to be ended."""
+        self.mark: str | None = f"P2PSPITE_BOT_{secrets.token_hex(8).upper()}"
         self._process = start_helper(__name__, output=subprocess.DEVNULL)
         self._pipe = cast(IO[bytes], self._process.stdin)
         self._tell(f"{self.mark}\n{os.getpid()}")
 
     def watch(self, leader: int) -> None:
-        """That process's group ends too. Wait for the process only after `close`."""
         self._tell(str(leader))
 
     def close(self) -> None:
@@ -48,12 +64,18 @@ class Warden:
 @contextmanager
 def ending_what_is_started() -> Iterator[None]:
     """For bots that run in this very process."""
-    with closing(Warden()) as warden:
-        os.environ[warden.mark] = "1"
+    if sys.platform == "win32":
+        from p2pspite.system.windows import take_descendants_along
+
+        take_descendants_along()
+        yield
+        return
+    with closing(_WardenProcess()) as warden:
+        os.environ[mark := str(warden.mark)] = "1"
         try:
             yield
         finally:
-            del os.environ[warden.mark]
+            del os.environ[mark]
 
 
 def serve() -> None:

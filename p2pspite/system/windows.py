@@ -1,16 +1,18 @@
 """The few calls to Windows that Python does not wrap. Import it only there."""
 
 import ctypes
+import os
 import sys
 from ctypes import wintypes
 
 assert sys.platform == "win32"
 
 _KERNEL = ctypes.WinDLL("kernel32")
-_KERNEL.CreateJobObjectW.restype = _KERNEL.GetCurrentProcess.restype = wintypes.HANDLE
+_KERNEL.CreateJobObjectW.restype = _KERNEL.OpenProcess.restype = wintypes.HANDLE
 
 _EXTENDED_LIMITS = 9
 _KILL_ON_JOB_CLOSE = 0x2000
+_RIGHTS_TO_ASSIGN = 0x0101
 
 
 class _JobLimits(ctypes.Structure):
@@ -28,17 +30,30 @@ class _JobLimits(ctypes.Structure):
     )
 
 
-def take_descendants_along() -> None:
-    """However this process ends, those that it has started end too.
+class Job:
+    """Its processes, and all that they start, end when it is closed or this process ends."""
 
-    It joins a job whose one handle it never closes, and Windows closes that at its end.
-    """
-    job = wintypes.HANDLE(_KERNEL.CreateJobObjectW(None, None))
-    limits = _JobLimits(flags=_KILL_ON_JOB_CLOSE)
-    _KERNEL.SetInformationJobObject(
-        job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
-    )
-    _KERNEL.AssignProcessToJobObject(job, wintypes.HANDLE(_KERNEL.GetCurrentProcess()))
+    mark: str | None = None
+
+    def __init__(self) -> None:
+        self._handle = wintypes.HANDLE(_KERNEL.CreateJobObjectW(None, None))
+        limits = _JobLimits(flags=_KILL_ON_JOB_CLOSE)
+        _KERNEL.SetInformationJobObject(
+            self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
+        )
+
+    def watch(self, leader: int) -> None:
+        process = wintypes.HANDLE(_KERNEL.OpenProcess(_RIGHTS_TO_ASSIGN, False, leader))
+        _KERNEL.AssignProcessToJobObject(self._handle, process)
+        _KERNEL.CloseHandle(process)
+
+    def close(self) -> None:
+        _KERNEL.CloseHandle(self._handle)
+
+
+def take_descendants_along() -> None:
+    """However this process ends, those that it has started end too."""
+    Job().watch(os.getpid())
 
 
 def programs_in_console() -> int:

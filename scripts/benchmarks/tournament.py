@@ -22,7 +22,9 @@ def main() -> None:
             return stack.enter_context(Player(Path(name) / str(number), words, program=METERED))
 
         began = time.monotonic()
-        plan = ("--players", ENTRANTS, "--rounds", ROUNDS, "--pace", 0, "--no-announce")
+        (rules := Path(name) / "short.toml").write_text("stack_size = 3")
+        plan = ("--players", ENTRANTS, "--rounds", ROUNDS, "--rules", rules)
+        plan += ("--pace", 0, "--no-announce")
         peers = [start(0, "host", *plan)]
         peers += [start(number, "join", peers[0].address()) for number in range(1, ENTRANTS)]
         for peer in peers:

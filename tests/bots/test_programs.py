@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from p2pspite import Game, load_bot
@@ -92,6 +91,8 @@ def engines():
 
 
 def is_running(pid):
+    import psutil  # Windows does without it
+
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
