@@ -27,12 +27,13 @@ def test_a_local_record_gives_every_decision():
 
 def test_a_lan_record_gives_the_views_that_the_bots_were_sent(capsys):
     choose = """
-        move = view.legal[0] if self.rng.random() < 0.9 else self.rng.choice(view.legal)
+        move = next(each for each in view.legal if each.kind not in (Kind.WILD, Kind.SPITE))
+        move = move if self.rng.random() < 0.9 else self.rng.choice(view.legal)
         print(json.dumps([view.seat, str(view), str(move)]), file=open("seen", "a"), flush=True)
         return move
     """
     plugin("spy", choose, top="import json")
-    Path("spiteful.toml").write_text("stack_size = 4\nturn_limit = 24\ndeck = { steal = 9 }")
+    Path("spiteful.toml").write_text("stack_size = 4\nturn_limit = 24\ndeck = { steal = 30 }")
     flags = "--pace 0 --interface 127.0.0.1 --no-announce --rules spiteful.toml --record game.spite"
     printed = run(capsys, f"host --seats 2 --bot spy.py --autoplay me=spy.py --json {flags}").out
     record = read_record("game.spite")
