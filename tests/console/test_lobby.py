@@ -185,8 +185,8 @@ def test_a_tournament_is_entered_from_the_lobby_and_ends_on_the_projector(
         ann.wait_for_line("Round 1")
         ann.type("autoplay easy")
         ann.wait_for_line("wins the tournament")
-        winner = wall.match(r"(\w+) wins the tournament!")[1]
-        organiser.wait_for(f"{winner} wins the tournament!")
+        winner = wall.match(r"(\w+) wins the tournament")[1]
+        organiser.wait_for(f"{winner} wins the tournament")
         wall.match(rf"1 {winner} +1 +1/1")
 
 
