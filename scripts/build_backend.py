@@ -21,7 +21,12 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 MYPYC = ["mypy==2.5.0", "setuptools"]
 NEWEST_PYTHON_OF_MYPYC = (3, 15)
 RULES = ("batches", "dealing", "game", "legal", "lookup", "sampling", "spites", "state")
-MODULES = (*(f"rules/{name}" for name in RULES), "research/cells")
+ENGINE = ("features", "judge", "pieces", "plans", "playouts", "spot", "unseen", "value_network")
+MODULES = (
+    *(f"rules/{name}" for name in RULES),
+    *(f"engine/{name}" for name in ENGINE),
+    "research/cells",
+)
 # Level 3 takes twice as long to compile, and runs no faster.
 SETUP = f"""
 from mypyc.build import mypycify

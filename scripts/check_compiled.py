@@ -17,6 +17,7 @@ BESIDE_THE_PACKAGE = ("docs", "plugins", "scripts", "tests")
 USUAL_TESTS = (
     "tests/rules",
     "tests/bots/builtin",
+    "tests/engine",
     "tests/protocol/test_record.py",
     "tests/session",
     "tests/storage/test_local_record.py",

@@ -35,7 +35,7 @@ named = [name for name in sys.stdlib_module_names if name[0] != "_" and name not
 standard = list(filter(find_spec, named))
 own = [name for name in collect_submodules("p2pspite") if not name.endswith("__main__")]
 # The arena reads these to notice that the code has changed.
-with_source = ["p2pspite.arena", "p2pspite.bots", "p2pspite.rules"]
+with_source = ["p2pspite.arena", "p2pspite.bots", "p2pspite.engine", "p2pspite.rules"]
 found = Analysis(
     ["start.py"],
     datas=collect_data_files("p2pspite"),

@@ -34,7 +34,12 @@ def test_a_module_or_class_name_has_one_meaning():
 
 
 def test_only_the_core_and_those_who_need_its_speed_reach_inside_a_view():
-    assert {path.split("/")[0] for path in users_of("known")} == {"rules", "bots", "research"}
+    assert {path.split("/")[0] for path in users_of("known")} == {
+        "rules",
+        "engine",
+        "bots",
+        "research",
+    }
 
 
 def test_no_session_reads_the_screens_state_back():

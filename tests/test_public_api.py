@@ -61,6 +61,7 @@ FLAGS = {
     "rules": "toml",
     "verify": "json",
     "replay": "plain",
+    "review": "seat bot seed json plain plugins",
     "bots": "plugins json",
     "arena": """games seed rules plugins round-robin sprt elo jobs scheduler time-limit in-process
         fresh trace save record json gauntlet records load-limit""",

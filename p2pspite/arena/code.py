@@ -9,7 +9,7 @@ from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.file_use import stamp_of
 
 _PACKAGE = Path(__file__).parents[1]
-_DECIDE_GAMES = ("arena", "bots", "rules")
+_DECIDE_GAMES = ("arena", "bots", "engine", "rules")
 
 
 def bot_files(bot: BotEntry) -> list[Path]:

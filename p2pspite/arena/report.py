@@ -135,7 +135,8 @@ def loss_notes(match: Match, tally: Tally, paths: Sequence[Path]) -> str:
     lines = [f"\nThe worst {'losses' if len(paths) > 1 else 'loss'} of {match.bots[0].name}:"]
     for loss, path in zip(tally.losses, paths, strict=True):
         behind = round(-loss.lead / (match.seats - 1))
-        command = as_typed(["p2pspite", "replay", str(path)])
+        seat = match.seating(loss.game).index(0) + 1
+        command = as_typed(["p2pspite", "review", str(path), "--seat", str(seat)])
         lines.append(f"  Game {loss.game}, by {count(behind, 'card')}: {command}")
     return "\n".join(lines)
 

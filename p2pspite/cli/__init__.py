@@ -18,6 +18,7 @@ COMMANDS = {
     "rules": "list the rule sets, or explain one",
     "verify": "check a game's record offline",
     "replay": "step through a game's record",
+    "review": "what you could have done better in a game",
     "stats": "wins, head to head and ratings, from your records",
     "bots": "list, start or check bots",
     "arena": "measure bots against each other",

@@ -12,6 +12,7 @@ from p2pspite.common.text import MAX_TABLE_NAME, clean
 from p2pspite.console.screens.menu import Item, Menu, choose, numbered
 from p2pspite.console.start import ask
 from p2pspite.lan.options import TableOptions
+from p2pspite.review.next_level import suggestion
 from p2pspite.rules import Rules, load_rules
 from p2pspite.rules.describe import summary
 from p2pspite.rules.schema import PRESETS
@@ -36,14 +37,18 @@ def game_against_bots(registry: Registry, settings: Settings) -> SavedGame | Non
 
     def items() -> list[Item[str]]:
         bots = [name for name in registry.entries if name not in levels]
-        labels = [(f"{level.title()} ({bot})", bot) for bot, level in levels.items()]
+        labels = [
+            (level.title() + f" ({bot})" * (bot != level), bot) for bot, level in levels.items()
+        ]
         return [
             *numbered(labels + [(bot, bot) for bot in bots], "Choose your opponent"),
             Item(f"Opponents: {opponents}", " opponents", "o", "Or change the table"),
             Item(f"Rules: {rules.name} ({summary(rules)})", " rules", "r", "Or change the table"),
         ]
 
-    menu = Menu("Play against bots", items, start=LEVELS[settings.level])
+    level, why = suggestion() or (settings.level, "")
+    note = why and f"Suggested: {level}, as {why}."
+    menu = Menu("Play against bots", items, lambda: note, start=LEVELS[level])
     while (chosen := event_loop.run(choose(menu, settings))) in (" opponents", " rules"):
         menu.start = chosen
         if chosen == " rules":

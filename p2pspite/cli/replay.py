@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from p2pspite.cli.flags import add_plain
+from p2pspite.cli.review import reviewed, study
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import first_of
 from p2pspite.common.text import clean, listed
 from p2pspite.console.screens.menu import Item, Menu, OtherUse, choose, numbered
 from p2pspite.console.screens.page_screen import read_page
-from p2pspite.console.screens.replay_screen import watch
+from p2pspite.console.screens.replay_screen import ReplayViewer, watch
 from p2pspite.console.start import console_settings, require_terminal
 from p2pspite.review.replay import replay_of
 from p2pspite.review.verdicts import verdict_on
@@ -28,7 +29,7 @@ MOST_LISTED = 15
 
 class _Picked(NamedTuple):
     path: Path
-    verifies: bool = False
+    use: str = ""  # what to do with it, if not the usual
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     if args.file:
         replay = replay_of(args.file)
         require_terminal(args.plain)
-        event_loop.run(watch(replay, console_settings(args.plain)))
+        event_loop.run(watch(ReplayViewer(replay), console_settings(args.plain)))
     elif not sys.stdout.isatty() and not args.plain:
         games = [f"{label}\n  {picked.path}" for label, picked in _Recent().check_all()]
         print("\n".join(games) or _none_yet())
@@ -52,8 +53,8 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def browse(plain: bool) -> None:
-    """Choose among the recent games, and replay or verify them, until the person backs out."""
+def browse(plain: bool, *, reviews: bool = False) -> None:
+    """Choose among the recent games, and look at them, until the person backs out."""
     settings, recent = console_settings(plain), _Recent()
     note = "" if recent.labels() else _none_yet()
     if settings.plain:
@@ -68,15 +69,21 @@ def browse(plain: bool) -> None:
             menu.on_change()
         return await asyncio.Future()
 
-    verify = OtherUse[_Picked]("v", "verifies", lambda picked: picked._replace(verifies=True))
-    menu = Menu("Recent games", items, lambda: note, other=verify)
+    others = [
+        OtherUse[_Picked]("v", "verifies", lambda picked: picked._replace(use="verify")),
+        OtherUse[_Picked]("r", "reviews", lambda picked: picked._replace(use="review")),
+    ]
+    menu = Menu("Recent games", items, lambda: note, others=others)
     while picked := event_loop.run(first_of(choose(menu, settings), check())):
         menu.start, note = _Picked(picked.path), ""
         try:
-            if picked.verifies:
+            if picked.use == "review" or (reviews and not picked.use):
+                review = reviewed(picked.path)
+                study(review, review.replay.own_seat, plain)
+            elif picked.use:
                 event_loop.run(read_page("Verified", partial(_verdict, picked.path), settings))
             else:
-                event_loop.run(watch(replay_of(picked.path), settings))
+                event_loop.run(watch(ReplayViewer(replay_of(picked.path)), settings))
         except SpiteError as error:
             note = clean(str(error))
 

@@ -1,6 +1,12 @@
 """The levels that a person chooses among, and the bot behind each."""
 
-LEVELS = {"easy": "greedy", "normal": "planner", "hard": "search"}
+LEVELS = {
+    "easy": "greedy",
+    "casual": "casual",
+    "steady": "steady",
+    "normal": "planner",
+    "hard": "search",
+}
 
 
 def bot_for(name: str) -> str:

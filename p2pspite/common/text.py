@@ -67,3 +67,8 @@ def listed(words: list[str], joiner: str = "and") -> str:
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
+
+
+def progress_bar(doing: str, done: int, total: int) -> str:
+    filled = 30 * done // max(1, total)
+    return f"{doing} [{'#' * filled}{'-' * (30 - filled)}] {done} of {total}"

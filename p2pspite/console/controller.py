@@ -29,7 +29,7 @@ from p2pspite.storage.settings import Settings
 
 if TYPE_CHECKING:
     from p2pspite.bots.registry import Registry
-    from p2pspite.review.replay import Replay
+    from p2pspite.console.screens.replay_screen import ReplayViewer
 
 _MAX_REPLY = 400
 
@@ -54,7 +54,7 @@ class Controller:
         self.question: Question | None = None
         self.offer: ChoiceList | None = None
         self.page: Page | None = None
-        self.replay: Replay | None = None  # shown in place of the table
+        self.viewer: ReplayViewer | None = None  # shown in place of the table
         self.has_left = False  # as against quitting
         self.assistant = Assistant(session, settings.auto_forced, self.acting)
         self.changed: set[Place] = set()
@@ -232,7 +232,7 @@ class Controller:
         if state.view and not before.view and not (state.coach or self._verdict):
             self.log.add(HOW_TO_WIN, "faint")
         if state.is_in_game:
-            self.replay = None
+            self.viewer = None
         if state.ending:
             self._verdict = self.narrator.ending(state.ending)
         self._record(news, events, dealing=before.view is None or before.ending is not None)

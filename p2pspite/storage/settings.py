@@ -43,7 +43,7 @@ class Settings:
 _COMMENTS = {
     "nickname": f"The name that other players see: at most {MAX_NAME} characters.",
     "pace": f"Seconds between moves, against bots and at a table that you host: 0 to {MAX_PACE}.",
-    "level": "The bot that you meet unless you name one: easy, normal or hard.",
+    "level": "The bot that you meet unless you name one: easy, casual, steady, normal or hard.",
     "auto_forced": "Whether a forced move with no real choice plays itself.",
     "bell": "Whether the terminal's bell rings when your turn starts.",
     "mouse": "Whether clicks move cards. With false, the mouse selects text as usual.",

@@ -17,27 +17,19 @@ from p2pspite import Game
 from p2pspite.bots.builtin import p2pspite_bots
 
 SEED = 2026
-# Results on SEED led to a change in `search`, so its duels with `planner` use other deals.
-SEARCH_SEED = 2027
 MATCHES = [
-    ("greedy random", "boxed", 600),
-    ("greedy random", "twelves", 400),
-    ("planner greedy", "boxed", 400),
-    ("planner greedy", "twelves", 500),
-    ("planner greedy", "classic", 100),
-    ("search planner", "boxed", 600),
-    ("search planner", "twelves", 400),
-    ("planner greedy greedy greedy", "boxed", 200),
-    ("planner greedy greedy greedy", "twelves", 120),
-    ("search planner planner planner", "boxed", 24),
+    ("casual greedy", "boxed", 500),
+    ("steady casual", "boxed", 500),
+    ("planner steady", "boxed", 500),
+    ("search planner", "boxed", 100),
+    ("planner greedy", "boxed", 500),
     ("search ismcts", "boxed", 10),
 ]
 
 
 def measure(bots, rules, games, jobs):
     command = [sys.executable, "-m", "p2pspite", "arena", *bots, "--rules", rules, "--json"]
-    seed = SEARCH_SEED if bots == ["search", "planner"] else SEED
-    command += ["--games", str(games), "--seed", str(seed), "--jobs", str(jobs), "--fresh"]
+    command += ["--games", str(games), "--seed", str(SEED), "--jobs", str(jobs), "--fresh"]
     if "ismcts" in bots:
         command += ["--in-process", "--plugins", str(Path(__file__).with_name("ismcts.py"))]
     report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)

@@ -50,6 +50,7 @@ def test_each_of_the_worst_losses_has_a_command_that_opens_it(capsys):
     for command in commands:
         game = read_record(shlex.split(command, posix="\\" not in command)[1].strip('"'))
         assert game.names[game.result.winner] == "greedy"
+        assert command.startswith("review") and game.names[int(command[-1]) - 1] == "random"
 
 
 def test_a_gauntlet_has_the_first_bot_in_every_game_and_a_cross_table(capsys):

@@ -44,6 +44,7 @@ _TO_BASIC = str.maketrans("╭╮╰╯★…", "┌┐└┘*~")
 _TO_ASCII = str.maketrans(
     dict.fromkeys("╭╮╰╯", "+")
     | dict.fromkeys("╔╗╚╝║█", "#")
+    | {"▄": "_", "└": "+"}
     | dict(zip("─│═░·…♦★•►▲←→«»“”\u2018\u2019—\u2013", "-|=:-~%*@>^<><>\"\"''--", strict=True))
 )
 

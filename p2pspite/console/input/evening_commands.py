@@ -1,12 +1,15 @@
 """The typed commands that are about who plays next: seats, the score, watching and tournaments."""
 
 import asyncio
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.text import MAX_NAME, clean, count, listed
+from p2pspite.common.text import MAX_NAME, clean, count, listed, progress_bar
 from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.drawing.standings import standings_in_words
 from p2pspite.console.input.command import Command
@@ -14,10 +17,11 @@ from p2pspite.console.status import can_queue, company
 from p2pspite.session.base import ORGANISER_ONLY
 from p2pspite.session.table_state import Stage, TableState, TournamentState
 from p2pspite.session.words import points_in_words
+from p2pspite.storage.local_record import is_local_record, read_local_record
 from p2pspite.storage.settings import remember_nickname
 
 if TYPE_CHECKING:
-    from p2pspite.review.replay import Replay
+    from p2pspite.console.screens.replay_screen import ReplayViewer
 
 _SWITCH = ["on", "off"]
 
@@ -91,23 +95,64 @@ def _wait(controller: Controller, _: str) -> None:
 
 
 def _replay(controller: Controller, _: str) -> None:
+    from p2pspite.console.screens.replay_screen import ReplayViewer
     from p2pspite.review.replay import replay_of
 
+    def load(record: Path, seat: int) -> Callable[[], ReplayViewer]:
+        return partial(ReplayViewer, replace(replay_of(record), own_seat=seat))
+
+    _look_back(controller, "replay", "Checking the record...", load)
+
+
+def review(controller: Controller, _: str) -> None:
+    from p2pspite.console.screens.review_screen import ReviewViewer
+    from p2pspite.review.game_review import review_of
+
+    loop = asyncio.get_running_loop()
+
+    def show(done: int, total: int) -> None:
+        if not controller.state.is_in_game and not controller.settings.plain:
+            controller.tell(progress_bar("Reviewing", done, total), "faint")
+            controller.on_change()
+
+    def load(record: Path, seat: int) -> Callable[[], ReviewViewer]:
+        def progress(done: int, total: int) -> None:
+            loop.call_soon_threadsafe(show, done, total)  # once the loop has closed, this stops it
+
+        return partial(ReviewViewer, review_of(record, progress), seat, can_play=False)
+
+    _look_back(controller, "review", "Reviewing...", load)
+
+
+def _look_back(
+    controller: Controller,
+    command: str,
+    meanwhile: str,
+    load: "Callable[[Path, int], Callable[[], ReplayViewer]]",
+) -> None:
     if not ((ending := controller.state.ending) and ending.record):
         raise SpiteError(
-            "A game can be replayed once it is over. `p2pspite replay` lists the rest."
+            f"A game can be {command}ed once it is over. `p2pspite {command}` lists the rest."
         )
-    own_seat = controller.state.own_seat or 0
 
-    def show(loaded: "asyncio.Future[Replay]") -> None:
+    def show(loaded: "asyncio.Future[Callable[[], ReplayViewer]]") -> None:
         if not (loaded.cancelled() or controller.state.is_in_game):
             with controller.acting():
-                controller.replay = replace(loaded.result(), own_seat=own_seat)
+                controller.viewer = loaded.result()()
 
-    controller.tell("Checking the record...", "faint")
-    asyncio.get_running_loop().run_in_executor(None, replay_of, ending.record).add_done_callback(
-        show
-    )
+    controller.tell(meanwhile, "faint")
+    loop, seat = asyncio.get_running_loop(), controller.state.own_seat or 0
+    record = ending.record
+    loop.run_in_executor(None, lambda: load(_once_saved(record), seat)).add_done_callback(show)
+
+
+def _once_saved(record: Path) -> Path:
+    """The last moves of a game against bots may still be on their way to the disk."""
+    for _ in range(40):
+        if not is_local_record(record) or read_local_record(record).game().result:
+            break
+        time.sleep(0.05)
+    return record
 
 
 def _leave(controller: Controller, _: str) -> None:
@@ -199,6 +244,7 @@ EVENING_COMMANDS = {
     "watch": Command("TABLE", "follow another game", _watch, lambda s: s.stage is Stage.STANDINGS),
     "rule": Command("TABLE WINNER", "settle an unfinished game", _rule, _as_organiser),
     "drop": Command("PLAYER", "rule a player out for good", _drop, _as_organiser, _entrants),
+    "review": Command("", "what you could have done better", review, lambda s: bool(s.ending)),
     "replay": Command("", "the last game, with all hands open", _replay, lambda s: bool(s.ending)),
     "leave": Command("", "go from this table for good", _leave),
 }

@@ -13,6 +13,7 @@ from p2pspite.session.table_state import Stage, TournamentState
 _PACES = (0.5, 1.0, 2.0, 3.0)
 _CLOCKS = (0.0, 15.0, 30.0, 60.0)
 _TABLES_OFFERED = 4
+_LEVELS_OFFERED = ("easy", "normal", "hard")  # there are too few digits for all; `add` has the rest
 
 
 def standing_offer(controller: Controller) -> ChoiceList | None:
@@ -28,7 +29,8 @@ def standing_offer(controller: Controller) -> ChoiceList | None:
 def _for_host(controller: Controller) -> ChoiceList:
     session, state = controller.session, controller.state
     offer = ChoiceList("", [Choice("", "deal", session.deal)])
-    for level, bot in LEVELS.items():
+    for level in _LEVELS_OFFERED:
+        bot = LEVELS[level]
         offer.add(
             f"add {'an' if level == 'easy' else 'a'} {level} bot ({bot})",
             partial(session.add_bot, bot),

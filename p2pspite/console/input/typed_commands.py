@@ -12,7 +12,7 @@ from p2pspite.console import pages
 from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.input import layouts, matching
 from p2pspite.console.input.command import Command
-from p2pspite.console.input.evening_commands import EVENING_COMMANDS, as_host
+from p2pspite.console.input.evening_commands import EVENING_COMMANDS, as_host, review
 from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, View, load_rules
@@ -128,6 +128,9 @@ def _moves(controller: Controller, _: str) -> None:
 
 
 def _hint(controller: Controller, _: str) -> None:
+    if controller.state.ending:
+        review(controller, "")
+        return
     view, moment = controller.playable_view(), controller.moment
     if not controller.state.hints:
         raise SpiteError("Hints are turned off at this table.")
@@ -136,7 +139,7 @@ def _hint(controller: Controller, _: str) -> None:
     narrator: Narrator = controller.narrator
 
     def think() -> str:
-        from p2pspite.bots.builtin.hint import hint
+        from p2pspite.engine.hint import hint
 
         move, reason = hint(view)
         return f"Hint: {narrator.option(view, move)} (`{move}`). {reason}"

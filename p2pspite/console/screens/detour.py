@@ -13,20 +13,13 @@ if TYPE_CHECKING:
 class Detour:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
-        self._viewer: ReplayViewer | None = None
 
     @property
     def viewer(self) -> "ReplayViewer | None":
         controller = self._controller
-        if self._viewer and self._viewer.replay is not controller.replay:
-            self._viewer = None
-        elif self._viewer and self._viewer.done.is_set():
-            self._viewer = controller.replay = None
-        if controller.replay and not self._viewer:
-            from p2pspite.console.screens.replay_screen import ReplayViewer
-
-            self._viewer = ReplayViewer(controller.replay)
-        return self._viewer
+        if controller.viewer and controller.viewer.done.is_set():
+            controller.viewer = None
+        return controller.viewer
 
 
 class DetourScreen(Screen):

@@ -276,7 +276,7 @@ class GameScreen(Screen):
             return f"a number, or arrows and Enter, or click · {back}{chat}"
         if state.stage is Stage.STANDINGS:
             return "? help · PgUp log · leave · quit"
-        replay = " · replay" * bool(state.ending and state.ending.record)
+        replay = " · ! review · replay" * bool(state.ending and state.ending.record)
         if state.is_onlooker:
             wait = " · `wait` for a seat" * can_queue(state)
             return f"? help · = piles · who{wait}{replay} · leave"

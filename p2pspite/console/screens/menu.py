@@ -40,7 +40,7 @@ class Menu(Generic[_Value]):
     typed: Callable[[str], _Value] | None = None  # makes a value of a typed answer
     start: _Value | None = None  # the item that is highlighted at first
     banner: Callable[[Canvas], int] | None = None  # draws, and gives the row after it
-    other: OtherUse[_Value] | None = None
+    others: Sequence[OtherUse[_Value]] = ()
     on_change: Callable[[], None] = nothing  # set while it is shown; call it when the items change
 
 
@@ -134,11 +134,14 @@ class _Chooser(Screen, Generic[_Value]):
             return False
         elif item := self._keyed(key):
             self._take(item.value)
-        elif (other := self._menu.other) and layouts.latin(key) == other.key and self._shown:
+        elif (other := self._other(layouts.latin(key))) and self._shown:
             self._take(other.of(self._shown[self._index].value))
         else:
             self._advice = layouts.advice(key)
         return True
+
+    def _other(self, key: str) -> OtherUse[_Value] | None:
+        return next((use for use in self._menu.others if use.key == key), None)
 
     def _keyed(self, key: str) -> Item[_Value] | None:
         meant = layouts.as_meant(key)
@@ -161,22 +164,23 @@ class _Chooser(Screen, Generic[_Value]):
     def keys(self) -> str:
         if self._menu.typed:
             return "type, then Enter · Esc goes back"
-        other = f" · {other_use.key} {other_use.label}" if (other_use := self._menu.other) else ""
-        return f"press a key, or arrows and Enter, or click{other} · Esc goes back"
+        other = "".join(f" · {use.key} {use.label}" for use in self._menu.others)
+        key = "a key" if other else "press a key"
+        return f"{key}, or arrows and Enter, or click{other} · Esc goes back"
 
     def recite(self) -> None:
         self._update()
         lines = [f"{item.key}: {item.label}" for item in self._shown] + [self._menu.note()]
-        if (other := self._menu.other) and self._shown:
+        for other in self._menu.others if self._shown else ():
             lines.append(f"`{other.key} {self._shown[0].key}` {other.label} the first.")
         say(*(line for line in lines if line and line not in self._recited))
         self._recited = lines
 
     def hear(self, text: str) -> None:
-        other, (word, _, rest) = self._menu.other, layouts.latin(text).partition(" ")
+        word, _, rest = layouts.latin(text).partition(" ")
         if item := self._keyed(text):
             self._take(item.value)
-        elif other and word == other.key and (item := self._keyed(rest.strip())):
+        elif (other := self._other(word)) and (item := self._keyed(rest.strip())):
             self._take(other.of(item.value))
         elif self._menu.typed:
             self.enter(text)

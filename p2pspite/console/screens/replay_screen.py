@@ -24,8 +24,7 @@ _FRAMES_IN_LOG = 80
 _PLAIN_HELP = "Enter or `next`, `back`, a move's number, `end`, `table`, `piles` or `quit`."
 
 
-async def watch(replay: Replay, settings: Settings) -> None:
-    viewer = ReplayViewer(replay)
+async def watch(viewer: "ReplayViewer", settings: Settings) -> None:
     if settings.plain:
         viewer.introduce()
         await converse(viewer.done.wait(), viewer.hear, viewer.close, viewer.close)
@@ -74,6 +73,10 @@ class ReplayViewer(Screen):
         events = self.replay.frames[at].events
         return [TextLine(text, style_of(event)) for event, text in self._narrator.story(events)]
 
+    def _notes(self) -> list[TextLine]:
+        """What follows the story so far."""
+        return []
+
     def _where(self) -> str:
         place = f"Move {self._at} of {self.last}."
         if self._at < self.last:
@@ -115,7 +118,9 @@ class ReplayViewer(Screen):
         canvas.rule(y, area.width, aside=card_faces.legend(game.rules))
         recent = range(max(0, self._at - _FRAMES_IN_LOG), self._at + 1)
         log = side or Area(1, y + 1, area.width - 2, canvas.height - y - 2)
-        draw_log(canvas, log, [line for at in recent for line in self._story(at)])
+        draw_log(
+            canvas, log, [*(line for at in recent for line in self._story(at)), *self._notes()]
+        )
         canvas.put(1, canvas.height - 1, self._advice or self._where(), "strong")
 
     def _show_piles(self) -> None:

@@ -1,10 +1,11 @@
 import pytest
 
-from p2pspite.bots.builtin import search
+from p2pspite.bots.builtin.search import Search
+from p2pspite.engine import hint
 
 
 @pytest.fixture
 def hasty_search(monkeypatch):
     """`search` with work enough for a playout or two, for tests that ask it many times."""
-    monkeypatch.setattr(search, "_WORK", 300)
-    monkeypatch.setattr(search.Search, "effort", search.Effort(positions=20, finalists=2))
+    monkeypatch.setattr(Search.__init__, "__defaults__", (1000,))
+    monkeypatch.setattr(hint, "WORK", 1000)

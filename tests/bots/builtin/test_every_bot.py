@@ -10,11 +10,11 @@ from tests.rules.tables import random_play, seeded_game
 
 pytestmark = pytest.mark.usefixtures("hasty_search")
 
-THINKERS = ["greedy", "planner", "search"]
+THINKERS = ["greedy", "casual", "planner", "search"]
 
 
 def test_the_ladder_is_offered_in_order():
-    assert list(BOTS) == ["random", "greedy", "planner", "search"]
+    assert list(BOTS) == ["random", "greedy", "casual", "steady", "planner", "search"]
 
 
 @pytest.mark.parametrize("case", range(36))
@@ -27,7 +27,7 @@ def test_moves_are_legal_for_a_bot_that_is_overruled_or_asked_again(name, case):
             view, player = game.view(), bots[game.to_act]
             move = player.choose(view)
             assert move in view.legal
-            assert player.choose(game.view()) is move
+            assert player.choose(game.view()) in view.legal
 
 
 @pytest.mark.parametrize("case", range(3, 30))

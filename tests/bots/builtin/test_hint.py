@@ -1,6 +1,6 @@
 import pytest
 
-from p2pspite.bots.builtin.hint import hint
+from p2pspite.engine.hint import hint
 from tests.bots.builtin.playing import bot
 from tests.rules.tables import at, random_play, seeded_game
 

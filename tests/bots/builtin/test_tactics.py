@@ -81,3 +81,13 @@ def test_it_plans_again_when_a_spite_spoils_its_route(name):
 def test_it_plays_cards_out_when_the_draw_pile_would_end_the_game(name):
     text = "p1 hand: 9 9 9 9 9; p1 s1: 5 4 3; b1: 2; draw: 7 7 7 7 7 7; discard: rest"
     assert "play s1 b1" in turn(name, at(text, extends="classic"))
+
+
+def test_it_aims_a_spite_at_a_rival_who_is_not_next(name):
+    game = at("p1 hand: swap 9 9; p1 stack: 12; p2 up: 11; p3 up: 5; b1: 4")
+    assert turn(name, game) == ["spite swap p3", "play up b1"]
+
+
+def test_it_does_not_feed_a_rival_who_is_not_next(name):
+    game = at("p1 hand: 5 9 10 10 11; p2 up: 12; p3 stack: 6; b1: 4")
+    assert "play 5 b1" not in turn(name, game)

@@ -1,0 +1,35 @@
+"""A seat's chance of winning, as it is told to people."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+
+from p2pspite.engine.analysis import Analysis
+from p2pspite.engine.judge import WON, chance_of
+from p2pspite.engine.plans import best_of
+from p2pspite.engine.value_network import family, weights_path
+from p2pspite.rules import View
+
+
+def win_chance(view: View, first: Sequence[int] = ()) -> float:
+    """Among players as good as `planner`, from the seat's view alone."""
+    if view.result or view.seat not in view.known.playing:
+        return float(view.result is not None and view.result.winner == view.seat)
+    return corrected(view, best_of(Analysis(view, first).plans()).odds)
+
+
+def corrected(view: View, odds: float) -> float:
+    """The best of many plans is partly the one that the network most overrates."""
+    slope, offset = _corrections()[kind_of_game(view)]
+    return 1.0 if odds == WON else chance_of(slope * odds + offset)
+
+
+def kind_of_game(view: View) -> str:
+    can_run_out = view.rules.empty_draw == "end" and not view.rules.wild_needs_cover
+    return family(view.rules, len(view.known.playing)) + "-finite" * can_run_out
+
+
+@cache
+def _corrections() -> dict[str, list[float]]:
+    found: dict[str, list[float]] = json.loads(weights_path("corrections").read_bytes())
+    return found

@@ -1,0 +1,37 @@
+"""The level to try next, going by recent games against bots."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.levels import LEVELS
+from p2pspite.storage.home import home
+from p2pspite.storage.local_record import SUFFIX, read_local_record
+
+_MOST_READ = 30
+_GAMES_THAT_COUNT = 5
+
+
+def suggestion() -> tuple[str, str] | None:
+    """A level, and why. It is one step from the last that was played, or that one."""
+    if not (games := list(_duels())):
+        return None
+    levels, level = list(LEVELS), games[0][0]
+    results = [won for played, won in games if played == level][:_GAMES_THAT_COUNT]
+    wins, place = sum(results), levels.index(level)
+    if wins >= 2 and wins > len(results) / 2:
+        place = min(place + 1, len(levels) - 1)
+    elif len(results) - wins >= 4:
+        place = max(place - 1, 0)
+    return levels[place], f"you won {wins} of your last {len(results)} at {level}"
+
+
+def _duels() -> Iterator[tuple[str, bool]]:
+    """The level of each finished game of two, and whether the person won. Newest first."""
+    levels = {bot: level for level, bot in LEVELS.items()}
+    for path in sorted((home() / "records").glob(f"2*-bots-*{SUFFIX}"))[::-1][:_MOST_READ]:
+        with suppress(SpiteError):
+            record = read_local_record(path)
+            level = levels.get(record.names[1]) if len(record.names) == 2 else None
+            if level and (result := record.game().result):
+                yield level, result.winner == 0

@@ -1,0 +1,41 @@
+"""Playing on against bots from a position of a review."""
+
+import random
+import re
+from dataclasses import replace
+
+from p2pspite.bots.registry import Registry
+from p2pspite.rules import Game, View
+from p2pspite.rules.position import position
+from p2pspite.session.local import LocalSession, new_game
+from p2pspite.session.news import News, Notice
+from p2pspite.session.table_state import TableState
+
+
+class Practice(LocalSession):
+    """The hidden cards are guessed afresh for each try, and nothing is saved."""
+
+    def __init__(self, view: View, name: str, bot: str, registry: Registry, pace: float) -> None:
+        seats = len(view.players)
+
+        def turned(found: re.Match[str]) -> str:
+            return f"p{(int(found[1]) - 1 - view.seat) % seats + 1}"
+
+        # The person has the first seat in a game against bots. The first line has the rules.
+        rules, _, table = str(view).partition("\n")
+        turned_table = re.sub(r"\bp([1-9])\b", turned, table)
+        self._view = position(f"{rules}\n{turned_table}").view(0)
+        super().__init__(new_game(view.rules, name, [bot] * (seats - 1), None), registry, pace)
+
+    def _first_position(self) -> Game:
+        return self._view.sample(random.Random(self._saved.record.seed))
+
+    def _greeting(self) -> list[News]:
+        return [Notice("Practice from here, with the hidden cards dealt afresh. `quit` goes back.")]
+
+    def _save(self, over: bool = False) -> None:
+        """A record starts from a deal, so this game can have none."""
+
+    def _derive(self) -> TableState:
+        state = super()._derive()
+        return replace(state, ending=state.ending and replace(state.ending, record=None))

@@ -1,0 +1,37 @@
+"""Fit the line that turns the engine's odds into real chances. Run it after any new weights."""
+
+import argparse
+import json
+
+from sklearn.linear_model import LogisticRegression
+
+from p2pspite import load_bot
+from p2pspite.engine.analysis import Analysis, heights_of
+from p2pspite.engine.chances import kind_of_game
+from p2pspite.engine.plans import best_of
+from p2pspite.engine.value_network import weights_path
+from p2pspite.rules.schema import PRESETS
+from scripts.check_coach import played
+
+EVERY = 12
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--games", type=int, default=1500)
+parser.add_argument("--rules", nargs="+", default=PRESETS)
+parser.add_argument("--seats", nargs="+", type=int, default=[2, 4])
+args, planner = parser.parse_args(), load_bot("planner")
+found = json.loads(weights_path("corrections").read_bytes())
+for rules in args.rules:
+    for seats in args.seats:
+        odds, wins = [], []
+        for seed in range(args.games):
+            winner, decisions = played(rules, seats, seed, planner)
+            firsts = {view.turn: heights_of(view) for _, view, _ in reversed(decisions)}
+            for _, view, _ in decisions[seed % EVERY :: EVERY]:
+                if abs(best := best_of(Analysis(view, firsts[view.turn]).plans()).odds) < 6:
+                    odds.append([best])
+                    wins.append(winner == view.seat)
+        line = LogisticRegression().fit(odds, wins)
+        found[kind_of_game(view)] = [round(x.item(), 3) for x in (line.coef_, line.intercept_)]
+        print(rules, seats, found[kind_of_game(view)], flush=True)
+        weights_path("corrections").write_text(json.dumps(found) + "\n")
