@@ -12,7 +12,7 @@ from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import Fault, log_path
 from p2pspite.bots.loading import LoadedPlugin, builtin_classes, maker_of
 from p2pspite.bots.process import ChildRunner
-from p2pspite.bots.registry import Registry, builtin_bots
+from p2pspite.bots.registry import LATER_NAMES, Registry, builtin_bots
 from p2pspite.bots.spec import read_spec
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.levels import bot_for
@@ -72,7 +72,8 @@ def entries_for(specs: Iterable[str | os.PathLike[str]], plugins: PluginPaths) -
 
 def _needs_search(registry: Registry, text: str) -> bool:
     spec = read_spec(text)
-    return not (spec.command or spec.is_path or registry.find(bot_for(spec.target)))
+    found = registry.find(bot_for(spec.target))
+    return found.name in LATER_NAMES if found else not (spec.command or spec.is_path)
 
 
 class _Programs:

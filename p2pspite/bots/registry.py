@@ -19,6 +19,9 @@ from p2pspite.common.levels import bot_for
 from p2pspite.common.text import clean, did_you_mean, listed
 from p2pspite.storage.home import home
 
+# A plugin may have had one of these names before it was built in, and keeps it.
+LATER_NAMES = ("casual", "steady")
+
 # Each bot, with the settings that it takes. None stands for any.
 _Offers = dict[BotEntry, list[str] | None]
 
@@ -124,7 +127,11 @@ class Registry:
     def _add(self, offers: _Offers) -> None:
         self._settings |= offers
         for entry in offers:
-            if holder := self.find(entry.name):
+            holder = self.find(entry.name)
+            if holder and holder.builtin and holder.name in LATER_NAMES:
+                del self.entries[holder.name]
+                self.entries[entry.name] = entry
+            elif holder:
                 self.warnings.append(
                     f"Bot `{entry.name}` of plugin {entry.plugin.source} is skipped: "
                     f"the name is taken ({holder.source}). Give it another, or name it by its path."

@@ -118,3 +118,8 @@ def test_installed_packages_are_found_but_the_current_folder_is_not_searched(tmp
 def test_a_path_that_is_no_plugin_is_a_usage_error(path, why):
     with pytest.raises(UsageError, match=why):
         load_bots([Path(path)])
+
+
+def test_a_plugin_keeps_a_name_that_was_built_in_later():
+    registry = load_bots([plugin("casual")])
+    assert not registry.get("casual").builtin and not registry.warnings
