@@ -55,8 +55,10 @@ def test_the_manuals_examples_run(capsys):
     manual = (Path(__file__).parents[2] / "docs" / "research.md").read_text(encoding="utf-8")
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, {})
-    ending, move = capsys.readouterr().out.splitlines()
-    assert ending.split()[1] in ("stack", "stalemate", "turn-limit")
+    *endings, move = capsys.readouterr().out.splitlines()
+    assert [line.split()[1] in ("stack", "stalemate", "turn-limit") for line in endings] == [
+        True
+    ] * 2
     assert Move.parse(move)
 
 
