@@ -48,4 +48,4 @@ def compiled_python() -> Iterator[Callable[..., int]]:
 
 if __name__ == "__main__":
     with compiled_python() as python:
-        sys.exit(python("-m", "pytest", "-q", *(sys.argv[1:] or USUAL_TESTS)))
+        sys.exit(python("-m", "pytest", "-q", "-n1", *(sys.argv[1:] or USUAL_TESTS)))

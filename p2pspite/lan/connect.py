@@ -24,6 +24,7 @@ from p2pspite.session.base import Session
 
 
 def host_table(options: TableOptions) -> Session:
+    options.check_autoplay()
     bots = tuple(options.registry.admit(spec) for spec in options.bots)
     options.rules.check_seats(options.seats or max(2, 1 + len(bots)))
     if options.seats and options.seats <= len(bots):
@@ -34,6 +35,7 @@ def host_table(options: TableOptions) -> Session:
 
 def join_table(target: str | FoundTable | None, options: TableOptions) -> Session:
     """If that table's game is waiting for this player, it goes back to the game."""
+    options.check_autoplay()
     if isinstance(target, FoundTable):
         return _session(options, "Connecting.", _found(Joining(target.addresses, target)))
     if target is not None and (address := parse_address(target)):

@@ -55,9 +55,7 @@ class Lifecycle:
         self.activity: Activity = Finding(doing)
         self.stage = Stage.FINDING
         self.options = options
-        self.autoplay = options.autoplay and options.registry.admit(
-            options.autoplay, is_public=False
-        )
+        self.autoplay = options.autoplay
         self.company = Company(b"")
         self._on_change = on_change
         self._transport = options.transport(options.interface)

@@ -38,6 +38,11 @@ class TableOptions:
     winner_stays: bool = False
     announce: bool = True
 
+    def check_autoplay(self) -> None:
+        """Not for `resume`, whose journal may bring the bot."""
+        if self.autoplay:
+            self.registry.admit(self.autoplay, is_public=False)
+
     def terms(self, table: str) -> Terms:
         chosen = self.pace, self.patience, self.hints, self.clock, self.watchers
         return Terms(table, self.rules, *chosen)

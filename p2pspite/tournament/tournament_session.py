@@ -50,6 +50,7 @@ def join_tournament(
 class TournamentSession(LanSession):
     def __init__(self, options: TableOptions, doing: str, course: _Course) -> None:
         bots = [options.registry.admit(spec) for spec in options.bots]
+        options.check_autoplay()
         self.books: Books | None = None
         self._entrant: Entrant | None = None
         self._organiser: Organiser | None = None

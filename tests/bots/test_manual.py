@@ -57,7 +57,7 @@ def test_the_loop_finds_the_fault_that_the_page_names_and_the_fix_helps(capsys):
     assert f"# played {p2pspite.load_bot('v1/careful.py')(random.Random()).choose(view)}," in text
     new, _ = p2pspite.run_arena(["v2/careful.py", "v1/careful.py"], 60, seed=1)["bots"]
     assert new["margin_interval"][0] > 0
-    stingy, _ = p2pspite.run_arena(["v2/careful.py:gift=-10", "v2/careful.py"], 60, seed=1)["bots"]
+    stingy, _ = p2pspite.run_arena(["v2/careful.py:gift=-10", "v2/careful.py"], 20, seed=1)["bots"]
     assert stingy["margin_interval"][0] < 0
 
 

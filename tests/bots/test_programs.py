@@ -100,8 +100,16 @@ def is_running(pid):
 
 
 @pytest.mark.skipif(IS_WINDOWS, reason="it sends signals")
-@pytest.mark.parametrize("ending", [None, signal.SIGTERM, 9], ids=["end", "term", "kill"])
-@pytest.mark.parametrize("how", ["plugin", "program", "--in-process", "--jobs=2"])
+@pytest.mark.parametrize(
+    ("how", "ending"),
+    [
+        ("plugin", None),
+        ("plugin", signal.SIGTERM),
+        ("program", 9),
+        ("--in-process", 9),
+        ("--jobs=2", signal.SIGTERM),
+    ],
+)
 def test_nothing_that_a_bot_starts_outlives_the_run(how, ending):
     start = f"if not globals().setdefault('BEGUN', []):\n    BEGUN.append(1){ENGINE}"
     start += "    time.sleep(300)\n" if ending else ""

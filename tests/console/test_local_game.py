@@ -104,7 +104,7 @@ async def test_a_plugin_comes_back_with_the_game_that_it_was_in(home):
 @pytest.mark.parametrize(
     ("change", "advice"),
     [
-        ({"version": 2}, "Upgrade p2pspite"),
+        ({"version": 3}, "Upgrade p2pspite"),
         ({"bots": []}, "does not fit its record"),
         ({"wins": ["a", None]}, "does not fit its record"),
         ({"record": "../game.spite"}, "damaged"),

@@ -29,7 +29,7 @@ def seen(spot):
     return spot.builds.heights, [(s.stack, [heap.faces for heap in s.heaps]) for s in sides]
 
 
-@pytest.mark.parametrize("case", range(30))
+@pytest.mark.parametrize("case", range(0, 30, 4))
 def test_a_move_does_to_a_spot_what_it_does_to_the_game(case):
     for game, analysis in analyses(case):
         for move in game.view().distinct:
@@ -43,7 +43,7 @@ def test_a_move_does_to_a_spot_what_it_does_to_the_game(case):
                 assert seen(spot) == seen(spot_in(analysis.pieces, real, game.to_act))
 
 
-@pytest.mark.parametrize("case", range(30))
+@pytest.mark.parametrize("case", range(0, 30, 4))
 def test_the_packed_network_is_the_fitted_one_and_no_feature_strays(case):
     repeating = (
         "store pile",

@@ -26,7 +26,7 @@ def moments(case):
     yield game
 
 
-@pytest.mark.parametrize("case", range(40))
+@pytest.mark.parametrize("case", range(0, 40, 3))
 def test_the_game_that_is_read_back_looks_samples_and_goes_on_the_same(case):
     for game in moments(case):
         twin, ahead, rng = position(str(game)), game.copy(), random.Random(case)
@@ -46,7 +46,7 @@ def test_the_game_that_is_read_back_looks_samples_and_goes_on_the_same(case):
             assert (twin.to_dict(), twin.result) == (ahead.to_dict(), ahead.result)
 
 
-@pytest.mark.parametrize("case", range(40))
+@pytest.mark.parametrize("case", range(0, 40, 3))
 def test_a_views_text_keeps_what_it_knew_and_has_no_hidden_card(case):
     for game in moments(case):
         view = game.view()

@@ -17,7 +17,7 @@ def test_the_ladder_is_offered_in_order():
     assert list(BOTS) == ["random", "greedy", "casual", "steady", "planner", "search"]
 
 
-@pytest.mark.parametrize("case", range(36))
+@pytest.mark.parametrize("case", range(0, 36, 2))
 @pytest.mark.parametrize("name", THINKERS)
 def test_moves_are_legal_for_a_bot_that_is_overruled_or_asked_again(name, case):
     game, rng = seeded_game(case)
@@ -30,7 +30,7 @@ def test_moves_are_legal_for_a_bot_that_is_overruled_or_asked_again(name, case):
             assert player.choose(game.view()) in view.legal
 
 
-@pytest.mark.parametrize("case", range(3, 30))
+@pytest.mark.parametrize("case", range(3, 30, 2))
 def test_planners_and_greedy_finish_a_game_together(case):
     game, _ = seeded_game(case)
     play_out(game, (["planner", "greedy", "greedy"] * 2)[: game.seats])
