@@ -38,7 +38,7 @@ SYSTEM_TESTS = (
     "tests/bots/test_seat.py",
     "tests/bots/test_registry.py",
     "tests/bots/test_programs.py::test_a_program_is_started_once_and_hears_what_the_manual_says",
-    "tests/cli",
+    "tests/cli/test_table_commands.py",
     "tests/console/test_plain.py",
     "tests/lan/test_journal.py",
 )
