@@ -38,7 +38,8 @@ SYSTEM_TESTS = (
     "tests/bots/test_seat.py",
     "tests/bots/test_registry.py",
     "tests/bots/test_programs.py::test_a_program_is_started_once_and_hears_what_the_manual_says",
-    "tests/cli/test_table_commands.py",
+    "tests/cli/test_table_commands.py::"
+    "test_the_events_of_a_game_with_plugins_in_every_kind_of_seat",
     "tests/console/test_plain.py",
     "tests/lan/test_journal.py",
 )

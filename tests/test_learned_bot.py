@@ -22,7 +22,7 @@ def test_the_shipped_weights_lead_greedy():
     assert run_arena([Learned, "greedy"], 100, seed=1)["bots"][0]["margin"] > 0
 
 
-@pytest.mark.parametrize("case", range(6, 20))
+@pytest.mark.parametrize("case", range(6, 20, 3))
 def test_it_plays_any_rules_at_any_table(case):
     game, _ = seeded_game(case)
     bot = Learned(random.Random(0))

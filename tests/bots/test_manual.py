@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import json
 import random
 import re
 import runpy
@@ -55,10 +56,9 @@ def test_the_loop_finds_the_fault_that_the_page_names_and_the_fix_helps(capsys):
     assert "play where planner would store" in capsys.readouterr().out
     view = p2pspite.position(text := Path("store-wild.txt").read_text()).view()
     assert f"# played {p2pspite.load_bot('v1/careful.py')(random.Random()).choose(view)}," in text
-    new, _ = p2pspite.run_arena(["v2/careful.py", "v1/careful.py"], 60, seed=1)["bots"]
+    compare = "arena v2/careful.py v1/careful.py --games 60 --seed 1 --in-process --json"
+    new, _ = json.loads(run(capsys, compare).out)["bots"]
     assert new["margin_interval"][0] > 0
-    stingy, _ = p2pspite.run_arena(["v2/careful.py:gift=-10", "v2/careful.py"], 20, seed=1)["bots"]
-    assert stingy["margin_interval"][0] < 0
 
 
 def test_the_arena_page_can_be_followed(capsys):

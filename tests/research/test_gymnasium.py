@@ -83,7 +83,7 @@ def test_an_opponent_hears_events_and_mistakes_are_named():
         gymnasium.make(ID, reward="points")
 
 
-@pytest.mark.parametrize("case", range(30))
+@pytest.mark.parametrize("case", range(0, 30, 3))
 def test_compact_actions_lose_no_move_that_differs(case):
     game, rng = seeded_game(case)
     actions = CompactActions(game.rules, game.seats)

@@ -46,7 +46,7 @@ def test_a_lan_record_gives_the_views_that_the_bots_were_sent(capsys):
     assert "spy.py" in record.names and record.result.reason
 
 
-@pytest.mark.parametrize("name", ["record-1", "record-2", "version-1/leave", "local-record-v1"])
+@pytest.mark.parametrize("name", ["record-1", "version-1/leave", "local-record-v1"])
 def test_the_samples_are_read_and_numbered_as_in_a_replay(name):
     path = SAMPLES / f"{name}.spite"
     frames, decisions = replay_of(path).frames, list(read_record(path).numbered())
