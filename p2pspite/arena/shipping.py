@@ -22,7 +22,7 @@ class Shipment(NamedTuple):
     contents: dict[str, bytes]  # by place in a copy of this machine's folders
     roots: list[str | None]  # for each bot, its plugin's folder in that copy
     folder: str  # and the current one
-    digests: dict[str, str]  # of files that are not sent, by their own paths
+    digests: dict[str, str]  # of every file, sent or not, by its path here
 
 
 def pack(match: Match, read: Stamps) -> tuple[Match, Shipment]:

@@ -5,7 +5,7 @@ import pkgutil
 import random
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from importlib import machinery, util
 from typing import Any
 
@@ -85,6 +85,7 @@ class LoadedPlugin:
         return type(plain.__name__, (plain,), {"__module__": plain.__module__, **members})
 
 
+@cache
 def builtin_classes() -> dict[str, type[Bot]]:
     return bot_classes(builtin, BUILTIN.target)
 

@@ -55,9 +55,8 @@ class CardsState(SpielState):
         play, (told, story) = self._dealt.play, self._dealt.stories[seat]
         notes = play.game.notes or []
         story += "".join(map(heard, narrate(notes[told:], seat, play.faces)))
-        if (
-            not play.waiting
-        ):  # or else the last notes will read otherwise once their cards are dealt
+        # While cards wait to be dealt, the last notes do not yet read as they will.
+        if not play.waiting:
             self._dealt.stories[seat] = len(notes), story
         return story
 
