@@ -17,8 +17,8 @@ from p2pspite.review.coach import judge_game
 from p2pspite.review.recorded import Decision
 from p2pspite.rules.schema import PRESETS
 
-ENOUGH_GAMES = 200
-EVERY = 5  # of so many decisions, one is asked
+ENOUGH_GAMES = 400
+EVERY = 10  # of so many decisions, one is asked
 
 
 def played(rules, seats, seed, bot):
@@ -65,7 +65,7 @@ def mistakes(seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", choices=["chances", "mistakes"])
-    parser.add_argument("--games", type=int, default=1000)
+    parser.add_argument("--games", type=int, default=2000)
     parser.add_argument("--rules", nargs="+", default=PRESETS)
     parser.add_argument("--seats", nargs="+", type=int, default=[2, 4])
     args = parser.parse_args()

@@ -20,8 +20,9 @@ def win_chance(view: View, first: Sequence[int] = ()) -> float:
 
 def corrected(view: View, odds: float) -> float:
     """The best of many plans is partly the one that the network most overrates."""
-    slope, offset = _corrections()[kind_of_game(view)]
-    return 1.0 if odds == WON else chance_of(slope * odds + offset)
+    behind, ahead, offset, sure = _corrections()[kind_of_game(view)]
+    sure = sure if view.rules.has_spites else 1.0  # a Spite can stop a winning plan
+    return sure if odds == WON else chance_of((ahead if odds > 0 else behind) * odds + offset)
 
 
 def kind_of_game(view: View) -> str:

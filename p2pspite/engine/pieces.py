@@ -9,7 +9,7 @@ from typing import Any, Final
 from p2pspite.engine import features
 from p2pspite.engine.value_network import ValueNetwork
 from p2pspite.rules.cards import FACE, FACE_COUNT, SEEN, WILD, Pile
-from p2pspite.rules.ruleset import Rules
+from p2pspite.rules.ruleset import Rules, lies_in_order
 
 _CODE: Final = (1 << 52) - 1  # so that a sum of codes stays a machine word
 _RUN_DEPTH: Final = 5
@@ -105,6 +105,7 @@ class Pieces:
         self.hand_size = rules.hand_size
         self.forced = rules.forced_bits
         self.storable = rules.storable_bits
+        self.stores_in_order = rules.store_order != "any"
         self.wild_values = rules.wild_value_bits
         self.needs_cover = rules.wild_needs_cover
         self.has_malice = rules.malice
@@ -125,6 +126,10 @@ class Pieces:
                 heap = self.pushed(heap, card & FACE)
             heaps.append(heap)
         return Side(seat, stack[0] & FACE, len(stack), self.holding(faces), heaps)
+
+    def can_store(self, face: int, heap: Heap) -> bool:
+        is_red = not self.storable >> face & 1
+        return not is_red and (not self.stores_in_order or lies_in_order(face, heap.top))
 
     def holding(self, faces: list[int]) -> Holding:
         faces.sort()

@@ -155,7 +155,7 @@ def _endings(pieces: Pieces, spot: Spot) -> list[Spot]:
     for pile, heap in enumerate(me.heaps):
         if me.heaps.index(heap) == pile:
             for face in me.hand.kinds:
-                if pieces.storable >> face & 1:
+                if pieces.can_store(face, heap):
                     found.append(stored(pieces, spot, face, pile))
     return found or [shown(pieces, spot)]
 
@@ -164,8 +164,8 @@ def _tidiest(pieces: Pieces, spot: Spot) -> Spot:
     """A quick guess at the best ending: a card on its like, or on one a little higher."""
     least, best_face, best_pile = 999, 0, 0
     for face in spot.me.hand.kinds:
-        if pieces.storable >> face & 1:
-            for pile, heap in enumerate(spot.me.heaps):
+        for pile, heap in enumerate(spot.me.heaps):
+            if pieces.can_store(face, heap):
                 gap = heap.top - face if heap.top else 2
                 cost = (gap if gap >= 0 else HIGHEST - gap) + (2 * HIGHEST if face >= WILD else 0)
                 if cost <= least:

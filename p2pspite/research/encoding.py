@@ -26,6 +26,7 @@ class Encoding:
 
     def __init__(self, rules: Rules, seats: int) -> None:
         rules.check_seats(seats)
+        rules = rules.for_table(seats)
         self.rules, self.seats = rules, seats
         self._moves = [tuple(every_move(rules, seats, seat)) for seat in range(seats)]
         self._actions = [{move: n for n, move in enumerate(own)} for own in self._moves]

@@ -85,7 +85,10 @@ class Dealing(State):
     def _restock(self) -> None:
         """More cards are needed than the draw pile has."""
         if self.rules.empty_draw == "end":
-            self._finish(None, Reason.EXHAUSTED)
+            if self.rules.exhausted_winner == "fewest":
+                self._finish_on_stacks(Reason.EXHAUSTED)
+            else:
+                self._finish(None, Reason.EXHAUSTED)
         elif self.discard:
             self.reshuffles += 1
             if self.reshuffles == self.rules.reshuffle_limit:

@@ -63,10 +63,18 @@ def _deck(counts: tuple[int, ...]) -> str:
     return listed(parts) or "none"
 
 
-def _stacks(rules: Rules) -> str:
-    sizes = groupby(range(MIN_SEATS, rules.max_players + 1), key=rules.stack_for)
+def _by_seats(rules: Rules, size_for: Callable[[int], int]) -> str:
+    sizes = groupby(range(MIN_SEATS, rules.max_players + 1), key=size_for)
     (usual, _), *others = [(size, next(seats)) for size, seats in sizes]
     return ", or ".join([str(usual), *(f"{size} from {seats} players" for size, seats in others)])
+
+
+def _stacks(rules: Rules) -> str:
+    return _by_seats(rules, rules.stack_for)
+
+
+def _builds(rules: Rules) -> str:
+    return _by_seats(rules, rules.builds_for)
 
 
 def _red(rules: Rules, joiner: str = "and") -> str:
@@ -97,13 +105,22 @@ def _deal(rules: Rules) -> str:
 
 def _turn(rules: Rules) -> str:
     red = f" You cannot store a red card: {_red(rules, 'or')}." if rules.red else ""
+    start, end = f"On your turn, draw until you hold {rules.hand_size}. Then play", ""
+    if rules.refill == "end":
+        start, end = "On your turn, play", f" Then draw until you hold {rules.hand_size}."
+    order = (
+        " It goes on an empty pile, on the same value or on one that is one higher. A Wild goes "
+        "anywhere, and anything goes on it."
+    ) * (rules.store_order != "any")
+    builds = count(rules.build_piles, "build pile")
+    if rules.builds_by_seats:
+        builds = f"this many build piles: {_builds(rules)}"
     return (
-        f"On your turn, draw until you hold {rules.hand_size}. Then play from your hand, your UP "
-        "card or the tops of your store piles onto the shared build piles, which go up from 1. "
-        f"There is room for {count(rules.build_piles, 'build pile')}. If you empty your hand, "
+        f"{start} from your hand, your UP card or the tops of your store piles onto the shared "
+        f"build piles, which go up from 1. There is room for {builds}. If you empty your hand, "
         f"draw {rules.hand_size} and go on. End the turn by putting a hand card on a store pile."
-        f"{red} With no card to store, show your hand instead; if it has exactly "
-        f"{count(rules.hand_size, 'card')}, it is discarded."
+        f"{order}{red} With no card to store, show your hand instead; if it has exactly "
+        f"{count(rules.hand_size, 'card')}, it is discarded.{end}"
     )
 
 
@@ -133,11 +150,13 @@ def _complete(rules: Rules) -> str:
     text = f"A pile that reaches {rules.complete_at} {fate}."
     if rules.malice:
         text += (
-            " Then comes malice: name any player, and the top card of the draw pile goes unseen "
-            "under their stack."
+            f" Then comes malice: name {'any' if rules.malice_on_self else 'another'} player, and "
+            "the top card of the draw pile goes unseen under their stack."
         )
     if rules.empty_draw == "end":
-        return f"{text} If a card is needed from an empty draw pile, the game ends with no winner."
+        is_won = rules.exhausted_winner == "fewest"
+        how = ", and the smallest stack wins" if is_won else " with no winner"
+        return f"{text} If a card is needed from an empty draw pile, the game ends{how}."
     return f"{text} When the draw pile runs out, the discards are shuffled to replace it."
 
 
@@ -186,7 +205,11 @@ _FACTS: dict[str, Callable[[Rules], object]] = {
     "Opening hand": lambda rules: rules.opening_hand,
     "Hand": lambda rules: rules.hand_size,
     "Store piles": lambda rules: rules.store_piles,
-    "Build piles": lambda rules: rules.build_piles,
+    "The hand is filled": lambda rules: f"at the {rules.refill} of a turn",
+    "A card is stored": lambda rules: _either(
+        rules.store_order == "any", "on any card", "on the same value or one higher"
+    ),
+    "Build piles": _builds,
     "A pile is complete at": lambda rules: rules.complete_at,
     "Who starts": lambda rules: _either(
         rules.starter == "first", "the first seat", "the highest UP card"
@@ -196,6 +219,10 @@ _FACTS: dict[str, Callable[[Rules], object]] = {
     "A Wild needs a cover": lambda rules: _either(rules.wild_needs_cover),
     "A Wild cannot stand for": lambda rules: _names(rules.wild_never, "or"),
     "Malice": lambda rules: _either(rules.malice),
+    "Malice on yourself": lambda rules: _either(rules.malice_on_self),
+    "If the cards run out": lambda rules: _either(
+        rules.exhausted_winner == "fewest", "the smallest stack wins", "nobody wins"
+    ),
     "Complete piles go to": lambda rules: f"the {rules.completed_piles} pile",
     "An empty draw pile": lambda rules: _either(
         rules.empty_draw == "end", "ends the game", "is refilled"

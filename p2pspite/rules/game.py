@@ -75,7 +75,8 @@ class Game(Dealing):
             elif self.phase is _REACTING:
                 self._legal = _PASSING + spite_moves(self, self.to_act)
             else:
-                self._legal = tuple(map(moves.malice, self.playing))
+                spared = -1 if self.rules.malice_on_self else self.active
+                self._legal = tuple([moves.malice(seat) for seat in self.playing if seat != spared])
         return self._legal
 
     def apply(self, move: Move) -> None:
@@ -303,6 +304,10 @@ class Game(Dealing):
         if self.turn >= self.hot.turn_limit:
             self._finish_on_stacks(Reason.TURN_LIMIT)
             return
+        if self.hot.refills_at_end and self.active in self.playing:
+            self._draw_to(self.active, self.hot.hand_size)
+            if self.result:
+                return
         for seat in self.playing:
             if seat > self.active:
                 break
@@ -316,7 +321,8 @@ class Game(Dealing):
         self.moves_this_turn = 0
         if self.notes is not None:
             self._note(EventKind.TURN, seat)
-        self._draw_to(seat, self.hot.hand_size)
+        if not (self.hot.refills_at_end and self.hands[seat]):
+            self._draw_to(seat, self.hot.hand_size)
         if not self.result:
             self.open_window()
 

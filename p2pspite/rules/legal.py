@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 from p2pspite.rules.cards import FACE, SPITE_FACES, WILD, WILD_FACES
 from p2pspite.rules.lookup import BIT, MEMBERS, NUMBERS, WILDS, Shelf
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, Moves, play, store, wild
-from p2pspite.rules.ruleset import MAX_STORE_PILES
+from p2pspite.rules.ruleset import MAX_STORE_PILES, lies_in_order
 from p2pspite.rules.spites import SPITES
 
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ def turn_moves(game: "Game") -> Moves:
     storable = held & rules.storable_bits
     if not storable:
         return found + _SHOWING
+    if rules.stores_in_order:
+        return found + _ordered_stores(game, storable)
     # A card whose face is unknown may be storable, so it rules out `show`.
     found += _STORES[rules.store_piles].at(storable & ~WILD_FACES)
     if storable >> WILD:
@@ -96,6 +98,16 @@ def in_reach(game: "Game", seat: int) -> list[tuple[int, int]]:
         if pile:
             cards.append((origin, pile[-1] & FACE))
     return cards
+
+
+def _ordered_stores(game: "Game", storable: int) -> Moves:
+    found = [
+        store(face, at)
+        for face in MEMBERS[storable & ~1]
+        for at, pile in enumerate(game.stores[game.active])
+        if lies_in_order(face, pile[-1] & FACE if pile else 0)
+    ]
+    return tuple(found) if found or storable & 1 else _SHOWING
 
 
 def _forced_moves(game: "Game", value: int, up: int) -> Moves:

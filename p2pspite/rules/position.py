@@ -211,7 +211,7 @@ def _fill(game: Game, discard_rest: bool, has_clues: bool) -> None:
 
     game.stores = [[dealt(pile, SEEN) for pile in piles] for piles in game.stores]
     game.discard = dealt(game.discard, SEEN)
-    builds, game.builds = game.builds, [()] * rules.build_piles
+    builds, game.builds = game.builds, [()] * len(game.builds)
     for slot, pile in enumerate(builds):
         game.set_build(slot, dealt(pile, SEEN))
     # As in a real game, a card that can be stolen has a lower serial than any still to be drawn.

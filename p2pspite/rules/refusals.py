@@ -23,6 +23,8 @@ def _wrong_time(game: "Game", move: Move) -> str | None:
     if game.result:
         return "The game is over."
     if game.phase is Phase.MALICE:
+        if move.kind is Kind.MALICE and move.seat == game.active:
+            return "In these rules malice cannot name you. Name another player."
         if move.kind is Kind.MALICE:
             return "Malice must name a player who is still in the game."
         return "A pile was completed, so malice comes first: name a player."
@@ -62,6 +64,12 @@ def _broken_rule(game: "Game", move: Move) -> str:
     if move.kind is Kind.STORE:
         if move.pile >= game.rules.store_piles:
             return f"You have only {game.rules.store_piles} store piles."
+        if game.rules.can_store(move.origin):
+            top = game.stores[game.active][move.pile][-1] & FACE
+            return (
+                f"s{move.pile + 1} has {_a(top)} on top. In these rules a card is stored only on "
+                "an empty pile, on the same value, or on one that is one higher."
+            )
         return f"Red cards cannot be stored, and {_a(move.origin)} is one."
     face, needed = game.face_at(game.active, move.origin), len(game.builds[move.pile]) + 1
     if move.kind is Kind.WILD:

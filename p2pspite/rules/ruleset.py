@@ -1,9 +1,9 @@
 """A rule set: every quantity and switch that the rules core reads."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
-from p2pspite.rules.cards import FACE_COUNT, HIGHEST, Card
+from p2pspite.rules.cards import FACE_COUNT, HIGHEST, WILD, Card
 from p2pspite.rules.errors import BadRules
 from p2pspite.rules.lookup import bits
 
@@ -38,7 +38,7 @@ class Rules:
     opening_hand: int
     hand_size: int
     store_piles: int
-    build_piles: int
+    build_piles: int  # where it goes by table size: in a game, that table's; else the most
     complete_at: int
     starter: str
     forced: tuple[int, ...]
@@ -54,6 +54,11 @@ class Rules:
     turn_limit: int
     points: Points
     match_to: int  # 0 for no end
+    refill: str
+    store_order: str
+    malice_on_self: bool
+    exhausted_winner: str
+    builds_by_seats: tuple[int, ...]  # as `stack_size`; empty where all tables have the same
     # Worked out once, as the rules core reads these at every move. Sets are bits.
     faces: tuple[Card, ...] = _derived()  # those that occur in the decks
     forced_bits: int = _derived()
@@ -82,6 +87,14 @@ class Rules:
 
     def stack_for(self, seats: int) -> int:
         return self.stack_size[min(seats, MAX_SEATS) - MIN_SEATS]
+
+    def builds_for(self, seats: int) -> int:
+        by_seats = self.builds_by_seats
+        return by_seats[min(seats, MAX_SEATS) - MIN_SEATS] if by_seats else self.build_piles
+
+    def for_table(self, seats: int) -> "Rules":
+        builds = self.builds_for(seats)
+        return self if builds == self.build_piles else replace(self, build_piles=builds)
 
     def points_for(self, cards_left: int) -> int:
         """What a winner scores, with that many cards in the other stacks."""
@@ -137,7 +150,8 @@ class Rules:
         data = {key.name: getattr(self, key.name) for key in fields(self) if key.init}
         for key in ("deck", "second_deck"):
             data[key] = {str(card): data[key][card] for card in Card if data[key][card]}
-        data["stack_size"] = {str(n): size for n, size in enumerate(self.stack_size, MIN_SEATS)}
+        data["stack_size"] = _by_seats(self.stack_size)
+        data["build_piles"] = _by_seats(data.pop("builds_by_seats")) or self.build_piles
         data["red"] = [str(card) for card in self.red]
         # Naming each wild would name cards that another release may not know.
         if all(card in self.red for card in Card if card.is_wild):
@@ -146,3 +160,12 @@ class Rules:
         data["forced"] = list(self.forced)
         data["wild_never"] = list(self.wild_never)
         return data
+
+
+def lies_in_order(face: int, top: int) -> bool:
+    """Whether a card may go on a store pile, where the order matters. An empty pile's top is 0."""
+    return not top or face >= WILD or top >= WILD or 0 <= top - face <= 1
+
+
+def _by_seats(sizes: tuple[int, ...]) -> dict[str, int]:
+    return {str(seats): size for seats, size in enumerate(sizes, MIN_SEATS)}

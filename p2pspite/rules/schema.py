@@ -98,19 +98,23 @@ def _deck(key: str, value: Any) -> dict[str, int]:
     return value
 
 
-def _stack_size(key: str, value: Any) -> tuple[int, ...]:
+def _by_seats(most: int, example: str) -> Check:
     """One size, or a table of sizes, each of which holds from that many players up."""
-    counts = [str(seats) for seats in range(MIN_SEATS, MAX_SEATS + 1)]
-    table = value if type(value) is dict else {counts[0]: value}
-    if counts[0] not in table or not set(table) <= set(counts):
-        raise BadRules(
-            f"`{key}` must be a number, or sizes by number of players from {MIN_SEATS} to "
-            f"{MAX_SEATS}, such as {{ 2 = 30, 5 = 20 }}. The size for {MIN_SEATS} must be there."
-        )
-    sizes: list[int] = []
-    for count in counts:
-        sizes.append(_whole(1, MAX_STACK)(key, table[count]) if count in table else sizes[-1])
-    return tuple(sizes)
+
+    def check(key: str, value: Any) -> tuple[int, ...]:
+        counts = [str(seats) for seats in range(MIN_SEATS, MAX_SEATS + 1)]
+        table = value if type(value) is dict else {counts[0]: value}
+        if counts[0] not in table or not set(table) <= set(counts):
+            raise BadRules(
+                f"`{key}` must be a number, or sizes by number of players from {MIN_SEATS} to "
+                f"{MAX_SEATS}, such as {example}. The size for {MIN_SEATS} must be there."
+            )
+        sizes: list[int] = []
+        for count in counts:
+            sizes.append(_whole(1, most)(key, table[count]) if count in table else sizes[-1])
+        return tuple(sizes)
+
+    return check
 
 
 def _points(key: str, value: Any) -> Points:
@@ -132,7 +136,6 @@ RANGES = {
     "opening_hand": (0, MAX_HAND),
     "hand_size": (1, MAX_HAND),
     "store_piles": (1, MAX_STORE_PILES),
-    "build_piles": (1, MAX_BUILD_PILES),
     "complete_at": (2, HIGHEST),
     "moves_per_turn": (1, 1000),
     "stalemate_rounds": (1, 100),
@@ -145,18 +148,23 @@ CHOICES = {
     "starter": ("highest", "first"),
     "completed_piles": ("discard", "draw"),
     "empty_draw": ("reshuffle", "end"),
+    "refill": ("start", "end"),
+    "store_order": ("any", "same-or-one-lower"),
+    "exhausted_winner": ("nobody", "fewest"),
 }
 CHECKS: dict[str, Check] = {
     "name": _name,
     "deck": _deck,
     "second_deck": _deck,
     "deck_per_player": _switch,
-    "stack_size": _stack_size,
+    "stack_size": _by_seats(MAX_STACK, "{ 2 = 30, 5 = 20 }"),
+    "build_piles": _by_seats(MAX_BUILD_PILES, "{ 2 = 3, 4 = 4 }"),
     "forced": _values,
     "red": _cards,
     "wild_needs_cover": _switch,
     "wild_never": _values,
     "malice": _switch,
+    "malice_on_self": _switch,
     "points": _points,
     **{key: _whole(*limits) for key, limits in RANGES.items()},
     **{key: _one_of(*choices) for key, choices in CHOICES.items()},
@@ -167,6 +175,10 @@ ADDED_KEYS: dict[str, Any] = {
     "reshuffle_limit": 0,
     "points": {"win": 1, "per_card": 0},
     "match_to": 0,
+    "refill": "start",
+    "store_order": "any",
+    "malice_on_self": True,
+    "exhausted_winner": "nobody",
 }
 
 
@@ -194,7 +206,9 @@ def rules_from_dict(data: object) -> Rules:
     for key in ("deck", "second_deck"):
         values[key] = _counts(key, values[key], values["complete_at"])
     values["opening_hand"] = min(values["opening_hand"], values["hand_size"])
-    rules = Rules(**values)
+    builds = values.pop("build_piles")
+    by_seats = builds if len(set(builds)) > 1 else ()
+    rules = Rules(**values, build_piles=max(builds), builds_by_seats=by_seats)
     _check_playable(rules)
     return rules
 
@@ -210,7 +224,7 @@ def rules_to_send(rules: Rules) -> dict[str, Any]:
 
 def as_in_version_1(rules: Rules) -> Rules:
     """The nearest rule set that version 1 can play."""
-    return rules_from_dict(rules.to_dict() | ADDED_KEYS)
+    return rules_from_dict(rules.to_dict() | ADDED_KEYS | {"build_piles": rules.build_piles})
 
 
 def _counts(key: str, deck: dict[str, int], complete_at: int) -> tuple[int, ...]:

@@ -62,6 +62,8 @@ class HotRules:
         self.wild_needs_cover = rules.wild_needs_cover
         self.forced_bits = rules.forced_bits
         self.storable_bits = rules.storable_bits
+        self.stores_in_order = rules.store_order != "any"
+        self.refills_at_end = rules.refill == "end"
         self.wild_value_bits = rules.wild_value_bits
 
 
@@ -78,7 +80,7 @@ class State:
     )  # fmt: skip
 
     def __init__(self, rules: Rules, seats: int) -> None:
-        self.rules = rules
+        self.rules = rules = rules.for_table(seats) if rules.builds_by_seats else rules
         self.hot = HotRules(rules)
         self.playing = tuple(range(seats))
         self.stacks: list[Pile] = [()] * seats

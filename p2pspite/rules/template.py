@@ -2,13 +2,14 @@
 
 import json
 import textwrap
+from collections.abc import Callable
 from statistics import mode
 from typing import Any
 
 from p2pspite.common.text import listed
 from p2pspite.rules.cards import Card
 from p2pspite.rules.rulefile import FILE_VERSION, preset_data
-from p2pspite.rules.ruleset import MAX_CARDS, MAX_SEATS, MIN_SEATS, Rules
+from p2pspite.rules.ruleset import MAX_BUILD_PILES, MAX_CARDS, MAX_SEATS, MIN_SEATS, Rules
 from p2pspite.rules.schema import CHOICES, MAX_STACK, RANGES
 
 _WILDS = [str(card) for card in Card if card.is_wild]
@@ -31,7 +32,8 @@ _COMMENTS = {
     "opening_hand": "Cards dealt to each hand, never more than `hand_size`.",
     "hand_size": "A turn starts by drawing up to this many.",
     "store_piles": "Store piles for each player.",
-    "build_piles": "The most build piles at one time.",
+    "build_piles": f"The most build piles at one time, 1 to {MAX_BUILD_PILES}. Like `stack_size`, "
+    "it can go by the number of players.",
     "complete_at": "The value that completes a build pile.",
     "starter": "Who starts: the highest UP card, or the first seat.",
     "forced": "Values that must be played from the hand or UP as soon as they fit.",
@@ -40,7 +42,7 @@ _COMMENTS = {
     "wild_never": "Values that a Wild cannot stand for.",
     "malice": "Whether completing a pile adds a card to a stack of your choice.",
     "completed_piles": "Whether a complete pile is discarded, or shuffled into the draw pile.",
-    "empty_draw": "When the draw pile runs out: reshuffle the discards, or end with no winner.",
+    "empty_draw": "When the draw pile runs out: reshuffle the discards, or end the game.",
     "moves_per_turn": "A turn ends after this many moves.",
     "stalemate_rounds": "The game stops after this many rounds of only showing hands.",
     "reshuffle_limit": "The game stops at this many reshuffles since an UP card was last played. "
@@ -49,6 +51,12 @@ _COMMENTS = {
     "points": "What the winner scores: `win`, and `per_card` for each card left in the other "
     "stacks.",
     "match_to": "A table's rematches end when somebody has this many points. 0 is no end.",
+    "refill": "Whether the hand is filled as a turn starts, or just after it ends.",
+    "store_order": "Whether a card can be stored on any other, or only on the same value or one "
+    "that is one higher. A wild fits anywhere, and anything fits on it.",
+    "malice_on_self": "Whether malice may name the player who completed the pile.",
+    "exhausted_winner": "Who wins when an empty draw pile ends the game: nobody, or whoever has "
+    "the fewest stack cards.",
 }
 
 
@@ -59,7 +67,8 @@ def to_toml(rules: Rules) -> str:
     values |= {
         "deck": _deck(rules.deck, rules.complete_at, preset["deck"]),
         "second_deck": _deck(rules.second_deck, rules.complete_at, preset["second_deck"]),
-        "stack_size": _stack_size(rules),
+        "stack_size": _by_seats(rules.stack_for),
+        "build_piles": _by_seats(rules.builds_for),
         "red": [int(name) if name.isdigit() else name for name in values["red"]],
     }
     entries = [f"{_comment(key)}\n{key} = {_toml(value)}\n" for key, value in values.items()]
@@ -85,13 +94,13 @@ def _deck(counts: tuple[int, ...], complete_at: int, preset: dict[str, int]) -> 
     return table
 
 
-def _stack_size(rules: Rules) -> int | dict[str, int]:
+def _by_seats(size_for: Callable[[int], int]) -> int | dict[str, int]:
     steps = {
-        str(seats): rules.stack_for(seats)
+        str(seats): size_for(seats)
         for seats in range(MIN_SEATS, MAX_SEATS + 1)
-        if seats == MIN_SEATS or rules.stack_for(seats) != rules.stack_for(seats - 1)
+        if seats == MIN_SEATS or size_for(seats) != size_for(seats - 1)
     }
-    return steps if len(steps) > 1 else rules.stack_for(MIN_SEATS)
+    return steps if len(steps) > 1 else size_for(MIN_SEATS)
 
 
 def _toml(value: Any) -> str:

@@ -220,7 +220,8 @@ class View:
     @staticmethod
     def from_data(data: dict[str, Any]) -> "View":
         rules, known = rules_from_dict(data["rules"]), Knowledge.from_data(data["known"])
-        return _view(data["seat"], rules, known, tuple(map(Move.parse, data["legal"])))
+        legal = tuple(map(Move.parse, data["legal"]))
+        return _view(data["seat"], rules.for_table(len(known.hands)), known, legal)
 
     @cached_property
     def _text(self) -> str:

@@ -1,4 +1,4 @@
-"""Fit the line that turns the engine's odds into real chances. Run it after any new weights."""
+"""Fit the bent line that turns the engine's odds into real chances, after any new weights."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from p2pspite import load_bot
 from p2pspite.engine.analysis import Analysis, heights_of
 from p2pspite.engine.chances import kind_of_game
+from p2pspite.engine.judge import WON
 from p2pspite.engine.plans import best_of
 from p2pspite.engine.value_network import weights_path
 from p2pspite.rules.schema import PRESETS
@@ -23,15 +24,19 @@ args, planner = parser.parse_args(), load_bot("planner")
 found = json.loads(weights_path("corrections").read_bytes())
 for rules in args.rules:
     for seats in args.seats:
-        odds, wins = [], []
+        odds, wins, sure = [], [], [True]
         for seed in range(args.games):
             winner, decisions = played(rules, seats, seed, planner)
             firsts = {view.turn: heights_of(view) for _, view, _ in reversed(decisions)}
             for _, view, _ in decisions[seed % EVERY :: EVERY]:
-                if abs(best := best_of(Analysis(view, firsts[view.turn]).plans()).odds) < 6:
-                    odds.append([best])
+                if (best := best_of(Analysis(view, firsts[view.turn]).plans()).odds) == WON:
+                    sure.append(winner == view.seat)
+                elif abs(best) < 6:
+                    odds.append([min(best, 0), max(best, 0)])
                     wins.append(winner == view.seat)
         line = LogisticRegression().fit(odds, wins)
-        found[kind_of_game(view)] = [round(x.item(), 3) for x in (line.coef_, line.intercept_)]
+        found[kind_of_game(view)] = [
+            round(float(x), 3) for x in (*line.coef_[0], *line.intercept_, sum(sure) / len(sure))
+        ]
         print(rules, seats, found[kind_of_game(view)], flush=True)
         weights_path("corrections").write_text(json.dumps(found) + "\n")

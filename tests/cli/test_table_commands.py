@@ -9,6 +9,7 @@ import pytest
 from p2pspite.cli import main
 from p2pspite.rules import Move, load_rules
 from p2pspite.session.local import new_game
+from p2pspite.storage.lan_record import audit_file
 from scripts.players import LOOPBACK, ON_LOOPBACK, P2PSPITE, verdict_on
 from tests.lan.room import crashing, one_digest
 
@@ -29,6 +30,8 @@ def test_the_events_of_a_game_with_plugins_in_every_kind_of_seat(room, pytestcon
     ann = room.start_host("ann", 3, "--bot", "first", *plugin)
     bob = room.start_guest("bob", ann.address(), "--record", copy, *plugin, bot="first")
     digest = one_digest(ann, bob)
+    notes = audit_file(copy).ledger.table.history
+    recorded = [(note.seat, str(note.move)) for note in notes if note.move]
     for player in (ann, bob):
         listening, full, dealt, *moves, result = player.events
         assert listening == {"event": "listening", "port": listening["port"]}
@@ -37,7 +40,7 @@ def test_the_events_of_a_game_with_plugins_in_every_kind_of_seat(room, pytestcon
         for n, move in enumerate(moves, 1):
             text = str(Move.parse(move["move"]))
             assert move == {"event": "move", "n": n, "seat": move["seat"], "move": text}
-        assert {move["seat"] for move in moves} == {0, 1, 2}
+        assert [(move["seat"], move["move"]) for move in moves] == recorded
         assert list(result) == ["event", "winner", "reason", "digest", "confirmed"]
         assert "Bot first" not in player.said
     verdict = verdict_on(copy)

@@ -77,6 +77,14 @@ def house_rules(rng):
             "reshuffle_limit": rng.choice([0, 2, 30]),
             "turn_limit": rng.choice([1, 30, 60, 60]),
         }
+        family = random.Random(repr(changes))
+        changes |= {
+            "refill": family.choice(["start", "end"]),
+            "store_order": family.choice(["any", "any", "same-or-one-lower"]),
+            "malice_on_self": family.random() < 0.5,
+            "exhausted_winner": family.choice(["nobody", "fewest"]),
+            "build_piles": family.choice([changes["build_piles"], {"2": 2, "3": 5}]),
+        }
         try:
             return extend(changes)
         except BadRules:

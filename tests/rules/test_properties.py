@@ -40,7 +40,9 @@ def by_the_book(game):
     """The legal moves, worked out again from a trace row, the slow and obvious way."""
     rules, state, me = game.rules, game.to_dict(), game.to_act
     if state["phase"] == "malice":
-        return {f"malice p{seat + 1}" for seat in game.playing}
+        return {
+            f"malice p{seat + 1}" for seat in game.playing if seat != me or rules.malice_on_self
+        }
     seats, hand = state["seats"], state["seats"][me]["hand"]
     heights = dict(zip(words("b", 12), map(len, state["builds"]), strict=False))
     others = {f"p{seat + 1}": seats[seat] for seat in game.playing if seat != me}
@@ -76,7 +78,13 @@ def by_the_book(game):
             elif value > 1:
                 moves |= {f"wild {source} {c} {pile}" for c in reach if reach[c] == str(value + 1)}
     storable = set(hand) - set(map(str, rules.red))
-    stores = {f"store {card} {pile}" for card in storable for pile in words("s", rules.store_piles)}
+    stores = {
+        f"store {card} {pile}"
+        for card, pile in product(storable, words("s", rules.store_piles))
+        if rules.store_order == "any"
+        or not (card + reach.get(pile, "none")).isdigit()
+        or int(reach[pile]) in (int(card), int(card) + 1)
+    }
     return moves | (stores or {"show"})
 
 
