@@ -1,5 +1,7 @@
 import gc
+import os
 import signal
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -7,10 +9,14 @@ import pytest
 from scripts.lan import Lan, unavailable
 from tests.lan.room import Hall, Room
 from tests.protocol.seeding import seeded_secrets
+from tests.protocol.simulator.shortcuts import checking_once
 
 
 def pytest_configure():
-    """After `&` or `nohup` these are ignored, and the programs under test would inherit that."""
+    # Otherwise each process may spend most of its life compiling what it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # After `&` or `nohup` these are ignored, and the programs under test would inherit that.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
@@ -27,13 +33,10 @@ def make_lan():
 
 
 @pytest.fixture
-def room(tmp_path, tmp_path_factory, monkeypatch):
+def room(tmp_path, monkeypatch):
     """Fails the test if any player, in any task, met a fault that nobody foresaw."""
     room = Room(tmp_path)
     monkeypatch.setenv("P2PSPITE_HOME", str(room.home))
-    # Otherwise each process may spend most of its life compiling what it imports.
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
     monkeypatch.setattr("p2pspite.lan.offers.GRACE", 0.0)
     with room.processes:
         yield room
@@ -46,7 +49,7 @@ def room(tmp_path, tmp_path_factory, monkeypatch):
 def hall(tmp_path, request):
     """The same in memory, on a clock that leaps. Its games are dealt from the test's name."""
     hall = Hall(tmp_path)
-    with hall.standing_in(), seeded_secrets(request.node.name):
+    with hall.standing_in(), seeded_secrets(request.node.name), checking_once():
         yield hall
         hall.seats.clear()
         gc.collect()

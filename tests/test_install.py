@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,6 @@ import pytest
 ROOT = Path(__file__).parent.parent
 UV = os.environ.get("UV") or shutil.which("uv")
 SEAT = ["--interface", "127.0.0.1", "--json", "--autoplay", "greedy"]
-HAS_COMPILER = bool(shutil.which("cc")) and Path(sysconfig.get_path("include"), "Python.h").exists()
 
 pytestmark = pytest.mark.skipif(not UV, reason="needs uv")
 
@@ -49,14 +47,20 @@ def test_compiling_can_be_turned_off(tmp_path):
 
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_copy_plays_a_game(source, tmp_path):
-    """The wheel is built with no compiler, and the git URL with this machine's, if it has one."""
+    """Both are plain Python. `test_standalone.py` has an install that compiles."""
     venv = tmp_path / "venv"
     run(UV, "venv", "--python", sys.executable, venv)
-    run(UV, "pip", "install", "--python", venv, source(tmp_path / "dist"))
+    run(
+        UV,
+        "pip",
+        "install",
+        "--python",
+        venv,
+        source(tmp_path / "dist"),
+        env=os.environ | {"CC": "no-such-compiler"},
+    )
     assert "numpy" not in run(UV, "pip", "list", "--python", venv)
-    if sys.platform == "linux":
-        compiles = source is git_url and HAS_COMPILER
-        assert any(venv.rglob("p2pspite/rules/game.*.so")) == compiles
+    assert any(venv.rglob("p2pspite/web/static/main.js"))
     program = venv / ("Scripts" if os.name == "nt" else "bin") / "p2pspite"
     (tmp_path / "quick.toml").write_text("stack_size = 2\n")
     away = {"cwd": tmp_path, "env": os.environ | {"P2PSPITE_HOME": str(tmp_path / "home")}}

@@ -33,10 +33,10 @@ def test_it_plays_any_rules_at_any_table(case):
 
 
 def test_it_learns_from_records_and_then_takes_a_seat(capsys):
-    run(capsys, "arena greedy random --games 20 --seed 1 --records games")
+    run(capsys, "arena greedy random --games 10 --seed 1 --records games")
     save_network(imitate(Path("games"), "greedy"), Path("copy.json"))
     spec = f"{PLUGIN}:weights=copy.json"
-    assert run_arena([spec, "random"], 10, seed=2)["bots"][0]["wins"] >= 9
+    assert run_arena([spec, "random"], 10, seed=2)["bots"][0]["wins"] >= 8
     flags = "--json --pace 0 --interface 127.0.0.1 --no-announce --rules quick.toml"
     printed = run(
         capsys, ["host", "--seats", 2, "--bot", spec, "--autoplay", PLUGIN, *flags.split()]

@@ -3,13 +3,26 @@
 import os
 import shutil
 import subprocess
+import sys
+import sysconfig
+from pathlib import Path
 
 import pytest
 
+from scripts.players import Player
 from scripts.standalone import build, program_in
 from tests.bots.workshop import wait_for
 from tests.console.terminal import CTRL_C, Terminal
 from tests.standalone import check_a_game_found_by_mdns, check_plugins_and_the_arena
+
+HAS_COMPILER = bool(shutil.which("cc")) and Path(sysconfig.get_path("include"), "Python.h").exists()
+
+
+def check_the_page(program, folder):
+    with Player(folder / "web", ["web", "--no-open"], program=program, bot=None) as web:
+        script = web.wait_for("serving")["url"].partition("#")[0] + "main.js"
+        fetch = f"import urllib.request as r; assert b'connect(' in r.urlopen({script!r}).read()"
+        subprocess.run([*program[:-3], sys.executable, "-c", fetch], check=True)
 
 
 def check_the_lobby(program, folder):
@@ -44,10 +57,14 @@ def test_it_is_built_and_plays(make_lan, tmp_path):
     """One test, so that it is built once."""
     lan = make_lan(1)
     build(tmp_path / "stick")
+    assert (
+        b"p2pspite/rules/game.cpython" in program_in(tmp_path / "stick").read_bytes()
+    ) == HAS_COMPILER
     (tmp_path / "bin").mkdir()
     bare = ["env", f"PATH={tmp_path / 'bin'}"]
     program = lan.command(0, [*bare, program_in(tmp_path / "stick")])
     check_plugins_and_the_arena(program, tmp_path)
     check_a_game_found_by_mdns(program, tmp_path)
     check_the_lobby(program, tmp_path)
+    check_the_page(program, tmp_path)
     check_a_double_click(program, tmp_path)

@@ -8,6 +8,7 @@ from p2pspite.system.streams import with_guarded_output
 COMMANDS = {
     "play": "play against bots on this machine",
     "tutorial": "learn the game by playing a short one",
+    "web": "play in a browser, and seat phones",
     "host": "open a table on the LAN",
     "join": "join a table, by name or by address",
     "watch": "follow a table without a seat",

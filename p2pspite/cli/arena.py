@@ -23,9 +23,9 @@ from p2pspite.arena.workers import Outcomes, play_here, play_in_processes
 from p2pspite.bots.api import TIME_LIMIT
 from p2pspite.cli import flags
 from p2pspite.common.errors import SpiteError, UsageError
-from p2pspite.rules import load_rules
 from p2pspite.storage import home
 from p2pspite.storage.local_record import SUFFIX
+from p2pspite.storage.named_rules import find_rules
 from p2pspite.system.processes import MAX_WORKERS, as_typed
 from p2pspite.system.signals import stopping_as_for_ctrl_c
 
@@ -135,7 +135,7 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 
 def _match(args: argparse.Namespace) -> Match:
-    rules = load_rules(args.rules or "boxed")
+    rules = find_rules(args.rules or "boxed")
     registry = flags.registry_from(args)
     warned = len(registry.warnings)
     match = Match(

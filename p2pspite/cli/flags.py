@@ -37,7 +37,9 @@ def add_plain(parser: argparse.ArgumentParser) -> None:
 
 def add_rules(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--rules", metavar="R", help="boxed (the default), classic, twelves, or a TOML file"
+        "--rules",
+        metavar="R",
+        help="boxed (the default), classic, twelves, a saved set or a TOML file",
     )
 
 

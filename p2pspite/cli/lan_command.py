@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from p2pspite.cli.flags import add_plain, add_plugins, add_rules, registry_from, seconds, whole
 from p2pspite.common.errors import UsageError
 from p2pspite.protocol.timing import DEFAULT_PATIENCE, MAX_CLOCK, MAX_PACE, MAX_PATIENCE, MIN_CLOCK
-from p2pspite.rules import Reason, load_rules
+from p2pspite.rules import Reason
+from p2pspite.storage.named_rules import find_rules
 
 if TYPE_CHECKING:
     from p2pspite.lan.options import TableOptions
@@ -49,6 +50,7 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-hints", action="store_true", help="turn `hint` off")
     parser.add_argument("--no-watchers", action="store_true", help="let nobody watch")
+    parser.add_argument("--no-lending", action="store_true", help="refuse lent seats")
     parser.add_argument("--no-announce", action="store_true", help="no mDNS: join by address")
 
 
@@ -56,13 +58,14 @@ def table_choices(args: argparse.Namespace) -> dict[str, Any]:
     from p2pspite.storage.settings import load_settings
 
     return {
-        "rules": load_rules(args.rules or "boxed"),
+        "rules": find_rules(args.rules or "boxed"),
         "bots": args.bot,
         "pace": load_settings().pace if args.pace is None else args.pace,
         "clock": round(args.clock, 3),
         "patience": args.patience,
         "hints": not args.no_hints,
         "watchers": not args.no_watchers,
+        "lending": not args.no_lending,
         "announce": not args.no_announce,
     }
 

@@ -17,12 +17,11 @@ from p2pspite.console.drawing.banner import draw_banner
 from p2pspite.console.screens.menu import Item, Menu, choose, numbered
 from p2pspite.console.screens.page_screen import read_page
 from p2pspite.console.start import ask, console_settings, pick, require_terminal, run_session
-from p2pspite.console.table_list import table_listing
 from p2pspite.lan.connect import host_table, join_table, resume_table, watch_table
 from p2pspite.lan.guest_lobby import NeedsCode
 from p2pspite.lan.options import TableOptions
+from p2pspite.lan.table_list import read_join_command, table_listing
 from p2pspite.lan.unfinished import UnfinishedGame, resumable_games
-from p2pspite.net.addresses import parse_address
 from p2pspite.net.discovery import Browser, FoundTable
 from p2pspite.net.table_info import Listed
 from p2pspite.session.base import Session
@@ -187,11 +186,9 @@ class _Lobby:
         note = "Type HOST:PORT, or the whole join command that the host's screen shows."
         if not (answer := ask("Join by address", note, self._args.plain)):
             return _Next.STAY
-        address, _, code = answer.rpartition("join ")[2].partition("--code")
-        if not parse_address(address := address.strip(" '\"")):
-            raise SpiteError(f"`{address}` is not an address. One looks like 192.168.1.20:40123.")
-        connect: Connect = join_tournament if "tournament " in answer else join_table
-        return self._arrive(connect, address, code.strip(" ='\"") or None)
+        address, code, is_tournament = read_join_command(answer)
+        connect: Connect = join_tournament if is_tournament else join_table
+        return self._arrive(connect, address, code)
 
     def _continue(self) -> _Next:
         game = saved_game()

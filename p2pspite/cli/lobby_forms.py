@@ -12,12 +12,13 @@ from p2pspite.common.text import MAX_TABLE_NAME, clean
 from p2pspite.console.screens.menu import Item, Menu, choose, numbered
 from p2pspite.console.start import ask
 from p2pspite.lan.options import TableOptions
+from p2pspite.protocol.timing import CLOCKS, PACES
 from p2pspite.review.next_level import suggestion
 from p2pspite.rules import Rules, load_rules
 from p2pspite.rules.describe import summary
-from p2pspite.rules.schema import PRESETS
 from p2pspite.session.local import new_game
 from p2pspite.storage.home import StorageError
+from p2pspite.storage.named_rules import find_rules, next_rules
 from p2pspite.storage.saved_game import SavedGame
 from p2pspite.storage.settings import Settings, remember
 from p2pspite.system import event_loop
@@ -26,8 +27,6 @@ from p2pspite.tournament.organising import TournamentPlan, plan_for
 
 _Value = TypeVar("_Value")
 _CHANGE = "Or change it first"
-_CLOCKS = (0.0, 15.0, 30.0, 60.0)
-_PACES = (0.5, 1.0, 2.0, 3.0)
 _MOST_ROUNDS = 9
 
 
@@ -52,7 +51,7 @@ def game_against_bots(registry: Registry, settings: Settings) -> SavedGame | Non
     while (chosen := event_loop.run(choose(menu, settings))) in (" opponents", " rules"):
         menu.start = chosen
         if chosen == " rules":
-            rules = _next_preset(rules)
+            rules = _next_rules(rules)
             opponents = min(opponents, rules.most_seats - 1)
         else:
             opponents = opponents % (rules.most_seats - 1) + 1
@@ -106,7 +105,7 @@ def tournament_to_host(
             case "t":
                 size = _after(size, range(2, options.rules.most_seats + 1))
             case "r":
-                options = replace(options, rules=_next_preset(options.rules))
+                options = replace(options, rules=_next_rules(options.rules))
             case "f":
                 options = replace(options, rules=_rules_from_a_file(settings) or options.rules)
             case "b":
@@ -116,10 +115,10 @@ def tournament_to_host(
                 plays = not plays
             case "a":
                 options = replace(
-                    options, pace=next((p for p in _PACES if p > options.pace), _PACES[0])
+                    options, pace=next((p for p in PACES if p > options.pace), PACES[0])
                 )
             case "k":
-                options = replace(options, clock=_after(options.clock, _CLOCKS))
+                options = replace(options, clock=_after(options.clock, CLOCKS))
             case _:
                 options = _renamed(options, chosen, settings)
 
@@ -165,8 +164,8 @@ def _rules_from_a_file(settings: Settings) -> Rules | None:
     return None
 
 
-def _next_preset(rules: Rules) -> Rules:
-    return load_rules(_after(rules.extends, PRESETS))
+def _next_rules(rules: Rules) -> Rules:
+    return find_rules(next_rules(rules))
 
 
 def _after(value: _Value, values: Sequence[_Value]) -> _Value:

@@ -7,8 +7,8 @@ from p2pspite.bots.registry import Registry
 from p2pspite.cli.flags import add_plain, add_plugins, add_rules, registry_from, seconds, whole
 from p2pspite.console.start import require_terminal, run_session
 from p2pspite.protocol.timing import MAX_PACE
-from p2pspite.rules import load_rules
 from p2pspite.session.local import LocalSession, new_game
+from p2pspite.storage.named_rules import find_rules
 from p2pspite.storage.saved_game import SavedGame, saved_game
 from p2pspite.storage.settings import load_settings
 
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     is_new = args.new or args.bot or args.rules or args.seed is not None
     if is_new or not (game := saved_game()):
         bots = [registry.admit(spec) for spec in args.bot or [settings.level]]
-        game = new_game(load_rules(args.rules or "boxed"), settings.nickname, bots, args.seed)
+        game = new_game(find_rules(args.rules or "boxed"), settings.nickname, bots, args.seed)
     start(game, registry, args.plain, args.pace)
     return 0
 

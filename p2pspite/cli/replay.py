@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,18 +12,16 @@ from p2pspite.cli.flags import add_plain
 from p2pspite.cli.review import reviewed, study
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import first_of
-from p2pspite.common.text import clean, listed
+from p2pspite.common.text import clean
 from p2pspite.console.screens.menu import Item, Menu, OtherUse, choose, numbered
 from p2pspite.console.screens.page_screen import read_page
 from p2pspite.console.screens.replay_screen import ReplayViewer, watch
 from p2pspite.console.start import console_settings, require_terminal
+from p2pspite.review.recent import RecentGames
 from p2pspite.review.replay import replay_of
 from p2pspite.review.verdicts import verdict_on
 from p2pspite.storage.home import home
-from p2pspite.storage.record_index import RecordFile, RecordIndex
 from p2pspite.system import event_loop
-
-MOST_LISTED = 15
 
 
 class _Picked(NamedTuple):
@@ -45,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         require_terminal(args.plain)
         event_loop.run(watch(ReplayViewer(replay), console_settings(args.plain)))
     elif not sys.stdout.isatty() and not args.plain:
-        games = [f"{label}\n  {picked.path}" for label, picked in _Recent().check_all()]
+        games = [f"{label}\n  {path}" for label, path in RecentGames().check_all()]
         print("\n".join(games) or _none_yet())
     else:
         require_terminal(args.plain)
@@ -55,13 +52,13 @@ def run(args: argparse.Namespace) -> int:
 
 def browse(plain: bool, *, reviews: bool = False) -> None:
     """Choose among the recent games, and look at them, until the person backs out."""
-    settings, recent = console_settings(plain), _Recent()
+    settings, recent = console_settings(plain), RecentGames()
     note = "" if recent.labels() else _none_yet()
     if settings.plain:
         recent.check_all()
 
     def items() -> list[Item[_Picked]]:
-        return numbered(recent.labels())
+        return numbered([(label, _Picked(path)) for label, path in recent.labels()])
 
     async def check() -> _Picked | None:
         while recent.index.unread:
@@ -95,39 +92,3 @@ async def _verdict(path: Path, progress: Callable[[str], None]) -> list[str]:
 
 def _none_yet() -> str:
     return f"No games are recorded in {home() / 'records'} yet. Play one: `p2pspite play`."
-
-
-class _Recent:
-    """A game's winner is shown only once its record has been checked."""
-
-    def __init__(self) -> None:
-        self.index = index = RecordIndex()
-        own = (f for f in (*index.read.values(), *index.unread) if f.name.startswith("records/"))
-        self._files = sorted(own, key=lambda file: (file.played, file.name))[::-1][:MOST_LISTED]
-        index.unread = [file for file in index.unread if file in self._files]
-
-    def check_all(self) -> list[tuple[str, _Picked]]:
-        while self.index.unread:
-            self.index.read_next()
-        return self.labels()
-
-    def labels(self) -> list[tuple[str, _Picked]]:
-        return [
-            (f"{_when(file)}  {self._outcome(file)}", _Picked(file.path)) for file in self._files
-        ]
-
-    def _outcome(self, file: RecordFile) -> str:
-        if file.name not in self.index.read:
-            return "checking..."
-        if not (game := self.index.read[file.name].summary):
-            return f"{clean(file.path.name)}: damaged"
-        names, outcome = [seat.name for seat in game.seats], "unfinished"
-        if game.culprit is not None:
-            outcome = f"{names[game.culprit]} cheated"
-        elif game.is_finished:
-            outcome = "a draw" if game.winner is None else f"{names[game.winner]} won"
-        return f"{outcome}: {listed(names)}, {game.rules}{'' if game.is_local else ', LAN'}"
-
-
-def _when(file: RecordFile) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(file.played))

@@ -4,10 +4,11 @@ import argparse
 import shutil
 import textwrap
 
-from p2pspite.rules import Rules, load_rules
+from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.describe import describe, differences, summary
 from p2pspite.rules.schema import PRESETS
 from p2pspite.rules.template import to_toml
+from p2pspite.storage.named_rules import find_rules, rule_names
 
 _WIDEST = 88
 
@@ -23,17 +24,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.toml:
-        print(to_toml(load_rules(args.name or PRESETS[0])), end="")
+        print(to_toml(find_rules(args.name or PRESETS[0])), end="")
     elif args.name:
-        _explain(load_rules(args.name))
+        _explain(find_rules(args.name))
     else:
-        for name in PRESETS:
-            print(f"{name:9}{summary(load_rules(name))}")
+        for name in rule_names():
+            print(f"{name:8} {_summary_of(name)}")
         print(
             f"\n`p2pspite rules NAME` explains one; {PRESETS[0]} is the default.\n"
             "`p2pspite rules NAME --toml > house.toml` starts your own, for `--rules house.toml`."
         )
     return 0
+
+
+def _summary_of(name: str) -> str:
+    try:
+        return summary(find_rules(name))
+    except BadRules as error:
+        return str(error)
 
 
 def _explain(rules: Rules) -> None:

@@ -11,27 +11,26 @@ from typing import TYPE_CHECKING, NamedTuple
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
-from p2pspite.console.game_log import GameLog, TextLine, style_of, touched
 from p2pspite.console.input import matching
 from p2pspite.console.input.choices import ChoiceList, offer_moves
-from p2pspite.console.pages import HOW_TO_WIN
 from p2pspite.console.screens.screen import nothing
-from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View, Zone
+from p2pspite.rules import Card, Event, EventKind, IllegalMove, Kind, Move, Place, View
 from p2pspite.rules.spites import SPITES
 from p2pspite.session import arming
-from p2pspite.session.assistant import Assistant, MoveAhead, is_same_turn
+from p2pspite.session.assistant import Assistant, MoveAhead, has_moved, is_same_turn
 from p2pspite.session.base import Session
-from p2pspite.session.decisions import spites_out_of_turn
-from p2pspite.session.news import Chat, News, Notice
-from p2pspite.session.table_state import Presence, Stage, TableState
+from p2pspite.session.decisions import skips_the_up_card, spites_out_of_turn
+from p2pspite.session.game_log import MAX_NOTICE, GameLog, TextLine, touched
+from p2pspite.session.news import News
+from p2pspite.session.table_state import Stage, TableState
+from p2pspite.session.tips import is_newcomer
 from p2pspite.session.words import Narrator
 from p2pspite.storage.settings import Settings
+from p2pspite.web.lending import Lending
 
 if TYPE_CHECKING:
     from p2pspite.bots.registry import Registry
     from p2pspite.console.screens.replay_screen import ReplayViewer
-
-_MAX_REPLY = 400
 
 
 class Question(NamedTuple):
@@ -49,12 +48,15 @@ class Page(NamedTuple):
 class Controller:
     def __init__(self, session: Session, registry: "Registry", settings: Settings) -> None:
         self.session, self.registry, self.settings = session, registry, settings
-        self.log = GameLog()
+        self.log = GameLog(gives_tips=is_newcomer())
         self.reply: TextLine | None = None
         self.question: Question | None = None
         self.offer: ChoiceList | None = None
         self.page: Page | None = None
         self.viewer: ReplayViewer | None = None  # shown in place of the table
+        self.practice: Controller | None = None  # a game from a review, shown in place of that
+        self.is_inviting = False  # then the link is shown in place of the table
+        self.lending = Lending(session, self._changed)
         self.has_left = False  # as against quitting
         self.assistant = Assistant(session, settings.auto_forced, self.acting)
         self.changed: set[Place] = set()
@@ -63,7 +65,6 @@ class Controller:
         self.on_my_turn: Callable[[], None] = nothing
         self._heard_at = clock.now()
         self._before = session.state
-        self._verdict = ""
         self._since_my_move: set[Place] = set()
         session.listen(self._hear)
 
@@ -77,9 +78,7 @@ class Controller:
 
     @property
     def narrator(self) -> Narrator:
-        seating = list(enumerate(self.state.seats))
-        voted_off = [seat for seat, seated in seating if seated.presence is Presence.VOTED_OFF]
-        return Narrator(self.names, self.state.own_seat, voted_off)
+        return Narrator.at(self.state)
 
     @property
     def playing(self) -> View | None:
@@ -97,6 +96,12 @@ class Controller:
     def _less_time_passed(self, left: float | None) -> float | None:
         """A state's seconds are from when it came."""
         return None if left is None else max(0.0, left - (clock.now() - self._heard_at))
+
+    async def run(self) -> None:
+        try:
+            await self.session.run()
+        finally:
+            await self.lending.close()
 
     def playable_view(self) -> View:
         if self.state.is_onlooker:
@@ -121,7 +126,7 @@ class Controller:
         self.on_change()
 
     def tell(self, text: str, style: str = "strong") -> None:
-        self.reply = TextLine(clean(text, _MAX_REPLY), style)
+        self.reply = TextLine(clean(text, MAX_NOTICE), style)
 
     def answer(self, yes: bool) -> None:
         question, self.question = self.question, None
@@ -147,6 +152,9 @@ class Controller:
         else:
             self.question = Question("Quit? The game is saved: `p2pspite play` resumes it.", close)
 
+    def cancel(self) -> None:
+        self.tell(self.assistant.cancel())
+
     def leave(self) -> None:
         self.has_left = True
         self.session.leave()
@@ -155,7 +163,9 @@ class Controller:
         view = self.playable_view()
         if not view.legal and self._between_decisions(view, text):
             self.assistant.add_ahead(MoveAhead(text, partial(self._type_later, text)))
-            self.tell(f"Next: {', '.join(move.label for move in self.assistant.ahead)}", "faint")
+            labels = ", ".join(move.label for move in self.assistant.ahead)
+            way_back = "`cancel`" if self.settings.plain else "Esc"
+            self.tell(f"Next: {labels}. {way_back} takes that back.", "faint")
             return
         moves, sure = matching.meaning(text, view, self.names)
         if sure:
@@ -212,10 +222,15 @@ class Controller:
         view = self.playable_view()
         if move not in view.legal:
             self.type_move(str(move))
-        elif move.kind is Kind.STORE and _can_play_up(view) and not self.state.coach:
+        elif skips_the_up_card(view, move) and not self.state.coach:
             text = f"Your UP card ({view.up}) can be played. Store anyway, and end your turn?"
             self.question = Question(text, partial(self._choose, move), about_a_move=True)
         else:
+            self._choose(move)
+
+    def take_hint(self, move: Move) -> None:
+        self.offer = None
+        if move.kind is not Kind.PASS:
             self._choose(move)
 
     def _choose(self, move: Move) -> None:
@@ -227,16 +242,12 @@ class Controller:
         before, state = self._before, self.state
         self._before, self._heard_at = state, clock.now()
         events = [item for item in news if isinstance(item, Event)]
-        if before.ending and not state.ending:
-            self.log.add(f"Last game: {self._verdict}", "faint")
-        if state.view and not before.view and not (state.coach or self._verdict):
-            self.log.add(HOW_TO_WIN, "faint")
         if state.is_in_game:
             self.viewer = None
-        if state.ending:
-            self._verdict = self.narrator.ending(state.ending)
-        self._record(news, events, dealing=before.view is None or before.ending is not None)
-        if events or state.stage is not before.stage or _position(state) != _position(before):
+            if self.practice:
+                self.practice.session.close()
+        self.log.hear(news, before, state, self.assistant.forced)
+        if events or has_moved(before, state):
             self._move_on(events, before)
         if _waits(state) != _waits(before):
             self.reply = None
@@ -250,28 +261,21 @@ class Controller:
         self.assistant.act()
         self.on_change()
 
-    def _record(self, news: list[News], events: list[Event], dealing: bool) -> None:
-        for item in news:
-            if isinstance(item, Chat):
-                self.log.add(f"<{clean(item.name)}> {clean(item.text)}", "changed")
-            elif isinstance(item, Notice):
-                self.log.add(clean(item.text, _MAX_REPLY), "strong")
-        worth_telling = [e for e in events if not (dealing and e.kind is EventKind.UP)]
-        for event, text in self.narrator.story(worth_telling):
-            if event.move and event.move is self.assistant.forced:
-                text, self.assistant.forced = f"Forced: {text}", None
-            self.log.add(text, style_of(event))
+    def _changed(self) -> None:
+        self.on_change()
 
     def _move_on(self, events: list[Event], before: TableState) -> None:
         """Drop what was about the old position."""
         self.moment += 1
-        self.assistant.move_on(events, before)
+        overtaking = self.assistant.move_on(events, before)
         view = self.state.view
         self._mark_changes(events, view.seat if view else 0)
         if not (is_same_turn(before, self.state) and view and view.active != view.seat):
             self.offer = self.reply = None
         if self.question and self.question.about_a_move:
             self.question = None
+        if overtaking:
+            self.log.add(overtaking, "warning")
 
     def _mark_changes(self, events: list[Event], me: int) -> None:
         """Mark the last move; as this player's turn starts, all since their own last move."""
@@ -289,15 +293,5 @@ def _waits(state: TableState) -> object:
     return state.awaited, state.waiting_for, state.delay
 
 
-def _can_play_up(view: View) -> bool:
-    return any(Place(Zone.UP) in (move.source, move.cover) for move in view.legal)
-
-
 def _starts_turn(event: Event, seat: int) -> bool:
     return event.kind is EventKind.TURN and event.seat == seat
-
-
-def _position(state: TableState) -> object:
-    """Enough to notice an undo, which comes with no event."""
-    view = state.view
-    return view and (view.turn, view.builds, [p.stores for p in view.players], len(view.discard))

@@ -5,15 +5,10 @@ from collections.abc import Sequence
 from p2pspite.common.text import count
 from p2pspite.rules import Player, Rules, View
 from p2pspite.rules.spites import SPITES
-from p2pspite.session.table_state import TableState
+from p2pspite.session.table_words import house_rules
 from p2pspite.session.words import faces
 
 EVERY_PILE = "Every pile, from the top down"
-
-HOW_TO_WIN = (
-    "Empty your stack (its top card is UP) to win. Build piles go up from 1: play on them from "
-    "UP, hand or store piles. Storing a hand card ends your turn."
-)
 
 KEYS = [
     "Keys     A card's letter, then Enter, plays it. Its letter, then a pile's",
@@ -21,6 +16,7 @@ KEYS = [
     "Mouse    Click a card, then where it goes. Click a player to see their piles.",
     "Typing   5, up, s2, store 9 s2, wild stop 9 b1, swap p2. Tab completes.",
     "Also     Esc goes back. Space holds the Spite window. PgUp shows the log.",
+    "         A full stop skips the bots' moves. A line that starts with ' is chat.",
     "Marks    ♦ red (cannot be stored)  ★ Wild  ! Malice  • just changed",
 ]
 
@@ -88,24 +84,3 @@ def rules_in_words(rules: Rules) -> list[str]:
     from p2pspite.rules.describe import describe
 
     return [line for paragraph in house_rules(rules) + describe(rules) for line in (paragraph, "")]
-
-
-def house_rules(rules: Rules) -> list[str]:
-    from p2pspite.rules.describe import differences
-
-    changes = differences(rules)
-    return [f"Changed from {rules.extends}: {'; '.join(changes)}"] if changes else []
-
-
-def table_settings(state: TableState) -> str:
-    hints = "on" if state.hints else "off"
-    turns = "the winner stays" if state.winner_stays else "taken in turn"
-    parts = [
-        f"Rules: {state.rules.name}. Pace: {state.pace:g} s a move. Hints: {hints}.",
-        f"Clock: {state.clock:g} s a decision." if state.clock else "",
-        "" if state.allows_watchers else "No watchers.",
-        f"Seats: {state.most_seats}, {turns}." if state.most_seats else "",
-        "The winner stays." if state.winner_stays and not state.most_seats else "",
-        f"Patience: bots wait {state.patience:g} s for a lost player.",
-    ]
-    return " ".join(filter(None, parts))

@@ -50,10 +50,9 @@ async def play(session: "Session", registry: "Registry", settings: Settings) -> 
         await PlainGame(controller).run()
         return controller.has_left
     from p2pspite.console.screens.detour import DetourScreen
-    from p2pspite.console.screens.game_screen import GameScreen
     from p2pspite.console.screens.terminal import show
 
-    await show(DetourScreen(controller, GameScreen(controller)), session.run(), settings)
+    await show(DetourScreen(controller), controller.run(), settings)
     # The tutorial's verdict would be taken for that of the game that follows it.
     if (ending := session.state.ending) and not session.state.coach:
         print(controller.narrator.ending(ending))

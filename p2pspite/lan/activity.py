@@ -6,12 +6,13 @@ from typing import NoReturn, Protocol
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.lan.facts import Facts
+from p2pspite.lan.guests import Guests
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
 from p2pspite.net.table_info import TableInfo
 from p2pspite.protocol.opening import Member
 from p2pspite.rules import IllegalMove, Move
-from p2pspite.session.base import HOST_ONLY, Changes
+from p2pspite.session.base import HOST_ONLY, NOTHING_WAITS, Changes
 from p2pspite.session.table_state import Stage
 
 
@@ -90,12 +91,15 @@ class Activity(ABC):
     @abstractmethod
     async def receive(self, key: bytes, data: bytes) -> None: ...
 
-    # From the player
+    # From the player, or from the guest who is named
 
-    def choose(self, move: Move) -> None:
+    def choose(self, move: Move, guest: str | None = None) -> None:
         raise IllegalMove("The game has not started.")
 
-    def hold(self) -> None:
+    def cancel(self, guest: str | None = None) -> None:
+        raise SpiteError(NOTHING_WAITS)
+
+    def hold(self, guest: str | None = None) -> None:
         _not_started()
 
     def vote(self, seats: tuple[int, ...]) -> None:
@@ -104,6 +108,9 @@ class Activity(ABC):
     def hand_over(self, bot: str | None) -> None:  # noqa: B027
         """The next game asks for it when it starts."""
 
+    def see_guests(self, guests: Guests) -> None:  # noqa: B027
+        """Called as the activity starts, and after each change among them."""
+
     def leave(self) -> bool:
         """Whether leaving takes more than closing the program, and has begun."""
         return False
@@ -111,7 +118,7 @@ class Activity(ABC):
     def ask_for_rematch(self, *, is_new_match: bool) -> None:
         raise SpiteError(NO_REMATCH)
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, guest: str | None = None) -> None:
         raise SpiteError("You are not at a table yet.")
 
     def rename(self, nickname: str) -> None:

@@ -1,13 +1,17 @@
 """How fast anyone may chat."""
 
+from collections.abc import Sequence
+
 from p2pspite.common.text import clean
 from p2pspite.net.allowance import Allowance
-from p2pspite.protocol.opening import read_name
+from p2pspite.protocol.opening import Seat, own_seat, read_name, seat_of
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session.news import Chat, Report
 
 CHATS_A_SECOND = 1
 CHAT_BURST = 10
+
+_SAYS = ":\t"
 
 
 def chat_allowance(speakers: int = 1) -> Allowance:
@@ -24,3 +28,15 @@ class RelayedChat:
     def show(self, name: object, text: str) -> None:
         if self._allowance.take():
             self._report(Chat(read_name(name), clean(text)))
+
+
+def as_said_by(guest: str | None, text: str) -> str:
+    """A guest speaks through their lender. Typed text never has a tab, so none is mistaken."""
+    return clean(text) if guest is None else f"{guest}{_SAYS}{clean(text)}"
+
+
+def heard_from(seats: Sequence[Seat], peer: int, text: str) -> Chat:
+    guest, says, words = text.partition(_SAYS)
+    if says and (seat := seat_of(seats, peer, guest)) is not None:
+        return Chat(seats[seat].name, clean(words))
+    return Chat(seats[own_seat(seats, peer)].name, clean(text))

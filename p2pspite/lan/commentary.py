@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from p2pspite.common.text import clean
-from p2pspite.lan.chat import chat_allowance
+from p2pspite.lan.chat import chat_allowance, heard_from
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Remark, Snapshot, Status
 from p2pspite.rules import Event, EventKind
-from p2pspite.session.news import Chat, Milestone, News, Notice
+from p2pspite.session.news import Milestone, News, Notice
 from p2pspite.session.table_state import Presence
 
+_YOU_HOLD = "You hold the table."
 _ABSENCES = {
     Presence.DROPPED: "Lost the link to {}. The game waits for them.",
     Presence.QUIT: "{} closed the game, and can resume it.",
@@ -29,7 +29,7 @@ class Commentary:
         self._leaving: frozenset[int] = frozenset()
         self._away: dict[int, Presence] = {}
         self._moves_before: list[int] = [0]  # for each point of the history
-        self._chat = [chat_allowance() for _ in opening.members]
+        self._chat = [chat_allowance(1 + len(each.guests)) for each in opening.members]
 
     def on(self, now: Snapshot, presence: Mapping[int, Presence]) -> list[News]:
         seat = None if self._me is None else now.own_seat(self._me)
@@ -52,7 +52,8 @@ class Commentary:
             news += [event, *self._milestones(now, event)]
         for remark in now.remarks:
             news += self._remark(remark)
-        return news + self._absences(now, presence)
+        news += self._absences(now, presence)
+        return [_shared(item) for item in news]
 
     def _milestones(self, now: Snapshot, event: Event) -> list[Milestone]:
         count = self._moves_before[-1] + (event.kind is EventKind.MOVE)
@@ -91,16 +92,20 @@ class Commentary:
 
     def _remark(self, remark: Remark) -> list[News]:
         name = self._opening.name_of(remark.peer)
+        if remark.text is None and self._opening.members[remark.peer].guests:
+            return [Notice(f"Someone on {name}'s machine holds the table.")]
         if remark.text is None:
-            return [
-                Notice(
-                    "You hold the table." if remark.peer == self._me else f"{name} holds the table."
-                )
-            ]
-        return [Chat(name, clean(remark.text))] if self._chat[remark.peer].take() else []
+            return [Notice(_YOU_HOLD if remark.peer == self._me else f"{name} holds the table.")]
+        is_allowed = self._chat[remark.peer].take()
+        return [heard_from(self._opening.seats, remark.peer, remark.text)] if is_allowed else []
+
+
+def _shared(item: News) -> News:
+    return Notice(item.text, item.text != _YOU_HOLD) if isinstance(item, Notice) else item
 
 
 def _verified(shufflers: int) -> str:
     if shufflers == 1:
         return "The cards are shuffled."
-    return f"Shuffle verified: all {shufflers} players shuffled, and every proof holds."
+    who = "both" if shufflers == 2 else f"all {shufflers}"
+    return f"Shuffle verified: {who} players shuffled, and every proof holds."

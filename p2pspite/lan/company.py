@@ -35,7 +35,8 @@ class Company:
                 KnownPlayers().remember(member.nickname, member.key)
 
     def _people(self, members: Sequence[Member]) -> list[Member]:
-        return [each for each in members if each.key not in (self._own_key, *self.bots)]
+        passing = self._own_key, *self.bots
+        return [each for each in members if each.key not in passing and not each.lender]
 
 
 def _warning(key: bytes, nickname: str) -> str:

@@ -14,7 +14,7 @@ from p2pspite.protocol.node import Node
 from p2pspite.protocol.node_events import Changed, NodeEvent, Recorded, Refuse, Send, Store, Worked
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.snapshot import Snapshot, Status
-from p2pspite.storage.journal import Addresses, Journal
+from p2pspite.storage.journal import Aside, Journal
 
 _Outcome = TypeVar("_Outcome")
 _WORK, _WORKED = Work(), Worked()
@@ -29,7 +29,7 @@ class DiscardJournal:
     """The game is over, and nothing that is said now can be held against this player."""
 
 
-_Job = Command | _Incoming | Addresses | DiscardJournal
+_Job = Command | _Incoming | Aside | DiscardJournal
 
 
 class Driver:
@@ -110,8 +110,8 @@ class Driver:
         return _record_in(node.command(MakeRecord(), clock.now()))
 
     async def _do(self, node: Node, job: _Job) -> Sequence[NodeEvent]:
-        if isinstance(job, Addresses | DiscardJournal):
-            if self._journal and isinstance(job, Addresses):
+        if isinstance(job, Aside | DiscardJournal):
+            if self._journal and isinstance(job, Aside):
                 self._journal.append([job])
             elif self._journal:
                 self._journal.discard()

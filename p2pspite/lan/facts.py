@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from p2pspite.lan.gallery_messages import NOBODY, Crowd
+from p2pspite.lan.guests import Guests
 from p2pspite.lan.offers import Offer
 from p2pspite.protocol.opening import Opening
 from p2pspite.protocol.score import Score
 from p2pspite.protocol.snapshot import Snapshot
-from p2pspite.rules import Rules
+from p2pspite.rules import Move, Rules
 from p2pspite.session.table_state import Ending, Presence
 
 
@@ -29,7 +30,9 @@ class GameFacts(NamedTuple):
     me: int
     now: Snapshot | None  # None until the node has started
     presence: Mapping[int, Presence]  # by peer, for those who are not here
-    may_choose: bool
+    choosers: frozenset[int]  # the seats whose people have a decision that is still open
+    chosen: Mapping[int, Move]  # by seat, what can still be taken back
+    asleep: frozenset[tuple[int, str | None]]  # by peer and guest
     window_left: float
     shuffles: int  # the steps of the shuffle that is under way
     ending: Ending | None
@@ -71,3 +74,6 @@ class OwnFacts(NamedTuple):
     score: Score = ()
     warnings: Mapping[tuple[bytes, str], str] = {}  # by key and nickname
     crowd: Crowd = NOBODY
+    nickname: str = ""
+    guests: Guests = Guests()
+    viewer: str | None = None  # the guest for whom the state is, if not this program's own player

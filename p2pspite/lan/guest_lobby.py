@@ -11,12 +11,14 @@ from p2pspite.common.text import clean, sentence
 from p2pspite.common.versions import NEWEST, OLDEST
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.activity import Activity
-from p2pspite.lan.chat import RelayedChat
+from p2pspite.lan.chat import RelayedChat, as_said_by
 from p2pspite.lan.facts import FindingFacts, LobbyFacts
 from p2pspite.lan.finding import Joining
+from p2pspite.lan.guests import Guests
 from p2pspite.lan.lobby_messages import (
     HOST_KINDS,
     FromHost,
+    Lend,
     Lobby,
     NoRoom,
     OldLobby,
@@ -100,7 +102,12 @@ async def knock(
 
 class GuestLobby(Activity):
     def __init__(
-        self, mesh: Mesh, nickname: str, report: Report, last_game: Offer | None = None
+        self,
+        mesh: Mesh,
+        nickname: str,
+        report: Report,
+        last_game: Offer | None = None,
+        lender: str = "",
     ) -> None:
         self.check: Callable[[Offer], None] = lambda offer: None  # may raise Malformed
         self._mesh = mesh
@@ -108,7 +115,9 @@ class GuestLobby(Activity):
         self._is_rematch = last_game is not None
         # This nonce goes into one opening only, which is what makes a two-faced host provable.
         key, self._seed = mesh.identity.key, new_seed()
-        self._me = Member(key, read_name(nickname), nonce_for(key, self._seed))
+        self._me = Member(key, read_name(nickname), nonce_for(key, self._seed), lender=lender)
+        self._guests: tuple[str, ...] = ()
+        self._ever_lent: set[str] = set()  # the host may not have heard yet that one has gone
         self._nickname = self._me.nickname  # a new one, until the host has taken it
         self._host, self._host_name = b"", "the host"
         self._offer: Offer | None = None
@@ -215,10 +224,16 @@ class GuestLobby(Activity):
             why = f"The host sent {sentence(str(fault))} You did not sit down, and signed nothing."
             self._fail(SpiteError(why))
 
-    def say(self, text: str) -> None:
+    def see_guests(self, guests: Guests) -> None:
+        if self._guests != guests.names:
+            self._guests = guests.names
+            self._ever_lent.update(guests.names)
+            self._lend()
+
+    def say(self, text: str, guest: str | None = None) -> None:
         if not self._offer or self._has_lost_host:
             raise SpiteError("There is no link to the host just now.")
-        self._mesh.send(self._host, Talk(clean(text)))
+        self._mesh.send(self._host, Talk(as_said_by(guest, text)))
 
     def rename(self, nickname: str) -> None:
         if self._mesh.version_of(self._host) == OLDEST:
@@ -226,11 +241,20 @@ class GuestLobby(Activity):
         self._nickname = read_name(nickname)
         self._sit()
 
+    def _lend(self) -> None:
+        if self._host in self._mesh.linked and self._mesh.version_of(self._host) > OLDEST:
+            self._mesh.send(self._host, Lend(self._guests))
+
     def _sit(self) -> None:
+        if self._guests:
+            self._lend()  # first, so that the table cannot deal between the two
         self._mesh.send(self._host, Sit(self._nickname, self._me.nonce, self._is_rematch))
 
     def _update(self, lobby: Lobby | OldLobby) -> None:
         self.may_announce, offer = lobby.may_announce, read_offer(lobby)
+        lent = next((each.guests for each in offer.members if each.key == self._me.key), ())
+        if self._ever_lent.issuperset(lent):
+            self._me = self._me._replace(guests=lent)
         if (renamed := self._me._replace(nickname=self._nickname)) in offer.members:
             self._me = renamed
         if self._me not in offer.members:

@@ -16,16 +16,19 @@ from p2pspite.common.shapes import decode
 from p2pspite.common.text import clean
 from p2pspite.common.versions import NEWEST
 from p2pspite.lan.activity import Activity, HostCommand
-from p2pspite.lan.chat import chat_allowance
+from p2pspite.lan.chat import as_said_by, chat_allowance, heard_from
 from p2pspite.lan.facts import LobbyFacts
 from p2pspite.lan.gallery_messages import Called
 from p2pspite.lan.guest_lobby import REMOVED, TWIN
+from p2pspite.lan.guests import MAX_GUESTS, Guests
 from p2pspite.lan.host_terms import changed
 from p2pspite.lan.kept_seats import SILENT_FOR, KeptSeats
+from p2pspite.lan.lent_places import LentPlaces
 from p2pspite.lan.lobby_messages import (
     GUEST_KINDS,
     OFFER_KINDS,
     FromGuest,
+    Lend,
     Lobby,
     NoRoom,
     OldLobby,
@@ -49,6 +52,7 @@ from p2pspite.protocol.opening import (
     Member,
     Opening,
     Terms,
+    read_guests,
     read_name,
     seats_for,
 )
@@ -100,6 +104,7 @@ class HostLobby(Activity):
         self._standing = list(mesh.linked)
         self._welcome = deque(mesh.linked, MAX_WELCOME)
         self._kept = KeptSeats()
+        self._lent = LentPlaces()
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
         self._last_game: Opening | None = None
@@ -114,6 +119,7 @@ class HostLobby(Activity):
     def follow(self, last_game: Opening, as_it_ended: Offer, stayers: dict[bytes, str]) -> None:
         """For a rematch, which keeps the seats of those who stay."""
         self._last_game, self._last_offer = last_game, as_it_ended
+        self._lent.last_game = {member.key: member.guests for member in last_game.members}
         for key in filter(self._mesh.linked.__contains__, stayers):
             self._kept.keep(key, stayers[key])
 
@@ -138,7 +144,7 @@ class HostLobby(Activity):
             self._changed.clear()
             for name in self._kept.free_the_silent(self._awaited):
                 self._report(Notice(f"{name} is at another table."))
-            self._call_waiters()
+            self._fill_seats()
             if (wait := self._make_offer()) == 0:
                 break
             with suppress(TimeoutError):
@@ -175,11 +181,12 @@ class HostLobby(Activity):
         for gone in [key for key in self._awaited if key not in near]:
             self._kept.free(gone)
             self._changed.set()
-        self._call_waiters()
+        self._fill_seats()
 
     def link_changed(self, key: bytes, up: bool) -> None:
         """Either way the seat is freed: a guest asks again on each new link."""
         self._unseat(key)
+        self._lent.wanted.pop(key, None)
         if up:
             self._standing.append(key)
             for oldest in self._standing[:-MAX_STANDING]:
@@ -201,13 +208,21 @@ class HostLobby(Activity):
                 self._seat(Member(key, read_name(nickname), nonce))
             case Sit(nickname, nonce, _) if not self._dealing:
                 self._rename(Member(key, read_name(nickname), nonce))
+            case Lend(names):
+                self._lent.wanted[key] = read_guests(names, MAX_GUESTS)
+                if self._may_speak(key):  # past that rate, it waits for the next change
+                    self._changed.set()
             case Talk(text) if self._may_speak(key):
                 self._relay(key, text)
             case WantsRematch() if self._may_speak(key):
                 self._changed.set()  # they may have missed that the lobby is open
 
-    def say(self, text: str) -> None:
-        self._relay(self._key, text)
+    def see_guests(self, guests: Guests) -> None:
+        self._lent.wanted[self._key] = guests.names
+        self._changed.set()
+
+    def say(self, text: str, guest: str | None = None) -> None:
+        self._relay(self._key, as_said_by(guest, text))
 
     def rename(self, nickname: str) -> None:
         self._members[0] = self._members[0]._replace(nickname=read_name(nickname))
@@ -226,11 +241,14 @@ class HostLobby(Activity):
         bots = self._members[0].bots
         if not 0 < seat < self._taken:
             raise SpiteError("Choose another player's seat, or a bot's.")
-        if seat <= len(bots):
+        peer, name, bot, guest = seats_for(self._members)[seat]
+        key = self._members[peer].key
+        if bot:
             self._set_bots(bots[: seat - 1] + bots[seat:])
+        elif guest:
+            self._lent.barred.add((key, guest))
+            self._changed.set()
         else:
-            key = self._members[seat - len(bots)].key
-            name = self._names[key]
             self._report(Notice(f"You removed {name}, who cannot join again."))
             self._removed.add(key)
             self._kept.free(key)
@@ -256,7 +274,7 @@ class HostLobby(Activity):
 
     def deal(self) -> None:
         """The first time, it waits for those whose seats are kept."""
-        self._call_waiters()
+        self._fill_seats()
         is_urgent = self._deals is not _Dealing.WHEN_FULL or not self._awaited
         if self._taken < 2 and is_urgent:
             raise SpiteError("A game needs two players. Wait for someone, or add a bot.")
@@ -265,7 +283,7 @@ class HostLobby(Activity):
 
     @property
     def _taken(self) -> int:
-        return sum(1 + len(member.bots) for member in self._members)
+        return sum(member.seats for member in self._members)
 
     @property
     def _room(self) -> int:
@@ -285,22 +303,51 @@ class HostLobby(Activity):
     @property
     def _names(self) -> dict[bytes, str]:
         """Of those who sit here, and those whose seats are kept."""
-        people = (owner for owner in seats_for(self._members) if owner.bot is None)
+        people = (owner for owner in seats_for(self._members) if owner.is_own)
         return self._kept.names | {self._members[each.peer].key: each.name for each in people}
 
     def _may_speak(self, key: bytes) -> bool:
         return key in self._names and self._chat.setdefault(key, chat_allowance()).take()
 
     def _has_room_for(self, key: bytes) -> bool:
-        return self._taken + len(set(self._awaited) - {key}) < self._room
+        return self._taken + self._promised(but_for=key) < self._room
+
+    def _promised(self, but_for: bytes = b"") -> int:
+        awaited = [key for key in self._awaited if key != but_for]
+        return len(awaited) + self._lent.kept_with(awaited)
+
+    @property
+    def _has_room_for_a_person(self) -> bool:
+        """Between games a bot gives its seat to one."""
+        spare = len(self._members[0].bots) if self._last_game else 0
+        return self._taken + self._promised() - spare < self._room
+
+    def _fill_seats(self) -> None:
+        self._seat_guests(only_returning=True)
+        self._call_waiters()
+        self._seat_guests(only_returning=False)
+
+    def _seat_guests(self, *, only_returning: bool) -> None:
+        if self._dealing:
+            return
+        members, lent = self._members, self._lent
+        is_allowed = self._terms.lending
+        members[:] = [
+            lent.less_the_gone(m) if is_allowed else m._replace(guests=()) for m in members
+        ]
+        for peer in range(len(members) * is_allowed):
+            for name in lent.waiting_with(members[peer], only_returning=only_returning):
+                if self._has_room_for_a_person:
+                    members[peer] = members[peer]._replace(guests=(*members[peer].guests, name))
+                    self._make_room()
+                    self._changed.set()
 
     def _call_waiters(self) -> None:
-        """Between games a bot gives its seat to a person."""
         for key, name in self._audience.rota.queue:
-            spare = len(self._members[0].bots) if self._last_game else 0
-            has_room = self._taken + len(self._awaited) - spare < self._room
             is_barred = key in self._removed or self._kept.has_just_lapsed(key)
-            if has_room and not (is_barred or self._dealing or key in self._names):
+            if self._has_room_for_a_person and not (
+                is_barred or self._dealing or key in self._names
+            ):
                 self._kept.keep(key, name)
                 self._make_room()
                 self._changed.set()
@@ -313,6 +360,8 @@ class HostLobby(Activity):
                 self._set_bots(bots[:-1])
             elif self._awaited:
                 self._kept.free(self._awaited[-1])
+            elif (last := self._members[-1]).guests:
+                self._members[-1] = last._replace(guests=last.guests[:-1])
             else:
                 self._turn_away(key := self._members[-1].key)
                 self._kept.free(key)
@@ -347,8 +396,8 @@ class HostLobby(Activity):
     def _rename(self, guest: Member) -> None:
         for index, old in enumerate(self._members):
             is_same = (old.key, old.nonce) == (guest.key, guest.nonce)
-            if is_same and old != guest and self._may_speak(guest.key):
-                self._members[index] = guest
+            if is_same and old.nickname != guest.nickname and self._may_speak(guest.key):
+                self._members[index] = old._replace(nickname=guest.nickname)
                 self._changed.set()
 
     def _unseat(self, key: bytes) -> None:
@@ -375,10 +424,13 @@ class HostLobby(Activity):
 
     def _relay(self, key: bytes, text: str) -> None:
         names = self._names
-        if words := clean(text):
-            self._report(Chat(names[key], words))
+        said, keys = Chat(names[key], clean(text)), [member.key for member in self._members]
+        if key in keys:
+            said = heard_from(seats_for(self._members), keys.index(key), text)
+        if said.text:
+            self._report(said)
             for listener in names:
-                self._mesh.send(listener, Relayed(names[key], words))
+                self._mesh.send(listener, Relayed(said.name, said.text))
 
     def _offer(self) -> Offer:
         members = tuple(self._members)

@@ -24,5 +24,6 @@ def changed(terms: Terms, changes: Changes) -> Terms:
         clock=clock,
         hints=changes.get("hints", terms.hints),
         watchers=changes.get("watchers", terms.watchers),
+        lending=changes.get("lending", terms.lending),
         score=terms.score if is_scored_alike else (),
     )

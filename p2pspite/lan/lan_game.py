@@ -16,7 +16,9 @@ from p2pspite.common.tasks import first_of
 from p2pspite.common.text import clean
 from p2pspite.common.versions import OLDEST
 from p2pspite.lan.activity import NO_REMATCH, Activity, HostCommand
+from p2pspite.lan.asleep import Sleepers
 from p2pspite.lan.attendance import Attendance
+from p2pspite.lan.chat import as_said_by
 from p2pspite.lan.commentary import Commentary
 from p2pspite.lan.company import Company
 from p2pspite.lan.completion import look_for_record
@@ -25,6 +27,7 @@ from p2pspite.lan.endings import EndingWatch, is_alone, time_to_linger
 from p2pspite.lan.facts import GameFacts
 from p2pspite.lan.feeding import feed, keep_feeding
 from p2pspite.lan.guest_lobby import REMOVED
+from p2pspite.lan.guests import STAND_IN, Guests
 from p2pspite.lan.lobby_messages import GUEST_KINDS, HOST_KINDS, OFFER_KINDS, NoRoom, Out, Sit, Talk
 from p2pspite.lan.network import Network
 from p2pspite.lan.offering import send_start
@@ -37,18 +40,19 @@ from p2pspite.net.link import Refused
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import Listed, TableInfo
 from p2pspite.protocol import commands
-from p2pspite.protocol.opening import Member, Opening
+from p2pspite.protocol.opening import Member, Opening, read_name, seat_of
 from p2pspite.protocol.score import champion, score_after
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Move, Reason
 from p2pspite.session.base import HOST_ONLY, match_is_won
-from p2pspite.session.news import Milestone, News, Notice, Report
+from p2pspite.session.news import Chat, Milestone, News, Notice, Report
 from p2pspite.session.table_state import NO_VOTES, UNCONFIRMED, Ending, Presence, Stage
 from p2pspite.session.window import check_hold
-from p2pspite.storage.journal import Addresses, Journal
+from p2pspite.storage.journal import Addresses, ChatLine, Journal
 from p2pspite.storage.lan_record import copy_record, keep_record
 
 HEARTBEAT = 0.5
+MAX_CHAT_KEPT = 2000  # lines in a journal
 
 _CALLED_TWIN_FOR = 1.0  # time for another player to take the link, if this one lies
 _STARTED = "The table is full: its game has started. To play the next, run `p2pspite join --wait`."
@@ -84,6 +88,8 @@ class LanGame(Activity):
         self._attendance = Attendance(opening, mesh, self._driver.submit)
         self._turns = Turns(self._driver.submit, self.me, opening.terms, options.registry)
         self._commentary = Commentary(opening, self.me)
+        self._guests, self._sleepers = Guests(), Sleepers(opening, self.me, mesh)
+        self._chat = journal.chat()
         # In a tournament it is the organiser who gives up on a player.
         gives_up = options.unattended and not options.in_tournament
         self._end = EndingWatch(opening, is_unattended=gives_up)
@@ -113,7 +119,11 @@ class LanGame(Activity):
             self.me,
             now,
             self._presence,
-            may_choose=bool(now and is_playing and self._turns.may_choose(now.own_seat(self.me))),
+            choosers=frozenset(
+                filter(self._turns.may_choose, now.views if now and is_playing else ())
+            ),
+            chosen=self._turns.chosen if is_playing else {},
+            asleep=self._sleepers.people,
             window_left=self._turns.window.left if is_playing else 0.0,
             shuffles=self._shuffles,
             ending=self._ending,
@@ -171,7 +181,8 @@ class LanGame(Activity):
         try:
             if not self._journal.resumed:
                 self._open()
-            self._report(Milestone({"event": "full"}))
+            said = (Chat(read_name(line.name), clean(line.text)) for line in self._chat)
+            self._report(Milestone({"event": "full"}), *said)
             completing = look_for_record(
                 self.opening, self._archive, self._attendance, self._driver
             )
@@ -224,6 +235,7 @@ class LanGame(Activity):
                 self._send_away(key)
             return
         self.rematch.link_changed(key)
+        self._sleepers.forget(self._keys.index(key))
         if up:
             self._driver.submit(Addresses(key, self._mesh.book.get(key, [])))
         self._attendance.link_changed(self._keys.index(key), up)
@@ -235,6 +247,8 @@ class LanGame(Activity):
         peer, kind = self._keys.index(key), kind_of(data)
         if kind == "sit":
             self._answer_late_guest(peer, decode(data, Sit))
+        elif kind == "away":
+            self._sleepers.hear(peer, data)
         elif kind not in (*GUEST_KINDS, *HOST_KINDS):
             is_cheat = self._driver.now and peer in self._driver.now.cheats
             if (link := self._attendance.link_for(peer, data)) is not None and not is_cheat:
@@ -247,27 +261,44 @@ class LanGame(Activity):
 
     # From the player
 
-    def choose(self, move: Move) -> None:
-        now = self._driver.now
-        self._turns.choose(now.own_seat(self.me) if now else 0, move)
+    def choose(self, move: Move, guest: str | None = None) -> None:
+        self._turns.choose(self._seat_of(guest), move)
+        self._report()
+
+    def cancel(self, guest: str | None = None) -> None:
+        self._turns.cancel(self._seat_of(guest))
         self._report()
 
     def hand_over(self, bot: str | None) -> None:
         self._turns.hand_over(bot)
         self._driver.submit(commands.VoteByItself(bot is not None))
 
-    def hold(self) -> None:
+    def see_guests(self, guests: Guests) -> None:
+        self._guests = guests
+        self._sleepers.set_own(guests.away)
+        for name in self.opening.members[self.me].guests:
+            self._turns.hand_over(guests.autoplay.get(name, STAND_IN), name)
+
+    def hold(self, guest: str | None = None) -> None:
+        self._seat_of(guest)
         now = self._driver.now
         is_open = now is not None and now.status is Status.PLAYING and len(now.window) > 1
         check_hold(is_open, self._turns.holds_left)
         self._turns.hold()
         self._report()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, guest: str | None = None) -> None:
+        words = as_said_by(guest, text)
         if lobby := self.rematch.open_lobby:
-            self._mesh.send(lobby, Talk(clean(text)))
-        elif words := clean(text):
+            self._mesh.send(lobby, Talk(words))
+        elif clean(text):
             self._driver.submit(commands.SendChat(time.time_ns() // 1000, words))
+
+    def _seat_of(self, guest: str | None) -> int:
+        now = self._driver.now
+        if (seat := seat_of(now.seats if now else self.opening.seats, self.me, guest)) is None:
+            raise SpiteError("You are watching, and have no seat.")
+        return seat
 
     def vote(self, seats: tuple[int, ...]) -> None:
         now = self._driver.now
@@ -364,6 +395,7 @@ class LanGame(Activity):
                 twin_since = clock.now()
             elif clock.now() - twin_since > _CALLED_TWIN_FOR:
                 raise SpiteError("Another copy of p2pspite is playing this seat. Use that one.")
+            self._sleepers.repeat()
             if self._driver.now:
                 self._driver.submit(commands.Tick())
 
@@ -382,9 +414,24 @@ class LanGame(Activity):
         self._turns.update(now)
         self._end.see(now)
         news = self._commentary.on(now, self._presence)
-        self._report(*news, *map(Notice, self._turns.warnings()))
+        for seat, owner in enumerate(now.seats):
+            if owner.guest and owner.peer == self.me:
+                self._guests.tell(owner.guest, now.events.get(seat, ()))
+        for guest, warning in self._turns.warnings():
+            if guest:
+                self._guests.tell(guest, [Notice(warning)])
+            else:
+                news.append(Notice(warning))
+        self._keep_chat(news)
+        self._report(*news)
         if late := self._news_of_result():
             self._report(*late)
+
+    def _keep_chat(self, news: list[News]) -> None:
+        for item in news:
+            if isinstance(item, Chat) and len(self._chat) < MAX_CHAT_KEPT:
+                self._chat.append(line := ChatLine(item.name, item.text))
+                self._driver.submit(line)
 
     def _news_of_result(self) -> list[News]:
         """Once the ending is shown: the score, and whatever is learnt late."""
@@ -400,7 +447,7 @@ class LanGame(Activity):
             self._score = score_after(self._score, scorers, now.result.winner, now.points)
             self._company.score = self._score
             if (winner := now.result.winner) is not None:
-                peer, name, bot = now.seats[winner]
+                peer, name, bot, _ = now.seats[winner]
                 self.rematch.winner = None if bot else self._keys[peer]
                 if ending.reason is Reason.REMOVED:
                     news.append(Notice(f"The game is over: {name} wins."))

@@ -6,11 +6,14 @@ from typing import Unpack
 
 from p2pspite.common.tasks import first_of
 from p2pspite.lan.activity import HostCommand
+from p2pspite.lan.lent_session import ONLOOKER, LentSession
 from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.screen_state import table_state
+from p2pspite.protocol.opening import read_name
 from p2pspite.rules import Move
 from p2pspite.session.base import Changes, Session
+from p2pspite.session.news import News
 from p2pspite.session.table_state import Stage, TableState
 from p2pspite.storage.fault_log import logged_faults
 
@@ -20,17 +23,55 @@ class LanSession(Session):
         self, options: TableOptions, doing: str, course: Callable[[Lifecycle], Awaitable[None]]
     ) -> None:
         """`course` takes the player through the stages, and `doing` is what it does first."""
-        self._life = Lifecycle(options, doing, self._refresh)
+        self._life = Lifecycle(options, doing, self._hear)
+        self._lent: list[LentSession] = []
         self._course = course
         self._closing = asyncio.Event()
         super().__init__()
 
     def _derive(self) -> TableState:
-        return table_state(self._life.stage, self._life.activity.facts(), self._life.own_facts())
+        return self._derive_for(None)
+
+    def _derive_for(self, guest: str | None) -> TableState:
+        life = self._life
+        return table_state(life.stage, life.activity.facts(), life.own_facts(guest))
+
+    def _hear(self, *news: News) -> None:
+        self._refresh(*news)
+        self._lent = [each for each in self._lent if not each.closed.is_set()]
+        for each in self._lent:
+            if not each.closed.is_set():  # a listener may have closed it
+                each.overhear(news)
 
     async def run(self) -> None:
         with logged_faults():
             await first_of(self._course(self._life), self._closing.wait())
+
+    def lend(self, name: str | None) -> Session:
+        if name is not None:
+            self._life.guests.add(name := read_name(name))
+        self._lent = [
+            *self._lent,
+            lent := LentSession(self._life, name or ONLOOKER, self._derive_for),
+        ]
+        self._life.people_changed()
+        return lent
+
+    @property
+    def nickname(self) -> str:
+        return read_name(self._life.options.nickname)
+
+    @property
+    def interface(self) -> str | None:
+        return self._life.options.interface
+
+    def dismiss(self, name: str) -> None:
+        for each in self._lent:
+            if each.name == name:
+                each.close()
+
+    def attend(self, is_here: bool) -> None:
+        self._life.attend(None, is_here)
 
     def close(self) -> None:
         self._closing.set()
@@ -62,6 +103,9 @@ class LanSession(Session):
 
     def choose(self, move: Move) -> None:
         self._life.activity.choose(move)
+
+    def cancel(self) -> None:
+        self._life.activity.cancel()
 
     def hold(self) -> None:
         self._life.activity.hold()

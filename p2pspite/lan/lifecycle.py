@@ -25,6 +25,7 @@ from p2pspite.lan.company import Company
 from p2pspite.lan.facts import OwnFacts
 from p2pspite.lan.finding import Finding
 from p2pspite.lan.gallery_messages import NOBODY
+from p2pspite.lan.guests import Guests
 from p2pspite.lan.network import LOOK_EVERY, Network
 from p2pspite.lan.options import TableOptions
 from p2pspite.net.transport import Transport
@@ -57,11 +58,12 @@ class Lifecycle:
         self.options = options
         self.autoplay = options.autoplay
         self.company = Company(b"")
+        self.guests = Guests()
         self._on_change = on_change
         self._transport = options.transport(options.interface)
         self._network: Network | None = None
 
-    def own_facts(self) -> OwnFacts:
+    def own_facts(self, viewer: str | None = None) -> OwnFacts:
         mesh = self._network.mesh if self._network else None
         return OwnFacts(
             self.options.rules,
@@ -74,11 +76,22 @@ class Lifecycle:
             self.company.score,
             self.company.warnings,
             self._network.audience.crowd if self._network else NOBODY,
+            self.options.nickname,
+            self.guests,
+            viewer,
         )
 
     def hand_over(self, bot: str | None) -> None:
         self.autoplay = bot and self.options.registry.admit(bot, is_public=False)
         self.activity.hand_over(self.autoplay)
+        self.report()
+
+    def attend(self, who: str | None, is_here: bool) -> None:
+        (self.guests.away.discard if is_here else self.guests.away.add)(who)
+        self.people_changed()
+
+    def people_changed(self) -> None:
+        self.activity.see_guests(self.guests)
         self.report()
 
     def take_back_the_seat(self) -> None:
@@ -119,6 +132,7 @@ class Lifecycle:
         """It uses mDNS if the last one did, unless it is told."""
         before, self.activity = self.activity, activity
         activity.may_announce = before.may_announce if may_announce is None else may_announce
+        activity.see_guests(self.guests)
         if self._network:
             self._network.audience.look_again()
         return activity

@@ -20,6 +20,12 @@ class Sit(Shape, frozen=True, tag="sit"):
     is_rematch: bool
 
 
+class Lend(Shape, frozen=True, tag="lend"):
+    """Every guest for whom the sender would like a seat."""
+
+    guests: Any
+
+
 class Talk(Shape, frozen=True, tag="talk"):
     text: str
 
@@ -69,9 +75,9 @@ class NoRoom(Shape, frozen=True, tag="no-room"):
     """The guest has lost its seat to another, and can wait for the next."""
 
 
-FromGuest = Sit | Talk | WantsRematch
+FromGuest = Sit | Lend | Talk | WantsRematch
 FromHost = OldLobby | Lobby | Relayed | Start | Out | NoRoom
 
-GUEST_KINDS = ("sit", "talk", "rematch")
+GUEST_KINDS = ("sit", "lend", "talk", "rematch")
 OFFER_KINDS = ("lobby", "offer")
 HOST_KINDS = (*OFFER_KINDS, "talk", "start", "out", "no-room")

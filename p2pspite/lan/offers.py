@@ -28,13 +28,13 @@ class Offer(NamedTuple):
     @property
     def players(self) -> set[tuple[bytes, str]]:
         """Each seat's owner and name. No two seats have one name."""
-        return {(self.members[peer].key, name) for peer, name, _ in seats_for(self.members)}
+        return {(self.members[peer].key, name) for peer, name, *_ in seats_for(self.members)}
 
     @property
     def caveat(self) -> str:
         if self.version > 1:
             return ""
-        people = (s for s in seats_for(self.members) if s.bot is None)
+        people = (s for s in seats_for(self.members) if s.is_own)
         names = listed([s.name for s in people if s.peer in self.outdated]) or "The host"
         return f"{names} should upgrade p2pspite. Until then, nobody can be voted off this table."
 
@@ -89,6 +89,8 @@ def _changed_terms(before: Offer, after: Offer) -> list[str]:
         f"The clock is now {f'{new.clock:g} s' if new.clock else 'off'}.": old.clock != new.clock,
         f"Watchers are now {'let in' if new.watchers else 'kept out'}.": old.watchers
         != new.watchers,
+        f"Lent seats are now {'allowed' if new.lending else 'refused'}.": old.lending
+        != new.lending,
         OTHER_SCORE if new.score else "The score starts afresh.": is_scored
         and old.score != new.score,
         "This is now a tournament's game.": old.tournament != new.tournament,
@@ -110,4 +112,4 @@ def news_between(before: Offer | None, after: Offer) -> list[str]:
 def _by_owner(offer: Offer) -> dict[bytes | str, str]:
     """People go by their keys, since a shared nickname's number can change."""
     seats = seats_for(offer.members)
-    return {name if bot else offer.members[peer].key: name for peer, name, bot in seats}
+    return {offer.members[each.peer].key if each.is_own else each.name: each.name for each in seats}

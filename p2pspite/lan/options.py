@@ -35,6 +35,7 @@ class TableOptions:
     hints: bool = True
     clock: float = 0.0
     watchers: bool = True
+    lending: bool = True
     winner_stays: bool = False
     announce: bool = True
 
@@ -45,4 +46,4 @@ class TableOptions:
 
     def terms(self, table: str) -> Terms:
         chosen = self.pace, self.patience, self.hints, self.clock, self.watchers
-        return Terms(table, self.rules, *chosen)
+        return Terms(table, self.rules, *chosen, lending=self.lending)

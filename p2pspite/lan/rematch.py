@@ -99,7 +99,7 @@ class Rematch:
     def note_wish(self, peer: int) -> None:
         if peer not in self._wanted_by:
             self._wanted_by.add(peer)
-            self._report(Notice(f"{self._opening.name_of(peer)} wants a rematch."))
+            self._report(Notice(f"{self._opening.name_of(peer)} wants a rematch.", True))
 
     def link_changed(self, key: bytes) -> None:
         """A lobby that is still open says so again on each new link."""

@@ -47,7 +47,13 @@ class Rota(Shape, frozen=True):
         if last_game.version == 1:  # an older program cannot wait
             return []
         rota = self.after_deal(last_game)
-        surplus = len(here) + len(rota.queue) - self.room(last_game.terms.rules)
+        people = {each.key: 1 + len(each.guests) for each in last_game.members if each.key in here}
+        surplus = sum(people.values()) + len(rota.queue) - self.room(last_game.terms.rules)
         order = [key for key in rota.seated if key in here]
         order.sort(key=lambda key: self.winner_stays and key == winner)
-        return order[: max(0, min(surplus, len(here) - 1))]
+        leavers = []
+        for key in order[: len(here) - 1]:
+            if surplus > 0:
+                leavers.append(key)
+                surplus -= people[key]  # guests get up with their lender
+        return leavers

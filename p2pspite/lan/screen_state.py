@@ -1,7 +1,7 @@
 """The one function that derives what a LAN table's front end shows."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from p2pspite.lan.facts import Facts, FindingFacts, GameFacts, LobbyFacts, OwnFa
 from p2pspite.lan.gallery_messages import Crowd
 from p2pspite.net.addresses import format_address, parse_ip
 from p2pspite.net.table_code import plain_code
-from p2pspite.protocol.opening import Member, Seat, Terms, seats_for
+from p2pspite.protocol.opening import Member, Seat, Terms, lender_of, seat_of, seats_for
 from p2pspite.protocol.score import Score, ScoreLine, champion
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.rules import View
@@ -25,20 +25,53 @@ _Fields = dict[str, Any]  # of a TableState
 _WAYS_OUT = "Wait, `quit` for now, or `leave`."
 
 # The state is derived several times a move, and its seats seldom change.
-_seat = lru_cache(32)(SeatState)
+_seat = lru_cache(64)(SeatState)
 
 
 def table_state(stage: Stage, facts: Facts, own: OwnFacts) -> TableState:
+    fields: _Fields
     match facts:
         case FindingFacts(doing):
             delay = f"{doing} {own.problem or ''}".strip()
-            return TableState(stage, own.rules, networked=True, autoplay=own.autoplay, delay=delay)
+            fields = {"rules": own.rules, "autoplay": own.autoplay, "delay": delay}
         case LobbyFacts():
-            return TableState(stage, **_in_lobby(facts, own))
+            fields = _in_lobby(facts, own)
         case GameFacts():
-            return TableState(stage, **_in_game(stage, facts, own) | _in_play(facts))
+            fields = _in_game(stage, facts, own) | _in_play(facts, own.viewer)
+            if seat_of(facts.opening.seats, facts.me, own.viewer) is None:
+                stage, fields = Stage.WATCHING, fields | _without_a_seat(facts)
         case WatchFacts():
-            return TableState(stage, **_as_watcher(facts, own))
+            fields = _as_watcher(facts, own)
+    fields |= {"networked": True, "guests": own.guests.names}
+    return TableState(stage, **fields | ({} if own.viewer is None else _as_guest(own)))
+
+
+def lending_id(game_or_tournament: bytes, key: bytes) -> str:
+    return f"{game_or_tournament.hex()[:16]}-{fingerprint(key)}"
+
+
+def _as_guest(own: OwnFacts) -> _Fields:
+    """Nothing that is the lender's alone: the join command has the table's code."""
+    return {
+        "lender": own.nickname,
+        "autoplay": own.guests.autoplay.get(own.viewer or ""),
+        "hosting": False,
+        "join_command": "",
+        "other_addresses": (),
+        "lending_id": "",
+    }
+
+
+def _without_a_seat(game: GameFacts) -> _Fields:
+    """A guest who has come during a game sees what a watcher would."""
+    now, may_watch = game.now, game.opening.terms.watchers
+    view = _view(game, now, None) if now and may_watch else None
+    return {
+        "view": view and View.public(view.as_game()),
+        "is_out_of_sight": not may_watch,
+        "window_left": None,
+        "overdue": False,
+    }
 
 
 def command_to_join(command: str, hosts: tuple[str, ...], port: int, code: str | None) -> str:
@@ -56,9 +89,9 @@ def _at_table(terms: Terms, score: Score, crowd: Crowd, own: OwnFacts) -> _Field
         "hints": terms.hints,
         "clock": terms.clock,
         "allows_watchers": terms.watchers,
-        "networked": True,
+        "allows_lending": terms.lending,
         "autoplay": own.autoplay,
-        "score": _rows(score, own.key),
+        "score": _rows(score, own.key, own.viewer),
         "champion": winner.name if winner else "",
         "watchers": tuple(each.name for each in crowd.onlookers if each.key not in queued),
         "queue": tuple(waiter.name for waiter in crowd.rota.queue),
@@ -72,9 +105,11 @@ def _in_lobby(lobby: LobbyFacts, own: OwnFacts) -> _Fields:
     score = offer.terms.score if offer.version > 1 else own.score
     lost = f"Lost the link to {offer.members[0].nickname}, the host. Trying again."
     seated = {member.key for member in offer.members}
+    own_peers = [peer for peer, member in enumerate(offer.members) if member.key == own.key]
+    asleep = {(peer, name) for peer in own_peers for name in own.guests.away}
     queue = (name for key, name in crowd.rota.queue if key not in seated)
     fields = _at_table(offer.terms, score, crowd, own) | {
-        "seats": _seats(offer.members, seats_for(offer.members), {}, score, own),
+        "seats": _seats(offer.members, seats_for(offer.members), {}, score, own, asleep),
         "capacity": offer.capacity,
         "hosting": lobby.is_host,
         "caveat": offer.caveat,
@@ -94,30 +129,38 @@ def _in_game(stage: Stage, game: GameFacts, own: OwnFacts) -> _Fields:
     opening, now = game.opening, game.now
     seats, keys = now.seats if now else opening.seats, [member.key for member in opening.members]
     return _at_table(opening.terms, game.score, own.crowd, own) | {
-        "seats": _seats(opening.members, seats, game.presence, game.score, own),
+        "seats": _seats(opening.members, seats, game.presence, game.score, own, game.asleep),
+        "lending_id": "" if game.ending else lending_id(opening.game_id, own.key),
         "join_command": command_to_join("resume", own.hosts, own.port, None),
         "allows_votes": opening.version > 1,
-        "view": _view(game, now) if now else None,
+        "view": _view(game, now, own.viewer) if now else None,
         "delay": _delay(stage, game, own),
         "waiting_for": (game.convener,) if game.convener else (),
         "ending": game.ending,
         "hosting": game.opens_next,
-        "ready": game.ready,
+        "ready": (*game.ready, *sorted(own.guests.ready)),
         "giving_way": tuple(opening.name_of(keys.index(key)) for key in game.giving_way),
         "gives_way": own.key in game.giving_way,
     }
 
 
-def _in_play(game: GameFacts) -> _Fields:
+def _in_play(game: GameFacts, viewer: str | None) -> _Fields:
     if (now := game.now) is None or game.ending:
         return {}
+    seat, active = seat_of(now.seats, game.me, viewer), now.window[-1] if now.window else None
+    # Where a machine keeps the table waiting for a guest's move, it is the guest who is named.
+    idle = (
+        {now.seats[active].peer: active} if active is not None and now.seats[active].guest else {}
+    )
+    named = {peer: idle[peer] for peer in idle.keys() - now.lost}
     return {
+        "chosen": None if seat is None else game.chosen.get(seat),
         "progress": (game.shuffles - now.shuffles_left, game.shuffles) if game.shuffles else None,
         "window_left": game.window_left if len(now.window) > 1 and game.window_left else None,
         "clock_left": game.clock_left,
         "holds_left": now.holds_left,
-        "awaited": tuple(sorted(map(now.own_seat, now.awaited))),
-        "overdue": now.is_overdue,
+        "awaited": tuple(sorted(named.get(peer, now.own_seat(peer)) for peer in now.awaited)),
+        "overdue": now.is_overdue and seat == named.get(game.me, now.own_seat(game.me)),
         "is_alone": game.is_alone,
         "votes": tuple(
             (now.own_seat(peer), tuple(sorted(now.own_seat(p) for p in wish if p in now.members)))
@@ -144,23 +187,27 @@ def _as_watcher(watch: WatchFacts, own: OwnFacts) -> _Fields:
     }
 
 
-def _view(game: GameFacts, now: Snapshot) -> View | None:
+def _view(game: GameFacts, now: Snapshot, viewer: str | None) -> View | None:
     if now.gone.get(game.me) == "removed":
         return now.public
-    view = now.views.get(now.own_seat(game.me))
-    return view if view is None or game.may_choose else view.without_moves
+    seat = seat_of(now.seats, game.me, viewer)
+    view = None if seat is None else now.views.get(seat)
+    return view if view is None or seat in game.choosers else view.without_moves
 
 
-@lru_cache(2)
-def _rows(score: Score, own_key: bytes) -> tuple[ScoreRow, ...]:
+@lru_cache(16)
+def _rows(score: Score, own_key: bytes, viewer: str | None) -> tuple[ScoreRow, ...]:
     uses = Counter(line.name for line in score)
 
     def name(line: ScoreLine) -> str:
         return f"{line.name} ({fingerprint(line.key)[:4]})" if uses[line.name] > 1 else line.name
 
+    def is_you(line: ScoreLine) -> bool:
+        guest = line.name if line.is_lent else None
+        return (line.key, guest) == (own_key, viewer) and not line.is_bot
+
     return tuple(
-        ScoreRow(name(line), line.points, line.games, line.wins, line.who == (own_key, ""))
-        for line in score
+        ScoreRow(name(each), each.points, each.games, each.wins, is_you(each)) for each in score
     )
 
 
@@ -190,22 +237,27 @@ def _seats(
     presence: Mapping[int, Presence],
     score: Score,
     own: OwnFacts,
+    asleep: Collection[tuple[int, str | None]] = (),
 ) -> tuple[SeatState, ...]:
     points = {line.who: line.points for line in score}
-    return tuple(
-        _seat(
+
+    def shown(seat: Seat) -> SeatState:
+        peer, name, bot, guest = seat
+        key, is_person = members[peer].key, bot is None
+        here = Presence.AWAY if is_person and (peer, guest) in asleep else Presence.HERE
+        return _seat(
             name,
-            bot=bot is not None,
-            you=bot is None and members[peer].key == own.key,
-            fingerprint="" if bot else fingerprint(members[peer].key),
-            warning=""
-            if bot
-            else own.warnings.get((members[peer].key, members[peer].nickname), ""),
-            presence=presence.get(peer, Presence.HERE),
-            points=points.get((members[peer].key, name if bot else ""), 0),
+            bot=not is_person,
+            you=is_person and (key, guest) == (own.key, own.viewer),
+            fingerprint=fingerprint(key) if seat.is_own else "",
+            warning=own.warnings.get((key, members[peer].nickname), "") * seat.is_own,
+            presence=presence.get(peer, here),
+            points=points.get((key, "" if seat.is_own else name), 0),
+            lender=lender_of(members, seats, seat),
+            guest=guest if guest and key == own.key and own.viewer is None else "",
         )
-        for peer, name, bot in seats
-    )
+
+    return tuple(map(shown, seats))
 
 
 @lru_cache(1)

@@ -11,9 +11,10 @@ from collections.abc import Callable
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
 from p2pspite.common import clock
+from p2pspite.common.errors import SpiteError
 from p2pspite.lan.decision_clock import DecisionClock
 from p2pspite.protocol.commands import Command, Decide, Hold, Ready
-from p2pspite.protocol.opening import Terms
+from p2pspite.protocol.opening import Terms, seat_of
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.rules import Event, IllegalMove, Move
 from p2pspite.rules.moves import PASS
@@ -32,11 +33,11 @@ class Turns:
         self._me = me
         self._pace = terms.pace
         self._alarm: asyncio.TimerHandle | None = None
-        self._notices: list[str] = []
+        self._notices: list[tuple[str | None, str]] = []  # each with the guest whom it is for
         self._registry = registry
         self._loop = asyncio.get_running_loop()
-        self._story: list[Event] = []  # what the person has heard, for a bot that takes over
-        self._autoplay: str | None = None
+        self._stories: dict[int, list[Event]] = {}  # by a person's seat, for a bot that takes over
+        self._autoplay: dict[str | None, str | None] = {}  # by guest; None is the own player
         self._bots: dict[int, SeatedBot] = {}
         self._now: Snapshot | None = None
         self._choices: dict[int, Move] = {}
@@ -60,8 +61,9 @@ class Turns:
         for seat, bot in self._bots.items():
             if (events := now.events.get(seat)) and self._registry.get(bot.name).listens:
                 bot.observe(events)
-        if now.events:
-            self._story[now.history_from :] = now.events[now.own_seat(self._me)]
+        for told, events in now.events.items():
+            if told is not None and not now.seats[told].bot:
+                self._stories.setdefault(told, [])[now.history_from :] = events
         self._ask_bots(now)
         self._wind_clock(now)
         self.send_soon()
@@ -73,6 +75,18 @@ class Turns:
             return False
         decided = seat in self._sent or (seat == now.window[-1] and seat in self._choices)
         return now.status is Status.PLAYING and not decided and now.views[seat].legal != (PASS,)
+
+    @property
+    def chosen(self) -> dict[int, Move]:
+        """What people have chosen, and can still take back."""
+        closed = {*self._sent, *self._bots}
+        return {seat: move for seat, move in self._choices.items() if seat not in closed}
+
+    def cancel(self, seat: int) -> None:
+        if seat not in self.chosen:
+            raise SpiteError("It is too late: your move has gone to the others.")
+        del self._choices[seat]
+        self.send_soon()
 
     def choose(self, seat: int, move: Move) -> None:
         if self._now is None or not self.may_choose(seat):
@@ -87,10 +101,11 @@ class Turns:
         self.window.hold()
         self._submit(Hold())
 
-    def hand_over(self, bot: str | None) -> None:
-        self._autoplay = bot
-        if now := self._now:
-            seat = now.own_seat(self._me)
+    def hand_over(self, bot: str | None, guest: str | None = None) -> None:
+        if guest and self._autoplay.get(guest) == bot:
+            return
+        self._autoplay[guest] = bot
+        if (now := self._now) and (seat := seat_of(now.seats, self._me, guest)) is not None:
             if thinking := self._thinking.pop(seat, None):
                 thinking.cancel()
             if now.views and (seated := self._bots.pop(seat, None)):
@@ -100,9 +115,9 @@ class Turns:
             self._ask_bots(now)
             self.send_soon()
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[tuple[str | None, str]]:
         own, self._notices = self._notices, []
-        return own + [line for bot in self._bots.values() for line in bot.take_warnings()]
+        return own + [(None, line) for bot in self._bots.values() for line in bot.take_warnings()]
 
     def close(self) -> None:
         self._now = None
@@ -121,13 +136,14 @@ class Turns:
         self.clock.see(now, is_held_up=bool(now.lost - now.leaving))
         if self._alarm:
             self._alarm.cancel()
-        if (left := self.clock.left) is not None and now.window[-1] == now.own_seat(self._me):
+        if (left := self.clock.left) is not None and now.window[-1] in now.views:
             self._alarm = self._loop.call_later(left, self._run_out, now.window[-1])
 
     def _run_out(self, seat: int) -> None:
         if self._now and self.may_choose(seat):
             self.choose(seat, move := safe_move(self._now.views[seat]))
-            self._notices.append(f"Your time ran out, so `{move}` is played for you.")
+            words = f"Your time ran out, so `{move}` is played for you."
+            self._notices.append((self._now.seats[seat].guest, words))
 
     def _pass_ahead(self) -> None:
         """Bots journal their passes side by side, not in turn. That could be timed: pace 0 only."""
@@ -151,10 +167,10 @@ class Turns:
 
     def _seat_bots(self, now: Snapshot) -> None:
         for seat in now.views.keys() - self._bots.keys():
-            if name := now.seats[seat].bot or self._autoplay:
+            if name := now.seats[seat].bot or self._autoplay.get(now.seats[seat].guest):
                 self._bots[seat] = SeatedBot(self._registry.get(name), secrets.randbits(64))
                 if not now.seats[seat].bot:
-                    self._bots[seat].observe(self._story)
+                    self._bots[seat].observe(self._stories.get(seat, []))
 
     def _ask_bots(self, now: Snapshot) -> None:
         for seat in self._bots.keys() & set(now.window) - self._thinking.keys():
@@ -180,7 +196,7 @@ class Turns:
             self._sent.add(seat)
             self._submit(command)
             # Proving the move now could be timed, which would hint at it: pace 0 only.
-            if seat is None and not self._pace and (now := self._now):
+            if seat is None and not self._pace and (now := self._now) and not now.lost:
                 self._decide(now, now.window[-1])
 
     def _next(self) -> tuple[int | None, Command] | None:

@@ -73,6 +73,7 @@ class Visit:
         life, mesh, opening = self._life, self._mesh, deal.opening
         own = next(member for member in opening.members if member.key == mesh.identity.key)
         bots = dict.fromkeys(filter(None, (*own.bots, life.autoplay)))
+        life.guests.start_afresh()
         setup = SeatSetup(
             opening=opening.data,
             key=own.key,

@@ -125,16 +125,16 @@ class Watching(Activity):
     async def receive(self, key: bytes, data: bytes) -> None:
         pass
 
-    def choose(self, move: Move) -> None:
+    def choose(self, move: Move, guest: str | None = None) -> None:
         raise SpiteError(_NO_SEAT)
 
-    def hold(self) -> None:
+    def hold(self, guest: str | None = None) -> None:
         raise SpiteError(_NO_SEAT)
 
     def vote(self, seats: tuple[int, ...]) -> None:
         raise SpiteError(_NO_SEAT)
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, guest: str | None = None) -> None:
         raise SpiteError("Only those who have a seat can chat.")
 
     def ask_for_rematch(self, *, is_new_match: bool) -> None:

@@ -21,17 +21,32 @@ MAX_TOURNAMENT_ROUNDS = 31
 
 _TERMS = ("table", "rules", "pace", "patience", "hints")
 # Each with the value that plays as before the key existed. That value is never written.
-_LATER_TERMS = {"clock": 0, "watchers": True, "score": [], "tournament": b"", "round": 0}
+_LATER_TERMS = {
+    "clock": 0,
+    "watchers": True,
+    "score": [],
+    "tournament": b"",
+    "round": 0,
+    "lending": True,
+}
 _MEMBER = ("key", "nickname", "nonce", "bots")
+_LATER_OF_A_MEMBER = {"guests": (), "lender": ""}
+_LENT = " (lent)"  # version 1 has no guests, so there each is a bot whose name ends with this
 
 
 class Member(NamedTuple):
-    """A peer. It has a seat of its own, and one for each bot that it runs."""
+    """A peer. It has a seat of its own, and one for each of its bots and guests."""
 
     key: bytes
     nickname: str
     nonce: bytes
     bots: tuple[str, ...] = ()
+    guests: tuple[str, ...] = ()  # people to whom it lends a seat
+    lender: str = ""  # in a tournament a guest is a peer, and this says whose program runs it
+
+    @property
+    def seats(self) -> int:
+        return 1 + len(self.bots) + len(self.guests)
 
 
 class Seat(NamedTuple):
@@ -40,6 +55,11 @@ class Seat(NamedTuple):
     peer: int
     name: str
     bot: str | None
+    guest: str | None = None  # as its member names them; `name` may have a number added
+
+    @property
+    def is_own(self) -> bool:
+        return self.bot is None and self.guest is None
 
 
 @dataclass(frozen=True)
@@ -56,6 +76,7 @@ class Terms:
     score: Score = ()  # from the table's earlier games
     tournament: bytes = b""  # its id
     round: int = 0
+    lending: bool = True  # whether guests may sit in lent seats
 
     def under(self, version: int) -> "Terms":
         """These terms, less whatever a table of that version cannot have."""
@@ -66,13 +87,14 @@ class Terms:
     def to_wire(self, version: int) -> object:
         pace, patience, clock = (round(s * 1000) for s in (self.pace, self.patience, self.clock))
         values = [self.table, rules_to_send(self.rules), pace, patience, self.hints]
-        later = [clock, self.watchers, [*map(list, self.score)], self.tournament, self.round]
+        score = [line.to_wire() for line in self.score]
+        later = [clock, self.watchers, score, self.tournament, self.round, self.lending]
         return _written(_TERMS, _LATER_TERMS, [*values, *later], version)
 
     @staticmethod
     def from_wire(value: object, version: int) -> "Terms":
         table, rules, pace, patience, hints, *later = _values(_TERMS, _LATER_TERMS, value, version)
-        clock, watchers, score, tournament, round_ = later
+        clock, watchers, score, tournament, round_, lending = later
         try:
             return Terms(
                 clean(typed(table, str), MAX_TABLE_NAME),
@@ -85,6 +107,7 @@ class Terms:
                 read_score(score),
                 typed(tournament, bytes) and blob(tournament, KEY_SIZE),
                 number(round_, 0, MAX_TOURNAMENT_ROUNDS),
+                typed(lending, bool),
             )
         except BadRules as error:
             raise Malformed(f"a rule set that cannot be played: {error}") from None
@@ -126,14 +149,19 @@ class Opening:
         return self.version > 1 and self.terms.watchers
 
     def scorers(self, seats: Sequence[Seat]) -> list[ScoreLine]:
-        return [ScoreLine(self.members[peer].key, name, bool(bot)) for peer, name, bot in seats]
+        return [
+            ScoreLine(self.members[peer].key, name, bool(bot), is_lent=bool(guest))
+            for peer, name, bot, guest in seats
+        ]
 
     def name_of(self, peer: int) -> str:
         return next(owner.name for owner in self.seats if owner.peer == peer)
 
 
 def members_to_wire(members: Sequence[Member], version: int) -> list[object]:
-    return [_written(_MEMBER, {}, member, version) for member in members]
+    if version == 1:
+        members = [m._replace(bots=(*m.bots, *(g + _LENT for g in m.guests))) for m in members]
+    return [_written(_MEMBER, _LATER_OF_A_MEMBER, member, version) for member in members]
 
 
 def read_members(value: object, version: int) -> tuple[Member, ...]:
@@ -147,12 +175,24 @@ def read_name(value: object) -> str:
     return clean(typed(value, str), MAX_NAME) or "player"
 
 
+def read_guests(value: object, most: int = MAX_SEATS) -> tuple[str, ...]:
+    names = tuple(map(read_name, several(value, most)))
+    if len(set(names)) < len(names):
+        raise Malformed("one guest in two seats")
+    return names
+
+
 def _read_member(value: object, version: int) -> Member:
-    key, nickname, nonce, bots = _values(_MEMBER, {}, value, version)
+    key, nickname, nonce, bots, guests, lender = _values(
+        _MEMBER, _LATER_OF_A_MEMBER, value, version
+    )
     if not is_sound_key(blob(key, KEY_SIZE)):
         raise Malformed("an identity that is not a sound key")
     names = tuple(clean(typed(bot, str)) or "bot" for bot in several(bots, MAX_SEATS))
-    return Member(key, read_name(nickname), blob(nonce, NONCE_SIZE), names)
+    while version == 1 and names and names[-1].endswith(_LENT):
+        names, guests = names[:-1], [names[-1].removesuffix(_LENT), *guests]
+    lent = () if guests == () else read_guests(guests), clean(typed(lender, str), MAX_NAME)
+    return Member(key, read_name(nickname), blob(nonce, NONCE_SIZE), names, *lent)
 
 
 def _written(
@@ -178,20 +218,34 @@ def _values(
     return [given.get(name, later.get(name)) for name in [*names, *later]]
 
 
+def seat_of(seats: Sequence[Seat], peer: int, guest: str | None) -> int | None:
+    """That of one of the peer's guests, or with None its own."""
+    people = ((s.peer, s.guest) if s.bot is None else None for s in seats)
+    return next((seat for seat, who in enumerate(people) if who == (peer, guest)), None)
+
+
 def own_seat(seats: Sequence[Seat], peer: int) -> int:
-    """The peer's seat, as against those of its bots."""
-    return next(seat for seat, s in enumerate(seats) if s.peer == peer and s.bot is None)
+    """The peer's seat, as against those of its bots and guests."""
+    return next(seat for seat, s in enumerate(seats) if s.peer == peer and s.is_own)
+
+
+def lender_of(members: Sequence[Member], seats: Sequence[Seat], seat: Seat) -> str:
+    """Whose machine can see that person's hand, if it is not their own."""
+    if seat.guest:
+        return seats[own_seat(seats, seat.peer)].name
+    return members[seat.peer].lender if seat.is_own else ""
 
 
 def seats_for(members: Sequence[Member]) -> tuple[Seat, ...]:
     """Every seat in joining order. A name that is taken gets a number, so that blame is clear."""
     seats: list[Seat] = []
     for peer, member in enumerate(members):
-        for bot in (None, *member.bots):
-            name = wanted = (bot or member.nickname)[:MAX_NAME]
+        held = [*((bot, None) for bot in member.bots), *((None, each) for each in member.guests)]
+        for bot, guest in [(None, None), *held]:
+            name = wanted = (bot or guest or member.nickname)[:MAX_NAME]
             copy = 1
             while any(name.casefold() == owner.name.casefold() for owner in seats):
                 copy += 1
                 name = f"{wanted[: MAX_NAME - 2]}#{copy}"
-            seats.append(Seat(peer, name, bot))
+            seats.append(Seat(peer, name, bot, guest))
     return tuple(seats)

@@ -16,7 +16,7 @@ _Count = Annotated[int, Meta(ge=0, le=2**40)]
 
 
 class ScoreLine(NamedTuple):
-    """A person goes by their key, and a bot by its owner's key and its name."""
+    """A person goes by their key, and a bot or a guest by its owner's key and its name."""
 
     key: Annotated[bytes, Meta(min_length=KEY_SIZE, max_length=KEY_SIZE)]
     name: str
@@ -24,10 +24,14 @@ class ScoreLine(NamedTuple):
     games: _Count = 0
     wins: _Count = 0
     points: _Count = 0
+    is_lent: bool = False
 
     @property
     def who(self) -> tuple[bytes, str]:
-        return self.key, self.name if self.is_bot else ""
+        return self.key, self.name if self.is_bot or self.is_lent else ""
+
+    def to_wire(self) -> list[object]:
+        return list(self if self.is_lent else self[:-1])
 
 
 Score = tuple[ScoreLine, ...]  # best first

@@ -15,6 +15,7 @@ class SeatSummary(NamedTuple):
     name: str
     bot: str | None
     has_signed: bool
+    is_lent: bool = False  # then it has its lender's key
 
 
 class GameSummary(Shape, frozen=True):
@@ -45,8 +46,8 @@ def summarize(found: Audit) -> GameSummary:
     return GameSummary(
         opening.game_id,
         tuple(
-            SeatSummary(opening.members[peer].key, name, bot, peer in found.signers)
-            for peer, name, bot in table.seats
+            SeatSummary(opening.members[peer].key, name, bot, peer in found.signers, bool(guest))
+            for peer, name, bot, guest in table.seats
         ),
         opening.terms.rules.name,
         is_finished=result is not None,

@@ -10,6 +10,8 @@ from p2pspite.review.ratings import CountedGame, Who, ratings
 from p2pspite.storage.identities import own_keys
 from p2pspite.storage.record_index import RecordFile, RecordIndex
 
+_GUEST = "guest:"  # before a guest's name, where a bot has its own
+
 
 class PlayerRecord(NamedTuple):
     who: Who
@@ -20,11 +22,11 @@ class PlayerRecord(NamedTuple):
 
     @property
     def is_bot(self) -> bool:
-        return bool(self.who[1])
+        return bool(self.who[1]) and not self.who[1].startswith(_GUEST)
 
     @property
     def fingerprint(self) -> str | None:
-        """A bot has its owner's."""
+        """A bot or a guest has its owner's."""
         return fingerprint(self.who[0]) if self.who[0] else None
 
 
@@ -77,8 +79,9 @@ class History:
         return CountedGame(tuple(dict.fromkeys(filter(None, seats))), winner)
 
     def _who(self, seat: SeatSummary) -> Who:
-        who = seat.key or self.me[0], seat.bot or ""
-        self._names[who] = seat.bot or seat.name.partition("#")[0] or seat.name
+        name = seat.bot or seat.name.partition("#")[0] or seat.name
+        who = seat.key or self.me[0], _GUEST + name if seat.is_lent else seat.bot or ""
+        self._names[who] = name
         return who
 
 

@@ -7,6 +7,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import listed, sentence
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.protocol.audit import Audit
+from p2pspite.protocol.opening import lender_of
 from p2pspite.protocol.statements import Say
 from p2pspite.rules import Result
 from p2pspite.rules.moves import PASS
@@ -41,7 +42,8 @@ def _lan(found: Audit) -> Verdict:
             else None,
             "signed": peer in found.signers,
         }
-        for peer, name, _ in table.seats
+        | ({"lender": lender} if lender else {})
+        for (peer, name, *_), lender in zip(table.seats, _lenders(found), strict=True)
     ]
     lines = [
         f"{opening.terms.table} ({opening.terms.rules.name} rules)",
@@ -71,12 +73,19 @@ def _lan(found: Audit) -> Verdict:
     return Verdict(_valid(result, digest) | cheats | shared, lines, found)
 
 
+def _lenders(found: Audit) -> list[str]:
+    seats = found.ledger.table.seats
+    return [lender_of(found.opening.members, seats, seat) for seat in seats]
+
+
 def _seat_in_words(found: Audit, seat: int) -> str:
-    opening, (peer, name, bot) = found.opening, found.ledger.table.seats[seat]
+    opening, (peer, name, bot, _) = found.opening, found.ledger.table.seats[seat]
     if peer not in found.signers:
         return f"  p{seat + 1} {name}, never signed"
     key = fingerprint(opening.members[peer].key)
     who = f"a bot run by {opening.name_of(peer)}" if bot else f"key {key}"
+    if lender := _lenders(found)[seat]:
+        who = f"on {lender}'s machine"
     is_removed = found.ledger.table.gone.get(peer) == "removed"
     fate = ", voted off" if is_removed else ", left" if peer in found.leavers else ""
     return f"  p{seat + 1} {name}, {who}{fate}"

@@ -1,7 +1,7 @@
 """What one seat knows."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
@@ -74,6 +74,9 @@ class View:
     def without_moves(self) -> "View":
         """The same, for a moment at which the seat has nothing to decide."""
         return _view(self.seat, self.rules, self.known, ()) if self.legal else self
+
+    def with_only(self, moves: Iterable[Move]) -> "View":
+        return _view(self.seat, self.rules, self.known, tuple(moves))
 
     @cached_property
     def distinct(self) -> tuple[Move, ...]:

@@ -14,8 +14,9 @@ from p2pspite.session import arming
 from p2pspite.session.base import Session
 from p2pspite.session.decisions import only_move
 from p2pspite.session.table_state import Stage, TableState
+from p2pspite.session.words import Narrator
 
-FORCED_SECONDS = 0.5
+FORCED_SECONDS = 0.3
 MAX_AHEAD = 8
 
 
@@ -35,9 +36,9 @@ class Assistant:
     ) -> None:
         """A move that it makes by itself is made inside `acting`, which shows any refusal."""
         self.armed: set[Card] = set()
-        self.queued: Move | None = None  # a Spite that waits for the window to close
+        self.made: Move | None = None  # chosen in this position, and not yet seen on the table
         self.ahead: list[MoveAhead] = []
-        self.forced: Move | None = None  # the last that it made
+        self.forced: Move | None = None  # the same, if it was made for the person
         self._session = session
         self._auto_forced = auto_forced
         self._acting = acting
@@ -50,13 +51,21 @@ class Assistant:
         return state.view if state.stage is Stage.PLAYING and not state.autoplay else None
 
     def choose(self, move: Move) -> None:
-        is_out_of_turn = self.view is not None and self.view.active != self.view.seat
-        self.queued = move if move.kind is Kind.SPITE and is_out_of_turn else None
+        self.made = move
         try:
             self._session.choose(move)
         except SpiteError:
-            self.queued = None
+            self.made = None
             raise
+
+    def cancel(self) -> str:
+        """Take back whatever waits, and say what that was."""
+        labels, self.ahead = [move.label for move in self.ahead], []
+        if (chosen := self._session.state.chosen) or not labels:
+            self.armed -= {chosen.source.card} if chosen and chosen.source else set()
+            self._session.cancel()
+            self.made, labels = None, [str(chosen), *labels]
+        return f"Taken back: {', '.join(labels)}."
 
     def add_ahead(self, move: MoveAhead) -> None:
         self.ahead = [*self.ahead, move][:MAX_AHEAD]
@@ -68,14 +77,18 @@ class Assistant:
     def plays_itself(self, view: View) -> Move | None:
         return only_move(view) if self._auto_forced and not self._session.state.coach else None
 
-    def move_on(self, events: Sequence[Event], before: TableState) -> None:
-        """The position has changed: drop what was meant for the old one."""
+    def move_on(self, events: Sequence[Event], before: TableState) -> str:
+        """The position has changed: drop what was meant for the old one.
+
+        Gives words for it, if a Spite has overtaken a move.
+        """
         view = self._session.state.view
         is_spited = view and any(e.move and view.active == view.seat != e.seat for e in events)
         if is_spited or not is_same_turn(before, self._session.state):
             self.ahead.clear()
-        self.queued = None
+        made, self.made, self.forced = self.made, None, None
         self.armed &= set(view.hand if view and not view.result else ())
+        return _overtaking(made, events, before) if made else ""
 
     def act(self) -> None:
         """Call it after each change of the session's state."""
@@ -109,10 +122,36 @@ class Assistant:
                 self.choose(move)
 
     def _fire_armed(self) -> None:
-        if (view := self.view) and not self.queued and (move := arming.due(view, self.armed)):
+        if (view := self.view) and not self.made and (move := arming.due(view, self.armed)):
             self.choose(move)
+
+
+def has_moved(before: TableState, after: TableState) -> bool:
+    """It notices a new stage or an undo, which come with no event."""
+
+    def position(view: View | None) -> object:
+        return view and (
+            view.turn,
+            view.builds,
+            [p.stores for p in view.players],
+            len(view.discard),
+        )
+
+    return before.stage is not after.stage or position(before.view) != position(after.view)
 
 
 def is_same_turn(before: TableState, after: TableState) -> bool:
     turns = [state.view and state.view.turn for state in (before, after)]
     return turns[0] is not None and turns[0] == turns[1] and before.stage is after.stage
+
+
+def _overtaking(made: Move, events: Sequence[Event], before: TableState) -> str:
+    first, view = next((event for event in events if event.move), None), before.view
+    if not (view and first and first.move and first.seat is not None):
+        return ""
+    whose, spite = Narrator.at(before).whose, first.move.source
+    if first.move.kind is not Kind.SPITE or first.seat == view.active:
+        return ""
+    if first.seat == view.seat:
+        return f"Your {spite} came first, so {whose(view.active)} chosen move is not made."
+    return f"{whose(first.seat)} {spite} came first, so your `{made}` is not made."

@@ -14,6 +14,8 @@ from p2pspite.session.table_state import TableState
 
 HOST_ONLY = "Only the host of a table can do that, before the deal."
 ORGANISER_ONLY = "Only the organiser of a tournament can do that."
+NOTHING_WAITS = "No move of yours is waiting."
+NO_GUESTS = "Guests sit at a LAN table. Host one: it can have bots too."
 
 
 class Changes(TypedDict, total=False):
@@ -26,6 +28,7 @@ class Changes(TypedDict, total=False):
     watchers: bool
     seats: int
     winner_stays: bool
+    lending: bool
 
 
 class Session(ABC):
@@ -85,6 +88,35 @@ class Session(ABC):
     @abstractmethod
     def new_match(self) -> None:
         """As `rematch`, with the score back at nothing."""
+
+    def cancel(self) -> None:
+        """Take back `state.chosen`."""
+        _refuse(NOTHING_WAITS)
+
+    def skip(self) -> None:
+        """Let the bots move at once, up to this player's next decision."""
+        _refuse("Only bots on this machine can be hurried.")
+
+    def lend(self, name: str | None) -> "Session":
+        """A session for a guest, whose seat this program holds. With no name it only looks on."""
+        _refuse(NO_GUESTS)
+
+    @property
+    def nickname(self) -> str:
+        """This program's player, as guests are told of them."""
+        return ""
+
+    @property
+    def interface(self) -> str | None:
+        """The one local address to which the table is kept, if there is one."""
+        return None
+
+    def dismiss(self, name: str) -> None:
+        """End a guest's session. A bot plays the seat until the game ends."""
+        _refuse(NO_GUESTS)
+
+    def attend(self, is_here: bool) -> None:  # noqa: B027 - bots need not be told
+        """Whether the person can see their screen."""
 
     def undo(self) -> None:
         _refuse("Moves can be taken back only in a game against bots.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from p2pspite.rules import Card, Kind, Move, View, Zone
+from p2pspite.rules import Card, Kind, Move, Place, View, Zone
 from p2pspite.rules.legal import in_reach, spite_moves
 from p2pspite.rules.lookup import MEMBERS
 from p2pspite.rules.refusals import why_refused
@@ -28,6 +28,12 @@ def only_move(view: View) -> Move | None:
     """The move that the rules force, if they leave no real choice."""
     moves = distinct(view, view.legal)
     return moves[0] if len(moves) == 1 and moves[0].kind in (Kind.PLAY, Kind.SHOW) else None
+
+
+def skips_the_up_card(view: View, move: Move) -> bool:
+    """Whether the move ends the turn while the UP card can be played, which is seldom meant."""
+    up = Place(Zone.UP)
+    return move.kind is Kind.STORE and any(up in (each.source, each.cover) for each in view.legal)
 
 
 def safe_move(view: View) -> Move:

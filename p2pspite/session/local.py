@@ -12,11 +12,11 @@ from p2pspite.common.clock import Clock, now
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import next_change
 from p2pspite.protocol.timing import HOLDS_PER_TURN
-from p2pspite.rules import Event, EventKind, Game, IllegalMove, Move, Phase, Rules, View, Zone
+from p2pspite.rules import Event, EventKind, Game, IllegalMove, Kind, Move, Phase, Rules, View, Zone
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.moves import PASS
-from p2pspite.session.base import Changes, Session, match_is_won
+from p2pspite.session.base import NOTHING_WAITS, Changes, Session, match_is_won
 from p2pspite.session.decisions import only_move, piles_for, why_not
 from p2pspite.session.news import News, Notice
 from p2pspite.session.saver import Saver
@@ -27,8 +27,11 @@ from p2pspite.storage.saved_game import SavedGame, new_file_name
 
 ME = 0
 
-# The window is this many times longer when a Spite could stop an UP card.
-_TENSE = 3
+# The time before a bot's move, in paces.
+_ROUTINE = 0.25
+_WITH_A_SPITE = 0.6  # the person holds one, and nothing is at stake
+_NOTABLE = 1.0  # after a move that is worth reading
+_TENSE = 3.0  # the person's Spite could stop an UP card
 
 
 def new_game(rules: Rules, nickname: str, bots: Sequence[str], seed: int | None) -> SavedGame:
@@ -63,8 +66,9 @@ class LocalSession(Session):
         self._autoplay: str | None = None
         self._window = SpiteWindow(clock)
         self._holds = HOLDS_PER_TURN
+        self._was_notable = self._is_skipping = False
         self._woken = asyncio.Event()
-        self._saver = Saver(saved, lambda problem: self._refresh(Notice(problem)))
+        self._saver = Saver(saved, self._refresh)
         self._closed = asyncio.Event()
         self._turns: asyncio.Task[None] | None = None
         self._tasks = asyncio.TaskGroup()
@@ -102,6 +106,20 @@ class LocalSession(Session):
             return
         # Bots that are ahead in the window have their say first.
         self._chosen = move
+        self._woken.set()
+        self._refresh()
+
+    def cancel(self) -> None:
+        if not self._chosen:
+            raise SpiteError(NOTHING_WAITS)
+        self._chosen = None
+        self._refresh()
+
+    def skip(self) -> None:
+        if not self._can_skip:
+            raise SpiteError("There is nothing to skip: no bot is about to move.")
+        self._is_skipping = True
+        self._window.open(0)
         self._woken.set()
         self._refresh()
 
@@ -244,14 +262,25 @@ class LocalSession(Session):
 
     def _window_length(self) -> float:
         view = self._offered()
-        tense = view.legal and piles_for(view, view.players[view.active].up) and view.active != ME
-        return self._pace * (_TENSE if tense else 1)
+        can_spite = bool(view.legal) and view.active != ME
+        if can_spite and piles_for(view, view.players[view.active].up):
+            self._is_skipping = False
+            return self._pace * _TENSE
+        if self._is_skipping:
+            return 0.0
+        return self._pace * (
+            _NOTABLE if self._was_notable else _WITH_A_SPITE if can_spite else _ROUTINE
+        )
+
+    @property
+    def _can_skip(self) -> bool:
+        return self._game.active != ME and not self._game.result
 
     @property
     def _has_window(self) -> bool:
+        """There is nobody to bluff, so it is shown only to a person who could use it."""
         game = self._game
-        is_others_move = game.active != ME and game.phase is not Phase.MALICE and not game.result
-        return game.rules.has_spites and is_others_move
+        return self._can_skip and game.phase is not Phase.MALICE and bool(spite_moves(game, ME))
 
     def _apply(self, move: Move) -> None:
         game, seat, heard = self._game, self._game.to_act, len(self._notes)
@@ -275,6 +304,8 @@ class LocalSession(Session):
             score = [n + points * (s == winner) for s, n in enumerate(self._saved.wins)]
             self._saved = replace(self._saved, wins=tuple(score))
         self._chosen = None
+        self._was_notable = any(map(_is_notable, events))
+        self._is_skipping &= self._can_skip
         self._window.open(self._window_length())
         self._save()
         self._refresh(*events)
@@ -305,9 +336,12 @@ class LocalSession(Session):
             view=self._offered(),
             window_left=self._window.left if self._has_window else None,
             holds_left=self._holds,
+            chosen=self._chosen if game.active != ME else None,
+            can_skip=self._can_skip,
             autoplay=self._autoplay,
             can_undo=bool(self._undo_points),
-            ending=game.result and Ending(*game.result, record=saved.path),
+            ending=game.result
+            and Ending(*game.result, record=None if self._saver.is_busy else saved.path),
             score=tuple(sorted(rows, key=lambda row: -row.points)),
             champion=self._champion,
         )
@@ -315,6 +349,12 @@ class LocalSession(Session):
     def _save(self, over: bool = False) -> None:
         record = replace(self._saved.record, moves=tuple(self._moves))
         self._saver.save(replace(self._saved, record=record), over or bool(self._game.result))
+
+
+def _is_notable(event: Event) -> bool:
+    """Whether it changes who is ahead, and is a bot's doing."""
+    is_hostile = event.move is not None and event.move.kind in (Kind.SPITE, Kind.MALICE)
+    return event.seat != ME and (is_hostile or event.kind is EventKind.UP)
 
 
 def _reveals(event: Event) -> bool:

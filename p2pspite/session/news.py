@@ -1,7 +1,7 @@
 """What a front end is told as it happens, beside the state."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from p2pspite.rules import Event
@@ -12,12 +12,16 @@ class Chat:
     name: str
     text: str
 
+    def __str__(self) -> str:
+        return f"<{self.name}> {self.text}"
+
 
 @dataclass(frozen=True)
 class Notice:
     """One line for the log."""
 
     text: str
+    is_shared: bool = field(default=False, compare=False)  # with this program's guests
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ class Practice(LocalSession):
         return self._view.sample(random.Random(self._saved.record.seed))
 
     def _greeting(self) -> list[News]:
-        return [Notice("Practice from here, with the hidden cards dealt afresh. `quit` goes back.")]
+        return [
+            Notice("Practice from here, with the hidden cards dealt afresh. `leave` goes back.")
+        ]
 
     def _save(self, over: bool = False) -> None:
         """A record starts from a deal, so this game can have none."""

@@ -1,11 +1,11 @@
 """Saving a game against bots after every move."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from p2pspite.common.errors import SpiteError
+from p2pspite.session.news import Notice, Report
 from p2pspite.storage.home import FileInUse
 from p2pspite.storage.saved_game import SavedGame, new_file_name
 
@@ -16,15 +16,17 @@ class Saver:
     If another program has written to the game's record, or keeps it open, a new file takes over.
     """
 
-    def __init__(self, game: SavedGame, warn: Callable[[str], None]) -> None:
-        self._warn: Callable[[str], None] | None = warn
+    def __init__(self, game: SavedGame, report: Report) -> None:
+        self.is_busy = False
+        self._report = report
+        self._has_warned = False
         self._waiting: dict[str, tuple[SavedGame, bool]] = {}
         self._writer: asyncio.Task[None] | None = None
         self._stamps = {game.file_name: _stamp(game.path)}
         self._renamed: dict[str, str] = {}
 
     def save(self, game: SavedGame, finished: bool) -> None:
-        self._waiting[game.file_name] = game, finished
+        self._waiting[game.file_name], self.is_busy = (game, finished), True
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write_all())
 
@@ -41,9 +43,12 @@ class Saver:
             try:
                 await asyncio.to_thread(self._write, game, finished)
             except SpiteError as error:
-                if self._warn:
-                    self._warn(f"This game is not being saved. {error}")
-                self._warn = None
+                if not self._has_warned:
+                    self._report(Notice(f"This game is not being saved. {error}"))
+                self._has_warned = True
+            self.is_busy = bool(self._waiting)
+            if finished:
+                self._report()
 
     def _write(self, game: SavedGame, finished: bool) -> None:
         if _stamp(self.as_saved(game).path) not in (None, self._stamps.get(game.file_name)):

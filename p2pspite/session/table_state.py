@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from p2pspite.protocol.timing import DEFAULT_PACE, DEFAULT_PATIENCE
-from p2pspite.rules import Reason, Rules, View
+from p2pspite.rules import Move, Reason, Rules, View
 
 NO_VOTES = "Nobody can be voted off a table that has an older p2pspite at it."
 UNCONFIRMED = "It is not confirmed: too few of the players have countersigned it."
@@ -30,6 +30,7 @@ class Presence(StrEnum):
     DROPPED = "dropped"  # the link is dead
     QUIT = "quit"  # they closed the program, and can resume
     ELSEWHERE = "elsewhere"  # their program answers, and is at another table
+    AWAY = "away"  # their program is here, and their browser is asleep or closed
     GONE = "gone"  # they left the game
     VOTED_OFF = "voted off"
 
@@ -45,6 +46,8 @@ class SeatState:
     warning: str = ""  # for instance, that a known nickname comes with a new key
     presence: Presence = Presence.HERE
     points: int = 0  # the running score over rematches
+    lender: str = ""  # whose machine holds the seat, if it is a lent one
+    guest: str = ""  # the name under which this player's own program lends it, if it does
 
 
 @dataclass(frozen=True)
@@ -142,6 +145,12 @@ class TableState:
     most_seats: int | None = None  # where the host has set fewer than the rules allow
     winner_stays: bool = False  # or else the seats go round in turn
     tournament: TournamentState | None = None
+    chosen: Move | None = None  # this player's, while it waits and can be taken back
+    can_skip: bool = False
+    allows_lending: bool = True
+    guests: tuple[str, ...] = ()  # this program's, whether or not they have a seat yet
+    lending_id: str = ""  # of the game or tournament to which those guests can come back
+    lender: str = ""  # whose program this is, if this player is a guest at it
 
     @property
     def own_seat(self) -> int | None:
@@ -167,12 +176,12 @@ def _as_data(value: object) -> object:
     match value:
         case View():
             return value.to_data()
+        case str() | Path() | Move():
+            return str(value)
         case Rules():
             return value.to_dict()
         case _ if is_dataclass(value):
             return {name: _as_data(field) for name, field in vars(value).items()}
         case tuple():
             return [_as_data(item) for item in value]
-        case str() | Path():
-            return str(value)
     return value

@@ -115,7 +115,8 @@ _FAREWELL = (
 
 
 class TutorialSession(Session):
-    def __init__(self, nickname: str, pace: float, plain: bool) -> None:
+    def __init__(self, nickname: str, pace: float, plain: bool, by_touch: bool = False) -> None:
+        self._by_touch = by_touch
         self._game = position(_START)
         self._nickname = nickname
         self._pace = pace
@@ -175,6 +176,9 @@ class TutorialSession(Session):
         elif (step := EXERCISES[self._done]).lesson:
             coach = f"{step.lesson} Type `{step.typed}`"
             coach += "." if self._plain else f", or: {step.keys}."
+            if self._by_touch:
+                coach = f"{step.lesson} Tap what is lit."
+                view = view.with_only(move for move in view.legal if fnmatch(str(move), step.move))
         else:
             view, coach = view.without_moves, "Now Tutor plays. Watch the build pile."
         me = SeatState(self._nickname, you=True, points=int(bool(result)))

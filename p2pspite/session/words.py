@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from p2pspite.common.text import count, listed
 from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, Reason, Rules, View, Zone
-from p2pspite.session.table_state import Ending
+from p2pspite.session.table_state import Ending, Presence, TableState
 
 _REASONS = {
     Reason.STACK: "the whole stack is played",
@@ -31,6 +31,11 @@ class Narrator:
     ) -> None:
         self._names, self._me, self._voted_off = names, me, voted_off
 
+    @staticmethod
+    def at(state: TableState) -> "Narrator":
+        off = [seat for seat, each in enumerate(state.seats) if each.presence is Presence.VOTED_OFF]
+        return Narrator([seated.name for seated in state.seats], state.own_seat, off)
+
     def name(self, seat: int) -> str:
         return "you" if seat == self._me else self._names[seat]
 
@@ -42,11 +47,14 @@ class Narrator:
             return f"You {verb}"
         return f"{self._names[seat]} {'buries' if verb == 'bury' else verb + 's'}"
 
-    def story(self, events: Iterable[Event]) -> list[tuple[Event, str]]:
-        """A sentence for each event worth one. What a move turns up or completes joins it."""
+    def story(self, events: Iterable[Event], active: int | None = None) -> list[tuple[Event, str]]:
+        """A sentence for each event worth one. What a move turns up or completes joins it.
+
+        `active` is whose turn it was before them.
+        """
         told: list[tuple[Event, str]] = []
         for event in events:
-            if (text := self._sentence(event)) is None:
+            if (text := self._sentence(event, active)) is None:
                 continue
             follows = event.kind in (EventKind.UP, EventKind.COMPLETE)
             if follows and told and told[-1][0].move and told[-1][0].seat == event.seat:
@@ -56,7 +64,7 @@ class Narrator:
                 told.append((event, text))
         return told
 
-    def _sentence(self, event: Event) -> str | None:
+    def _sentence(self, event: Event, active: int | None) -> str | None:
         """One sentence, or None for what the table shows well enough."""
         seat, cards = event.seat, event.cards
         if event.kind is EventKind.LEAVE and seat is not None and seat in self._voted_off:
@@ -70,12 +78,18 @@ class Narrator:
         if seat is None:
             return None
         match event.kind:
+            case EventKind.MOVE if (
+                event.move and event.move.kind is Kind.SPITE and not event.move.target
+            ):
+                whose = "the" if active is None else self.whose(active)
+                spite = f"Spite! {self.does(seat, 'play')} {event.move.source}"
+                return f"{spite}, and {whose} turn is over."
             case EventKind.MOVE if event.move:
                 return self._move(seat, event.move, cards)
             case EventKind.DRAW if seat == self._me:
-                return f"You draw {listed([faces([card]) for card in cards])}."
+                return f"You draw {listed([_a(card) for card in cards])}."
             case EventKind.UP:
-                return f"{self.does(seat, 'turn')} up {faces(cards)}."
+                return f"{self.does(seat, 'turn')} up {_a(cards[0])}."
             case EventKind.COMPLETE:
                 return f"{self.does(seat, 'complete')} the pile."
             case EventKind.LEAVE:
@@ -103,11 +117,9 @@ class Narrator:
         return f"Spite! {self.does(seat, 'play')} {move.source}{self._aim(move, cards)}."
 
     def _aim(self, move: Move, cards: Sequence[Card | None]) -> str:
-        if move.target is None:
-            return ", and the turn is over"
-        if move.target.zone is Zone.BUILD:
+        if move.seat < 0:
             return f" on {move.target} ({count(len(cards), 'card')})"
-        where = "UP card" if move.target.zone is Zone.SEAT else f"s{move.pile + 1}"
+        where = "UP card" if move.pile < 0 else f"s{move.pile + 1}"
         return f" on {self.whose(move.seat)} {where} ({faces(cards[-1:])})"
 
     def option(self, view: View, move: Move) -> str:
@@ -143,8 +155,15 @@ class Narrator:
     def ending(self, ending: Ending) -> str:
         if ending.reason not in _REASONS:
             return ending.message or f"The game is over: {ending.reason}."
+        is_judged = ending.reason is Reason.EXHAUSTED and ending.winner is not None
+        why = _REASONS[ending.reason] + ", so the smallest stack decides" * is_judged
         who = "Nobody wins" if ending.winner is None else self.does(ending.winner, "win")
-        return f"{who}: {_REASONS[ending.reason]}. {ending.message}".rstrip()
+        return f"{who}: {why}. {ending.message}".rstrip()
+
+
+def _a(card: Card | None) -> str:
+    """With an article, as a bare number would read as a count."""
+    return f"{'an' if card in (8, 11) else 'a'} {'card' if card is None else card}"
 
 
 def _from(card: Card | None, place: Place | None) -> str:

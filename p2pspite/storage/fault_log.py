@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,6 +28,11 @@ class _ToFile(logging.Handler):
 
 _HANDLER = _ToFile(logging.WARNING)
 _HANDLER.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+
+
+def log_fault(what: str) -> None:
+    """From an `except` block, for a fault after which the program goes on."""
+    _HANDLER.handle(logging.LogRecord(what, logging.ERROR, "", 0, what, (), sys.exc_info()))
 
 
 @contextmanager

@@ -70,7 +70,13 @@ class Port(Shape, frozen=True, tag="port"):
     port: int
 
 
-Record = Journalled | Addresses | Port
+class ChatLine(Shape, frozen=True, tag="chat-line"):
+    name: str
+    text: str
+
+
+Aside = Addresses | Port | ChatLine  # what the node has no use for
+Record = Journalled | Aside
 
 
 class Journal:
@@ -108,7 +114,7 @@ class Journal:
         """The node's records, which are then kept no longer. Malformed becomes advice."""
         records, self._records = self._records, []
         with _reading(self.path):
-            yield [record for record in records if not isinstance(record, Addresses | Port)]
+            yield [record for record in records if not isinstance(record, Aside)]
         if self._version < VERSION:
             # So that an older p2pspite refuses the file, and does not misread what is added.
             with home.writing(self.path), self.path.open("r+b") as file:
@@ -116,6 +122,9 @@ class Journal:
 
     def book(self) -> dict[bytes, list[Address]]:
         return {each.key: each.addresses for each in self._records if isinstance(each, Addresses)}
+
+    def chat(self) -> list[ChatLine]:
+        return [each for each in self._records if isinstance(each, ChatLine)]
 
     def port(self) -> int:
         """Where this player last listened, and so where the others will look first."""
@@ -174,7 +183,7 @@ def read_records(path: Path) -> list[Journalled]:
     with _reading(path):
         (_, *items), _ = _whole_frames(path.read_bytes())
         records = (one_of(item, Record) for item in items)
-        return [record for record in records if not isinstance(record, Addresses | Port)]
+        return [record for record in records if not isinstance(record, Aside)]
 
 
 def _whole_frames(data: bytes, most: int | None = None) -> tuple[list[list[Any]], int]:

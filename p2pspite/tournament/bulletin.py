@@ -32,6 +32,7 @@ class EntrantLine:
     key: bytes
     name: str  # no two are alike
     is_bot: bool
+    lender: str = ""
     serial: int = 0
     is_in: bool = False
     was_dropped: bool = False
@@ -147,6 +148,8 @@ class Bulletin:
         is_fresh = request.serial == line.serial and request.enters != line.is_in
         if not (is_fresh and is_sound_key(request.key) and request.holds_in(self.id)):
             raise Malformed("an entry or a withdrawal that its player did not ask for")
+        if request.lender and not self.terms.lending:
+            raise Malformed("a guest's entry, though lent seats are refused")
         is_full = number is None and len(self.entrants) == entries.MAX_EVER_ENTERED
         if request.enters and (is_full or len(self.active) == entries.MAX_ENTRANTS):
             raise Malformed(f"an entry beyond the limit of {entries.MAX_ENTRANTS} players")
@@ -168,7 +171,8 @@ class Bulletin:
             case Request(key, name, is_bot, enters):
                 if (number := self.number_of(key)) is None:
                     number = len(self.entrants)
-                    self.entrants.append(EntrantLine(key, self._free_name(name), is_bot))
+                    lender = clean(entry.lender, MAX_NAME)
+                    self.entrants.append(EntrantLine(key, self._free_name(name), is_bot, lender))
                 self._move(number, is_in=enters, was_dropped=False)
             case Dropped(number, is_for_good):
                 self._move(number, is_in=False, was_dropped=True)

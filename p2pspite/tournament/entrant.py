@@ -42,7 +42,9 @@ class Entrant:
         self.stops_when_current = False
         self.contacts: Contacts | None = None
         self.key = b""
-        self._life, self._books, self._hint = life, books, hint
+        self.lender = ""
+        self.hint = hint
+        self._life, self._books = life, books
         self._bulletin = books.bulletin
         self._visit: RoundTableVisit | None = None
         self._done_with: dict[Fixture, set[bytes]] = {}  # with whom each was left waiting for
@@ -67,7 +69,7 @@ class Entrant:
 
     async def run(self, network: Network) -> None:
         life, self.key = self._life, network.mesh.identity.key
-        self.contacts = contacts = Contacts(network, self._books, life.options.code, self._hint)
+        self.contacts = contacts = Contacts(network, self._books, life.options.code, self.hint)
         network.announces = life.options.announce
         life.enter(Resting(), may_announce=life.options.announce)
         await network.listen(0 if self.is_organisers else life.options.port)
@@ -119,7 +121,7 @@ class Entrant:
             serial = 0 if self.number is None else self._bulletin.entrants[self.number].serial
             asked = read_name(self._life.options.nickname), self.is_bot, self.plays, serial
             me = contacts.exchange.mesh.identity
-            contacts.tell_organiser(Request.by(me, self._bulletin.id, *asked))
+            contacts.tell_organiser(Request.by(me, self._bulletin.id, *asked, self.lender))
 
     def _own_table(self) -> Fixture | None:
         """This round's, while it has no result."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from p2pspite.common.shapes import Shape, encode
 from p2pspite.crypto.group import digest
@@ -66,7 +66,7 @@ class Charter(Shape, frozen=True, tag="charter"):
     table_size: Annotated[int, Meta(ge=MIN_SEATS, le=MAX_SEATS)]
 
 
-class Request(Shape, frozen=True, tag="request"):
+class Request(Shape, frozen=True, tag="request", omit_defaults=True):
     """To enter or to withdraw. `serial` counts that key's moves, so that none is replayed."""
 
     key: Key
@@ -75,17 +75,27 @@ class Request(Shape, frozen=True, tag="request"):
     enters: bool
     serial: int
     signature: bytes
+    lender: str = ""  # whose program holds the key, if the entrant is a guest
 
     @staticmethod
     def by(
-        entrant: Identity, tournament: bytes, name: str, is_bot: bool, enters: bool, serial: int
+        entrant: Identity,
+        tournament: bytes,
+        name: str,
+        is_bot: bool,
+        enters: bool,
+        serial: int,
+        lender: str = "",
     ) -> "Request":
-        signature = entrant.sign(_REQUEST, encode([tournament, name, is_bot, enters, serial]))
-        return Request(entrant.key, name, is_bot, enters, serial, signature)
+        asked = Request(entrant.key, name, is_bot, enters, serial, b"", lender)
+        return structs.replace(asked, signature=entrant.sign(_REQUEST, asked._text(tournament)))
 
     def holds_in(self, tournament: bytes) -> bool:
-        asked = encode([tournament, self.name, self.is_bot, self.enters, self.serial])
-        return is_signed(self.key, _REQUEST, asked, self.signature)
+        return is_signed(self.key, _REQUEST, self._text(tournament), self.signature)
+
+    def _text(self, tournament: bytes) -> bytes:
+        lent = [self.lender] if self.lender else []
+        return encode([tournament, self.name, self.is_bot, self.enters, self.serial, *lent])
 
 
 class Dropped(Shape, frozen=True, tag="dropped"):

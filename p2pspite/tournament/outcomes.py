@@ -29,7 +29,9 @@ class Placing(NamedTuple):
 
 def proven_by(game: GameSummary, bulletin: Bulletin) -> RecordClaim | None:
     """None unless it decides one of this tournament's tables, among those who were seated there."""
-    numbers = [None if seat.bot else bulletin.number_of(seat.key) for seat in game.seats]
+    numbers = [
+        None if seat.bot or seat.is_lent else bulletin.number_of(seat.key) for seat in game.seats
+    ]
     players = frozenset(number for number in numbers if number is not None)
     fixtures = (each for each in bulletin.fixtures() if each.round == game.round)
     fixture = next((each for each in fixtures if players <= set(bulletin.seating(each))), None)

@@ -85,12 +85,13 @@ def _rows(books: Books, me: int | None) -> tuple[ScoreRow, ...]:
     ruled = {result.winner for result in books.results.values() if result.is_ruling}
     for number, points, games, wins, _ in books.placings:
         entrant = bulletin.entrants[number]
+        lent = entrant.lender and f"on {entrant.lender}'s machine"
         notes = [
             _absence(entrant),
             "ruled win" * (number in ruled),
             "bye" * (number in bulletin.byes),
         ]
-        note = ", ".join(filter(None, [*notes, "bot" * entrant.is_bot]))
+        note = ", ".join(filter(None, [*notes, "bot" * entrant.is_bot, lent]))
         rows.append(ScoreRow(entrant.name, points, games, wins, number == me, note))
     return tuple(rows)
 

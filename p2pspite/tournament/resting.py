@@ -18,5 +18,5 @@ class Resting(Finding):
     def admit(self, key: bytes) -> Admission:
         raise Refused("This player is between a tournament's games.")
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, guest: str | None = None) -> None:
         raise SpiteError("You can chat at your next table.")

@@ -19,16 +19,17 @@ from p2pspite.protocol.keying import new_seed, nonce_for
 from p2pspite.protocol.opening import Member, Opening, Terms
 from p2pspite.session.news import Report
 from p2pspite.session.table_state import Stage
+from p2pspite.tournament.bulletin import EntrantLine
 
 
 class RoundLobby(Activity):
     def __init__(
-        self, mesh: Mesh, terms: Terms, names: Mapping[bytes, str], report: Report
+        self, mesh: Mesh, terms: Terms, entrants: Mapping[bytes, EntrantLine], report: Report
     ) -> None:
-        """`names` has everyone at the table, by key."""
-        self._mesh, self._terms, self._names, self._report = mesh, terms, names, report
+        """`entrants` has everyone at the table, by key."""
+        self._mesh, self._terms, self._entrants, self._report = mesh, terms, entrants, report
         key, self._seed = mesh.identity.key, new_seed()
-        self._seated = {key: Member(key, names[key], nonce_for(key, self._seed))}
+        self._seated = {key: self._member(key, nonce_for(key, self._seed))}
         self._is_full = asyncio.Event()
 
     @property
@@ -48,7 +49,7 @@ class RoundLobby(Activity):
         return Deal(Opening.draw_up(self._terms, self.members), self._seed)
 
     def admit(self, key: bytes) -> Admission:
-        if key not in self._names or key == self._mesh.identity.key:
+        if key not in self._entrants or key == self._mesh.identity.key:
             raise Refused("This table is a tournament's, and is for those who were paired at it.")
         return Admission.MEMBER
 
@@ -61,18 +62,23 @@ class RoundLobby(Activity):
             self._show()
 
     async def receive(self, key: bytes, data: bytes) -> None:
-        if kind_of(data) == "sit" and key in self._names and not self._is_full.is_set():
+        if kind_of(data) == "sit" and key in self._entrants and not self._is_full.is_set():
             sit = decode(data, Sit)
-            if self._seated.get(key) != (member := Member(key, self._names[key], sit.nonce)):
+            if self._seated.get(key) != (member := self._member(key, sit.nonce)):
                 self._seated[key] = member
                 self._show()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, guest: str | None = None) -> None:
         raise SpiteError("You can chat once the cards are dealt.")
 
+    def _member(self, key: bytes, nonce: bytes) -> Member:
+        return Member(key, self._entrants[key].name, nonce, lender=self._entrants[key].lender)
+
     def _offer(self) -> Offer:
-        kept_for = tuple(name for key, name in self._names.items() if key not in self._seated)
-        return Offer(NEWEST, self._terms, tuple(self.members), len(self._names), (), kept_for)
+        kept_for = tuple(
+            each.name for key, each in self._entrants.items() if key not in self._seated
+        )
+        return Offer(NEWEST, self._terms, tuple(self.members), len(self._entrants), (), kept_for)
 
     def _show(self) -> None:
         offer = self._offer()

@@ -46,7 +46,7 @@ class RoundTableVisit:
         self._bulletin = bulletin = books.bulletin
         self._terms = bulletin.terms_of(fixture)
         self._expected = bulletin.expected_at(fixture)
-        self._names = {bulletin.entrants[n].key: bulletin.entrants[n].name for n in self._expected}
+        self._entrants = {bulletin.entrants[n].key: bulletin.entrants[n] for n in self._expected}
         self._me = network.mesh.identity
         self._game: LanGame | None = None
         self._has_ended = False
@@ -54,10 +54,10 @@ class RoundTableVisit:
     @property
     def waits_for(self) -> set[bytes]:
         """With this player too, if the others have reason to think it idle."""
-        others = self._names.keys() - {self._me.key}
+        others = self._entrants.keys() - {self._me.key}
         if self._game is None:
             seated = {member.key for member in self._life.activity.members}
-            return others - seated or others & {next(iter(self._names))}
+            return others - seated or others & {next(iter(self._entrants))}
         now = self._game.facts().now
         if self._has_ended:  # with no result, unless this player was only put out of it
             return set() if now and now.status in (Status.REMOVED, Status.LEFT) else others
@@ -125,23 +125,27 @@ class RoundTableVisit:
         await self._books.add_record(data)
 
     async def _sit_down(self) -> Deal:
-        life, mesh, host = self._life, self._network.mesh, next(iter(self._names))
+        life, mesh, host = self._life, self._network.mesh, next(iter(self._entrants))
         if host == self._me.key:
-            return await life.enter(RoundLobby(mesh, self._terms, self._names, life.report)).run()
+            return await life.enter(
+                RoundLobby(mesh, self._terms, self._entrants, life.report)
+            ).run()
+        own = self._entrants[self._me.key]
         while True:
-            lobby = life.enter(GuestLobby(mesh, self._names[self._me.key], life.report))
+            lobby = life.enter(GuestLobby(mesh, own.name, life.report, lender=own.lender))
             lobby.check = self._check
             with suppress(SpiteError):  # its host may be at the last game still, or be away
-                return await lobby.run(host, self._names[host])
+                return await lobby.run(host, self._entrants[host].name)
             life.enter(Resting())
             life.report()
             self._network.stand_up()
             await asyncio.sleep(_LOOK_EVERY)
 
     def _check(self, offer: Offer) -> None:
-        seated = {member.key: member.nickname for member in offer.members if not member.bots}
-        is_as_paired = len(seated) == len(offer.members) and seated.items() <= self._names.items()
-        is_whole = (offer.capacity or len(seated)) == len(self._names)
+        paired = {(key, each.name, each.lender, 1) for key, each in self._entrants.items()}
+        seated = {(each.key, each.nickname, each.lender, each.seats) for each in offer.members}
+        is_as_paired = seated <= paired
+        is_whole = (offer.capacity or len(seated)) == len(self._entrants)
         if (offer.version, offer.terms) != (NEWEST, self._terms) or not (is_as_paired and is_whole):
             raise Malformed("another table than the one that the organiser paired")
 

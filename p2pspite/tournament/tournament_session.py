@@ -7,15 +7,17 @@ from functools import partial
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import first_of
+from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.activity import HostCommand
+from p2pspite.lan.guests import check_newcomer
 from p2pspite.lan.lan_session import LanSession
 from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.lan.options import TableOptions
-from p2pspite.lan.screen_state import command_to_join
+from p2pspite.lan.screen_state import command_to_join, lending_id
 from p2pspite.net.discovery import FoundTable
 from p2pspite.protocol.opening import read_name
-from p2pspite.session.base import ORGANISER_ONLY
+from p2pspite.session.base import ORGANISER_ONLY, Session
 from p2pspite.session.news import Milestone, Notice
 from p2pspite.session.table_state import Stage, TableState, TournamentState
 from p2pspite.storage.identities import claim_identity
@@ -43,7 +45,7 @@ def join_tournament(
     target: str | FoundTable | None, options: TableOptions, *, plays: bool = True
 ) -> "TournamentSession":
     """One who does not play follows the standings. With nobody at a screen, that is one look."""
-    course = partial(TournamentSession.attend, target=target, plays=plays)
+    course = partial(TournamentSession.take_part, target=target, plays=plays)
     return TournamentSession(options, "Looking for the tournament.", course)
 
 
@@ -54,6 +56,8 @@ class TournamentSession(LanSession):
         self.books: Books | None = None
         self._entrant: Entrant | None = None
         self._organiser: Organiser | None = None
+        self._me: Identity | None = None  # unless it only follows the standings
+        self._guests: dict[str, TournamentSession] = {}
         self._shown: tuple[object, TournamentState] | None = None
         super().__init__(
             replace(options, in_tournament=True, bots=bots), doing, partial(course, self)
@@ -76,19 +80,22 @@ class TournamentSession(LanSession):
                 entrant = Entrant(life, books, organiser.addresses, plays=plan.plays)
                 entrant.is_organisers = True
                 self.books, self._entrant, self._organiser = books, entrant, organiser
+                self._me = owner
 
-                async def take_part() -> None:
+                async def play() -> None:
                     await life.online(owner, entrant.run)
                     await organiser.until_all_have_the_end()
 
                 bots = bot_courses(owner, books, organiser, life.options, life.options.bots)
-                await first_of(organiser.run(), take_part(), *bots)
+                await first_of(organiser.run(), play(), *bots)
             finally:
                 await organiser.close()
                 if organiser.has_handed_out_the_end or books.bulletin.offence:
                     forget_setup(books.bulletin)
 
-    async def attend(self, life: Lifecycle, target: str | FoundTable | None, plays: bool) -> None:
+    async def take_part(
+        self, life: Lifecycle, target: str | FoundTable | None, plays: bool
+    ) -> None:
         command = "join" if plays else "standings"
         found = await life.find(partial(find_tournament, target, life.options.code, command))
         books = await Books.open(found.charter)
@@ -96,15 +103,61 @@ class TournamentSession(LanSession):
             me = _own_identity(books.bulletin, life.options.nickname, held) if plays else Identity()
             entrant = Entrant(life, books, lambda: found.addresses, plays=plays)
             entrant.stops_when_current = life.options.unattended and not plays
-            self.books, self._entrant = books, entrant
+            self.books, self._entrant, self._me = books, entrant, me if plays else None
             await life.online(me, entrant.run)
 
-    def _derive(self) -> TableState:
-        state = super()._derive()
+    def lend(self, name: str | None) -> Session:
+        """A guest is an entrant like any other, with a key that is the same after a crash."""
+        if name is None:
+            return super().lend(None)
+        books, own, options = self.books, self._entrant, self._life.options
+        if not (books and own and self._me) or own.lender:
+            raise SpiteError(
+                "Only a player or the organiser of a tournament can lend a seat in it."
+            )
+        if not books.bulletin.terms.lending:
+            raise SpiteError("This tournament's organiser has refused lent seats.")
+        check_newcomer(name := read_name(name), tuple(self._guests))
+        identity = Identity(
+            digest("tournament guest", self._me.seed, books.bulletin.id, name.encode())
+        )
+
+        async def course(guest: TournamentSession, life: Lifecycle) -> None:
+            entrant = Entrant(life, books, own.hint, plays=True)
+            entrant.lender = read_name(options.nickname)
+            guest.books, guest._entrant = books, entrant
+            try:
+                await life.online(identity, entrant.run)
+            finally:
+                del self._guests[name]
+                self._life.report()
+
+        theirs = replace(options, nickname=name, autoplay=None, record=None, port=0, bots=())
+        self._guests[name] = TournamentSession(replace(theirs, announce=False), "Entering.", course)
+        self._life.report()
+        return self._guests[name]
+
+    def dismiss(self, name: str) -> None:
+        if guest := self._guests.get(name):
+            guest.leave()
+
+    def _derive_for(self, guest: str | None) -> TableState:
+        state = super()._derive_for(guest)
         if not (self.books and self._entrant):
             return state
+        bulletin, own = self.books.bulletin, self._me if guest is None else None
+        state = replace(
+            state,
+            guests=tuple(self._guests),
+            lending_id=lending_id(bulletin.id, own.key) if own and not bulletin.is_over else "",
+            lender=self._entrant.lender or state.lender,
+            allows_lending=bulletin.terms.lending,
+            join_command="" if self._entrant.lender else state.join_command,
+        )
         seats = tuple(replace(seat, points=0) if seat.points else seat for seat in state.seats)
         tournament = self._tournament(self.books, self._entrant)
+        if guest is not None:
+            tournament = replace(tournament, join_command="", is_organiser=False, is_entrant=False)
         state = replace(state, tournament=tournament, seats=seats, score=(), champion="")
         if state.is_in_game and self._entrant.is_overruled:
             return replace(state, delay=_OVERRULED)

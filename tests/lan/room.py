@@ -30,7 +30,7 @@ from scripts.players import LOOPBACK, ON_LOOPBACK, Player
 from tests.lan.clock import LeapingLoop, ThreadlessBot
 from tests.lan.memory import BOOT, Machine, Network
 
-# Stacks so tall that nobody wins before everyone has had a turn, and then a quick end.
+# Stacks so tall that hardly anyone wins before everyone has had a turn, and then a quick end.
 QUICK_RULES = """
 complete_at = 6
 wild_never = [1, 2, 6]
@@ -112,17 +112,21 @@ class Seat:
 class Room:
     """The sessions share one data folder, as players on one account do. A process has its own."""
 
+    more_rules = (
+        "moves_per_turn = 6"  # its deals are not seeded, so no first turn may be able to win
+    )
+
     def __init__(self, folder):
         self.folder = folder
         self.home = folder / "home"
         self.rules_file = folder / "quick.toml"
-        self.rules_file.write_text(QUICK_RULES)
+        self.rules_file.write_text(QUICK_RULES + self.more_rules)
         self.rules = load_rules(self.rules_file)
         self.seats = []
         self.processes = ExitStack()
 
     def rules_with(self, **changes):
-        return extend(tomllib.loads(QUICK_RULES) | changes)
+        return extend(tomllib.loads(QUICK_RULES + self.more_rules) | changes)
 
     def options(self, name, **chosen):
         usual = {"interface": LOOPBACK, "announce": False, "rules": self.rules, "pace": 0}
@@ -174,6 +178,8 @@ class Room:
 
 class Hall(Room):
     """A room in memory. Its players share one machine, unless they are started `on` another."""
+
+    more_rules = ""
 
     def __init__(self, folder):
         super().__init__(folder)

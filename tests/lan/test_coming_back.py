@@ -7,7 +7,6 @@ import pytest
 
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
-from p2pspite.console.status import waiting_line
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.archive import Archive
 from p2pspite.lan.completion import MAX_RECORDS_FROM_A_PEER
@@ -15,6 +14,7 @@ from p2pspite.lan.driver import Driver
 from p2pspite.lan.unfinished import forget, games_with_id, unfinished_games
 from p2pspite.protocol.frames import frame, header, read_frames
 from p2pspite.session.table_state import Presence, Stage
+from p2pspite.session.table_words import waiting_line
 from p2pspite.session.window import HOLD_SECONDS
 from p2pspite.storage.lan_record import audit_file
 from tests.lan.room import play_out, playing, refusal

@@ -4,11 +4,12 @@ import pytest
 
 from p2pspite.cli import main
 from tests.protocol.seeding import seeded_secrets
+from tests.protocol.simulator.shortcuts import checking_once
 
 
 @pytest.fixture(autouse=True)
 def _seeded(request):
-    with seeded_secrets(request.node.name):
+    with seeded_secrets(request.node.name), checking_once():
         yield
 
 

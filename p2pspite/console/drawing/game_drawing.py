@@ -7,15 +7,24 @@ from typing import TYPE_CHECKING
 from p2pspite.console.drawing import card_faces
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, wrap
 from p2pspite.console.drawing.room import draw_room, progress_bar
-from p2pspite.console.drawing.standings import draw_standings, round_in_words
+from p2pspite.console.drawing.standings import draw_standings
 from p2pspite.console.drawing.tabletop import Scene, draw_table
 from p2pspite.console.drawing.theme import TURN_MARK, WILD_MARK
 from p2pspite.console.drawing.widgets import draw_log, draw_offer, key_label, lay_out, split_for_log
-from p2pspite.console.game_log import TextLine
-from p2pspite.console.status import ABSENCES, can_ask_for_rematch, company, score, status
+from p2pspite.console.input.typed_commands import is_chat
+from p2pspite.console.status import status
 from p2pspite.rules import View
 from p2pspite.rules.spites import SPITES
+from p2pspite.session.game_log import GameLog, TextLine
 from p2pspite.session.table_state import Presence, Stage, TableState
+from p2pspite.session.table_words import (
+    ABSENCES,
+    can_ask_for_rematch,
+    company,
+    game_summary,
+    round_in_words,
+    score,
+)
 from p2pspite.session.words import points_in_words
 
 if TYPE_CHECKING:
@@ -55,13 +64,22 @@ def draw_game(canvas: Canvas, screen: "GameScreen") -> None:
     canvas.rule(y, area.width, _clock(canvas, screen), legend)
     foot = _draw_foot(canvas, y + 1, screen)
     notes = _notes(screen, area.width - 2)
-    if not state.coach and not side:
+    if not (state.coach or side or state.ending):
         notes = notes[: max(0, foot - y - 3)]
     for row, (text, style) in enumerate(notes[: foot - y - 1], y + 1):
         canvas.put(1, row, text, style)
     top = y + 1 + len(notes)
     log = side or Area(1, top, area.width - 2, foot - top)
-    draw_log(canvas, log._replace(height=max(0, foot - log.y)), controller.log.lines)
+    _draw_logs(canvas, log._replace(height=max(0, foot - log.y)), controller.log)
+
+
+def _draw_logs(canvas: Canvas, area: Area, log: GameLog) -> None:
+    """The last of the chat stays above the moves."""
+    chat = [TextLine(str(said), "changed") for said in list(log.chat)[-area.height :]]
+    wanted = sum(len(wrap(line.text, area.width, "  ")) for line in chat)
+    rows = min(wanted, (area.height + 1) // 2)
+    draw_log(canvas, area._replace(height=rows), chat)
+    draw_log(canvas, area._replace(y=area.y + rows, height=area.height - rows), log.lines)
 
 
 def _about(state: TableState, view: View | None) -> str:
@@ -119,8 +137,8 @@ def _notes(screen: "GameScreen", width: int) -> list[TextLine]:
     controller, view = screen.controller, screen.controller.playing
     if coach := controller.state.coach:
         return [TextLine(row, "changed") for row in wrap(coach, width)]
-    if controller.state.ending and (words := " ".join(company(controller.state))):
-        return [TextLine(row, "changed") for row in wrap(words, width)]
+    if controller.state.ending:
+        return _the_end(controller.state, width)
     held = {card for card in view.hand if card.is_spite} if view else ()
     armed = controller.assistant.armed
     under_cursor = screen.cursor.card if screen.cursor else None
@@ -131,6 +149,20 @@ def _notes(screen: "GameScreen", width: int) -> list[TextLine]:
         )
         for card in sorted(held, key=lambda card: (card != under_cursor, card))
     ]
+
+
+def _the_end(state: TableState, width: int) -> list[TextLine]:
+    ending, lines = state.ending, []
+    if ending and ending.winner is not None:
+        is_mine = ending.winner == state.own_seat
+        cheer = "YOU WIN!" if is_mine else f"{state.seats[ending.winner].name} wins"
+        stars = f"{WILD_MARK} " * (5 if is_mine else 1)
+        banner = f"{stars} {cheer}  {stars.rstrip()}".center(width)
+        lines.append(TextLine(banner, "turn" if is_mine else "bar"))
+    review = " Press ! for the review." * bool(ending and ending.record)
+    for words in (" ".join(company(state)), f"{game_summary(state)}{review}".strip()):
+        lines += [TextLine(row, "changed") for row in wrap(words, width) if row]
+    return lines
 
 
 def _draw_foot(canvas: Canvas, highest: int, screen: "GameScreen") -> int:
@@ -165,6 +197,8 @@ def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
         for label, yes in (("[y: yes]", True), ("[n: no]", False)):
             canvas.button(Area(x, y, len(label), 1), partial(screen.answer, yes))
             x = canvas.put(x, y, label, "key") + 2
+    elif is_chat(screen.line):
+        canvas.put(1, y, "Chat: Enter sends it, and Esc drops it.", "faint")
     elif screen.line:
         canvas.put(1, y, " · ".join(screen.completions(screen.line)), "faint")
     elif _misses_a_link(state) and not state.tournament:

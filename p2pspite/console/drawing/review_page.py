@@ -2,9 +2,8 @@
 
 from p2pspite.common.text import count
 from p2pspite.review.coach import Judged
+from p2pspite.review.comments import chances_in_words, comment_on, outcome, play_and_luck
 from p2pspite.review.game_review import GameReview
-from p2pspite.rules import Kind, Move, View
-from p2pspite.session.words import Narrator
 
 MOST_LISTED = 3
 
@@ -13,16 +12,12 @@ _ROWS, _COLUMNS = 5, 68
 
 def overview(review: GameReview, seat: int, *, with_graph: bool = True) -> list[str]:
     names, own, marked = review.replay.names, review.of_seat(seat), review.marked(seat)
-    ending = review.replay.ending
-    lines = [Narrator(names, None).ending(ending) if ending else "The game is unfinished."]
+    lines = [outcome(review)]
     if not own:
         return [*lines, f"The record shows no choice that {names[seat]} had."]
     lines.append(f"{names[seat]}'s chance of winning, from move 1 to {own[-1].n}:")
-    lines += _graph(own, marked) if with_graph else [_graph_in_words(own)]
-    if not review.bot and (shares := review.play_and_luck(seat)):
-        play, luck = (round(100 * share) for share in shares)
-        even = 1 / len(names)
-        lines.append(f"From an even {even:.0%}, play gave {play:+d} points and luck {luck:+d}.")
+    lines += _graph(own, marked) if with_graph else [chances_in_words(own)]
+    lines += play_and_luck(review, seat)
     costliest = sorted(marked, key=lambda each: -each.loss)
     if review.bot:
         lines += ["", f"{review.bot} differs in {len(marked)} of {count(len(own), 'decision')}:"]
@@ -33,24 +28,8 @@ def overview(review: GameReview, seat: int, *, with_graph: bool = True) -> list[
             f"{count(len(marked), 'clear mistake')} in {count(len(own), 'decision')}{most}",
         ]
     for each in costliest if review.bot else costliest[:MOST_LISTED]:
-        lines += verdict(review, each)
+        lines += comment_on(review, each)
     return lines
-
-
-def verdict(review: GameReview, each: Judged) -> list[str]:
-    narrator = Narrator(review.replay.names, None)
-    made, best = (_in_words(narrator, each.view, move) for move in (each.move, each.best))
-    where = f"{'Before move' if each.move.kind is Kind.PASS else 'Move'} {each.n}"
-    cost = f", for {count(round(100 * each.loss), 'point')} less" if each.loss >= 0.005 else ""
-    if review.bot:
-        return [f"{where}: {made}{cost}. {review.bot}: {best}."]
-    return [f"{where}: {made}{cost}.", f"  Better: {best}. {each.reason}"]
-
-
-def _in_words(narrator: Narrator, view: View, move: Move) -> str:
-    if move.kind is Kind.PASS:
-        return "no Spite"
-    return f"{'malice on ' * (move.kind is Kind.MALICE)}{narrator.option(view, move)}"
 
 
 def _graph(own: list[Judged], marked: list[Judged]) -> list[str]:
@@ -68,8 +47,3 @@ def _graph(own: list[Judged], marked: list[Judged]) -> list[str]:
         lines.append(f"{label:>4} │{bars}".rstrip())
     marks = {(each.n - 1) * width // last for each in marked}
     return [*lines, "     └" + "".join("^" if at in marks else "─" for at in range(width))]
-
-
-def _graph_in_words(own: list[Judged]) -> str:
-    step = max(1, len(own) // 8)
-    return ", ".join(f"{each.win_chance:.0%} at move {each.n}" for each in own[::step]) + "."

@@ -1,12 +1,17 @@
 """A table before the deal: who is here, how to join, and the shuffle."""
 
 from p2pspite.common.text import listed
-from p2pspite.console import pages
 from p2pspite.console.drawing.canvas import Area, Canvas, wrap
-from p2pspite.console.game_log import TextLine
-from p2pspite.console.status import company, score
 from p2pspite.rules import Rules
+from p2pspite.session.game_log import TextLine
 from p2pspite.session.table_state import Presence, SeatState, Stage, TableState
+from p2pspite.session.table_words import (
+    company,
+    house_rules,
+    on_whose_machine,
+    score,
+    table_settings,
+)
 from p2pspite.session.words import points_in_words
 
 _BAR = 30
@@ -14,10 +19,10 @@ _BAR = 30
 
 def seat_in_words(number: int, seated: SeatState, rules: Rules) -> str:
     notes = ["you"] * seated.you + ["bot"] * seated.bot
-    notes += ["voted off"] * (seated.presence is Presence.VOTED_OFF)
+    notes += [str(seated.presence)] * (seated.presence in (Presence.VOTED_OFF, Presence.AWAY))
     notes += [f"key {seated.fingerprint}"] if seated.fingerprint and not seated.bot else []
     notes += [points_in_words(seated.points, rules)] if seated.points else []
-    return f"{number}. {seated.name}" + (f"  ({', '.join(notes)})" if notes else "")
+    return f"{number}. {on_whose_machine(seated)}" + (f"  ({', '.join(notes)})" if notes else "")
 
 
 def room_lines(state: TableState) -> list[TextLine]:
@@ -30,7 +35,7 @@ def room_lines(state: TableState) -> list[TextLine]:
         if state.other_addresses:
             others = listed(list(state.other_addresses), "or")
             lines += [TextLine(f"If that fails, try {others} in its place.", "faint")]
-        lines += [TextLine("")]
+        lines += [TextLine("For a phone, or any browser, type `invite`.", "faint"), TextLine("")]
     for number, seated in enumerate(state.seats, 1):
         lines.append(TextLine(seat_in_words(number, seated, state.rules), "strong"))
         if seated.warning:
@@ -42,9 +47,9 @@ def room_lines(state: TableState) -> list[TextLine]:
         lines += [TextLine(f"{number}. (free)", "faint") for number in free]
         between = " ".join(filter(None, [score(state), *company(state)]))
         lines += [TextLine(""), *[TextLine(between, "strong")] * bool(between)]
-        lines += [TextLine(pages.table_settings(state))]
+        lines += [TextLine(table_settings(state))]
         lines += [TextLine(state.caveat, "warning")] if state.caveat else []
-        lines += [TextLine(text, "warning") for text in pages.house_rules(state.rules)]
+        lines += [TextLine(text, "warning") for text in house_rules(state.rules)]
     return lines
 
 

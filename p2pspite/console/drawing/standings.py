@@ -2,20 +2,12 @@
 
 from p2pspite.common.text import listed
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, clip
-from p2pspite.console.status import verdict
 from p2pspite.session.table_state import RoundTable, ScoreRow, TournamentState
+from p2pspite.session.table_words import round_in_words, verdict
 
 _COLUMN = 39
 _WIDEST_COLUMN = 56
 _NAME = 14
-
-
-def round_in_words(tournament: TournamentState) -> str:
-    if tournament.is_over:
-        return "final standings"
-    if tournament.round:
-        return f"round {tournament.round} of {tournament.rounds}"
-    return f"{len(tournament.standings)} of {tournament.wanted} entered"
 
 
 def standings_in_words(tournament: TournamentState) -> list[str]:

@@ -9,10 +9,10 @@ from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, clip
 from p2pspite.console.drawing.card_faces import Look, draw_card, face
 from p2pspite.console.drawing.theme import CHANGED_MARK, TURN_MARK
 from p2pspite.console.input.hand import Slots, as_source
-from p2pspite.console.status import ABSENCES
 from p2pspite.rules import Card, Place, Player, View, Zone
 from p2pspite.session.decisions import piles_for
 from p2pspite.session.table_state import Presence, SeatState
+from p2pspite.session.table_words import ABSENCES
 from p2pspite.session.words import points_in_words
 
 _SHORT, _TALL = 3, 5
@@ -175,9 +175,7 @@ class _Tabletop:
         """The covered cards of a store pile, one a row, and on the last row all that fit."""
         for row in range(min(self.beneath, len(pile))):
             rest = pile[row:] if row == self.beneath - 1 else pile[row : row + 1]
-            self.canvas.centre(
-                area.x, area.y + row, area.width, _some(rest, area.width - 1), "faint"
-            )
+            self.canvas.put(area.x, area.y + row, f"└{_some(rest, area.width - 2)}", "faint")
 
     def _name(self, player: Player, width: int) -> list[Span]:
         seated = self.scene.seats[player.seat]
@@ -230,7 +228,6 @@ class _Tabletop:
         for index, pile in enumerate(player.stores):
             place = Place(Zone.STORE, pile=index, seat=player.seat)
             end = self._chip(x, y, pile[-1] if pile else None, place, pitch)
-            end += not self._is_changed(place)
             canvas.put(end, y, _some(pile[-2::-1], x + pitch - end - 1), "faint")
             canvas.button(Area(x, y, pitch, 1), partial(self.scene.click, place))
             x += pitch
@@ -249,7 +246,7 @@ class _Tabletop:
 def _some(pile: Sequence[Card], width: int) -> str:
     """As many of the cards as fit, and how many more there are."""
     for shown in range(min(len(pile), width), -1, -1):
-        text = " ".join(map(str, pile[:shown])) + (f"+{len(pile) - shown}" if pile[shown:] else "")
+        text = ",".join(map(str, pile[:shown])) + (f"+{len(pile) - shown}" if pile[shown:] else "")
         if len(text) <= width:
             return text
     return ""

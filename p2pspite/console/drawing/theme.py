@@ -19,6 +19,7 @@ STYLES = {
     "turn": "#00875f bold reverse",
     "bar": "reverse",
     "warning": "#d75f00 bold",
+    "qr": "#ffffff bg:#000000",
 }
 # Of the eight, blue is lost on black and yellow on white. Bold would make green and cyan pale.
 EIGHT_COLOUR_STYLES = STYLES | {
@@ -31,6 +32,7 @@ EIGHT_COLOUR_STYLES = STYLES | {
     "key": "ansicyan",
     "turn": "ansigreen reverse",
     "warning": "ansired bold",
+    "qr": "ansigray bg:ansiblack",
 }
 
 RED_MARK = "♦"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Reversible, Sequence
 from functools import partial
 
 from p2pspite.console.drawing.canvas import Area, Canvas, cells, clip, wrap
-from p2pspite.console.game_log import TextLine
 from p2pspite.console.input.choices import Choice, ChoiceList
+from p2pspite.session.game_log import TextLine
 
 _SIDE_LOG_FROM = 120
 _WIDEST_TABLE = 160

@@ -1,7 +1,6 @@
 """The typed commands that are about who plays next: seats, the score, watching and tournaments."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,11 +12,10 @@ from p2pspite.common.text import MAX_NAME, clean, count, listed, progress_bar
 from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.drawing.standings import standings_in_words
 from p2pspite.console.input.command import Command
-from p2pspite.console.status import can_queue, company
 from p2pspite.session.base import ORGANISER_ONLY
 from p2pspite.session.table_state import Stage, TableState, TournamentState
+from p2pspite.session.table_words import can_queue, company
 from p2pspite.session.words import points_in_words
-from p2pspite.storage.local_record import is_local_record, read_local_record
 from p2pspite.storage.settings import remember_nickname
 
 if TYPE_CHECKING:
@@ -52,6 +50,12 @@ def _watchers(controller: Controller, text: str) -> None:
     if text.lower() not in _SWITCH:
         raise SpiteError("Type `watchers on` or `watchers off`. `who` lists them.")
     controller.session.configure(watchers=text.lower() == "on")
+
+
+def _lending(controller: Controller, text: str) -> None:
+    if text.lower() not in _SWITCH:
+        raise SpiteError("Type `lending on`, or `lending off` to refuse seats in browsers.")
+    controller.session.configure(lending=text.lower() == "on")
 
 
 def _winner(controller: Controller, text: str) -> None:
@@ -119,7 +123,7 @@ def review(controller: Controller, _: str) -> None:
         def progress(done: int, total: int) -> None:
             loop.call_soon_threadsafe(show, done, total)  # once the loop has closed, this stops it
 
-        return partial(ReviewViewer, review_of(record, progress), seat, can_play=False)
+        return partial(ReviewViewer, review_of(record, progress), seat)
 
     _look_back(controller, "review", "Reviewing...", load)
 
@@ -130,7 +134,9 @@ def _look_back(
     meanwhile: str,
     load: "Callable[[Path, int], Callable[[], ReplayViewer]]",
 ) -> None:
-    if not ((ending := controller.state.ending) and ending.record):
+    if (ending := controller.state.ending) and not ending.record and not controller.state.coach:
+        raise SpiteError("This game has no record yet, or keeps none. Try again in a moment.")
+    if not (ending and ending.record):
         raise SpiteError(
             f"A game can be {command}ed once it is over. `p2pspite {command}` lists the rest."
         )
@@ -143,16 +149,7 @@ def _look_back(
     controller.tell(meanwhile, "faint")
     loop, seat = asyncio.get_running_loop(), controller.state.own_seat or 0
     record = ending.record
-    loop.run_in_executor(None, lambda: load(_once_saved(record), seat)).add_done_callback(show)
-
-
-def _once_saved(record: Path) -> Path:
-    """The last moves of a game against bots may still be on their way to the disk."""
-    for _ in range(40):
-        if not is_local_record(record) or read_local_record(record).game().result:
-            break
-        time.sleep(0.05)
-    return record
+    loop.run_in_executor(None, lambda: load(record, seat)).add_done_callback(show)
 
 
 def _leave(controller: Controller, _: str) -> None:
@@ -229,6 +226,7 @@ EVENING_COMMANDS = {
         "stays", "or `rotates`, when others wait", _winner, as_host, lambda c: ["stays", "rotates"]
     ),
     "watchers": Command("on|off", "let others watch or not", _watchers, as_host, lambda c: _SWITCH),
+    "lending": Command("on|off", "allow lent seats or not", _lending, as_host, lambda c: _SWITCH),
     "new": Command(
         "match",
         "play on with the score cleared",

@@ -5,13 +5,13 @@ from functools import partial
 from p2pspite.common.levels import LEVELS
 from p2pspite.console.controller import Controller
 from p2pspite.console.input.choices import Choice, ChoiceList
-from p2pspite.rules import Phase, load_rules
+from p2pspite.protocol.timing import CLOCKS, PACES
+from p2pspite.rules import Phase
+from p2pspite.rules.house import HouseRule, common_rules
 from p2pspite.rules.ruleset import MIN_SEATS
-from p2pspite.rules.schema import PRESETS
 from p2pspite.session.table_state import Stage, TournamentState
+from p2pspite.storage.named_rules import find_rules, next_rules
 
-_PACES = (0.5, 1.0, 2.0, 3.0)
-_CLOCKS = (0.0, 15.0, 30.0, 60.0)
 _TABLES_OFFERED = 4
 _LEVELS_OFFERED = ("easy", "normal", "hard")  # there are too few digits for all; `add` has the rest
 
@@ -35,22 +35,40 @@ def _for_host(controller: Controller) -> ChoiceList:
             f"add {'an' if level == 'easy' else 'a'} {level} bot ({bot})",
             partial(session.add_bot, bot),
         )
-    preset = PRESETS[(PRESETS.index(state.rules.extends) + 1) % len(PRESETS)]
-    offer.add(f"play {preset} rules", lambda: session.configure(rules=load_rules(preset)))
-    pace = next((pace for pace in _PACES if pace > state.pace), _PACES[0])
+    following = next_rules(state.rules)
+    offer.add(f"play {following} rules", lambda: session.configure(rules=find_rules(following)))
+    pace = next((pace for pace in PACES if pace > state.pace), PACES[0])
     offer.add(f"set pace to {pace:g} s", partial(session.configure, pace=pace))
     hints = not state.hints
     offer.add(f"turn hints {'on' if hints else 'off'}", partial(session.configure, hints=hints))
     if len(state.seats) >= MIN_SEATS:
         offer.add("remove someone", partial(_offer_removal, controller))
     offer.add("more", partial(_offer_more, controller))
+    offer.add("house rules", partial(_offer_house_rules, controller))
     return offer
+
+
+def _offer_house_rules(controller: Controller) -> None:
+    def change(rule: HouseRule, label: str) -> None:
+        rules = rule.set_in(controller.state.rules, label)
+        controller.session.configure(rules=rules)
+        controller.tell(f"{rule.label}: {label}. `save NAME` keeps these rules for another day.")
+
+    def offer_values(rule: HouseRule) -> None:
+        controller.offer = ChoiceList(f"{rule.label}:", [])
+        for label in rule.choices:
+            controller.offer.add(label, partial(change, rule, label))
+
+    rules = controller.state.rules
+    controller.offer = ChoiceList("Change which rule? `save NAME` keeps the set.", [])
+    for rule in common_rules(rules):
+        controller.offer.add(f"{rule.label}: {rule.chosen_in(rules)}", partial(offer_values, rule))
 
 
 def _offer_more(controller: Controller) -> None:
     state, offer = controller.state, ChoiceList("Who sits, who watches, and for how long.", [])
     change = partial(partial, controller.session.configure)
-    clock = next((clock for clock in _CLOCKS if clock > state.clock), 0.0)
+    clock = next((clock for clock in CLOCKS if clock > state.clock), 0.0)
     offer.add(f"set a clock of {clock:g} s" if clock else "turn the clock off", change(clock=clock))
     stays, watchers = not state.winner_stays, not state.allows_watchers
     offer.add("let the winner stay" if stays else "take seats in turn", change(winner_stays=stays))

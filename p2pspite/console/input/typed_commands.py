@@ -11,14 +11,19 @@ from p2pspite.common.text import clean, did_you_mean, listed
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.input import layouts, matching
+from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.console.input.command import Command
 from p2pspite.console.input.evening_commands import EVENING_COMMANDS, as_host, review
-from p2pspite.console.status import can_ask_for_rematch, too_few_to_vote
 from p2pspite.protocol.timing import MAX_PACE
-from p2pspite.rules import Card, Kind, View, load_rules
-from p2pspite.session.table_state import NO_VOTES, TableState
+from p2pspite.rules import Card, Kind, Move, View
+from p2pspite.session.table_state import NO_VOTES, Stage, TableState
+from p2pspite.session.table_words import can_ask_for_rematch, too_few_to_vote
+from p2pspite.session.tips import HOW_TO_WIN
 from p2pspite.session.words import Narrator
+from p2pspite.storage.named_rules import find_rules, rule_names, save_rules
 from p2pspite.storage.settings import remember
+
+CHAT_KEYS = ("'", '"', "\u2019")
 
 
 def submit(controller: Controller, text: str) -> None:
@@ -32,7 +37,7 @@ def submit(controller: Controller, text: str) -> None:
     elif _is_a_move(controller, move := _meant(controller, text)):
         controller.type_move(move)
     else:
-        to_chat = " To chat, start with `say`." if controller.state.networked else ""
+        to_chat = " To chat, start with ' or `say`." if controller.state.networked else ""
         advice = layouts.advice(word) or did_you_mean(name, [*COMMANDS, *map(str, Kind)])
         advice = advice or f"`help` lists them.{to_chat}"
         raise SpiteError(f"`{clean(word, 20)}` is not a move or a command. {advice}")
@@ -43,7 +48,13 @@ def is_text(line: str) -> bool:
     return bool(_split(line)[1])
 
 
+def is_chat(line: str) -> bool:
+    return line.lstrip().startswith(CHAT_KEYS)
+
+
 def _split(text: str) -> tuple[str, str]:
+    if is_chat(text):
+        return "say", text.lstrip()[1:].strip()
     word, argument, *_ = [*text.split(maxsplit=1), "", ""]
     return layouts.plain_form(word).removeprefix("/"), argument.strip()
 
@@ -60,6 +71,8 @@ def _is_a_move(controller: Controller, text: str) -> bool:
 
 def completions(controller: Controller, text: str) -> list[str]:
     """The legal moves and the commands that start as typed; else the moves that it could mean."""
+    if is_chat(text):
+        return []
     typed = " ".join(text.lower().split()) + (" " if text.endswith(" ") else "")
     view = controller.playing
     lines = [str(move) for move in view.legal] if view else []
@@ -87,16 +100,23 @@ def _help(controller: Controller, _: str) -> None:
     plain = controller.settings.plain
     how = pages.TYPING if plain else pages.KEYS
     controller.page = Page(
-        "Help", lambda: [pages.HOW_TO_WIN, "", *how, "", *command_list(controller.state, plain)]
+        "Help", lambda: [HOW_TO_WIN, "", *how, "", *command_list(controller.state, plain)]
     )
 
 
 def _rules(controller: Controller, name: str) -> None:
     if name:
-        controller.session.configure(rules=load_rules(name))
+        controller.session.configure(rules=find_rules(name))
     else:
         rules = controller.state.rules
         controller.page = Page(f"The {rules.name} rules", partial(pages.rules_in_words, rules))
+
+
+def _save(controller: Controller, name: str) -> None:
+    saved = save_rules(controller.state.rules, name)
+    if controller.state.hosting and controller.state.stage is Stage.LOBBY:
+        controller.session.configure(rules=saved)
+    controller.tell(f"Saved. To play them again: `rules {saved.name}`, or --rules with that name.")
 
 
 def _dealt(controller: Controller) -> View:
@@ -138,16 +158,18 @@ def _hint(controller: Controller, _: str) -> None:
         raise SpiteError("There is nothing for you to decide just now.")
     narrator: Narrator = controller.narrator
 
-    def think() -> str:
+    def think() -> tuple[Move, str]:
         from p2pspite.engine.hint import hint
 
-        move, reason = hint(view)
-        return f"Hint: {narrator.option(view, move)} (`{move}`). {reason}"
+        return hint(view)
 
-    def report(thought: "asyncio.Future[str]") -> None:
+    def report(thought: "asyncio.Future[tuple[Move, str]]") -> None:
         if controller.moment == moment and not thought.cancelled():
+            move, reason = thought.result()
+            label = narrator.option(view, move)
             with controller.acting():
-                controller.tell(thought.result())
+                take = Choice("", label, partial(controller.take_hint, move), move.target)
+                controller.offer = ChoiceList(f"Hint: {label} (`{move}`). {reason}", [take], [move])
 
     controller.tell("Thinking...", "faint")
     asyncio.get_running_loop().run_in_executor(None, think).add_done_callback(report)
@@ -169,9 +191,29 @@ def _arm(controller: Controller, name: str, armed: bool = True) -> None:
 
 
 def _say(controller: Controller, text: str) -> None:
-    if not clean(text):
+    if clean(text):
+        controller.session.say(clean(text))
+    elif controller.log.chat:
+        controller.page = Page("Chat", lambda: [*map(str, controller.log.chat)])
+    else:
         raise SpiteError("Say what? For instance: `say good game`.")
-    controller.session.say(clean(text))
+
+
+def _remove(controller: Controller, who: str) -> None:
+    for name in controller.state.guests:
+        if name.casefold() == who.casefold():
+            controller.lending.dismiss(name)
+            return
+    seat = _seat_named(controller, who)
+    if controller.state.seats[seat].guest:
+        controller.lending.dismiss(controller.state.seats[seat].guest)
+    else:
+        controller.session.remove(seat)
+
+
+def _invite(controller: Controller, _: str) -> None:
+    controller.lending.invite()
+    controller.is_inviting = True
 
 
 def _seat_named(controller: Controller, who: str) -> int:
@@ -264,7 +306,13 @@ def _names(controller: Controller) -> list[str]:
 COMMANDS = {
     "help": Command("", "this page", _help),
     "hint": Command("", "suggest a move", _hint, lambda s: _in_play(s) and s.hints),
-    "rules": Command("", "the rules in play; before the deal a host can name others", _rules),
+    "rules": Command(
+        "",
+        "the rules in play; before the deal a host can name others",
+        _rules,
+        values=lambda c: rule_names(),
+    ),
+    "save": Command("NAME", "keep these rules under a name", _save, as_host),
     "piles": Command("[PLAYER]", "every card of every pile", _piles, _has_cards, _names),
     "table": Command("", "the table in words", _table, _has_cards),
     "moves": Command("", "every move that you can make", _moves, _in_play),
@@ -274,6 +322,13 @@ COMMANDS = {
         lambda c, _: c.session.undo(),
         lambda s: _in_play(s) and not s.networked,
     ),
+    "cancel": Command("", "take back a move that waits", lambda c, _: c.cancel(), _on_lan),
+    "skip": Command(
+        "",
+        "hurry to your next decision",
+        lambda c, _: c.session.skip(),
+        lambda s: _in_play(s) and not s.networked,
+    ),
     "hold": Command(
         "", "keep the Spite window open a while", lambda c, _: c.session.hold(), _with_spites
     ),
@@ -281,7 +336,15 @@ COMMANDS = {
     "disarm": Command(
         "[SPITE]", "keep it in hand after all", partial(_arm, armed=False), _with_spites, _spites
     ),
-    "say": Command("TEXT", "chat", _say, lambda s: s.networked and s.own_seat is not None),
+    "say": Command(
+        "TEXT",
+        "chat; alone, it shows what was said",
+        _say,
+        lambda s: s.networked and s.own_seat is not None,
+    ),
+    "invite": Command(
+        "", "a link and a QR code, for a seat in a browser", _invite, lambda s: s.networked
+    ),
     "autoplay": Command(
         "[BOT]",
         "hand your seat to a bot",
@@ -301,9 +364,9 @@ COMMANDS = {
     ),
     "remove": Command(
         "PLAYER",
-        "send a bot away, or a player for good",
-        lambda c, who: c.session.remove(_seat_named(c, who)),
-        as_host,
+        "send a bot or a guest away, or a player for good",
+        _remove,
+        lambda s: as_host(s) or bool(s.guests),
         _names,
     ),
     "hints": Command("on|off", "allow hints or not", _hints, as_host, lambda c: ["on", "off"]),
@@ -316,8 +379,8 @@ COMMANDS = {
     "quit": Command("", "close the program; the game can be resumed", lambda c, _: c.ask_to_quit()),
 }
 
-_WITH_FREE_TEXT = ("say", "rules", "add", "autoplay", "name", "rule", "drop")
-_KEYS = {"?": "help", "!": "hint", "=": "piles"}
+_WITH_FREE_TEXT = ("say", "rules", "add", "autoplay", "name", "rule", "drop", "save", "remove")
+_KEYS = {"?": "help", "!": "hint", "=": "piles", ".": "skip", "'": "say"}
 _ALIASES = _KEYS | {
     "look": "table",
     "chat": "say",

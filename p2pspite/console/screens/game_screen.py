@@ -8,21 +8,21 @@ from p2pspite.console.controller import Controller
 from p2pspite.console.drawing.canvas import Canvas
 from p2pspite.console.drawing.game_drawing import draw_game
 from p2pspite.console.drawing.widgets import Pager
-from p2pspite.console.game_log import TextLine
 from p2pspite.console.input import hand, layouts, typed_commands
 from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.screen import Screen
-from p2pspite.console.status import can_ask_for_rematch, can_queue
 from p2pspite.rules import Kind, Place, Zone
+from p2pspite.session.game_log import TextLine
 from p2pspite.session.table_state import Stage
+from p2pspite.session.table_words import can_ask_for_rematch, can_queue
 
 # An Enter too many, on the winning move, must not start the next game.
 _REMATCH_AFTER = 0.6
 # Nor must the Enter that many type after a y pick a card up.
 _ENTER_AFTER_ANSWER = 1.0
 
-_SHORTCUTS = {"?": "help", "f1": "help", "!": "hint", "=": "piles", " ": "hold"}
+_SHORTCUTS = {"?": "help", "f1": "help", "!": "hint", "=": "piles", " ": "hold", ".": "skip"}
 _UNLOCKED_KEYPAD = ("end", "pagedown", "home")
 _STEPS = {"left": -1, "up": -1, "right": 1, "down": 1}
 
@@ -123,9 +123,13 @@ class GameScreen(Screen):
         if key in ("pageup", "wheel-up"):
             self.pager = Pager("The log", lambda: list(controller.log.lines), from_end=True)
         elif key == "escape":
-            controller.offer = controller.reply = None
+            self._escape()
+        elif typed_commands.is_chat(self.line):
+            return False
         elif offer and key in _STEPS:
             offer.step(_STEPS[key])
+        elif key.isdecimal() and self._may_be_chat:
+            return False
         elif offer and (choice := offer.keyed(key)):
             self.take(choice)
         elif offer and (choice := offer.keyed(layouts.digit_on(key))):
@@ -147,6 +151,23 @@ class GameScreen(Screen):
             return False
         return True
 
+    def _escape(self) -> None:
+        controller = self.controller
+        is_waiting = controller.state.chosen or controller.assistant.ahead
+        with controller.acting():
+            if is_waiting and not controller.offer:
+                controller.cancel()
+            controller.offer = None
+
+    @property
+    def _may_be_chat(self) -> bool:
+        """Where people chat, a letter and a digit may start a word such as g2g."""
+        return self.controller.state.networked and self._lettered(self.line) is not None
+
+    def _letter_and_digit(self, text: str) -> Place | None:
+        is_pair = self.controller.state.networked and len(text) == 2 and text[1].isdecimal()
+        return self._lettered(text[0]) if is_pair else None
+
     def _point_at(self, offer: ChoiceList, choice: Choice, why: str) -> None:
         """A guess at the layout must not end a turn by itself."""
         offer.step(offer.choices.index(choice) - offer.index)
@@ -162,7 +183,8 @@ class GameScreen(Screen):
 
     def _shortcut(self, command: str) -> None:
         # A space in front of a typed move is only a stray space.
-        if command != "hold" or self.controller.state.window_left is not None:
+        state = self.controller.state
+        if {"hold": state.window_left is not None, "skip": state.can_skip}.get(command, True):
             offer = self.controller.offer
             with self.controller.acting():
                 typed_commands.submit(self.controller, command)
@@ -187,6 +209,11 @@ class GameScreen(Screen):
         with self.controller.acting():
             if place := self._lettered(self.line):
                 self._pick(place)
+            elif place := self._letter_and_digit(self.line):
+                self._pick(place)
+                if (offer := self.offer) and (choice := offer.keyed(self.line[1])):
+                    offer.step(offer.choices.index(choice) - offer.index)
+                    self.controller.tell(f"Enter takes it: {choice.label}.")
             elif not (typed_commands.is_text(self.line) or layouts.latin(self.line).isascii()):
                 self.controller.tell(layouts.advice(self.line))
 
@@ -208,6 +235,9 @@ class GameScreen(Screen):
             self.pager = None
         elif controller.question:
             self.answer(False)
+        elif paired := self._letter_and_digit(text):
+            with controller.acting():
+                self._take_by_digit(paired, text[1])
         elif (offer := self.offer) and (not text.strip() or (place and controller.offer)):
             # A letter and Enter only plays: ending the turn takes a key of its own.
             if not place or offer.is_plain or offer.stepped:
@@ -215,6 +245,14 @@ class GameScreen(Screen):
         else:
             with controller.acting():
                 self._enter_afresh(text, place)
+
+    def _take_by_digit(self, place: Place, digit: str) -> None:
+        if self._is_catching_up:
+            self.controller.type_move(f"store {hand.as_source(place)} s{digit}")
+            return
+        self._pick(place)
+        if (offer := self.controller.offer) and (choice := offer.keyed(digit)):
+            self.take(choice)
 
     def _enter_afresh(self, text: str, place: Place | None) -> None:
         state = self.controller.state
@@ -266,11 +304,13 @@ class GameScreen(Screen):
 
     def keys(self) -> str:
         state = self.controller.state
-        chat = " · say TEXT" if state.networked and state.own_seat is not None else ""
+        chat = " · ' chat" if state.networked and state.own_seat is not None else ""
         if self.controller.question:
             return "y yes · n no"
         if self.pager:
             return Pager.KEYS
+        if self.offer and self.controller.offer and len(self.offer.choices) == 1:
+            return f"Enter takes it · Esc goes back{chat}"
         if self.offer:
             back = "Esc goes back" if self.controller.offer else "? help"
             return f"a number, or arrows and Enter, or click · {back}{chat}"
@@ -289,5 +329,6 @@ class GameScreen(Screen):
         view = self.controller.playing
         if view and view.active == view.seat:
             extras = " · ! hint" * state.hints + " · undo" * state.can_undo
-            return f"a card's letter, arrows and Enter, or click · ? help{extras}"
-        return f"? help · = piles · PgUp log{chat} · Ctrl-C quits"
+            return f"a card's letter, arrows and Enter, or click · ? help{extras}{chat}"
+        skip = ". skips to your turn · " * state.can_skip
+        return f"{skip}? help · = piles · PgUp log{chat} · Ctrl-C quits"

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from p2pspite.common.tasks import first_of
 from p2pspite.console.drawing.canvas import Canvas
 from p2pspite.console.drawing.widgets import Pager
-from p2pspite.console.game_log import TextLine
 from p2pspite.console.screens.plain_terminal import say
 from p2pspite.console.screens.screen import Screen
+from p2pspite.session.game_log import TextLine
 from p2pspite.storage.settings import Settings
 
 Writing = Callable[[Callable[[str], None]], Awaitable[Sequence[str]]]

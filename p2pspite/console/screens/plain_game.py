@@ -1,10 +1,12 @@
 """A session line by line, for screen readers and dumb terminals."""
 
 import asyncio
+import sys
 from dataclasses import replace
 
 from p2pspite.console import pages
 from p2pspite.console.controller import Controller
+from p2pspite.console.drawing.qr_code import qr_rows
 from p2pspite.console.drawing.room import room_lines
 from p2pspite.console.drawing.standings import standings_in_words
 from p2pspite.console.input import layouts, typed_commands
@@ -12,10 +14,19 @@ from p2pspite.console.input.choices import ChoiceList
 from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.detour import Detour
 from p2pspite.console.screens.plain_terminal import converse, say
-from p2pspite.console.status import can_ask_for_rematch, can_queue, company, score, status
+from p2pspite.console.status import status
 from p2pspite.rules import Kind, Phase, View
 from p2pspite.session.decisions import distinct
 from p2pspite.session.table_state import Stage
+from p2pspite.session.table_words import (
+    can_ask_for_rematch,
+    can_queue,
+    company,
+    game_summary,
+    score,
+    waiting_line,
+)
+from p2pspite.web.lending import ADVICE
 
 
 class PlainGame:
@@ -26,6 +37,7 @@ class PlainGame:
         self._said: dict[str, object] = {}
         self._lists: dict[str, list[str]] = {}
         self._detour = Detour(controller)
+        self._practising: PlainGame | None = None
         controller.log.on_line = say
         controller.on_change = self._changed
         if controller.settings.bell:
@@ -35,12 +47,16 @@ class PlainGame:
         session = self._controller.session
         say("Spite & Malice. Type `help` for help, and `quit` to stop.")
         asyncio.get_running_loop().call_later(0, self._changed)
-        await converse(session.run(), self._enter, self._interrupt, session.close)
+        await converse(self._controller.run(), self._enter, self._interrupt, session.close)
 
     def _enter(self, text: str) -> None:
         controller = self._controller
+        if practice := self._practice():
+            practice._enter(text)
+            return
         if viewer := self._detour.viewer:
             viewer.hear(text)
+            self._practice()
             return
         offer = controller.offer or standing_offer(controller)
         for topic in ("reply", "offer"):
@@ -62,6 +78,14 @@ class PlainGame:
                 self._said.clear()
                 self._lists.clear()
 
+    def _practice(self) -> "PlainGame | None":
+        """The game that is being played on from a review, if one is."""
+        if not (self._detour.viewer and (practice := self._controller.practice)):
+            return None
+        if not self._practising or self._practising._controller is not practice:
+            self._practising = PlainGame(practice)
+        return self._practising
+
     def _interrupt(self) -> None:
         with self._controller.acting():
             self._controller.ask_to_quit()
@@ -82,6 +106,9 @@ class PlainGame:
         if page := controller.page:
             controller.page = None
             say(f"{page.title}:", *page.paragraphs())
+        if controller.is_inviting:
+            controller.is_inviting = False
+            _say_invitation(controller.lending.link)
         if (viewer := self._detour.viewer) and self._said.get("replay") is not viewer:
             self._said["replay"] = viewer
             viewer.introduce()
@@ -109,9 +136,16 @@ class PlainGame:
             ways = (
                 f"Type {way} or `quit`." if way else "Type `quit` to stop." * (not state.tournament)
             )
+            review = "Type `review` to see what you could have done better." * (not state.coach)
+            self._once("summary", [f"{game_summary(state)} {review}".strip()])
             self._once("status", [status(controller).text, f"{score(state)} {ways}".strip()])
             self._once("company", company(state))
-        elif not view or state.awaited or state.overdue or state.progress:
+        elif (
+            not view
+            or waiting_line(state)
+            or state.progress
+            or (state.chosen and view.active != view.seat)
+        ):
             self._once("status", [status(controller).text])
         elif view.active != view.seat:
             spites = sorted({str(move.source) for move in view.legal if move.source})
@@ -141,6 +175,12 @@ class PlainGame:
         ways += [f"To end it, store a card, as in `{stores[0]}`."] if stores else []
         clock = [f"You have {limit:g} s."] if (limit := self._controller.state.clock) else []
         return " ".join(["Your turn.", *clock, *ways])
+
+
+def _say_invitation(link: str) -> None:
+    say(*ADVICE, "For another guest, type `invite` again. The link, and then its QR code:")
+    rows = qr_rows(link) if "utf" in (sys.stdout.encoding or "").lower() else []
+    print(link, *rows, sep="\n", flush=True)
 
 
 def _listing(offer: ChoiceList) -> list[str]:

@@ -8,13 +8,13 @@ from p2pspite.console.drawing.canvas import Area, Canvas
 from p2pspite.console.drawing.tabletop import Scene, draw_table
 from p2pspite.console.drawing.theme import TURN_MARK
 from p2pspite.console.drawing.widgets import Pager, draw_log, split_for_log
-from p2pspite.console.game_log import TextLine, style_of, touched
 from p2pspite.console.input import layouts
 from p2pspite.console.screens.plain_terminal import converse, say
 from p2pspite.console.screens.screen import Screen
 from p2pspite.review.replay import Replay
-from p2pspite.rules import Card, Game, Player
+from p2pspite.rules import Card, Game, Player, View
 from p2pspite.rules.cards import BY_FACE, FACE, Pile
+from p2pspite.session.game_log import TextLine, style_of, touched
 from p2pspite.session.table_state import SeatState
 from p2pspite.session.words import Narrator, faces
 from p2pspite.storage.settings import Settings
@@ -56,6 +56,10 @@ class ReplayViewer(Screen):
         self.last = len(replay.frames) - 1
         self.done = asyncio.Event()
 
+    def reopen(self) -> View | None:
+        """Gives the position to play on from, if that is why it closed."""
+        return None
+
     @property
     def _game(self) -> Game:
         return self.replay.frames[self._at].game
@@ -71,7 +75,10 @@ class ReplayViewer(Screen):
         if not at:
             return [TextLine("The cards are dealt.", "faint")]
         events = self.replay.frames[at].events
-        return [TextLine(text, style_of(event)) for event, text in self._narrator.story(events)]
+        return [
+            TextLine(text, style_of(event))
+            for event, text in self._narrator.story(events, self.replay.frames[at - 1].game.active)
+        ]
 
     def _notes(self) -> list[TextLine]:
         """What follows the story so far."""

@@ -6,14 +6,15 @@ import sys
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.console.drawing.canvas import Canvas, wrap
-from p2pspite.console.drawing.review_page import overview, verdict
-from p2pspite.console.game_log import TextLine
+from p2pspite.console.drawing.review_page import overview
 from p2pspite.console.input import layouts
 from p2pspite.console.screens.plain_terminal import say
 from p2pspite.console.screens.replay_screen import ReplayViewer
 from p2pspite.review.coach import Judged
+from p2pspite.review.comments import comment_on
 from p2pspite.review.game_review import GameReview
 from p2pspite.rules import View
+from p2pspite.session.game_log import TextLine
 from p2pspite.storage.home import home, write_whole
 
 _WORDS = {"mistake": "m", "overview": "o", "seat": "s", "copy": "c", "play": "p"}
@@ -21,16 +22,15 @@ _PLAIN_HELP = "Type `mistake` for the next one, `overview`, `seat`, `copy`, `pla
 
 
 class ReviewViewer(ReplayViewer):
-    """After `p` it closes with `practice` set, if its owner `can_play`."""
+    """After `p` it closes with `practice` set."""
 
-    def __init__(self, review: GameReview, seat: int, *, can_play: bool = True) -> None:
+    def __init__(self, review: GameReview, seat: int) -> None:
         super().__init__(review.replay)
-        self.review, self._seat, self._can_play = review, seat, can_play
+        self.review, self._seat = review, seat
         self.practice: View | None = None
         self._is_at_overview = True
 
     def reopen(self) -> View | None:
-        """Gives the position to play on from, if that is why it closed."""
         view, self.practice, self.done = self.practice, None, asyncio.Event()
         return view
 
@@ -58,7 +58,7 @@ class ReviewViewer(ReplayViewer):
     def _notes(self) -> list[TextLine]:
         if (each := self._decision) not in self.review.marked(self._seat) or not each:
             return []
-        return [TextLine(line.strip(), "warning") for line in verdict(self.review, each)]
+        return [TextLine(line.strip(), "warning") for line in comment_on(self.review, each)]
 
     def _where(self) -> str:
         each, name = self._decision, self.replay.names[self._seat]
@@ -89,8 +89,6 @@ class ReviewViewer(ReplayViewer):
             return f"First go to a move at which {self.replay.names[self._seat]} had a choice."
         elif letter == "c":
             return _copy(str(each.view))
-        elif not self._can_play:
-            return "To play on from here, open this game with `p2pspite review`."
         else:
             self.practice = each.view
             self.close()

@@ -1,0 +1,59 @@
+"""`p2pspite web`: the whole game in a browser on this machine."""
+
+import argparse
+import asyncio
+import json
+import threading
+import webbrowser
+
+from p2pspite.cli.flags import add_plugins, registry_from, whole
+from p2pspite.lan.options import TableOptions
+from p2pspite.net.addresses import own_addresses
+from p2pspite.storage.fault_log import logged_faults
+from p2pspite.system import event_loop
+from p2pspite.system.signals import STOP_REQUESTS, handling
+from p2pspite.web.home_page import HomePage
+from p2pspite.web.site import Site
+from p2pspite.web.visitor import Visitor
+
+LOOPBACK = "127.0.0.1"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--port", type=whole(0, 65535), default=0, metavar="N", help="0 picks a free port")
+    add("--lan", action="store_true", help="let it invite other devices to a table")
+    add("--no-open", action="store_true", help="only print the address")
+    add("--json", action="store_true", help="print the address as a JSON event")
+    add("--interface", metavar="ADDR", help="look for tables, host and invite there only")
+    add("--no-announce", action="store_true", help="use no mDNS: join by address")
+    add_plugins(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    own_addresses(args.interface)  # refuses a wrong one at once
+    options = TableOptions(
+        "", registry_from(args), None, args.interface, announce=not args.no_announce
+    )
+    event_loop.run(_serve(options, args))
+    return 0
+
+
+async def _serve(options: TableOptions, args: argparse.Namespace) -> None:
+    site, owner, stop = Site(), Visitor(is_guest=False), asyncio.Event()
+    with logged_faults(), handling(stop.set, "SIGINT", *STOP_REQUESTS):
+        try:
+            site.listen([LOOPBACK], args.port)
+            owner.open(HomePage(owner, options, args.lan, args.port))
+            url = site.link(LOOPBACK, site.passes.issue(owner))
+            words = f"Play at {url}\nKeep that address to yourself. Ctrl-C stops the game."
+            print(json.dumps({"event": "serving", "url": url}) if args.json else words, flush=True)
+            if not args.no_open:
+                # Other users of this machine can read a command line, so that link works once.
+                once = site.link(LOOPBACK, site.passes.ticket(lambda: owner))
+                threading.Thread(target=webbrowser.open, args=[once], daemon=True).start()
+            await stop.wait()
+        finally:
+            owner.send_away("p2pspite has stopped. Start it again with: p2pspite web")
+            await owner.finish()
+            await site.close()

@@ -1,0 +1,91 @@
+"""A table as a guest sees it, through the program that lends them a seat."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.lan.lifecycle import Lifecycle
+from p2pspite.rules import Event, EventKind, Move
+from p2pspite.session.base import Session
+from p2pspite.session.news import Chat, News, Notice
+from p2pspite.session.table_state import TableState
+
+ONLOOKER = ""  # in place of a guest's name; no seat ever has it
+
+
+class LentSession(Session):
+    def __init__(self, life: Lifecycle, name: str, derive: Callable[[str], TableState]) -> None:
+        self.name = name
+        self.closed = asyncio.Event()
+        self._life = life
+        self._derive_for = derive
+        super().__init__()
+
+    def _derive(self) -> TableState:
+        return self._derive_for(self.name)
+
+    def overhear(self, news: Iterable[News]) -> None:
+        """The lender's news, of which a guest gets only what is public."""
+        own = self._life.guests.take_news(self.name) if self.name else []
+        state = self._derive()
+        looks_on = state.own_seat is None and state.view is not None
+        heard: list[News] = []
+        for item in news:
+            if isinstance(item, Event) and looks_on:
+                is_hidden = item.kind is EventKind.DRAW
+                heard.append(replace(item, cards=(None,) * len(item.cards)) if is_hidden else item)
+            elif isinstance(item, Chat) or (isinstance(item, Notice) and item.is_shared):
+                heard.append(item)
+        self._refresh(*heard, *own)
+
+    async def run(self) -> None:
+        await self.closed.wait()
+
+    def close(self) -> None:
+        if not self.closed.is_set():
+            self.closed.set()
+            if self.name:
+                self._life.guests.remove(self.name)
+                self._life.people_changed()
+
+    def leave(self) -> None:
+        self.close()
+
+    def attend(self, is_here: bool) -> None:
+        if self.name and not self.closed.is_set():
+            self._life.attend(self.name, is_here)
+
+    def choose(self, move: Move) -> None:
+        self._life.activity.choose(move, self._guest)
+
+    def cancel(self) -> None:
+        self._life.activity.cancel(self._guest)
+
+    def hold(self) -> None:
+        self._life.activity.hold(self._guest)
+
+    def say(self, text: str) -> None:
+        self._life.activity.say(text, self._guest)
+
+    def autoplay(self, bot: str | None) -> None:
+        admitted = bot and self._life.options.registry.admit(bot, is_public=False)
+        self._life.guests.autoplay[self._guest] = admitted
+        self._life.people_changed()
+
+    def rematch(self) -> None:
+        """The lender decides, and is shown who is ready."""
+        self._life.guests.ready.add(self._guest)
+        self._life.report()
+
+    def new_match(self) -> None:
+        self.rematch()
+
+    def vote(self, seats: tuple[int, ...]) -> None:
+        raise SpiteError("A machine has one vote, which its owner casts.")
+
+    @property
+    def _guest(self) -> str:
+        if not self.name or self.closed.is_set():
+            raise SpiteError("You are watching, and have no seat.")
+        return self.name

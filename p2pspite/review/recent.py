@@ -1,0 +1,43 @@
+"""The last games in the data folder, each as a line of a list."""
+
+import time
+from pathlib import Path
+
+from p2pspite.common.text import clean, listed
+from p2pspite.storage.record_index import RecordFile, RecordIndex
+
+MOST_LISTED = 15
+
+
+class RecentGames:
+    """A game's winner is shown only once its record has been checked."""
+
+    def __init__(self) -> None:
+        self.index = index = RecordIndex()
+        own = (f for f in (*index.read.values(), *index.unread) if f.name.startswith("records/"))
+        self._files = sorted(own, key=lambda file: (file.played, file.name))[::-1][:MOST_LISTED]
+        index.unread = [file for file in index.unread if file in self._files]
+
+    def check_all(self) -> list[tuple[str, Path]]:
+        while self.index.unread:
+            self.index.read_next()
+        return self.labels()
+
+    def labels(self) -> list[tuple[str, Path]]:
+        return [(f"{_when(file)}  {self._outcome(file)}", file.path) for file in self._files]
+
+    def _outcome(self, file: RecordFile) -> str:
+        if file.name not in self.index.read:
+            return "checking..."
+        if not (game := self.index.read[file.name].summary):
+            return f"{clean(file.path.name)}: damaged"
+        names, outcome = [seat.name for seat in game.seats], "unfinished"
+        if game.culprit is not None:
+            outcome = f"{names[game.culprit]} cheated"
+        elif game.is_finished:
+            outcome = "a draw" if game.winner is None else f"{names[game.winner]} won"
+        return f"{outcome}: {listed(names)}, {game.rules}{'' if game.is_local else ', LAN'}"
+
+
+def _when(file: RecordFile) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(file.played))

@@ -1,0 +1,91 @@
+"""One WebSocket: a secret comes first, and then pages go out and the person's acts come in."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+
+from p2pspite.common.tasks import first_of
+from p2pspite.storage.fault_log import log_fault
+from p2pspite.web.passes import Entry, Passes
+from p2pspite.web.visitor import Tab, Visitor
+
+MAX_MESSAGE = 2048  # bytes
+HELLO_SECONDS = 5.0
+BEAT = 0.5  # the page answers each, so both ends soon know of a dead link
+ASLEEP_AFTER = 3.0
+
+# Why a socket is closed for good. After any other code the page connects again.
+UNKNOWN, REPLACED, BAD_MESSAGE = 4001, 4002, 4003
+_NO_SUCH_SEAT = "This link has been used, or is too old. Ask for a new one."
+
+
+class _Hello(msgspec.Struct, forbid_unknown_fields=True):
+    secret: str
+
+
+class _Act(msgspec.Struct, forbid_unknown_fields=True):
+    """With no `do`, it only answers a beat."""
+
+    do: str = ""
+    value: str = ""
+
+
+async def converse(
+    socket: ServerConnection, passes: Passes, on_admission: Callable[[], None]
+) -> None:
+    with suppress(ConnectionClosed, TimeoutError):
+        try:
+            async with asyncio.timeout(HELLO_SECONDS):
+                hello = msgspec.json.decode(await socket.recv(), type=_Hello)
+            if entry := passes.admit(hello.secret):
+                on_admission()
+                await _serve(socket, entry)
+            else:
+                await socket.close(UNKNOWN, _NO_SUCH_SEAT)
+        except (msgspec.MsgspecError, UnicodeError):
+            await socket.close(BAD_MESSAGE, "The page sent something unreadable. Reload it.")
+        except (ConnectionClosed, TimeoutError):
+            raise
+        except Exception:
+            log_fault("A page failed")
+            await socket.close(BAD_MESSAGE, "p2pspite met a fault of its own. Reload the page.")
+
+
+async def _serve(socket: ServerConnection, entry: Entry) -> None:
+    visitor = entry.visitor
+    await socket.send(json.dumps({"secret": entry.secret, "guest": visitor.is_guest}))
+    with visitor.tab() as tab:
+        await first_of(_send_pages(socket, visitor, tab), _take_acts(socket, visitor, tab))
+    if tab.farewell:
+        await socket.close(UNKNOWN if visitor.is_gone else REPLACED, tab.farewell)
+
+
+async def _send_pages(socket: ServerConnection, visitor: Visitor, tab: Tab) -> None:
+    """Only the latest is ever sent, so a slow reader makes nothing pile up."""
+    while not tab.farewell:
+        if tab.is_stale:
+            tab.is_stale = False
+            await socket.send(msgspec.json.encode({"page": visitor.render()}).decode())
+        await tab.stirring.wait()
+
+
+async def _take_acts(socket: ServerConnection, visitor: Visitor, tab: Tab) -> None:
+    async def beat() -> None:
+        while True:
+            await socket.send("{}")
+            await asyncio.sleep(BEAT)
+
+    async def listen() -> None:
+        while True:
+            async with asyncio.timeout(ASLEEP_AFTER):
+                act = msgspec.json.decode(await socket.recv(), type=_Act)
+            await visitor.slow_down()
+            if act.do and not tab.farewell:
+                visitor.act(act.do, act.value)
+
+    await first_of(beat(), listen())

@@ -1,0 +1,157 @@
+"""The site on the LAN at which one table's guests play. No owner's page is behind it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import MAX_NAME
+from p2pspite.net.addresses import local_hosts
+from p2pspite.protocol.opening import read_name
+from p2pspite.session.base import Session
+from p2pspite.storage.invitations import GuestList, forget_guest_list, write_guest_list
+from p2pspite.web.forms import Block, Form, section, text
+from p2pspite.web.site import Site
+from p2pspite.web.table_page import TablePage
+from p2pspite.web.visitor import Visitor, WebPage, plain_page
+
+MAX_VISITORS = 16
+
+_REMOVED = "Your seat has been taken back. To play again, ask for a new link."
+_LEFT = "You have left the table. To play again, ask for a new link."
+_CLOSED = "The table has closed. Thank you for playing."
+
+
+class GuestSite:
+    def __init__(self, session: Session, on_change: Callable[[], None]) -> None:
+        self._session, self._on_change = session, on_change
+        self._site = Site()
+        self._visitors: list[Visitor] = []
+        self._seated: dict[str, Visitor] = {}
+        self._host = self._ticket = self._lending_id = ""
+        self._is_closing = False
+
+    @property
+    def link(self) -> str:
+        if not self._host:
+            return ""
+        if not self._site.passes.is_valid_ticket(self._ticket):
+            self._ticket = self._site.passes.ticket(self._welcome)
+        return self._site.link(self._host, self._ticket)
+
+    def invite(self, port: int) -> None:
+        host = self._best_host()
+        try:
+            self._site.listen([host], port)
+        except SpiteError:
+            self._site.listen([host], 0)
+        self._host, self._ticket = host, ""
+
+    def restore(self, lending_id: str, stored: GuestList) -> None:
+        """Their seats wait for them even if the old port is taken: `remove` then frees one."""
+        self._lending_id = lending_id
+        for name, hashed in stored.guests.items():
+            with suppress(SpiteError):
+                visitor = Visitor(is_guest=True)
+                session = self._session.lend(name := read_name(name))
+                self._site.passes.restore(hashed, visitor)
+                self._visitors.append(visitor)
+                self._show_table(visitor, name, session)
+        with suppress(SpiteError):
+            self._site.listen([self._best_host()], stored.port)
+
+    def keep_under(self, lending_id: str) -> None:
+        if self._lending_id:
+            forget_guest_list(self._lending_id)
+        self._lending_id = lending_id
+        self._save()
+
+    def dismiss(self, name: str) -> None:
+        if visitor := self._seated.get(name):
+            self._revoke(visitor, _REMOVED, keeps_page=True)
+            self._session.dismiss(name)
+
+    async def close(self) -> None:
+        """If the game can be resumed, its guests' pages keep calling."""
+        self._is_closing = True
+        for visitor in self._visitors:
+            if not self._lending_id:
+                visitor.send_away(_CLOSED)
+            visitor.close_pages()
+        for visitor in self._visitors:
+            await visitor.finish()
+        await self._site.close()
+
+    def _best_host(self) -> str:
+        """No browser can open a link-local IPv6 address."""
+        hosts = local_hosts(self._session.interface)
+        return next((host for host in hosts if not host.startswith("fe80")), hosts[0])
+
+    def _welcome(self) -> Visitor | None:
+        idle = [v for v in self._visitors if not v.is_here and v not in self._seated.values()]
+        if len(self._visitors) >= MAX_VISITORS:
+            if not idle:
+                return None
+            self._revoke(idle[0], _CLOSED)
+        self._visitors.append(visitor := Visitor(is_guest=True))
+        visitor.open(_Doorstep(self._session, partial(self._seat, visitor)))
+        self._on_change()
+        return visitor
+
+    def _seat(self, visitor: Visitor, name: str | None) -> None:
+        if not self._session.state.allows_lending and name:
+            raise SpiteError("This table's host has refused lent seats. You can still watch.")
+        self._show_table(visitor, name and read_name(name), self._session.lend(name))
+        self._save()
+
+    def _show_table(self, visitor: Visitor, name: str | None, session: Session) -> None:
+        if name:
+            self._seated[name] = visitor
+        visitor.close_pages()
+        TablePage(visitor, session).play(lambda _: self._revoke(visitor, _LEFT))
+
+    def _revoke(self, visitor: Visitor, why: str, *, keeps_page: bool = False) -> None:
+        if self._is_closing or visitor not in self._visitors:
+            return
+        self._site.passes.revoke(visitor)
+        self._visitors.remove(visitor)
+        self._seated = {name: each for name, each in self._seated.items() if each is not visitor}
+        self._save()
+        visitor.send_away(why, keeps_pages=keeps_page)
+        self._on_change()
+
+    def _save(self) -> None:
+        guests = {name: self._site.passes.hash_of(each) for name, each in self._seated.items()}
+        if self._lending_id and guests and self._site.port:
+            with suppress(SpiteError):  # the journal says so too, and stops the game
+                write_guest_list(self._lending_id, self._site.port, guests)
+        elif self._lending_id:
+            forget_guest_list(self._lending_id)
+
+
+class _Doorstep(WebPage):
+    def __init__(self, session: Session, sit: Callable[[str | None], None]) -> None:
+        self._session, self._sit = session, sit
+
+    def render(self, form: Form) -> Block:
+        lender = self._session.nickname
+        warning = (
+            f"You play on {lender}'s machine. Its screen never shows your cards, but a changed "
+            f"program there could see them, and move for you. Everyone at the table is told so. "
+            "This link is plain HTTP: someone who can listen in on this network could do the same."
+        )
+        return plain_page(
+            "Spite & Malice",
+            {"kind": "banner"},
+            section(
+                f"{lender} lends you a seat",
+                text(warning),
+                form.field("Your name", self._sit, MAX_NAME, "Sit down"),
+            ),
+            section(
+                "Or look on",
+                text("For a television: the table, and no hand.", "faint"),
+                form.button("Only watch", partial(self._sit, None)),
+            ),
+            narrow=True,
+        )

@@ -1,0 +1,89 @@
+"""Lending seats at one session's table. Until somebody is invited it listens nowhere.
+
+The console imports this as it starts, so all that serves pages is imported late.
+"""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.session.base import NO_GUESTS, Session
+
+if TYPE_CHECKING:
+    from p2pspite.web.guest_site import GuestSite
+
+NEEDS_LAN = "To seat phones, start with: p2pspite web --lan"
+ADVICE = (
+    "A guest on this network scans the code, or opens the link, and plays in a browser.",
+    "Each link is for one guest. Once it is used, the next appears.",
+    "Your machine holds their seat, and so could see their hand. Everyone is told so.",
+)
+
+
+class Lending:
+    def __init__(
+        self,
+        session: Session,
+        on_change: Callable[[], None],
+        port: int = 0,
+        is_allowed: bool = True,
+    ) -> None:
+        """`port` is the one to try first. Guests from before a `resume` always come back."""
+        self.is_allowed = is_allowed
+        self._session, self._on_change, self._port = session, on_change, port
+        self._site: GuestSite | None = None
+        self._id = ""
+        self._is_closed = False
+        session.listen(lambda _: self._follow())
+
+    @property
+    def link(self) -> str:
+        """One that has not been used. Empty until `invite`."""
+        return self._site.link if self._site else ""
+
+    def invite(self) -> None:
+        state = self._session.state
+        if not state.networked or state.lender:
+            raise SpiteError(NO_GUESTS)
+        if not self.is_allowed:
+            raise SpiteError(NEEDS_LAN)
+        if not (state.seats or state.tournament):
+            raise SpiteError("You are not at a table yet.")
+        if not state.allows_lending:
+            raise SpiteError("This table's host has refused lent seats.")
+        if state.caveat and not state.hosting:
+            raise SpiteError("An older p2pspite is at this table, so only the host can lend seats.")
+        self._opened().invite(self._port)
+
+    def dismiss(self, name: str) -> None:
+        """Their link stops working at once."""
+        if self._site:
+            self._site.dismiss(name)
+
+    async def close(self) -> None:
+        self._is_closed = True
+        if self._site:
+            await self._site.close()
+
+    def _opened(self) -> "GuestSite":
+        from p2pspite.web.guest_site import GuestSite
+
+        self._site = self._site or GuestSite(self._session, self._on_change)
+        return self._site
+
+    def _follow(self) -> None:
+        if (now := self._session.state.lending_id) != self._id:
+            self._id = now
+            # Not inside the session's own call; and yet before any bot can move for a guest.
+            asyncio.get_running_loop().call_soon(self._move_to, now)
+
+    def _move_to(self, lending_id: str) -> None:
+        from p2pspite.storage.invitations import read_guest_list
+
+        if self._is_closed:
+            return
+        if self._site:
+            self._site.keep_under(lending_id)
+        elif lending_id and (stored := read_guest_list(lending_id)):
+            self._opened().restore(lending_id, stored)

@@ -1,0 +1,148 @@
+"""The HTTP and WebSocket server: what it answers, and its limits."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+from http import HTTPStatus
+from typing import Any
+
+from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets.datastructures import Headers
+from websockets.http11 import Request, Response
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.net.addresses import format_address
+from p2pspite.net.allowance import Allowance
+from p2pspite.system.sockets import Listening, allow_quick_rebind, send_at_once
+from p2pspite.web.assets import assets, headers
+from p2pspite.web.conversation import MAX_MESSAGE, converse
+from p2pspite.web.passes import Passes
+
+MAX_STRANGERS = 96  # connections that have shown no secret; past this the oldest is dropped
+MAX_STRANGERS_AT_AN_ADDRESS = 24
+CONNECTIONS_A_SECOND, CONNECTION_BURST = 40, 200  # from one address
+REQUEST_SECONDS = 5.0
+
+_MAX_ADDRESSES = 1024
+# A bad request is its sender's business, and must not be written over the console.
+_SILENT = logging.Logger("p2pspite.web", logging.CRITICAL + 1)
+
+
+class Site:
+    def __init__(self) -> None:
+        self.passes = Passes()
+        self.port = 0
+        self._hosts: list[str] = []
+        self._starting: list[asyncio.Future[Server]] = []
+        self._strangers: dict[ServerConnection, str] = {}  # with their addresses, oldest first
+        self._rates: dict[str, Allowance] = {}
+
+    def listen(self, hosts: Sequence[str], port: int) -> None:
+        """On those that it does not listen on yet. With a `port` of 0, any is taken."""
+        for host in (host for host in hosts if host not in self._hosts):
+            listening = _bound(host, self.port or port)
+            self.port = listening.getsockname()[1]
+            self._hosts.append(host)
+            self._starting.append(asyncio.ensure_future(self._serve(listening)))
+
+    def link(self, host: str, secret: str) -> str:
+        """A browser sends no fragment in a request, so the secret is in no log."""
+        return f"http://{format_address((host, self.port))}/#{secret}"
+
+    async def close(self) -> None:
+        for server in await asyncio.gather(*self._starting):
+            server.close()
+            for stranger in list(self._strangers):
+                stranger.transport.abort()
+            await server.wait_closed()
+
+    async def _serve(self, listening: socket.socket) -> Server:
+        return await serve(
+            self._converse,
+            sock=listening,
+            process_request=self._answer,
+            create_connection=partial(_Caller, self),  # type: ignore[arg-type]
+            open_timeout=REQUEST_SECONDS,
+            close_timeout=1,
+            ping_interval=None,
+            compression=None,
+            max_size=MAX_MESSAGE,
+            server_header=None,
+            logger=_SILENT,
+        )
+
+    def meet(self, caller: ServerConnection, address: str) -> None:
+        if len(self._rates) > _MAX_ADDRESSES:
+            self._rates.clear()
+        rate = self._rates.setdefault(address, Allowance(CONNECTIONS_A_SECOND, CONNECTION_BURST))
+        if not rate.take():
+            caller.transport.abort()
+            return
+        self._strangers[caller] = address
+        alike = [each for each, theirs in self._strangers.items() if theirs == address]
+        for oldest in {*alike[:-MAX_STRANGERS_AT_AN_ADDRESS], *[*self._strangers][:-MAX_STRANGERS]}:
+            self.forget(oldest)
+            oldest.transport.abort()
+
+    def forget(self, caller: ServerConnection) -> None:
+        self._strangers.pop(caller, None)
+
+    async def _converse(self, caller: ServerConnection) -> None:
+        await converse(caller, self.passes, partial(self.forget, caller))
+
+    def _answer(self, _: ServerConnection, request: Request) -> Response | None:
+        """None lets a WebSocket open. Checking Host stops DNS rebinding, and Origin other sites."""
+        names = [*self._hosts, *["localhost"] * ("127.0.0.1" in self._hosts)]
+        known = [format_address((name, self.port)).removesuffix(":80") for name in names]
+        given, origins = request.headers.get_all("Host"), request.headers.get_all("Origin")
+        if len(given) != 1 or (host := given[0].lower()) not in known:
+            return _refusal(HTTPStatus.FORBIDDEN, "Open the link exactly as you were given it.")
+        if origins != [f"http://{host}"] and (origins or request.path == "/socket"):
+            return _refusal(HTTPStatus.FORBIDDEN, "Only the game's own page may connect.")
+        if request.path == "/socket":
+            return None
+        if not (asset := assets().get(request.path.partition("?")[0])):
+            return _refusal(HTTPStatus.NOT_FOUND, "There is no such page.")
+        kind, body = asset
+        return Response(200, "OK", Headers(headers(host, kind, len(body))), body)
+
+
+class _Caller(ServerConnection):
+    def __init__(self, site: Site, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._site = site
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        send_at_once(transport.get_extra_info("socket"))
+        self._site.meet(self, (transport.get_extra_info("peername") or ("",))[0])
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._site.forget(self)
+        super().connection_lost(exc)
+
+
+def _refusal(status: HTTPStatus, words: str) -> Response:
+    fields = headers("none.invalid", "text/plain; charset=utf-8", len(words))
+    return Response(status.value, status.phrase, Headers(fields), words.encode())
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    try:
+        with ExitStack() as undo:
+            listening = undo.enter_context(
+                Listening(socket.AF_INET6 if ":" in host else socket.AF_INET)
+            )
+            allow_quick_rebind(listening)
+            listening.bind((host, port))
+            listening.listen()
+            undo.pop_all()
+            return listening
+    except OSError as error:
+        raise SpiteError(
+            f"Cannot listen on {format_address((host, port))}: {error.strerror}. "
+            "Close what uses that port, or choose another."
+        ) from None
