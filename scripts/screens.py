@@ -53,7 +53,7 @@ def tour(browser, url: str, folder: Path) -> None:
     if "sheet" not in latest(owner):
         owner.press("Menu")
     owner.press("Let a bot play")
-    while (table := latest(ann)["table"])["draw"] > 22 or not any(
+    while (table := latest(ann)["table"])["draw"] > 27 or not any(
         m["to"] and "s" in m["to"] for m in table["moves"]
     ):
         if "result" in table:
@@ -74,9 +74,7 @@ def tour(browser, url: str, folder: Path) -> None:
     for label in ("Menu", "Let a bot play"):
         owner.press(label)
     while not owner.button("Review").count():
-        owner.page.evaluate(
-            "[...document.querySelectorAll('.bar button')].find((b) => b.textContent == 'Skip')?.click()"
-        )
+        owner.page.locator(".bar button", has_text="Skip").evaluate_all("(all) => all[0]?.click()")
         owner.page.wait_for_timeout(100)
     shoot(owner, folder, "result")
     owner.press("Review")
@@ -84,7 +82,7 @@ def tour(browser, url: str, folder: Path) -> None:
     shoot(owner, folder, "review")
     owner.press("Step through the game")
     shoot(owner, folder, "position")
-    for label in ("Close", "Leave", "Games and ratings"):
+    for label in ("Overview", "Close", "Leave", "Games and ratings"):
         owner.press(label)
     owner.wait_for("Wins")
     shoot(owner, folder, "history")

@@ -11,6 +11,7 @@ from p2pspite.session.game_log import TextLine
 from p2pspite.session.table_state import Presence, SeatState, Stage, TableState, TournamentState
 from p2pspite.session.words import Narrator
 
+GUESTS_GO_TOO = " Your guests lose their seats too."
 ABSENCES = {
     Presence.HERE: "idle",
     Presence.DROPPED: "dropped",

@@ -66,7 +66,9 @@ class CoachPage(WebPage):
                 "Review", progress("Reviewing", *self._progress), tools=tools, narrow=True
             )
         if self._at:
-            return self._position(form, review, self._at) | {"tools": tools}
+            return self._position(form, review, self._at) | {
+                "tools": [form.button("Overview", partial(self._go, None))]
+            }
         return plain_page("Review", *self._overview(form, review), tools=tools, narrow=True)
 
     def _go(self, to: Judged | None, seat: int | None = None) -> None:
@@ -120,10 +122,9 @@ class CoachPage(WebPage):
                 [
                     form.button("Back", partial(self._go, earlier[-1] if earlier else None)),
                     form.button("Next", partial(self._go, later[0] if later else None)),
-                    form.button("Next mistake", partial(self._go, mistake)) if mistake else None,
+                    form.button("Mistake", partial(self._go, mistake)) if mistake else None,
                     form.button("Play on", partial(self._play_on, review, at), "main"),
                     form.button("Copy", partial(self._show_text, True)),
-                    form.button("Overview", partial(self._go, None)),
                 ]
             ),
         }

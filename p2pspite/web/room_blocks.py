@@ -45,10 +45,10 @@ def before_a_game(page: "TablePage", form: Form) -> Iterator[Block | None]:
         yield from _standings(page, form, state.tournament)
     elif state.seats:
         yield progress("Shuffling", *state.progress) if state.progress else None
+        yield _ways_in(page, form, state.join_command)
         yield section(
             "Players", *_players(page, form), _add_a_bot(page, form), *map(text, company(state))
         )
-        yield _ways_in(page, form, state.join_command)
         yield section("Score", score_grid(state))
         yield _terms(page, form)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from p2pspite.common.levels import bot_for
 from p2pspite.rules.describe import describe
 from p2pspite.session.table_state import Stage
-from p2pspite.session.table_words import company, house_rules
+from p2pspite.session.table_words import GUESTS_GO_TOO, company, house_rules
 from p2pspite.web import room_blocks
 from p2pspite.web.forms import Act, Block, Form, present, row, section, text
 from p2pspite.web.table_buttons import remove_guest
@@ -47,7 +47,7 @@ def menu(page: "TablePage", form: Form) -> Block:
 def piles(page: "TablePage", form: Form) -> Block:
     view = page.state.view
     titled = pile_blocks(view, page.state.seats) if view else ()
-    sections = present(section(title, *fans) for title, fans in titled)
+    sections = present(section(title, row(*fans)) for title, fans in titled)
     return _sheet(
         "Every pile",
         text("The top card is on the right." if sections else "None has a card yet.", "faint"),
@@ -98,6 +98,7 @@ def _ways_out(page: "TablePage", form: Form) -> Iterator[Block]:
         yield form.button("Stop watching", session.leave)
     elif (tournament and tournament.is_entrant) or (state.is_in_game and not state.coach):
         words = "Drop out of the tournament?" if tournament else "Give up your seat for good?"
+        words += GUESTS_GO_TOO * bool(state.guests)
         yield form.button("Leave", partial(page.ask, words, session.leave), "danger", "give up")
     else:
         yield form.button(

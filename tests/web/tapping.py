@@ -27,7 +27,9 @@ def tap_a_move(device, rng, kinds=("play", "wild", "malice", "store", "show")):
     moves = next(filter(None, by_kind), [])
     with suppress(NotThere):
         if "sheet" in page:
-            device.touch(device.button("Yes"), timeout=_MOMENT)
+            device.touch(
+                device.button("Yes" if "?" in page["sheet"]["title"] else "Close"), timeout=_MOMENT
+            )
         elif moves:
             move = rng.choice([move for move in moves if "up" in move["id"]] or moves)
             tap(device, move)

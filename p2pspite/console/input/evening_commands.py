@@ -14,7 +14,7 @@ from p2pspite.console.drawing.standings import standings_in_words
 from p2pspite.console.input.command import Command
 from p2pspite.session.base import ORGANISER_ONLY
 from p2pspite.session.table_state import Stage, TableState, TournamentState
-from p2pspite.session.table_words import can_queue, company
+from p2pspite.session.table_words import GUESTS_GO_TOO, can_queue, company
 from p2pspite.session.words import points_in_words
 from p2pspite.storage.settings import remember_nickname
 
@@ -162,9 +162,10 @@ def _leave(controller: Controller, _: str) -> None:
         controller.question = Question("Stop playing, and only organise?", controller.session.leave)
     elif tournament and tournament.is_entrant and not tournament.is_over:
         text = f"Drop out of the tournament{', and this game' * state.is_in_game}?"
-        controller.question = Question(text, controller.leave)
+        controller.question = Question(text + GUESTS_GO_TOO * bool(state.guests), controller.leave)
     elif state.is_in_game:
         text = "Give up your seat for good? You cannot come back to this game."
+        text += GUESTS_GO_TOO * bool(state.guests)
         alone = "Give up waiting? The game counts for nobody, and you cannot come back to it."
         controller.question = Question(alone if state.is_alone else text, controller.leave)
     else:

@@ -43,7 +43,7 @@ function draw() {
       "main",
       {},
       table ? tableShape(table, notice(table)) : [notice(), blocks()],
-      (table || buttons.length > 0) && h("div", { key: "bar", class: "bar" }, buttons),
+      (table?.hasHand || buttons.length > 0) && h("div", { key: "bar", class: "bar" }, buttons),
     ),
     side && sideShape(side),
     h("div", { key: "toast", class: "toast", role: "alert" }, trouble || toast.text),
@@ -63,12 +63,13 @@ function blocks() {
 function notice(table) {
   if (!page?.status) return null;
   const timer = table?.timer;
-  const aside = (table && aboutPicked(table)) || (table && page.side?.log.at(-1)?.text);
+  const about = table && aboutPicked(table);
+  const aside = about || page.side?.log.at(-1)?.text;
   return h(
     "div",
     { key: "notice", class: classes("notice", page.status.tone) },
     h("p", { class: "status", role: "status" }, page.coach || page.status.text),
-    table && !page.coach && h("p", { class: classes("last", picked.place && "about") }, aside),
+    table && !page.coach && h("p", { class: classes("last", about && "about") }, aside),
     timer &&
       h("span", {
         key: `timer ${pages}`,

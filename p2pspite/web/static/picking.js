@@ -53,7 +53,7 @@ export function tap(place, slot, isOwnCard) {
   if (performance.now() - draggedAt < 100 || aim(place)) return;
   if (isOwnCard) pick(slot === picked.slot ? "" : place, slot === picked.slot ? "" : slot);
   else if (picked.place) send("drop", `${picked.place} ${place}`);
-  else if (table?.piles) send(table.piles);
+  else if (table?.piles && place.includes(".")) send(table.piles);
 }
 
 /** @param {PointerEvent} start @param {string} place @param {string} slot */

@@ -1,0 +1,38 @@
+"""Guests enter a tournament through a player's program."""
+
+import pytest
+
+from p2pspite.common.errors import SpiteError
+from p2pspite.review.verdicts import verdict_on
+from tests.lan.room import playing
+from tests.tournament.club import enter, organise
+
+
+@playing
+async def test_a_guest_plays_every_round_and_is_named_with_their_lender(hall):
+    org, bob = (
+        organise(hall, 4, autoplay="greedy", bots=["greedy"]),
+        enter(hall, "bob", autoplay="greedy"),
+    )
+    await bob.until(lambda: bob.state.tournament and bob.state.tournament.is_entrant)
+    with hall.on("bob"):
+        cy = hall.sit(bob.session.lend("cy"))
+    records = set()
+    cy.session.listen(lambda _: cy.state.ending and records.add(cy.state.ending.record))
+    for _ in range(2):
+        await cy.until(lambda: cy.state.is_in_game)
+        cy.session.autoplay("greedy")
+        await cy.until(lambda: not cy.state.is_in_game)
+    await org.until(lambda: org.state.tournament.winners)
+    (row,) = (row for row in org.state.tournament.standings if row.name == "cy")
+    assert (row.games, row.note, bob.state.guests) == (2, "on bob's machine", ("cy",))
+    assert len(records) == 2
+    assert all("cy, on bob's machine" in " ".join(verdict_on(path).lines) for path in records)
+
+
+@playing
+async def test_an_organiser_can_refuse_guests(hall):
+    org = organise(hall, 4, lending=False)
+    await org.until(lambda: org.state.tournament)
+    with pytest.raises(SpiteError, match="refused lent seats"):
+        org.session.lend("cy")

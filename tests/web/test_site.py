@@ -1,0 +1,168 @@
+"""What the server refuses, and what a secret is worth."""
+
+import http.client
+import json
+import os
+import shutil
+import socket
+from pathlib import Path
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from p2pspite.storage.invitations import read_guest_list
+from p2pspite.web.assets import assets
+from p2pspite.web.conversation import BAD_MESSAGE, REPLACED, UNKNOWN
+from p2pspite.web.site import MAX_STRANGERS_AT_AN_ADDRESS
+from p2pspite.web.visitor import MAX_TABS
+from tests.web.client import Client, hosting, seated, socket_to
+
+
+def get(url, path="/", **headers):
+    connection = http.client.HTTPConnection(url.split("/")[2], timeout=60)
+    connection.request("GET", path, headers=headers)
+    response = connection.getresponse()
+    return response.status, response.headers, response.read()
+
+
+def test_it_serves_only_its_own_files_and_only_to_its_own_page(serve):
+    web, url = serve()
+    status, headers, body = get(url)
+    assert status == 200 and b"main.js" in body
+    assert "default-src 'none'" in headers["Content-Security-Policy"]
+    assert "unsafe" not in headers["Content-Security-Policy"]
+    for path in ("/../site.py", "/%2e%2e/site.py", "/static/main.js", "//main.js", "/page.d.ts"):
+        assert get(url, path)[0] == 404
+    assert get(url, Host="rebound.example")[0] == get(url, Origin="http://other.example")[0] == 403
+    for origin in (None, "http://other.example", "null"):
+        with pytest.raises(InvalidStatus, match="403"):
+            socket_to(url, origin=origin)
+    web.process.terminate()
+    assert os.name == "nt" or (web.finish(), web.said) == (0, "")
+
+
+def test_the_page_names_no_outside_address_and_makes_no_markup():
+    for path, (_, body) in assets().items():
+        text = body.decode().replace("http://www.w3.org/2000/svg", "")
+        assert not any(word in text for word in ("http:", "https:", "innerHTML", "eval(")), path
+
+
+def test_nothing_comes_without_the_secret_and_rubbish_closes_the_socket(serve):
+    web, url = serve()
+    stranger = Client(url[:-1])
+    assert stranger.farewell()[0] == UNKNOWN and not stranger.pages
+    hello = json.dumps({"secret": url.partition("#")[2]})
+    rubbish = ["[]", "{", b"\xff", '{"do": 1}', '{"do": "\\ud800"}', "[" * 2000, '{"extra": 1}']
+    for first, second in [
+        *(([], [each]) for each in rubbish),
+        *(([hello], [each]) for each in rubbish),
+    ]:
+        with socket_to(url) as link, pytest.raises(ConnectionClosed):
+            for message in (*first, *second):
+                link.send(message)
+            while True:
+                link.recv(60)
+        assert link.close_code == BAD_MESSAGE
+    owner = Client(url)
+    owner.send("Your name", "x" * 3000)
+    assert owner.farewell()[0] == 1009 and not web.said
+
+
+def test_idle_connections_cannot_keep_the_owner_out(serve):
+    _, url = serve()
+    port = int(url.split("/")[2].partition(":")[2])
+    idle = [
+        socket.create_connection(("127.0.0.1", port), 60)
+        for _ in range(MAX_STRANGERS_AT_AN_ADDRESS + 5)
+    ]
+    tabs = [Client(url) for _ in range(MAX_TABS + 1)]
+    assert tabs[0].farewell()[0] == REPLACED and "Host a table" in tabs[-1].text
+    for each in idle:
+        each.close()
+
+
+def test_it_listens_for_guests_only_with_lan_and_only_once_one_is_invited(serve):
+    def ports(web):
+        found = psutil.Process(web.process.pid).net_connections("tcp")
+        return {each.laddr.port for each in found if each.status == "LISTEN"}
+
+    closed = Client(serve(name="cy")[1]).do("Host a table")
+    closed.wait_for("p2pspite web --lan")
+    closed.do("Menu").do("invite from the menu").until(
+        lambda: "--lan" in closed.page["reply"]["text"]
+    )
+    web, url = serve("--lan")
+    owner = Client(url).do("Host a table")
+    owner.wait_for("p2pspite join")
+    before = ports(web)
+    link = owner.do("Invite a guest").copyable("Link")
+    assert os.name == "nt" or [f":{port}/" in link for port in ports(web) - before] == [True]
+
+
+def test_a_link_works_once_and_a_seat_can_be_revoked(serve):
+    _, url = serve("--lan")
+    owner = hosting(url)
+    link = owner.copyable("Link")
+    assert Client(f"{link.partition('#')[0]}#{owner.secret}").farewell()[0] == UNKNOWN
+    guest = Client(link)
+    assert "could see them" in guest.text and "plain HTTP" in guest.text
+    assert Client(link).farewell()[0] == UNKNOWN
+    assert Client(f"{owner.address}#{guest.secret}").farewell()[0] == UNKNOWN
+    guest.do("Your name", "Ann").wait_for("Ann, on bob's machine")
+    owner.do("dismiss Ann").do("Yes")
+    assert guest.farewell() == (
+        UNKNOWN,
+        "Your seat has been taken back. To play again, ask for a new link.",
+    )
+    assert Client(guest.url).farewell()[0] == UNKNOWN
+    owner.until(lambda: "Ann, on" not in owner.text)
+
+
+def test_a_guest_can_do_nothing_of_the_owners(serve, room):
+    web, url = serve("--lan")
+    owner = Client(url).do("Code to keep strangers out (if you like)", "figtree")
+    guest = seated(owner.do("Host a table").do("Invite a guest"), "Ann")
+    command = f"cmd:touch {room.folder / 'reached'}"
+    for name in (
+        "Add a bot",
+        "Rules",
+        "Save these rules as",
+        "Deal",
+        "Invite a guest",
+        "dismiss Ann",
+    ):
+        guest.send(name, "easy")
+    owner.send("Add a bot", command)
+    guest.do("Chat", "<b>\x1b[2Jdone")
+    owner.wait_for("<b>[2Jdone")
+    assert "Deal" in owner.text and "greedy" not in owner.text
+    assert not (room.folder / "reached").exists() and not (web.home / "rules").exists()
+    assert "figtree" in owner.text and "figtree" not in json.dumps(guest.pages)
+
+
+def test_a_guest_comes_back_with_the_lenders_resume(serve):
+    web, url = serve("--lan")
+    guest = seated(owner := hosting(url), "Ann")
+    owner.do("Deal").do("Menu").wait_for("Every pile")
+    owner.do("Menu").do("Let a bot play")
+    guest.until(lambda: guest.page.get("table", {}).get("moves") and "Your turn" in guest.text)
+    before = guest.page["table"]["seats"]
+    web.kill()
+    (stored,) = (web.home / "guests").iterdir()
+    assert guest.secret not in stored.read_text()
+    owner = Client(serve()[1])
+    owner.send(next(b["id"] for b in owner.page["blocks"][1]["items"]))
+    owner.wait_for("Waiting for Ann (away)")
+    back = Client(guest.url)
+    back.wait_for("Your turn")
+    assert back.page["table"]["seats"][-1]["hand"] == before[-1]["hand"]
+
+
+def test_the_version_1_guest_list_opens(room):
+    sample = Path(__file__).parents[1] / "samples" / "guests-v1.json"
+    (room.home / "guests").mkdir(parents=True)
+    shutil.copy(sample, room.home / "guests" / "game.json")
+    assert (read_guest_list("game").port, list(read_guest_list("game").guests)) == (40123, ["Ann"])
+    (room.home / "guests" / "game.json").write_text('{"version": 1, "port": "')
+    assert read_guest_list("game") is None
