@@ -2,6 +2,7 @@
 
     sudo .venv/bin/python -m scripts.wine              the tests that touch the system
     sudo .venv/bin/python -m scripts.wine tests        any others, given as to pytest
+    sudo .venv/bin/python -m scripts.wine --set-up     only fetch what they need
     sudo .venv/bin/pytest -n0 tests/wine/test_standalone.py    build and play the one-file program
 
 It needs Linux on x64, root, Debian's wine and wine64, binutils, micromamba and uv. The first run
@@ -42,6 +43,7 @@ SYSTEM_TESTS = (
     "test_the_events_of_a_game_with_plugins_in_every_kind_of_seat",
     "tests/console/test_plain.py",
     "tests/lan/test_journal.py",
+    "tests/web/test_site.py::test_a_link_works_once_and_a_seat_can_be_revoked",
 )
 FROM_LINUX = ("tests/wine/test_console.py", "tests/wine/test_mixed_table.py")
 SETTINGS = {
@@ -145,6 +147,8 @@ def main() -> int:
     if reason := unavailable():
         sys.exit(f"Cannot run Wine: {reason}.")
     set_up()
+    if sys.argv[1:] == ["--set-up"]:
+        return 0
     if sys.argv[1:]:
         return pytest_on_windows(sys.argv[1:])
     inside = pytest_on_windows(SYSTEM_TESTS)

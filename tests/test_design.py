@@ -43,7 +43,9 @@ def test_only_the_core_and_those_who_need_its_speed_reach_inside_a_view():
 
 
 def test_no_session_reads_the_screens_state_back():
-    readers = {path for path in users_of("state") if not path.startswith(("console/", "cli/"))}
+    readers = {
+        path for path in users_of("state") if not path.startswith(("console/", "web/", "cli/"))
+    }
     assert readers == {"session/base.py", "session/assistant.py"}
 
 

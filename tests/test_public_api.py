@@ -7,9 +7,10 @@ import pytest
 
 import p2pspite
 from p2pspite import Card, Event, EventKind, Game, Kind, Move, Phase, Zone, load_rules, position
-from p2pspite.cli import main
+from p2pspite.cli import COMMANDS, main
+from tests.manual import ROOT, sections
 
-MANUAL = "".join(page.read_text("utf-8") for page in Path(__file__).parents[1].glob("docs/*.md"))
+REFERENCE = sections(ROOT / "docs" / "bot-api.md")
 EXPORTS = """Bot Card Event EventKind Game IllegalMove Kind MalformedMove Move Phase Player View
     Zone hookimpl load_bot load_rules position read_record run_arena"""
 GAME, MOVE = Game(seed=0), Move.parse("play 5 b2")
@@ -41,18 +42,23 @@ MEMBERS = {
     "phases": (Phase, "PLAY REACT MALICE"),
     "events": (EventKind, "TURN DRAW MOVE UP COMPLETE SHUFFLE REDEAL LEAVE END"),
 }
+# The reference's section for each, where that does not have the same name.
+SECTIONS = dict.fromkeys(("player", "rules", "card", "cards", "phases"), "view")
+SECTIONS |= dict.fromkeys(("place", "kinds", "zones"), "move")
+SECTIONS |= {"events": "event", "record": "loading-measuring-and-reading"}
 SEAT = "interface port autoplay record json plain plugins load-limit"
 FLAGS = {
     "lobby": "plain interface plugins",
     "play": "bot rules seed new pace plain plugins",
     "tutorial": "plain",
+    "web": "port lan no-open json interface no-announce plugins",
     "host": f"seats bot table rules pace patience no-hints no-announce name code {SEAT} "
-    "clock no-watchers winner-stays",
+    "clock no-watchers winner-stays no-lending",
     "join": f"wait name code {SEAT}",
     "watch": "name code interface record json plain",
     "stats": "json",
     "tournament host": "players rounds table-size title rules pace patience clock bot no-play new "
-    f"no-hints no-watchers no-announce name code {SEAT}",
+    f"no-hints no-watchers no-lending no-announce name code {SEAT}",
     "tournament join": f"name code {SEAT}",
     "tournament standings": "code interface json plain",
     "resume": f"list game forget no-announce {SEAT}",
@@ -70,14 +76,15 @@ FLAGS = {
 
 def test_the_exports_are_the_promised_ones():
     assert sorted(p2pspite.__all__) == sorted(EXPORTS.split())
+    assert {command.split()[0] for command in FLAGS} == {"lobby", *COMMANDS}
 
 
 @pytest.mark.parametrize("what", MEMBERS)
-def test_each_promised_member_is_there_and_in_the_manual(what):
+def test_each_promised_member_is_there_and_in_its_own_section_of_the_manual(what):
     thing, names = MEMBERS[what]
     for name in names.split():
         assert hasattr(thing, name), name
-        assert re.search(rf"[`.]{name}[`(]", MANUAL), name
+        assert re.search(rf"[`.]{name}[`(]", REFERENCE[SECTIONS.get(what, what)]), name
 
 
 @pytest.mark.parametrize("command", FLAGS)

@@ -50,6 +50,11 @@ class Activity(ABC):
         return ()
 
     @property
+    def guests_in_play(self) -> tuple[str, ...]:
+        """This program's, who have hands that nobody else may be shown."""
+        return ()
+
+    @property
     def misses_someone(self) -> bool:
         """Whether it is worth searching the network for a player."""
         return False

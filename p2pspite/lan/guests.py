@@ -24,7 +24,6 @@ class Guests:
         return tuple(self.autoplay)
 
     def add(self, name: str) -> None:
-        check_newcomer(name, self.names)
         self.autoplay[name], self._unheard[name] = None, []
         self.away.add(name)
 
@@ -47,8 +46,8 @@ class Guests:
         return news
 
 
-def check_newcomer(name: str, guests: tuple[str, ...]) -> None:
-    if folded(name, MAX_NAME) in (folded(each, MAX_NAME) for each in guests):
+def check_newcomer(name: str, guests: tuple[str, ...], gone: Iterable[str]) -> None:
+    if folded(name, MAX_NAME) in (folded(each, MAX_NAME) for each in (*guests, *gone)):
         raise SpiteError(f"A guest here is already called {name}. Choose another name.")
     if len(guests) == MAX_GUESTS:
         raise SpiteError(f"One machine takes {MAX_GUESTS} guests. Ask another player for a link.")

@@ -172,6 +172,10 @@ class LanGame(Activity):
         return self.opening.members
 
     @property
+    def guests_in_play(self) -> tuple[str, ...]:
+        return () if self._ending else self.opening.members[self.me].guests
+
+    @property
     def misses_someone(self) -> bool:
         now = self._driver.now
         return bool(self.rematch.awaited or (now and now.lost - now.leaving and not self._ending))
@@ -262,12 +266,11 @@ class LanGame(Activity):
     # From the player
 
     def choose(self, move: Move, guest: str | None = None) -> None:
+        """It reports nothing: a fresh page for the others here would tell them of a Spite."""
         self._turns.choose(self._seat_of(guest), move)
-        self._report()
 
     def cancel(self, guest: str | None = None) -> None:
         self._turns.cancel(self._seat_of(guest))
-        self._report()
 
     def hand_over(self, bot: str | None) -> None:
         self._turns.hand_over(bot)

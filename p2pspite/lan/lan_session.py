@@ -6,6 +6,7 @@ from typing import Unpack
 
 from p2pspite.common.tasks import first_of
 from p2pspite.lan.activity import HostCommand
+from p2pspite.lan.guests import check_newcomer
 from p2pspite.lan.lent_session import ONLOOKER, LentSession
 from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.lan.options import TableOptions
@@ -47,9 +48,11 @@ class LanSession(Session):
         with logged_faults():
             await first_of(self._course(self._life), self._closing.wait())
 
-    def lend(self, name: str | None) -> Session:
+    def lend(self, name: str | None, *, is_back: bool = False) -> Session:
         if name is not None:
-            self._life.guests.add(name := read_name(name))
+            in_play = () if is_back else self._life.activity.guests_in_play
+            check_newcomer(name := read_name(name), self._life.guests.names, in_play)
+            self._life.guests.add(name)
         self._lent = [
             *self._lent,
             lent := LentSession(self._life, name or ONLOOKER, self._derive_for),
@@ -103,9 +106,11 @@ class LanSession(Session):
 
     def choose(self, move: Move) -> None:
         self._life.activity.choose(move)
+        self._refresh()
 
     def cancel(self) -> None:
         self._life.activity.cancel()
+        self._refresh()
 
     def hold(self) -> None:
         self._life.activity.hold()

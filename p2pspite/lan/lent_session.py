@@ -35,7 +35,9 @@ class LentSession(Session):
             if isinstance(item, Event) and looks_on:
                 is_hidden = item.kind is EventKind.DRAW
                 heard.append(replace(item, cards=(None,) * len(item.cards)) if is_hidden else item)
-            elif isinstance(item, Chat) or (isinstance(item, Notice) and item.is_shared):
+            elif (isinstance(item, Chat) and self.name) or (
+                isinstance(item, Notice) and item.is_shared
+            ):
                 heard.append(item)
         self._refresh(*heard, *own)
 
@@ -58,9 +60,11 @@ class LentSession(Session):
 
     def choose(self, move: Move) -> None:
         self._life.activity.choose(move, self._guest)
+        self._refresh()
 
     def cancel(self) -> None:
         self._life.activity.cancel(self._guest)
+        self._refresh()
 
     def hold(self) -> None:
         self._life.activity.hold(self._guest)

@@ -12,6 +12,7 @@ from p2pspite.protocol.opening import (
     Member,
     Opening,
     Terms,
+    check_lending,
     members_to_wire,
     read_members,
     read_name,
@@ -48,6 +49,7 @@ def as_lobby(mesh: Mesh, offer: Offer, version: int, may_announce: bool) -> Lobb
 def read_offer(lobby: Lobby | OldLobby) -> Offer:
     version = number(lobby.version, OLDEST, NEWEST) if isinstance(lobby, Lobby) else OLDEST
     terms, members = Terms.from_wire(lobby.terms, version), read_members(lobby.members, version)
+    check_lending(terms, members)
     offer = Offer(version, terms, members, lobby.capacity)
     if isinstance(lobby, OldLobby):
         return offer

@@ -153,13 +153,15 @@ def _in_play(game: GameFacts, viewer: str | None) -> _Fields:
         {now.seats[active].peer: active} if active is not None and now.seats[active].guest else {}
     )
     named = {peer: idle[peer] for peer in idle.keys() - now.lost}
+    is_a_guests_delay = now.is_overdue and named.get(game.me, seat) != seat
+    awaited = now.awaited | ({game.me} if is_a_guests_delay else set())
     return {
         "chosen": None if seat is None else game.chosen.get(seat),
         "progress": (game.shuffles - now.shuffles_left, game.shuffles) if game.shuffles else None,
         "window_left": game.window_left if len(now.window) > 1 and game.window_left else None,
         "clock_left": game.clock_left,
         "holds_left": now.holds_left,
-        "awaited": tuple(sorted(named.get(peer, now.own_seat(peer)) for peer in now.awaited)),
+        "awaited": tuple(sorted(named.get(peer, now.own_seat(peer)) for peer in awaited)),
         "overdue": now.is_overdue and seat == named.get(game.me, now.own_seat(game.me)),
         "is_alone": game.is_alone,
         "votes": tuple(

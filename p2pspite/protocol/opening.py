@@ -82,7 +82,8 @@ class Terms:
         """These terms, less whatever a table of that version cannot have."""
         if version > 1:
             return self
-        return Terms(self.table, as_in_version_1(self.rules), self.pace, self.patience, self.hints)
+        old = self.table, as_in_version_1(self.rules), self.pace, self.patience, self.hints
+        return Terms(*old, lending=self.lending)  # that one is the host's alone to know
 
     def to_wire(self, version: int) -> object:
         pace, patience, clock = (round(s * 1000) for s in (self.pace, self.patience, self.clock))
@@ -128,6 +129,7 @@ class Opening:
         self.terms = Terms.from_wire(terms, version)
         self.members = read_members(members, version)
         self.seats = seats_for(self.members)
+        check_lending(self.terms, self.members)
         try:
             self.terms.rules.check_seats(len(self.seats))
         except BadRules as error:
@@ -169,6 +171,13 @@ def read_members(value: object, version: int) -> tuple[Member, ...]:
     if len({member.key for member in members}) != len(members):
         raise Malformed("one identity in two seats")
     return members
+
+
+def check_lending(terms: Terms, members: Sequence[Member]) -> None:
+    if any(member.lender for member in members) and not terms.tournament:
+        raise Malformed("a guest with a key of their own, outside a tournament")
+    if any(member.guests or member.lender for member in members) and not terms.lending:
+        raise Malformed("a lent seat, though its terms refuse them")
 
 
 def read_name(value: object) -> str:

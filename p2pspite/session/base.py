@@ -97,8 +97,11 @@ class Session(ABC):
         """Let the bots move at once, up to this player's next decision."""
         _refuse("Only bots on this machine can be hurried.")
 
-    def lend(self, name: str | None) -> "Session":
-        """A session for a guest, whose seat this program holds. With no name it only looks on."""
+    def lend(self, name: str | None, *, is_back: bool = False) -> "Session":
+        """A session for a guest, whose seat this program holds. With no name it only looks on.
+
+        Only one who `is_back`, and has shown their secret, gets a seat that is already in play.
+        """
         _refuse(NO_GUESTS)
 
     @property

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from p2pspite.common import clock
 from p2pspite.common.text import clean
 from p2pspite.rules import Event, EventKind, Kind, Move, Place, Zone
 from p2pspite.session.news import Chat, News, Notice
@@ -26,6 +27,7 @@ class GameLog:
     def __init__(self, *, gives_tips: bool = False) -> None:
         self.lines: deque[TextLine] = deque(maxlen=MAX_LINES)
         self.chat: deque[Chat] = deque(maxlen=MAX_LINES)
+        self.said_at = 0.0
         self.added = self.said = 0  # how many lines each has ever had
         self.on_line: Callable[[str], None] | None = None
         self._gives_tips = gives_tips
@@ -66,7 +68,7 @@ class GameLog:
 
     def _add_chat(self, chat: Chat) -> None:
         self.chat.append(chat)
-        self.said += 1
+        self.said, self.said_at = self.said + 1, clock.now()
         if self.on_line:
             self.on_line(str(chat))
 

@@ -125,7 +125,30 @@ def _waiting_with_no_vote(state: TableState) -> str:
         return ""
     who = listed([f"{seated.name} ({ABSENCES[seated.presence]})" for seated in awaited])
     remedy = f" `remove {awaited[0].name}` hands that seat to a bot." * bool(awaited[0].guest)
+    if remedy and state.awaited and not too_few_to_vote(state, 1):
+        voters = listed([state.seats[seat].name for seat, _ in state.votes])
+        remedy += (
+            f" {f'{voters} voted' if voters else 'The others can vote'} to go on without you all."
+        )
     return f"Waiting for {who}.{remedy}"
+
+
+def can_vote(state: TableState) -> bool:
+    has_a_vote = not state.lender or bool(state.tournament)
+    return (
+        has_a_vote and not _is_own_guest(state) and not too_few_to_vote(state, len(state.awaited))
+    )
+
+
+def vote_question(state: TableState, seats: tuple[int, ...]) -> str:
+    """A vote is against a machine, with everyone who sits at it."""
+
+    def machine(seated: SeatState) -> str:
+        return seated.name if state.tournament else seated.lender or seated.name
+
+    machines = {machine(state.seats[seat]) for seat in seats}
+    names = listed([seated.name for seated in state.seats if machine(seated) in machines])
+    return f"Vote to go on without {names}? If all agree, every hand is dealt afresh."
 
 
 def _in_lobby(state: TableState) -> str:

@@ -88,10 +88,13 @@ class Entrant:
         self._wants_to_watch = fixture
         self._stirring.stir()
 
+    def stop_watching(self) -> None:
+        self._wants_to_watch = None
+
     def leave(self) -> None:
         """The game that is being watched, or else the tournament."""
         if self._wants_to_watch:
-            self._wants_to_watch = None
+            self.stop_watching()
         else:
             self.plays, self._is_leaving = False, not self.is_organisers
             if self._visit:

@@ -106,7 +106,7 @@ class TournamentSession(LanSession):
             self.books, self._entrant, self._me = books, entrant, me if plays else None
             await life.online(me, entrant.run)
 
-    def lend(self, name: str | None) -> Session:
+    def lend(self, name: str | None, *, is_back: bool = False) -> Session:
         """A guest is an entrant like any other, with a key that is the same after a crash."""
         if name is None:
             return super().lend(None)
@@ -117,10 +117,12 @@ class TournamentSession(LanSession):
             )
         if not books.bulletin.terms.lending:
             raise SpiteError("This tournament's organiser has refused lent seats.")
-        check_newcomer(name := read_name(name), tuple(self._guests))
+        name = read_name(name)
         identity = Identity(
             digest("tournament guest", self._me.seed, books.bulletin.id, name.encode())
         )
+        has_entered = not is_back and books.bulletin.number_of(identity.key) is not None
+        check_newcomer(name, tuple(self._guests), [name] * has_entered)
 
         async def course(guest: TournamentSession, life: Lifecycle) -> None:
             entrant = Entrant(life, books, own.hint, plays=True)
@@ -139,6 +141,8 @@ class TournamentSession(LanSession):
 
     def dismiss(self, name: str) -> None:
         if guest := self._guests.get(name):
+            if guest._entrant:
+                guest._entrant.stop_watching()
             guest.leave()
 
     def _derive_for(self, guest: str | None) -> TableState:

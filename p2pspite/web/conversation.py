@@ -18,6 +18,7 @@ MAX_MESSAGE = 2048  # bytes
 HELLO_SECONDS = 5.0
 BEAT = 0.5  # the page answers each, so both ends soon know of a dead link
 ASLEEP_AFTER = 3.0
+_CLOSE_SECONDS = 2.0
 
 # Why a socket is closed for good. After any other code the page connects again.
 UNKNOWN, REPLACED, BAD_MESSAGE = 4001, 4002, 4003
@@ -36,7 +37,7 @@ class _Act(msgspec.Struct, forbid_unknown_fields=True):
 
 
 async def converse(
-    socket: ServerConnection, passes: Passes, on_admission: Callable[[], None]
+    socket: ServerConnection, passes: Passes, on_admission: Callable[[], object]
 ) -> None:
     with suppress(ConnectionClosed, TimeoutError):
         try:
@@ -46,23 +47,34 @@ async def converse(
                 on_admission()
                 await _serve(socket, entry)
             else:
-                await socket.close(UNKNOWN, _NO_SUCH_SEAT)
+                await _close(socket, UNKNOWN, _NO_SUCH_SEAT)
         except (msgspec.MsgspecError, UnicodeError):
-            await socket.close(BAD_MESSAGE, "The page sent something unreadable. Reload it.")
+            await _close(socket, BAD_MESSAGE, "The page sent something unreadable. Reload it.")
         except (ConnectionClosed, TimeoutError):
             raise
         except Exception:
             log_fault("A page failed")
-            await socket.close(BAD_MESSAGE, "p2pspite met a fault of its own. Reload the page.")
+            await _close(socket, BAD_MESSAGE, "p2pspite met a fault of its own. Reload the page.")
+
+
+async def _close(socket: ServerConnection, code: int, why: str) -> None:
+    async with asyncio.timeout(_CLOSE_SECONDS):
+        await socket.close(code, why)
 
 
 async def _serve(socket: ServerConnection, entry: Entry) -> None:
     visitor = entry.visitor
     await socket.send(json.dumps({"secret": entry.secret, "guest": visitor.is_guest}))
     with visitor.tab() as tab:
-        await first_of(_send_pages(socket, visitor, tab), _take_acts(socket, visitor, tab))
+        if visitor.is_gone:
+            tab.send_away(_NO_SUCH_SEAT)
+        await first_of(
+            _send_pages(socket, visitor, tab),
+            _take_acts(socket, visitor, tab),
+            tab.is_sent_away.wait(),
+        )
     if tab.farewell:
-        await socket.close(UNKNOWN if visitor.is_gone else REPLACED, tab.farewell)
+        await _close(socket, UNKNOWN if visitor.is_gone else REPLACED, tab.farewell)
 
 
 async def _send_pages(socket: ServerConnection, visitor: Visitor, tab: Tab) -> None:

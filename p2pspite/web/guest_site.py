@@ -19,6 +19,7 @@ MAX_VISITORS = 16
 
 _REMOVED = "Your seat has been taken back. To play again, ask for a new link."
 _LEFT = "You have left the table. To play again, ask for a new link."
+_WITHDRAWN = "Your link has been withdrawn. Ask for a new one."
 _CLOSED = "The table has closed. Thank you for playing."
 
 
@@ -39,6 +40,17 @@ class GuestSite:
             self._ticket = self._site.passes.ticket(self._welcome)
         return self._site.link(self._host, self._ticket)
 
+    @property
+    def onlookers(self) -> list[Visitor]:
+        """Those who have used a link, and taken no seat."""
+        return [each for each in self._visitors if each not in self._seated.values()]
+
+    def uninvite(self) -> None:
+        self._host = ""
+        self._site.passes.drop_tickets()
+        for visitor in self.onlookers:
+            self._revoke(visitor, _WITHDRAWN)
+
     def invite(self, port: int) -> None:
         host = self._best_host()
         try:
@@ -53,7 +65,7 @@ class GuestSite:
         for name, hashed in stored.guests.items():
             with suppress(SpiteError):
                 visitor = Visitor(is_guest=True)
-                session = self._session.lend(name := read_name(name))
+                session = self._session.lend(name := read_name(name), is_back=True)
                 self._site.passes.restore(hashed, visitor)
                 self._visitors.append(visitor)
                 self._show_table(visitor, name, session)
@@ -88,7 +100,7 @@ class GuestSite:
         return next((host for host in hosts if not host.startswith("fe80")), hosts[0])
 
     def _welcome(self) -> Visitor | None:
-        idle = [v for v in self._visitors if not v.is_here and v not in self._seated.values()]
+        idle = [each for each in self.onlookers if not each.is_here]
         if len(self._visitors) >= MAX_VISITORS:
             if not idle:
                 return None
@@ -122,11 +134,11 @@ class GuestSite:
 
     def _save(self) -> None:
         guests = {name: self._site.passes.hash_of(each) for name, each in self._seated.items()}
+        if self._lending_id:
+            forget_guest_list(self._lending_id)  # first, or a failure could keep a revoked secret
         if self._lending_id and guests and self._site.port:
             with suppress(SpiteError):  # the journal says so too, and stops the game
                 write_guest_list(self._lending_id, self._site.port, guests)
-        elif self._lending_id:
-            forget_guest_list(self._lending_id)
 
 
 class _Doorstep(WebPage):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import count
 from p2pspite.session.base import NO_GUESTS, Session
 
 if TYPE_CHECKING:
@@ -55,6 +56,17 @@ class Lending:
         if state.caveat and not state.hosting:
             raise SpiteError("An older p2pspite is at this table, so only the host can lend seats.")
         self._opened().invite(self._port)
+
+    @property
+    def onlookers(self) -> int:
+        return len(self._site.onlookers) if self._site else 0
+
+    def uninvite(self) -> str:
+        """Gives what to say of it."""
+        sent_away = count(self.onlookers, "browser")
+        if self._site:
+            self._site.uninvite()
+        return f"Every unused link is withdrawn, and {sent_away} with no seat sent away."
 
     def dismiss(self, name: str) -> None:
         """Their link stops working at once."""

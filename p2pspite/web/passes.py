@@ -50,6 +50,9 @@ class Passes:
         self._tickets[_hash(secret)] = clock.now() + TICKET_SECONDS, welcome
         return secret
 
+    def drop_tickets(self) -> None:
+        self._tickets = {}
+
     def is_valid_ticket(self, secret: str) -> bool:
         return self._tickets.get(_hash(secret), (0.0, None))[0] > clock.now()
 

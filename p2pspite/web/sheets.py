@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from p2pspite.common.levels import bot_for
+from p2pspite.common.text import count
 from p2pspite.rules.describe import describe
 from p2pspite.session.table_state import Stage
 from p2pspite.session.table_words import GUESTS_GO_TOO, company, house_rules
@@ -38,7 +39,7 @@ def menu(page: "TablePage", form: Form) -> Block:
         "Menu",
         row(*_ways(page, form)),
         None if state.networked or state.coach else room_blocks.pace_control(page, form),
-        section("Your guests", row(*guests)),
+        section("Your guests", row(*guests), _withdrawal(page, form)),
         section("Score", room_blocks.score_grid(state), *map(text, company(state))),
         row(*_ways_out(page, form)),
     )
@@ -63,6 +64,15 @@ def rules(page: "TablePage", form: Form) -> Block:
 
 def invitation(page: "TablePage", form: Form) -> Block:
     return _sheet("Invite a guest", *room_blocks.invitation(page))
+
+
+def _withdrawal(page: "TablePage", form: Form) -> Block | None:
+    if not (lending := page.lending) or not (lending.link or lending.onlookers):
+        return None
+    return row(
+        text(f"{count(lending.onlookers, 'browser')} with a link and no seat."),
+        form.button("Withdraw links", lambda: page.visitor.tell(lending.uninvite())),
+    )
 
 
 def _ways(page: "TablePage", form: Form) -> Iterator[Block]:

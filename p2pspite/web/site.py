@@ -25,8 +25,11 @@ MAX_STRANGERS = 96  # connections that have shown no secret; past this the oldes
 MAX_STRANGERS_AT_AN_ADDRESS = 24
 CONNECTIONS_A_SECOND, CONNECTION_BURST = 40, 200  # from one address
 REQUEST_SECONDS = 5.0
+BYTES_A_SECOND, BYTE_BURST = 8 * 1024, 64 * 1024  # on one connection, pings included
+MAX_UNSENT = 1024 * 1024
 
 _MAX_ADDRESSES = 1024
+_LAST_WORDS = 0.3  # seconds
 # A bad request is its sender's business, and must not be written over the console.
 _SILENT = logging.Logger("p2pspite.web", logging.CRITICAL + 1)
 
@@ -38,6 +41,7 @@ class Site:
         self._hosts: list[str] = []
         self._starting: list[asyncio.Future[Server]] = []
         self._strangers: dict[ServerConnection, str] = {}  # with their addresses, oldest first
+        self._callers: set[ServerConnection] = set()
         self._rates: dict[str, Allowance] = {}
 
     def listen(self, hosts: Sequence[str], port: int) -> None:
@@ -53,18 +57,22 @@ class Site:
         return f"http://{format_address((host, self.port))}/#{secret}"
 
     async def close(self) -> None:
-        for server in await asyncio.gather(*self._starting):
+        servers = await asyncio.gather(*self._starting)
+        for server in servers:
             server.close()
-            for stranger in list(self._strangers):
-                stranger.transport.abort()
-            await server.wait_closed()
+        closing = [asyncio.ensure_future(server.wait_closed()) for server in servers]
+        if closing:
+            await asyncio.wait(closing, timeout=_LAST_WORDS)
+        for caller in list(self._callers):
+            caller.transport.abort()
+        await asyncio.gather(*closing)
 
     async def _serve(self, listening: socket.socket) -> Server:
         return await serve(
             self._converse,
             sock=listening,
             process_request=self._answer,
-            create_connection=partial(_Caller, self),  # type: ignore[arg-type]
+            create_connection=partial(_Counted, self),  # type: ignore[arg-type]
             open_timeout=REQUEST_SECONDS,
             close_timeout=1,
             ping_interval=None,
@@ -81,6 +89,7 @@ class Site:
         if not rate.take():
             caller.transport.abort()
             return
+        self._callers.add(caller)
         self._strangers[caller] = address
         alike = [each for each, theirs in self._strangers.items() if theirs == address]
         for oldest in {*alike[:-MAX_STRANGERS_AT_AN_ADDRESS], *[*self._strangers][:-MAX_STRANGERS]}:
@@ -89,9 +98,13 @@ class Site:
 
     def forget(self, caller: ServerConnection) -> None:
         self._strangers.pop(caller, None)
+        self._callers.discard(caller)
 
     async def _converse(self, caller: ServerConnection) -> None:
-        await converse(caller, self.passes, partial(self.forget, caller))
+        try:
+            await converse(caller, self.passes, lambda: self._strangers.pop(caller, None))
+        finally:
+            caller.transport.abort()  # a polite close would wait for one who does not read
 
     def _answer(self, _: ServerConnection, request: Request) -> Response | None:
         """None lets a WebSocket open. Checking Host stops DNS rebinding, and Origin other sites."""
@@ -110,15 +123,23 @@ class Site:
         return Response(200, "OK", Headers(headers(host, kind, len(body))), body)
 
 
-class _Caller(ServerConnection):
+class _Counted(ServerConnection):
     def __init__(self, site: Site, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._site = site
+        self._bytes = Allowance(BYTES_A_SECOND, BYTE_BURST)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         send_at_once(transport.get_extra_info("socket"))
         self._site.meet(self, (transport.get_extra_info("peername") or ("",))[0])
+
+    def data_received(self, data: bytes) -> None:
+        self._bytes.spend(len(data))
+        if self._bytes.is_in_debt() or self.transport.get_write_buffer_size() > MAX_UNSENT:
+            self.transport.abort()
+        else:
+            super().data_received(data)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._site.forget(self)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from p2pspite.common.text import listed
 from p2pspite.session.table_state import Stage, TableState
-from p2pspite.session.table_words import can_ask_for_rematch, can_queue, too_few_to_vote
+from p2pspite.session.table_words import can_ask_for_rematch, can_queue, can_vote, vote_question
 from p2pspite.web.forms import Block, Form
 
 if TYPE_CHECKING:
@@ -54,13 +53,8 @@ def _about_the_missing(page: "TablePage", form: Form, state: TableState) -> Iter
             yield remove_guest(page, form, seated.guest)
     if any(state.seats[seat].you for seat, _ in state.votes):
         yield form.button("Unvote", partial(page.session.vote, ()))
-    elif (
-        state.awaited
-        and not (state.lender and not state.tournament)
-        and not too_few_to_vote(state, len(state.awaited))
-    ):
-        names = listed([state.seats[seat].name for seat in state.awaited])
-        words = f"Vote to go on without {names}? If all agree, every hand is dealt afresh."
+    elif can_vote(state):
+        words = vote_question(state, state.awaited)
         yield form.button(
             "Vote", partial(page.ask, words, partial(page.session.vote, state.awaited))
         )

@@ -39,10 +39,11 @@ class Tab:
         self.stirring = Stirring()
         self.is_stale = True
         self.farewell = ""
+        self.is_sent_away = asyncio.Event()
 
     def send_away(self, why: str) -> None:
         self.farewell = why
-        self.stirring.stir()
+        self.is_sent_away.set()
 
 
 class Visitor:

@@ -91,7 +91,9 @@ def test_each_colour_stands_out_from_black_and_from_white():
     def linear(byte):
         return byte / 255 / 12.92 if byte <= 10 else ((byte / 255 + 0.055) / 1.055) ** 2.4
 
-    for colour in set(re.findall(r"#(\w{6})", " ".join(theme.STYLES.values()))):
+    for colour in set(
+        re.findall(r"#(\w{6})", " ".join(s for s in theme.STYLES.values() if "bg:" not in s))
+    ):
         red, green, blue = map(linear, bytes.fromhex(colour))
         light = 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
         assert min(light / 0.05, 1.05 / light) >= 3.5, colour

@@ -8,13 +8,13 @@ import pytest
 
 from p2pspite.bots.registry import load_bots
 from p2pspite.console.drawing.canvas import Canvas, cells, wrap
-from p2pspite.console.drawing.theme import STYLES, Glyphs
+from p2pspite.console.drawing.theme import Glyphs
 from p2pspite.console.screens.screen import MIN_DRAWN_WIDTH
 from p2pspite.rules import Game
 from p2pspite.rules.events import narrate
 from p2pspite.rules.rulefile import extend
 from p2pspite.session.local import LocalSession, new_game
-from p2pspite.session.news import Chat
+from p2pspite.session.news import Notice
 from p2pspite.session.table_state import Presence, RoundTable, ScoreRow, SeatState, TournamentState
 from p2pspite.session.table_state import Stage as Phase
 from tests.console.staged import Stage, staged
@@ -66,16 +66,6 @@ async def test_colour_never_carries_meaning_alone():
         assert stage.text.count("•╯") == 1
 
 
-def test_every_colour_is_legible_on_black_and_on_white():
-    def linear(channel):
-        return ((channel / 255 + 0.055) / 1.055) ** 2.4 if channel else 0
-
-    for colour in set(re.findall("#(......)", " ".join(STYLES.values()))):
-        red, green, blue = map(linear, bytes.fromhex(colour))
-        light = 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
-        assert min(light / 0.05, 1.05 / light) >= 3, colour
-
-
 async def test_a_big_window_gets_drawn_cards_for_everyone():
     async with staged("seats: 5") as stage:
         assert "\n".join(stage.lines(80, 24)).count("╭UP") == 1
@@ -84,7 +74,7 @@ async def test_a_big_window_gets_drawn_cards_for_everyone():
 
 async def test_a_whole_pile_is_one_click_away():
     async with staged("seats: 5; p4 s2: 3 4 5 6 7 8 9 10 11") as stage:
-        assert "[11] +8" in stage.text
+        assert "[11]+8" in stage.text
         stage.click("p4")
         assert "s2: 11 10 9 8 7 6 5 4 3" in stage.text
 
@@ -101,7 +91,7 @@ async def test_all_that_changed_since_my_last_move_is_marked():
 
 async def test_the_log_scrolls_back():
     async with staged("seats: 2") as stage:
-        stage.show(*(Chat("Bo", f"line {n}.") for n in range(100)))
+        stage.show(*(Notice(f"line {n}.") for n in range(100)))
         assert "line 99." in stage.text
         stage.press("pageup")
         stage.lines()

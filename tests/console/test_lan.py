@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.console.terminal import CTRL_C, ENTER, Terminal
+from tests.console.terminal import CTRL_C, ENTER, PAGE_UP, Terminal
 
 LOOPBACK = ("--interface", "127.0.0.1")
 HOSTILE = "\x1b[2J\u202e<b>名前</b>{0}\x07"
@@ -63,7 +63,11 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
 
     ann.type("deal")
     for terminal in (ann, bo):
-        terminal.wait_for("Shuffle verified")
+        terminal.wait_for("Build piles")
+        terminal.press(PAGE_UP)
+        terminal.wait_for("Shuffle verified: both players")
+        terminal.press("q")
+        terminal.wait_while("The log")
     _, y = ann.find(SHOWN)
     assert ann.lines[y + 1].rstrip().endswith("╭s4───╮")
     assert "\u202e".encode() not in ann.output
@@ -118,11 +122,11 @@ def test_an_out_of_turn_spite_reaches_the_other_console(start, tmp_path):
     other = bo if mover is ann else ann
     other.wait_for("★ stop")
     other.type("stop")
-    other.wait_for("Your stop is played as the window closes")
+    other.wait_for("Your stop is ready")
     mover.type("store stop s1")
-    if mover.match(r"Store anyway|Spite! ")[0] != "Spite! ":
+    if mover.match(r"Store anyway|came first")[0] == "Store anyway":
         mover.press("y")
-    mover.match(r"Spite! (Ann|Bo) plays stop, and the turn is over")
+    mover.match(r"(Ann|Bo)'s stop came first, so your `store stop s1` is not made")
     other.wait_for("Your turn:")
     assert "You store" not in mover.text
 

@@ -48,7 +48,9 @@ async def test_a_store_can_be_undone_until_a_bot_shows_a_card():
 @pytest.mark.parametrize(("rules", "seats"), [("boxed", 5), ("classic", 2), ("twelves", 3)])
 async def test_a_bot_can_finish_the_game_and_the_record_is_kept(rules, seats):
     async with running(session(rules, ["greedy"] * (seats - 1))) as stage:
-        stage.screen.refresh = lambda: stage.session.state.ending and stage.changed.set()
+        stage.screen.refresh = lambda: (
+            (e := stage.session.state.ending) and e.record and stage.changed.set()
+        )
         stage.type("autoplay easy")
         assert "greedy is playing for you" in stage.prose
         await stage.wait_for("Score:")

@@ -15,20 +15,35 @@ async def test_a_spite_is_played_out_of_turn_with_two_keys():
     async with staged(f"{THREAT}; p1 hand: stop") as stage:
         assert "★ stop: end an opponent's turn at once" in stage.text
         stage.press("c", "enter")
-        await stage.wait_for("Spite! You play stop, and the turn is over.")
+        await stage.wait_for("Spite! You play stop, and greedy's turn is over.")
         assert stage.moves == ["spite stop"]
 
 
 async def test_enter_alone_never_spends_a_spite():
     async with staged(f"{THREAT}; p1 hand: stop") as stage:
         stage.press("enter", "enter", "enter")
-        assert stage.controller.assistant.queued is None
+        assert stage.session.state.chosen is None and not stage.moves
 
 
-@pytest.mark.parametrize("hand", ["stop", "9"])
-async def test_anyone_sees_the_countdown_and_may_hold_twice(hand, monkeypatch):
+async def test_with_no_spite_there_is_no_countdown_and_a_key_skips_to_my_turn():
+    async with staged(f"{THREAT}; p1 hand: 9") as stage:
+        assert "Spite window" not in stage.text and stage.screen.keys().startswith(". skips")
+        stage.press(".")
+        await stage.wait_for("Your turn")
+        assert stage.moves[:2] == ["play 5 b1", "play up b1"]
+
+
+async def test_skipping_stops_where_my_spite_could_stop_an_up_card():
+    async with staged(f"{THREAT}; p1 hand: stop") as stage:
+        stage.press(".")
+        await stage.wait_for("greedy plays 5")
+        await asyncio.sleep(0.05)
+        assert stage.moves == ["play 5 b1"] and stage.controller.window_left > FOR_EVER
+
+
+async def test_one_who_holds_a_spite_sees_the_countdown_and_may_hold_twice(monkeypatch):
     monkeypatch.setattr(asyncio.get_running_loop(), "time", lambda: 0.0)
-    async with staged(f"{THREAT}; p1 hand: {hand}") as stage:
+    async with staged(f"{THREAT}; p1 hand: stop") as stage:
         assert "Spite window" in stage.text
         left = stage.controller.window_left
         stage.press(" ", " ", " ")

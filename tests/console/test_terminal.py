@@ -120,7 +120,7 @@ def test_each_way_to_move(home, move):
         terminal.wait_for(SETTLED)
         move(terminal)
         terminal.wait_for("You store 7 on s2")
-        terminal.wait_for("Spite window")
+        terminal.wait_for(". skips to your turn")
 
 
 def test_a_game_survives_quitting(home):

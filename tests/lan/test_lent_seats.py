@@ -1,15 +1,17 @@
 """Seats that one program holds for its guests."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.packing import Malformed
 from p2pspite.protocol.opening import Opening
 from p2pspite.review.verdicts import verdict_on
 from p2pspite.rules import Event, EventKind
 from p2pspite.session.table_state import Presence, Stage
-from p2pspite.session.table_words import company, waiting_line
+from p2pspite.session.table_words import can_vote, company, vote_question, waiting_line
 from p2pspite.storage.lan_record import audit_file
 from tests.lan.room import play_out, playing
 
@@ -118,8 +120,12 @@ async def test_everyone_sees_that_a_sleeping_guest_is_awaited(hall):
     assert "`remove cy`" in waiting_line(bob.state).text and not bob.state.overdue
     cy.session.attend(True)
     await ann.until(lambda: ann.state.seats[cy.state.own_seat].presence is Presence.HERE)
+    assert "`remove cy`" in waiting_line(bob.state).text and not can_vote(bob.state)
+    assert {"bob", "cy"} < set(vote_question(ann.state, ann.state.awaited).replace("?", "").split())
     bob.session.dismiss("cy")
     await cy.task
+    with pytest.raises(SpiteError, match="already called"):
+        bob.session.lend("cy")
     assert audit_file((await ann.ending()).record).is_finished
 
 
@@ -157,3 +163,27 @@ async def test_in_version_1_a_guest_is_written_as_a_bot(hall):
     opening = ann.session._life.activity.opening
     old = Opening.draw_up(opening.terms.under(1), opening.members, 1)
     assert old.members == opening.members and b"cy (lent)" in old.data
+
+
+@playing
+async def test_an_opening_cannot_lend_against_its_terms_or_make_a_peer_a_guest(hall):
+    opening = (await dealt(hall))[0].session._life.activity.opening
+    host, lender = opening.members
+    with pytest.raises(Malformed, match="its terms refuse them"):
+        Opening.draw_up(replace(opening.terms, lending=False), opening.members)
+    with pytest.raises(Malformed, match="outside a tournament"):
+        Opening.draw_up(opening.terms, [host._replace(lender="bob"), lender])
+
+
+@playing
+async def test_a_chosen_spite_stirs_no_other_screen_at_that_machine(hall):
+    rules = hall.rules_with(stack_size=2, deck={"numbers": 1, "stop": 60}, opening_hand=3)
+    _, *together = await dealt(hall, rules=rules, pace=20)
+    spiter, other = sorted(together, key=lambda seat: seat.has_the_turn)
+    await asyncio.sleep(0.1)
+    stirred = []
+    other.session.listen(stirred.append)
+    spiter.session.choose(spiter.state.view.legal[-1])
+    assert spiter.state.chosen
+    spiter.session.cancel()
+    assert not stirred

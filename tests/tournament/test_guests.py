@@ -4,6 +4,7 @@ import pytest
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.review.verdicts import verdict_on
+from p2pspite.tournament.entries import Fixture
 from tests.lan.room import playing
 from tests.tournament.club import enter, organise
 
@@ -35,4 +36,19 @@ async def test_an_organiser_can_refuse_guests(hall):
     org = organise(hall, 4, lending=False)
     await org.until(lambda: org.state.tournament)
     with pytest.raises(SpiteError, match="refused lent seats"):
+        org.session.lend("cy")
+
+
+@playing
+async def test_a_guest_who_is_removed_is_out_and_nobody_inherits_their_place(hall):
+    org = organise(hall, 6)
+    await org.until(lambda: org.state.tournament)
+    with hall.on("org"):
+        cy = hall.sit(org.session.lend("cy"))
+    await cy.until(lambda: cy.state.tournament and cy.state.tournament.is_entrant)
+    cy.session._entrant._wants_to_watch = Fixture(1, 0)
+    org.session.dismiss("cy")
+    await cy.task
+    assert not org.state.guests and not cy.state.tournament.is_entrant
+    with pytest.raises(SpiteError, match="already called"):
         org.session.lend("cy")

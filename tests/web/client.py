@@ -28,7 +28,7 @@ class Client:
     def __init__(self, url):
         self.address, _, self.secret = url.partition("#")
         self.page, self.pages, self.is_closed = {}, [], False
-        self.socket = socket_to(url)
+        self.socket = socket_to(url).__enter__()
         self.socket.send(json.dumps({"secret": self.secret}))
         self._news = threading.Condition()
         threading.Thread(target=self._listen, daemon=True).start()

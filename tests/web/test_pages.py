@@ -35,8 +35,10 @@ def test_the_tutorial_by_keyboard_drag_and_tap(serve, visit):
 
 def test_the_largest_table_fits_a_phone_and_outlasts_a_blip(serve, visit):
     owner = hosting(serve("--lan")[1])
-    owner.do("Rules", "twelves").do("rule build_piles", "8").do("rule hand_size", "7")
-    owner.do("rule stack_size", "10").do("Save these rules as", "Sunday").wait_for("Sunday rules")
+    owner.do("Rules", "twelves").wait_for("twelves rules")
+    owner.do("rule build_piles", "8").wait_for("Build piles: 8")
+    owner.do("rule hand_size", "7").wait_for("Hand: 7")
+    owner.do("Save these rules as", "Sunday").wait_for("Sunday rules")
     phone = visit(link := owner.copyable("Link"), color_scheme="dark")
     phone.wait_for("lends you a seat")
     assert not phone.serious_faults()
@@ -52,7 +54,7 @@ def test_the_largest_table_fits_a_phone_and_outlasts_a_blip(serve, visit):
     phone.wait_for("Your turn")
     screen.wait_for("Moz's turn")
     for device in (phone, screen):
-        device.page.wait_for_function("!document.querySelector('.ghost')")
+        device.page.locator(".ghost").first.wait_for(state="detached")
         assert not device.out_of_sight() and not device.serious_faults()
     assert not any(card for seat in table_of(screen)["seats"] for card in seat["hand"])
 
@@ -64,12 +66,14 @@ def test_the_largest_table_fits_a_phone_and_outlasts_a_blip(serve, visit):
     owner.wait_for("Waiting for Wolfgang Amadeus Moz (away)")
     debugger.send("Debugger.disable")
     phone.until(lambda: "(away)" not in owner.text)
-    phone.page.wait_for_function("!document.querySelector('.toast').textContent")
+    phone.page.locator(".toast:empty").wait_for(state="attached")
     phone.press("Take the hint")
     screen.page.locator("aside").get_by_text("Wolfgang Amadeus Moz ").first.wait_for()
     phone.press("Chat")
     phone.enter("Chat", "<img src=x>")
-    screen.wait_for("<img src=x>")
+    owner.wait_for("<img src=x>")
+    phone.wait_for("<img src=x>")
+    assert not phone.page.locator("img").count() and "<img" not in screen.text
 
 
 def test_a_game_against_bots_and_its_review(serve, visit):

@@ -5,16 +5,16 @@ import json
 import os
 import shutil
 import socket
+from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from p2pspite.storage.invitations import read_guest_list
 from p2pspite.web.assets import assets
 from p2pspite.web.conversation import BAD_MESSAGE, REPLACED, UNKNOWN
-from p2pspite.web.site import MAX_STRANGERS_AT_AN_ADDRESS
+from p2pspite.web.site import BYTE_BURST, MAX_STRANGERS_AT_AN_ADDRESS
 from p2pspite.web.visitor import MAX_TABS
 from tests.web.client import Client, hosting, seated, socket_to
 
@@ -83,6 +83,8 @@ def test_idle_connections_cannot_keep_the_owner_out(serve):
 
 
 def test_it_listens_for_guests_only_with_lan_and_only_once_one_is_invited(serve):
+    psutil = pytest.importorskip("psutil", reason="it is not installed on Windows")
+
     def ports(web):
         found = psutil.Process(web.process.pid).net_connections("tcp")
         return {each.laddr.port for each in found if each.status == "LISTEN"}
@@ -97,7 +99,7 @@ def test_it_listens_for_guests_only_with_lan_and_only_once_one_is_invited(serve)
     owner.wait_for("p2pspite join")
     before = ports(web)
     link = owner.do("Invite a guest").copyable("Link")
-    assert os.name == "nt" or [f":{port}/" in link for port in ports(web) - before] == [True]
+    assert [f":{port}/" in link for port in ports(web) - before] == [True]
 
 
 def test_a_link_works_once_and_a_seat_can_be_revoked(serve):
@@ -144,9 +146,11 @@ def test_a_guest_can_do_nothing_of_the_owners(serve, room):
 def test_a_guest_comes_back_with_the_lenders_resume(serve):
     web, url = serve("--lan")
     guest = seated(owner := hosting(url), "Ann")
-    owner.do("Deal").do("Menu").wait_for("Every pile")
+    owner.do("rule stack_size", "20").wait_for("Stack: 20")  # so that Ann gets a turn
+    owner.do("rule forced", "none").wait_for("Forced cards: none")
+    owner.do("Deal").until(lambda: "table" in owner.page)
     owner.do("Menu").do("Let a bot play")
-    guest.until(lambda: guest.page.get("table", {}).get("moves") and "Your turn" in guest.text)
+    guest.wait_for("move store")
     before = guest.page["table"]["seats"]
     web.kill()
     (stored,) = (web.home / "guests").iterdir()
@@ -166,3 +170,20 @@ def test_the_version_1_guest_list_opens(room):
     assert (read_guest_list("game").port, list(read_guest_list("game").guests)) == (40123, ["Ann"])
     (room.home / "guests" / "game.json").write_text('{"version": 1, "port": "')
     assert read_guest_list("game") is None
+
+
+def test_a_flood_of_pings_is_cut_off(serve):
+    _, url = serve()
+    flooder = Client(url)
+    with suppress(OSError):
+        flooder.socket.socket.sendall(b"\x89\x80\0\0\0\0" * BYTE_BURST)
+    assert flooder.farewell()[0] == 1006 and "Host a table" in Client(url).text
+
+
+def test_unused_links_and_onlookers_can_be_withdrawn(serve):
+    owner = hosting(serve("--lan")[1])
+    screen = Client(link := owner.copyable("Link")).do("Only watch")
+    unused = owner.copyable("Link", other_than=link)
+    owner.do("Menu").wait_for("1 browser with a link and no seat")
+    owner.do("Withdraw links")
+    assert screen.farewell()[0] == Client(unused).farewell()[0] == UNKNOWN

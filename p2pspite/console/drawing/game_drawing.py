@@ -4,6 +4,7 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
+from p2pspite.common import clock
 from p2pspite.console.drawing import card_faces
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, wrap
 from p2pspite.console.drawing.room import draw_room, progress_bar
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from p2pspite.console.screens.game_screen import GameScreen
 
 _FOOT = 2
+_CHAT_STAYS_FOR = 90  # seconds
 _LOG_ROWS = 5  # with its rule
 _STANDINGS_LOG_ROWS = 3
 _CLOCK_CELLS = 20
@@ -74,10 +76,11 @@ def draw_game(canvas: Canvas, screen: "GameScreen") -> None:
 
 
 def _draw_logs(canvas: Canvas, area: Area, log: GameLog) -> None:
-    """The last of the chat stays above the moves."""
+    """The last of the chat stays above the moves. In a small log, it gives way after a while."""
     chat = [TextLine(str(said), "changed") for said in list(log.chat)[-area.height :]]
     wanted = sum(len(wrap(line.text, area.width, "  ")) for line in chat)
-    rows = min(wanted, (area.height + 1) // 2)
+    is_stale = area.height <= _LOG_ROWS and clock.now() - log.said_at > _CHAT_STAYS_FOR
+    rows = 0 if is_stale else min(wanted, (area.height + 1) // 2)
     draw_log(canvas, area._replace(height=rows), chat)
     draw_log(canvas, area._replace(y=area.y + rows, height=area.height - rows), log.lines)
 

@@ -17,7 +17,7 @@ from p2pspite.console.input.evening_commands import EVENING_COMMANDS, as_host, r
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, Move, View
 from p2pspite.session.table_state import NO_VOTES, Stage, TableState
-from p2pspite.session.table_words import can_ask_for_rematch, too_few_to_vote
+from p2pspite.session.table_words import can_ask_for_rematch, too_few_to_vote, vote_question
 from p2pspite.session.tips import HOW_TO_WIN
 from p2pspite.session.words import Narrator
 from p2pspite.storage.named_rules import find_rules, rule_names, save_rules
@@ -237,8 +237,7 @@ def _vote(controller: Controller, who: str) -> None:
         )
     if too_few_to_vote(state, len(seats)):
         raise SpiteError("Those who stay must be more than half of the players. Wait, or `leave`.")
-    names = listed([controller.names[seat] for seat in seats])
-    text = f"Vote to go on without {names}? If all agree, every hand is dealt afresh."
+    text = vote_question(state, seats)
     controller.question = Question(text, lambda: controller.session.vote(seats), about_seats=seats)
 
 
@@ -344,6 +343,12 @@ COMMANDS = {
     ),
     "invite": Command(
         "", "a link and a QR code, for a seat in a browser", _invite, lambda s: s.networked
+    ),
+    "uninvite": Command(
+        "",
+        "withdraw unused links, and those that only watch",
+        lambda c, _: c.tell(c.lending.uninvite()),
+        lambda s: s.networked,
     ),
     "autoplay": Command(
         "[BOT]",

@@ -22,7 +22,9 @@ class InvitationScreen(Screen):
             canvas.put(1, y, row, "qr")
         x = len(rows[0]) + 3 if rows else 1
         guests = ", ".join(controller.state.guests)
-        notes = [*ADVICE, f"Your guests: {guests}." * bool(guests), status(controller).text]
+        lookers = controller.lending.onlookers
+        who = f"Your guests: {guests or 'none yet'}." + f" With no seat: {lookers}." * bool(lookers)
+        notes = [*ADVICE, who, status(controller).text]
         lines = [row for note in notes if note for row in (*wrap(note, canvas.width - x - 1), "")]
         for y, row in enumerate(lines[: canvas.height - 4], 2):
             canvas.put(x, y, row)

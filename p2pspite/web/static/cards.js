@@ -13,8 +13,9 @@ export function cardShape(card, key) {
       class: classes("card", card.look, card.face.length > 2 && "word"),
       "data-face": card.face,
     },
-    h("span", { class: "corner" }, card.face),
-    h("span", { class: "face" }, card.face),
+    // As a picture, and not as text: whatever holds the card says what it is.
+    h("span", { class: "corner", "data-text": card.face }),
+    h("span", { class: "face", "data-text": card.face }),
   );
 }
 
