@@ -100,6 +100,11 @@ async def knock(
         raise NeedsCode(str(refusal), table) from None
 
 
+def _refuse_a_tournaments(offer: Offer) -> None:
+    if offer.terms.tournament:
+        raise Malformed("a tournament's table, at which you were not paired")
+
+
 class GuestLobby(Activity):
     def __init__(
         self,
@@ -109,7 +114,7 @@ class GuestLobby(Activity):
         last_game: Offer | None = None,
         lender: str = "",
     ) -> None:
-        self.check: Callable[[Offer], None] = lambda offer: None  # may raise Malformed
+        self.check: Callable[[Offer], None] = _refuse_a_tournaments  # may raise Malformed
         self._mesh = mesh
         self._report = report
         self._is_rematch = last_game is not None

@@ -22,8 +22,7 @@ from p2pspite.lan.gallery_messages import Called
 from p2pspite.lan.guest_lobby import REMOVED, TWIN
 from p2pspite.lan.guests import MAX_GUESTS, Guests
 from p2pspite.lan.host_terms import changed
-from p2pspite.lan.kept_seats import SILENT_FOR, KeptSeats
-from p2pspite.lan.lent_places import LentPlaces
+from p2pspite.lan.kept_seats import SILENT_FOR
 from p2pspite.lan.lobby_messages import (
     GUEST_KINDS,
     OFFER_KINDS,
@@ -42,6 +41,7 @@ from p2pspite.lan.network import Network
 from p2pspite.lan.offering import as_lobby, outdated, send_offer
 from p2pspite.lan.offers import Deal, Grace, Offer, news_between
 from p2pspite.lan.options import TableOptions
+from p2pspite.lan.seating import SeatingPlan
 from p2pspite.net.allowance import Allowance
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
@@ -100,11 +100,11 @@ class HostLobby(Activity):
         self._key = mesh.identity.key
         self._seed = new_seed()
         nonce = nonce_for(self._key, self._seed)
-        self._members = [Member(self._key, read_name(options.nickname), nonce, tuple(bots))]
+        host = Member(self._key, read_name(options.nickname), nonce, tuple(bots))
+        self._plan = SeatingPlan(host, lambda: self._room)
+        self._members, self._kept = self._plan.members, self._plan.kept
         self._standing = list(mesh.linked)
         self._welcome = deque(mesh.linked, MAX_WELCOME)
-        self._kept = KeptSeats()
-        self._lent = LentPlaces()
         self._chat: dict[bytes, Allowance] = {}
         self._changed = asyncio.Event()
         self._last_game: Opening | None = None
@@ -119,7 +119,7 @@ class HostLobby(Activity):
     def follow(self, last_game: Opening, as_it_ended: Offer, stayers: dict[bytes, str]) -> None:
         """For a rematch, which keeps the seats of those who stay."""
         self._last_game, self._last_offer = last_game, as_it_ended
-        self._lent.last_game = {member.key: member.guests for member in last_game.members}
+        self._plan.last_game = {member.key: member.guests for member in last_game.members}
         for key in filter(self._mesh.linked.__contains__, stayers):
             self._kept.keep(key, stayers[key])
 
@@ -142,13 +142,13 @@ class HostLobby(Activity):
         self._mesh.keep_linked(())
         while True:
             self._changed.clear()
-            for name in self._kept.free_the_silent(self._awaited):
+            for name in self._kept.free_the_silent(self._plan.awaited):
                 self._report(Notice(f"{name} is at another table."))
             self._fill_seats()
             if (wait := self._make_offer()) == 0:
                 break
             with suppress(TimeoutError):
-                async with asyncio.timeout(wait or (SILENT_FOR if self._awaited else None)):
+                async with asyncio.timeout(wait or (SILENT_FOR if self._plan.awaited else None)):
                     await self._changed.wait()
             if self._gives_way_to and len(self._members) == 1:
                 raise GivesWay(self._gives_way_to)
@@ -160,14 +160,16 @@ class HostLobby(Activity):
 
     def listing(self) -> TableInfo:
         locked = plain_code(self._options.code) is not None
-        return TableInfo(self._terms.table, self._room, self._taken, self._terms.rules.name, locked)
+        return TableInfo(
+            self._terms.table, self._room, self._plan.taken, self._terms.rules.name, locked
+        )
 
     def admit(self, key: bytes) -> Admission:
         if key in self._removed or key == self._key:
             raise Refused(REMOVED if key in self._removed else TWIN)
         if key in self._welcome:
             return Admission.MEMBER
-        if not self._has_room_for(key):
+        if not self._plan.has_room_for(key):
             raise Refused(_FULL)
         return Admission.GUEST
 
@@ -178,7 +180,7 @@ class HostLobby(Activity):
 
     def crowd_changed(self) -> None:
         near = {*self._mesh.linked, *(waiter.key for waiter in self._audience.rota.queue)}
-        for gone in [key for key in self._awaited if key not in near]:
+        for gone in [key for key in self._plan.awaited if key not in near]:
             self._kept.free(gone)
             self._changed.set()
         self._fill_seats()
@@ -186,7 +188,7 @@ class HostLobby(Activity):
     def link_changed(self, key: bytes, up: bool) -> None:
         """Either way the seat is freed: a guest asks again on each new link."""
         self._unseat(key)
-        self._lent.wanted.pop(key, None)
+        self._plan.wanted.pop(key, None)
         if up:
             self._standing.append(key)
             for oldest in self._standing[:-MAX_STANDING]:
@@ -197,7 +199,7 @@ class HostLobby(Activity):
             self._mesh.forget(key)
 
     async def receive(self, key: bytes, data: bytes) -> None:
-        if (kind := kind_of(data)) in OFFER_KINDS and key in self._awaited:
+        if (kind := kind_of(data)) in OFFER_KINDS and key in self._plan.awaited:
             self._meet_rival(key, decode(data, Lobby | OldLobby))
         if self._last_game and self._last_game.game_id in data:
             self._kept.hear_from(key)
@@ -209,7 +211,7 @@ class HostLobby(Activity):
             case Sit(nickname, nonce, _) if not self._dealing:
                 self._rename(Member(key, read_name(nickname), nonce))
             case Lend(names):
-                self._lent.wanted[key] = read_guests(names, MAX_GUESTS)
+                self._plan.wanted[key] = read_guests(names, MAX_GUESTS)
                 if self._may_speak(key):  # past that rate, it waits for the next change
                     self._changed.set()
             case Talk(text) if self._may_speak(key):
@@ -218,7 +220,7 @@ class HostLobby(Activity):
                 self._changed.set()  # they may have missed that the lobby is open
 
     def see_guests(self, guests: Guests) -> None:
-        self._lent.wanted[self._key] = guests.names
+        self._plan.wanted[self._key] = guests.names
         self._changed.set()
 
     def say(self, text: str, guest: str | None = None) -> None:
@@ -233,20 +235,20 @@ class HostLobby(Activity):
 
     def add_bot(self, name: str) -> None:
         entry = self._options.registry.get(name)
-        if not self._has_room_for(self._key):
+        if not self._plan.has_room_for(self._key):
             raise SpiteError("The table is full. Remove a player or a bot first.")
-        self._set_bots((*self._members[0].bots, entry.name))
+        self._set_bots((*self._plan.bots, entry.name))
 
     def remove(self, seat: int) -> None:
-        bots = self._members[0].bots
-        if not 0 < seat < self._taken:
+        bots = self._plan.bots
+        if not 0 < seat < self._plan.taken:
             raise SpiteError("Choose another player's seat, or a bot's.")
         peer, name, bot, guest = seats_for(self._members)[seat]
         key = self._members[peer].key
         if bot:
             self._set_bots(bots[: seat - 1] + bots[seat:])
         elif guest:
-            self._lent.barred.add((key, guest))
+            self._plan.barred.add((key, guest))
             self._changed.set()
         else:
             self._report(Notice(f"You removed {name}, who cannot join again."))
@@ -259,13 +261,15 @@ class HostLobby(Activity):
         terms, rota = changed(self._terms, changes), self._audience.rota
         seats = changes.get("seats", self.capacity)
         terms.rules.check_seats(
-            max(2, self._taken + len(self._awaited)) if seats is None else seats
+            max(2, self._plan.taken + len(self._plan.awaited)) if seats is None else seats
         )
         self._terms, self.capacity = terms, None if self._last_game else seats
         winner_stays = changes.get("winner_stays", rota.winner_stays)
         most = changes.get("seats", rota.seats)
         self._audience.set_rota(structs.replace(rota, seats=most, winner_stays=winner_stays))
-        self._make_room()
+        for key in self._plan.make_room():
+            self._turn_away(key)
+            self._unseat(key)
         self._changed.set()
 
     def clear_score(self) -> None:
@@ -275,97 +279,33 @@ class HostLobby(Activity):
     def deal(self) -> None:
         """The first time, it waits for those whose seats are kept."""
         self._fill_seats()
-        is_urgent = self._deals is not _Dealing.WHEN_FULL or not self._awaited
-        if self._taken < 2 and is_urgent:
+        is_urgent = self._deals is not _Dealing.WHEN_FULL or not self._plan.awaited
+        if self._plan.taken < 2 and is_urgent:
             raise SpiteError("A game needs two players. Wait for someone, or add a bot.")
         self._deals = _Dealing.NOW if is_urgent else _Dealing.WHEN_READY
         self._changed.set()
-
-    @property
-    def _taken(self) -> int:
-        return sum(member.seats for member in self._members)
 
     @property
     def _room(self) -> int:
         return self._audience.rota.room(self._terms.rules)
 
     @property
-    def _awaited(self) -> list[bytes]:
-        seated = {member.key for member in self._members}
-        return [key for key in self._kept.names if key not in seated]
-
-    @property
     def _is_due(self) -> bool:
-        is_ready = self._deals is _Dealing.WHEN_READY and not self._awaited
+        is_ready = self._deals is _Dealing.WHEN_READY and not self._plan.awaited
         is_asked = is_ready or self._deals is _Dealing.NOW
-        return self._taken >= 2 and (is_asked or self._taken == self.capacity)
-
-    @property
-    def _names(self) -> dict[bytes, str]:
-        """Of those who sit here, and those whose seats are kept."""
-        people = (owner for owner in seats_for(self._members) if owner.is_own)
-        return self._kept.names | {self._members[each.peer].key: each.name for each in people}
+        return self._plan.taken >= 2 and (is_asked or self._plan.taken == self.capacity)
 
     def _may_speak(self, key: bytes) -> bool:
-        return key in self._names and self._chat.setdefault(key, chat_allowance()).take()
-
-    def _has_room_for(self, key: bytes) -> bool:
-        return self._taken + self._promised(but_for=key) < self._room
-
-    def _promised(self, but_for: bytes = b"") -> int:
-        awaited = [key for key in self._awaited if key != but_for]
-        return len(awaited) + self._lent.kept_with(awaited)
-
-    @property
-    def _has_room_for_a_person(self) -> bool:
-        """Between games a bot gives its seat to one."""
-        spare = len(self._members[0].bots) if self._last_game else 0
-        return self._taken + self._promised() - spare < self._room
+        return key in self._plan.names and self._chat.setdefault(key, chat_allowance()).take()
 
     def _fill_seats(self) -> None:
-        self._seat_guests(only_returning=True)
-        self._call_waiters()
-        self._seat_guests(only_returning=False)
-
-    def _seat_guests(self, *, only_returning: bool) -> None:
-        if self._dealing:
-            return
-        members, lent = self._members, self._lent
-        is_allowed = self._terms.lending
-        members[:] = [
-            lent.less_the_gone(m) if is_allowed else m._replace(guests=()) for m in members
-        ]
-        for peer in range(len(members) * is_allowed):
-            for name in lent.waiting_with(members[peer], only_returning=only_returning):
-                if self._has_room_for_a_person:
-                    members[peer] = members[peer]._replace(guests=(*members[peer].guests, name))
-                    self._make_room()
-                    self._changed.set()
-
-    def _call_waiters(self) -> None:
-        for key, name in self._audience.rota.queue:
-            is_barred = key in self._removed or self._kept.has_just_lapsed(key)
-            if self._has_room_for_a_person and not (
-                is_barred or self._dealing or key in self._names
-            ):
-                self._kept.keep(key, name)
-                self._make_room()
-                self._changed.set()
-            if key in self._awaited:
-                self._audience.gallery.tell(Called(), key)
-
-    def _make_room(self) -> None:
-        while self._taken + len(self._awaited) > self._room:
-            if bots := self._members[0].bots:
-                self._set_bots(bots[:-1])
-            elif self._awaited:
-                self._kept.free(self._awaited[-1])
-            elif (last := self._members[-1]).guests:
-                self._members[-1] = last._replace(guests=last.guests[:-1])
-            else:
-                self._turn_away(key := self._members[-1].key)
-                self._kept.free(key)
-                self._unseat(key)
+        queue = self._audience.rota.queue
+        waiters = [waiter for waiter in queue if waiter.key not in self._removed]
+        if not self._dealing and self._plan.fill(waiters, allows_guests=self._terms.lending):
+            self._changed.set()
+        for waiter in queue:
+            if waiter.key in self._plan.awaited:
+                self._audience.gallery.tell(Called(), waiter.key)
 
     def _meet_rival(self, key: bytes, theirs: Lobby | OldLobby) -> None:
         """Each has opened the rematch while their link was down. The later gives way, if empty."""
@@ -384,7 +324,7 @@ class HostLobby(Activity):
         if member.key in self._removed:
             self._send_away(member.key, REMOVED)
             return
-        if not self._has_room_for(member.key):
+        if not self._plan.has_room_for(member.key):
             self._turn_away(member.key)
             return
         self._standing.remove(member.key)
@@ -403,10 +343,10 @@ class HostLobby(Activity):
     def _unseat(self, key: bytes) -> None:
         self._standing = [other for other in self._standing if other != key]
         if not self._dealing:
-            self._members = [member for member in self._members if member.key != key]
+            self._members[:] = [member for member in self._members if member.key != key]
             for kept in (self._chat, self._graces, self._told_of_version):
                 kept.pop(key, None)
-            if self._taken + len(self._awaited) < 2:
+            if self._plan.taken + len(self._plan.awaited) < 2:
                 self._deals = _Dealing.WHEN_FULL
             self._changed.set()
 
@@ -419,11 +359,11 @@ class HostLobby(Activity):
         self._mesh.drop(key)
 
     def _set_bots(self, bots: tuple[str, ...]) -> None:
-        self._members[0] = self._members[0]._replace(bots=bots)
+        self._plan.set_bots(bots)
         self._changed.set()
 
     def _relay(self, key: bytes, text: str) -> None:
-        names = self._names
+        names = self._plan.names
         said, keys = Chat(names[key], clean(text)), [member.key for member in self._members]
         if key in keys:
             said = heard_from(seats_for(self._members), keys.index(key), text)
@@ -441,14 +381,16 @@ class HostLobby(Activity):
             members,
             self.capacity,
             outdated(self._mesh, members),
-            tuple(self._kept.names[key] for key in self._awaited),
+            tuple(self._kept.names[key] for key in self._plan.awaited),
         )
 
     def _make_offer(self) -> float | None:
         """Gives the seconds until the deal, or None if it is not yet due."""
         mesh, offer, now = self._mesh, self._offer(), clock.now()
         if is_due := self._is_due:
-            offer = offer._replace(capacity=self._taken)  # which tells guests that it is coming
+            offer = offer._replace(
+                capacity=self._plan.taken
+            )  # which tells guests that it is coming
         guests = [member.key for member in offer.members[1:]]
         for key in [*guests, *self._standing]:
             send_offer(mesh, offer, key, self.may_announce)

@@ -173,7 +173,7 @@ class LanGame(Activity):
 
     @property
     def guests_in_play(self) -> tuple[str, ...]:
-        return () if self._ending else self.opening.members[self.me].guests
+        return self.opening.members[self.me].guests
 
     @property
     def misses_someone(self) -> bool:

@@ -93,7 +93,6 @@ def _changed_terms(before: Offer, after: Offer) -> list[str]:
         != new.lending,
         OTHER_SCORE if new.score else "The score starts afresh.": is_scored
         and old.score != new.score,
-        "This is now a tournament's game.": old.tournament != new.tournament,
         f"Votes are now {'on' if after.version > 1 else 'off'}.": before.version != after.version,
     }
     return [words for words, has_changed in changes.items() if has_changed]

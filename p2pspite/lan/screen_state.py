@@ -154,7 +154,7 @@ def _in_play(game: GameFacts, viewer: str | None) -> _Fields:
     )
     named = {peer: idle[peer] for peer in idle.keys() - now.lost}
     is_a_guests_delay = now.is_overdue and named.get(game.me, seat) != seat
-    awaited = now.awaited | ({game.me} if is_a_guests_delay else set())
+    awaited = now.awaited | ({game.me} if is_a_guests_delay and not now.awaited else set())
     return {
         "chosen": None if seat is None else game.chosen.get(seat),
         "progress": (game.shuffles - now.shuffles_left, game.shuffles) if game.shuffles else None,

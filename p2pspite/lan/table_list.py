@@ -22,6 +22,8 @@ def read_join_command(typed: str) -> tuple[str, str | None, bool]:
 
     Gives the address, any code, and whether it is a tournament's.
     """
+    if not typed.strip():
+        raise SpiteError("Type the address first. The host's screen shows it.")
     address, _, code = typed.rpartition("join ")[2].partition("--code")
     if not parse_address(address := address.strip(" '\"")):
         raise SpiteError(f"`{address}` is not an address. One looks like 192.168.1.20:40123.")

@@ -100,7 +100,13 @@ class Visit:
         lobby = HostLobby(self._network, options, life.company.removed, self._report, *hosting)
         life.enter(lobby, may_announce=options.announce).capacity = options.seats
         await self._listen(options.port)
-        return await lobby.run()
+        return await self._preside(lobby)
+
+    async def _preside(self, lobby: HostLobby) -> Deal:
+        """An opening of version 1 cannot say that lent seats are refused, so that is kept here."""
+        deal, life = await lobby.run(), self._life
+        life.options = replace(life.options, lending=lobby.facts().offer.terms.lending)
+        return deal
 
     async def _join(self, joining: Joining) -> Deal:
         options = self._life.options
@@ -179,6 +185,8 @@ class Visit:
         life, ended = self._life, last.as_it_ended()
         conveners, stayers = last.rematch.conveners(), last.rematch.stayers()
         terms, bots = ended.terms, ended.members[last.me].bots
+        if last.opening.version == 1:
+            terms = replace(terms, lending=life.options.lending)
         if champion(terms.score, terms.rules):
             terms = replace(terms, score=())
             ended = ended._replace(terms=terms)
@@ -200,7 +208,7 @@ class Visit:
                 except SpiteError as refusal:
                     self._report(Notice(str(refusal)))
             try:
-                return await host.run()
+                return await self._preside(host)
             except GivesWay as other:
                 conveners = {other.key: stayers.get(other.key, "the host")}
 

@@ -1,5 +1,6 @@
 """The site on the LAN at which one table's guests play. No owner's page is behind it."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -30,14 +31,16 @@ class GuestSite:
         self._visitors: list[Visitor] = []
         self._seated: dict[str, Visitor] = {}
         self._host = self._ticket = self._lending_id = ""
+        self._saved: dict[str, str] = {}
         self._is_closing = False
+        self.link_is_for = ""  # a guest who has a seat, if it is not for a newcomer
 
     @property
     def link(self) -> str:
         if not self._host:
             return ""
         if not self._site.passes.is_valid_ticket(self._ticket):
-            self._ticket = self._site.passes.ticket(self._welcome)
+            self._ticket, self.link_is_for = self._site.passes.ticket(self._welcome), ""
         return self._site.link(self._host, self._ticket)
 
     @property
@@ -51,17 +54,19 @@ class GuestSite:
         for visitor in self.onlookers:
             self._revoke(visitor, _WITHDRAWN)
 
-    def invite(self, port: int) -> None:
+    def invite(self, port: int, name: str) -> None:
         host = self._best_host()
         try:
             self._site.listen([host], port)
         except SpiteError:
             self._site.listen([host], 0)
-        self._host, self._ticket = host, ""
+        self._host, self._ticket, self.link_is_for = host, "", name
+        if visitor := self._seated.get(name):
+            self._ticket = self._site.passes.ticket(partial(self._move_to_another_browser, visitor))
 
     def restore(self, lending_id: str, stored: GuestList) -> None:
         """Their seats wait for them even if the old port is taken: `remove` then frees one."""
-        self._lending_id = lending_id
+        self._lending_id, self._saved = lending_id, stored.guests
         for name, hashed in stored.guests.items():
             with suppress(SpiteError):
                 visitor = Visitor(is_guest=True)
@@ -75,7 +80,7 @@ class GuestSite:
     def keep_under(self, lending_id: str) -> None:
         if self._lending_id:
             forget_guest_list(self._lending_id)
-        self._lending_id = lending_id
+        self._lending_id, self._saved = lending_id, {}
         self._save()
 
     def dismiss(self, name: str) -> None:
@@ -110,6 +115,15 @@ class GuestSite:
         self._on_change()
         return visitor
 
+    def _move_to_another_browser(self, visitor: Visitor) -> Visitor | None:
+        if visitor.is_gone:
+            return None
+        self._site.passes.revoke(visitor)
+        visitor.close_tabs("Your seat has moved to another browser.")
+        asyncio.get_running_loop().call_soon(self._save)  # once the new pass is issued
+        self._on_change()
+        return visitor
+
     def _seat(self, visitor: Visitor, name: str | None) -> None:
         if not self._session.state.allows_lending and name:
             raise SpiteError("This table's host has refused lent seats. You can still watch.")
@@ -134,11 +148,15 @@ class GuestSite:
 
     def _save(self) -> None:
         guests = {name: self._site.passes.hash_of(each) for name, each in self._seated.items()}
-        if self._lending_id:
-            forget_guest_list(self._lending_id)  # first, or a failure could keep a revoked secret
-        if self._lending_id and guests and self._site.port:
-            with suppress(SpiteError):  # the journal says so too, and stops the game
+        if not self._lending_id or guests == self._saved:
+            return
+        has_revoked, self._saved = not self._saved.items() <= guests.items(), guests
+        with suppress(SpiteError):  # the journal says so too, and stops the game
+            if guests and self._site.port:
                 write_guest_list(self._lending_id, self._site.port, guests)
+                return
+        if has_revoked:
+            forget_guest_list(self._lending_id)
 
 
 class _Doorstep(WebPage):

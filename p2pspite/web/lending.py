@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from p2pspite.web.guest_site import GuestSite
 
 NEEDS_LAN = "To seat phones, start with: p2pspite web --lan"
-ADVICE = (
+_ADVICE = (
     "A guest on this network scans the code, or opens the link, and plays in a browser.",
     "Each link is for one guest. Once it is used, the next appears.",
     "Your machine holds their seat, and so could see their hand. Everyone is told so.",
@@ -43,8 +43,20 @@ class Lending:
         """One that has not been used. Empty until `invite`."""
         return self._site.link if self._site else ""
 
-    def invite(self) -> None:
+    @property
+    def advice(self) -> tuple[str, ...]:
+        """What to say beside the link."""
+        if self.link and self._site and (name := self._site.link_is_for):
+            return (
+                f"This link moves {name}'s seat and hand to another browser. Show it to nobody else.",
+            )
+        return _ADVICE
+
+    def invite(self, name: str = "") -> None:
+        """With a guest's name, the link is to the seat that they have."""
         state = self._session.state
+        if name and name not in state.guests:
+            raise SpiteError("You have no guest of that name. For a new one, give no name.")
         if not state.networked or state.lender:
             raise SpiteError(NO_GUESTS)
         if not self.is_allowed:
@@ -55,7 +67,7 @@ class Lending:
             raise SpiteError("This table's host has refused lent seats.")
         if state.caveat and not state.hosting:
             raise SpiteError("An older p2pspite is at this table, so only the host can lend seats.")
-        self._opened().invite(self._port)
+        self._opened().invite(self._port, name)
 
     @property
     def onlookers(self) -> int:

@@ -32,7 +32,7 @@ from p2pspite.web.forms import (
     section,
     text,
 )
-from p2pspite.web.lending import ADVICE, NEEDS_LAN
+from p2pspite.web.lending import NEEDS_LAN
 from p2pspite.web.table_buttons import remove_guest
 
 if TYPE_CHECKING:
@@ -54,12 +54,13 @@ def before_a_game(page: "TablePage", form: Form) -> Iterator[Block | None]:
 
 
 def invitation(page: "TablePage") -> list[Block | None]:
-    link = page.lending.link if page.lending else ""
-    return (
-        [qr_code(link), *(text(words, "faint") for words in ADVICE), copyable("Link", link)]
-        if link
-        else []
-    )
+    if not (page.lending and (link := page.lending.link)):
+        return []
+    return [
+        qr_code(link),
+        *(text(words, "faint") for words in page.lending.advice),
+        copyable("Link", link),
+    ]
 
 
 def score_grid(state: TableState) -> Block | None:

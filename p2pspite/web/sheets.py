@@ -34,12 +34,19 @@ def question(words: str, yes: Act, page: "TablePage", form: Form) -> Block:
 
 def menu(page: "TablePage", form: Form) -> Block:
     state = page.state
-    guests = [remove_guest(page, form, name) for name in state.guests if page.lending]
+    guests = [
+        row(
+            form.button(f"New link for {name}", partial(_invite, page, name)),
+            remove_guest(page, form, name),
+        )
+        for name in state.guests
+        if page.lending
+    ]
     return _sheet(
         "Menu",
         row(*_ways(page, form)),
         None if state.networked or state.coach else room_blocks.pace_control(page, form),
-        section("Your guests", row(*guests), _withdrawal(page, form)),
+        section("Your guests", *guests, _withdrawal(page, form)),
         section("Score", room_blocks.score_grid(state), *map(text, company(state))),
         row(*_ways_out(page, form)),
     )
@@ -66,6 +73,12 @@ def invitation(page: "TablePage", form: Form) -> Block:
     return _sheet("Invite a guest", *room_blocks.invitation(page))
 
 
+def _invite(page: "TablePage", name: str = "") -> None:
+    if page.lending:
+        page.lending.invite(name)
+        page.show(invitation)
+
+
 def _withdrawal(page: "TablePage", form: Form) -> Block | None:
     if not (lending := page.lending) or not (lending.link or lending.onlookers):
         return None
@@ -78,11 +91,6 @@ def _withdrawal(page: "TablePage", form: Form) -> Block | None:
 def _ways(page: "TablePage", form: Form) -> Iterator[Block]:
     state, lending = page.state, page.lending
 
-    def invite() -> None:
-        if lending:
-            lending.invite()
-            page.show(invitation)
-
     def hand_over() -> None:
         page.show(None)
         page.session.autoplay(bot_for(page.settings.level))
@@ -91,7 +99,7 @@ def _ways(page: "TablePage", form: Form) -> Iterator[Block]:
     if state.view:
         yield form.button("Every pile", partial(page.show, piles))
     if lending and state.networked:
-        yield form.button("Invite a guest", invite, name="invite from the menu")
+        yield form.button("Invite a guest", partial(_invite, page), name="invite from the menu")
     if state.is_in_game and not (state.autoplay or state.coach):
         yield form.button("Let a bot play", hand_over)
 

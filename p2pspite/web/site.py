@@ -59,7 +59,7 @@ class Site:
     async def close(self) -> None:
         servers = await asyncio.gather(*self._starting)
         for server in servers:
-            server.close()
+            server.close(close_connections=False)  # each says its own farewell
         closing = [asyncio.ensure_future(server.wait_closed()) for server in servers]
         if closing:
             await asyncio.wait(closing, timeout=_LAST_WORDS)

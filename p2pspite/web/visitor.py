@@ -149,10 +149,13 @@ class Visitor:
     def send_away(self, why: str, *, keeps_pages: bool = False) -> None:
         """A page that is kept must end by itself."""
         self.is_gone = True
-        for tab in self._tabs:
-            tab.send_away(why)
+        self.close_tabs(why)
         if not keeps_pages:
             self.close_pages()
+
+    def close_tabs(self, why: str) -> None:
+        for tab in self._tabs:
+            tab.send_away(why)
 
     def close_pages(self) -> None:
         while self.pages:

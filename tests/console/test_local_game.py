@@ -53,7 +53,7 @@ async def test_a_bot_can_finish_the_game_and_the_record_is_kept(rules, seats):
         )
         stage.type("autoplay easy")
         assert "greedy is playing for you" in stage.prose
-        await stage.wait_for("Score:")
+        await stage.wait_for("Press ! for the review")
         ending = stage.session.state.ending
     assert read_local_record(ending.record).game().result == (ending.winner, ending.reason)
     assert saved_game() is None

@@ -100,7 +100,7 @@ async def test_a_host_can_refuse_lent_seats_or_remove_one(hall):
 async def test_a_host_cannot_put_a_guest_on_somebodys_machine(hall):
     ann, bob = await lobby(hall)
     host = ann.session._life.activity
-    host._lent.wanted[host.members[1].key] = ("planted",)
+    host._plan.wanted[host.members[1].key] = ("planted",)
     ann.session.deal()
     with pytest.raises(SpiteError, match="not as you asked to be"):
         await bob.task
@@ -187,3 +187,13 @@ async def test_a_chosen_spite_stirs_no_other_screen_at_that_machine(hall):
     assert spiter.state.chosen
     spiter.session.cancel()
     assert not stirred
+
+
+@playing
+async def test_a_plain_table_cannot_pass_itself_off_as_a_tournaments(hall):
+    ann, bob = await lobby(hall)
+    host = ann.session._life.activity
+    host._terms = replace(host._terms, tournament=bytes(32))
+    ann.session.deal()
+    with pytest.raises(SpiteError, match="not paired"):
+        await bob.task

@@ -187,3 +187,14 @@ def test_unused_links_and_onlookers_can_be_withdrawn(serve):
     owner.do("Menu").wait_for("1 browser with a link and no seat")
     owner.do("Withdraw links")
     assert screen.farewell()[0] == Client(unused).farewell()[0] == UNKNOWN
+
+
+def test_a_seat_moves_to_another_browser_and_is_told_when_the_table_closes(serve):
+    old = seated(owner := hosting(serve("--lan")[1]), "Ann")
+    general = owner.copyable("Link")
+    owner.do("Menu").do("New link for Ann").wait_for("This link moves Ann's seat")
+    new = Client(owner.copyable("Link", other_than=general))
+    assert "moved" in old.farewell()[1] and Client(old.url).farewell()[0] == UNKNOWN
+    assert "Ann, on bob's machine" in new.text
+    owner.do("Menu").do("go").do("Yes")
+    assert new.farewell() == (UNKNOWN, "The table has closed. Thank you for playing.")

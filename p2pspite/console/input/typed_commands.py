@@ -13,6 +13,7 @@ from p2pspite.console.controller import Controller, Page, Question
 from p2pspite.console.input import layouts, matching
 from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.console.input.command import Command
+from p2pspite.console.input.company_commands import COMPANY_COMMANDS, seat_named
 from p2pspite.console.input.evening_commands import EVENING_COMMANDS, as_host, review
 from p2pspite.protocol.timing import MAX_PACE
 from p2pspite.rules import Card, Kind, Move, View
@@ -134,7 +135,7 @@ def show_piles(controller: Controller, first: int) -> None:
 
 
 def _piles(controller: Controller, who: str) -> None:
-    show_piles(controller, _seat_named(controller, who) if who else _dealt(controller).seat)
+    show_piles(controller, seat_named(controller, who) if who else _dealt(controller).seat)
 
 
 def _table(controller: Controller, _: str) -> None:
@@ -190,42 +191,9 @@ def _arm(controller: Controller, name: str, armed: bool = True) -> None:
         controller.arm(Card[each.upper()], armed)
 
 
-def _say(controller: Controller, text: str) -> None:
-    if clean(text):
-        controller.session.say(clean(text))
-    elif controller.log.chat:
-        controller.page = Page("Chat", lambda: [*map(str, controller.log.chat)])
-    else:
-        raise SpiteError("Say what? For instance: `say good game`.")
-
-
-def _remove(controller: Controller, who: str) -> None:
-    for name in controller.state.guests:
-        if name.casefold() == who.casefold():
-            controller.lending.dismiss(name)
-            return
-    seat = _seat_named(controller, who)
-    if controller.state.seats[seat].guest:
-        controller.lending.dismiss(controller.state.seats[seat].guest)
-    else:
-        controller.session.remove(seat)
-
-
-def _invite(controller: Controller, _: str) -> None:
-    controller.lending.invite()
-    controller.is_inviting = True
-
-
-def _seat_named(controller: Controller, who: str) -> int:
-    for index, name in enumerate(controller.names):
-        if who.casefold() in (name.casefold(), f"p{index + 1}", str(index + 1)):
-            return index
-    raise SpiteError(f"Name a player, or give a number from 1 to {len(controller.names)}.")
-
-
 def _vote(controller: Controller, who: str) -> None:
     state = controller.state
-    seats = (_seat_named(controller, who),) if who else state.awaited
+    seats = (seat_named(controller, who),) if who else state.awaited
     if not state.networked:
         raise SpiteError("There is nobody to vote off in a game against bots.")
     if not state.allows_votes:
@@ -335,21 +303,6 @@ COMMANDS = {
     "disarm": Command(
         "[SPITE]", "keep it in hand after all", partial(_arm, armed=False), _with_spites, _spites
     ),
-    "say": Command(
-        "TEXT",
-        "chat; alone, it shows what was said",
-        _say,
-        lambda s: s.networked and s.own_seat is not None,
-    ),
-    "invite": Command(
-        "", "a link and a QR code, for a seat in a browser", _invite, lambda s: s.networked
-    ),
-    "uninvite": Command(
-        "",
-        "withdraw unused links, and those that only watch",
-        lambda c, _: c.tell(c.lending.uninvite()),
-        lambda s: s.networked,
-    ),
     "autoplay": Command(
         "[BOT]",
         "hand your seat to a bot",
@@ -367,24 +320,29 @@ COMMANDS = {
         as_host,
         _bots,
     ),
-    "remove": Command(
-        "PLAYER",
-        "send a bot or a guest away, or a player for good",
-        _remove,
-        lambda s: as_host(s) or bool(s.guests),
-        _names,
-    ),
     "hints": Command("on|off", "allow hints or not", _hints, as_host, lambda c: ["on", "off"]),
     "pace": Command(
         "SECONDS", "the time between moves", _pace, lambda s: as_host(s) or not s.networked
     ),
     "deal": Command("", "start the game", lambda c, _: c.session.deal(), as_host),
     "rematch": Command("", "play again", lambda c, _: c.session.rematch(), can_ask_for_rematch),
+    **COMPANY_COMMANDS,
     **EVENING_COMMANDS,
     "quit": Command("", "close the program; the game can be resumed", lambda c, _: c.ask_to_quit()),
 }
 
-_WITH_FREE_TEXT = ("say", "rules", "add", "autoplay", "name", "rule", "drop", "save", "remove")
+_WITH_FREE_TEXT = (
+    "say",
+    "rules",
+    "add",
+    "autoplay",
+    "name",
+    "rule",
+    "drop",
+    "save",
+    "remove",
+    "invite",
+)
 _KEYS = {"?": "help", "!": "hint", "=": "piles", ".": "skip", "'": "say"}
 _ALIASES = _KEYS | {
     "look": "table",

@@ -5,7 +5,6 @@ from p2pspite.console.drawing.canvas import Canvas, wrap
 from p2pspite.console.drawing.qr_code import qr_rows
 from p2pspite.console.screens.screen import Screen
 from p2pspite.console.status import status
-from p2pspite.web.lending import ADVICE
 
 
 class InvitationScreen(Screen):
@@ -24,7 +23,7 @@ class InvitationScreen(Screen):
         guests = ", ".join(controller.state.guests)
         lookers = controller.lending.onlookers
         who = f"Your guests: {guests or 'none yet'}." + f" With no seat: {lookers}." * bool(lookers)
-        notes = [*ADVICE, who, status(controller).text]
+        notes = [*controller.lending.advice, who, status(controller).text]
         lines = [row for note in notes if note for row in (*wrap(note, canvas.width - x - 1), "")]
         for y, row in enumerate(lines[: canvas.height - 4], 2):
             canvas.put(x, y, row)

@@ -26,7 +26,7 @@ from p2pspite.session.table_words import (
     score,
     waiting_line,
 )
-from p2pspite.web.lending import ADVICE
+from p2pspite.web.lending import Lending
 
 
 class PlainGame:
@@ -108,7 +108,7 @@ class PlainGame:
             say(f"{page.title}:", *page.paragraphs())
         if controller.is_inviting:
             controller.is_inviting = False
-            _say_invitation(controller.lending.link)
+            _say_invitation(controller.lending)
         if (viewer := self._detour.viewer) and self._said.get("replay") is not viewer:
             self._said["replay"] = viewer
             viewer.introduce()
@@ -177,8 +177,9 @@ class PlainGame:
         return " ".join(["Your turn.", *clock, *ways])
 
 
-def _say_invitation(link: str) -> None:
-    say(*ADVICE, "For another guest, type `invite` again. The link, and then its QR code:")
+def _say_invitation(lending: Lending) -> None:
+    link = lending.link
+    say(*lending.advice, "For another guest, type `invite` again. The link, and then its QR code:")
     rows = qr_rows(link) if "utf" in (sys.stdout.encoding or "").lower() else []
     print(link, *rows, sep="\n", flush=True)
 

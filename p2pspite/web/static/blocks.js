@@ -102,8 +102,7 @@ export function fieldShape({ id, label, most, button, value }) {
     event.preventDefault();
     const input = event.currentTarget.querySelector("input");
     if (!input || !button) return;
-    send(id, input.value);
-    if (button === "Send") input.value = "";
+    if (send(id, input.value) && button === "Send") input.value = "";
   }
   /** @param {{target: HTMLInputElement}} event */
   const input = (event) => button || send(id, event.target.value);

@@ -31,9 +31,11 @@ export function connect(page, trouble) {
   open();
 }
 
-/** @param {string} id @param {string} value */
+/** Gives whether it went. @param {string} id @param {string} value */
 export function send(id, value = "") {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ do: id, value }));
+  if (socket?.readyState !== WebSocket.OPEN) return false;
+  socket.send(JSON.stringify({ do: id, value }));
+  return true;
 }
 
 /** Gives what is kept under `key`, after keeping any `value`. @param {string} key @param {string} [value] */
