@@ -14,7 +14,7 @@ from scripts.players import ON_LOOPBACK, Player
 from tests.web.browsing import PHONE, TABLET, TELEVISION, Device, launched
 from tests.web.tapping import latest, tap_a_move
 
-SIZES = {"phone": PHONE, "tablet": TABLET, "tv": TELEVISION}
+SIZES = {"phone": PHONE, "sideways": (640, 360), "tablet": TABLET, "tv": TELEVISION}
 
 
 def shoot(device: Device, folder: Path, name: str) -> None:

@@ -142,7 +142,7 @@ class Controller:
             role = "host" if tournament.is_organiser else "join"
             text = f"Quit? The same `p2pspite tournament {role}` brings you back."
             self.question = Question(text, close)
-        elif state.ending is not None or state.stage in (Stage.WATCHING, Stage.STANDINGS):
+        elif state.ending or state.is_practice or state.stage in (Stage.WATCHING, Stage.STANDINGS):
             close()
         elif state.coach or state.stage in (Stage.FINDING, Stage.LOBBY):
             self.question = Question("Quit?", close)

@@ -9,7 +9,7 @@ from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.rules import Event, EventKind, Move
 from p2pspite.session.base import Session
 from p2pspite.session.news import Chat, News, Notice
-from p2pspite.session.table_state import TableState
+from p2pspite.session.table_state import Stage, TableState
 
 ONLOOKER = ""  # in place of a guest's name; no seat ever has it
 
@@ -50,6 +50,13 @@ class LentSession(Session):
             if self.name:
                 self._life.guests.remove(self.name)
                 self._life.people_changed()
+                if (
+                    self._life.stage is Stage.PLAYING
+                    and self.name in self._life.activity.guests_in_play
+                ):
+                    self._life.report(
+                        Notice(f"{self.name} has gone, and a bot plays that seat.", True)
+                    )
 
     def leave(self) -> None:
         self.close()
@@ -79,8 +86,9 @@ class LentSession(Session):
 
     def rematch(self) -> None:
         """The lender decides, and is shown who is ready."""
-        self._life.guests.ready.add(self._guest)
-        self._life.report()
+        if self._guest not in self._life.guests.ready:
+            self._life.guests.ready.add(self.name)
+            self._life.report(Notice(f"{self.name} wants a rematch.", is_shared=True))
 
     def new_match(self) -> None:
         self.rematch()

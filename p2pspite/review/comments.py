@@ -1,6 +1,5 @@
 """A review's findings, in words."""
 
-from p2pspite.common.text import count
 from p2pspite.review.coach import Judged
 from p2pspite.review.game_review import GameReview
 from p2pspite.rules import Kind, Move, View
@@ -19,7 +18,7 @@ def play_and_luck(review: GameReview, seat: int) -> list[str]:
         return []
     play, luck = (round(100 * share) for share in shares)
     even = 1 / len(review.replay.names)
-    return [f"From an even {even:.0%}, play gave {play:+d} points and luck {luck:+d}."]
+    return [f"From an even {even:.0%}, play gave {play:+d}% and luck {luck:+d}%."]
 
 
 def chances_in_words(own: list[Judged]) -> str:
@@ -31,7 +30,7 @@ def comment_on(review: GameReview, each: Judged) -> list[str]:
     narrator = Narrator(review.replay.names, None)
     made, best = (_in_words(narrator, each.view, move) for move in (each.move, each.best))
     where = f"{'Before move' if each.move.kind is Kind.PASS else 'Move'} {each.n}"
-    cost = f", for {count(round(100 * each.loss), 'point')} less" if each.loss >= 0.005 else ""
+    cost = f", which cost {each.loss:.0%} of a win" if each.loss >= 0.005 else ""
     if review.bot:
         return [f"{where}: {made}{cost}. {review.bot}: {best}."]
     return [f"{where}: {made}{cost}.", f"  Better: {best}. {each.reason}"]

@@ -47,7 +47,11 @@ class GameLog:
         narrator = Narrator.at(state)
         if before.ending and not state.ending:
             self.add(f"Last game: {self._verdict}", "faint")
-        if state.view and not before.view and not (state.coach or self._verdict):
+        if (
+            state.view
+            and not before.view
+            and not (state.coach or state.is_practice or self._verdict)
+        ):
             self.add(HOW_TO_WIN, "faint")
         if state.ending:
             self._verdict = narrator.ending(state.ending)
@@ -73,7 +77,9 @@ class GameLog:
             self.on_line(str(chat))
 
     def _give_a_tip(self, state: TableState) -> None:
-        is_playing = state.stage is Stage.PLAYING and not (state.coach or state.autoplay)
+        is_playing = state.stage is Stage.PLAYING and not (
+            state.coach or state.autoplay or state.is_practice
+        )
         if self._gives_tips and is_playing and state.view and state.view.legal:
             for subject, words in tips_for(state, state.view):
                 if subject not in self._tips_given:

@@ -40,4 +40,5 @@ class Practice(LocalSession):
 
     def _derive(self) -> TableState:
         state = super()._derive()
-        return replace(state, ending=state.ending and replace(state.ending, record=None))
+        ending = state.ending and replace(state.ending, record=None)
+        return replace(state, table="Practice", is_practice=True, ending=ending)

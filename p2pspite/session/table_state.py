@@ -147,6 +147,7 @@ class TableState:
     tournament: TournamentState | None = None
     chosen: Move | None = None  # this player's, while it waits and can be taken back
     can_skip: bool = False
+    is_practice: bool = False  # nothing is saved, and nothing lost by leaving
     allows_lending: bool = True
     guests: tuple[str, ...] = ()  # this program's, whether or not they have a seat yet
     lending_id: str = ""  # of the game or tournament to which those guests can come back

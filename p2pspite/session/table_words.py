@@ -34,6 +34,8 @@ def table_status(state: TableState) -> TextLine | None:
         words = Narrator.at(state).ending(state.ending)
         if state.ending.reason is Reason.REMOVED and can_queue(state):
             words += " Type `wait` to queue for the next game."
+        if state.lender and any(each.you and each.name in state.ready for each in state.seats):
+            words += f" You are ready, and {state.lender} starts the next game."
         if state.place_in_queue:
             words += f" {_place_in_words(state.place_in_queue)}"
         if state.champion:
@@ -72,7 +74,7 @@ def game_summary(state: TableState) -> str:
         [p for p in view.players if p.playing and p.seat != winner],
     )
     others.sort(key=lambda player: len(player.stack))
-    left = ", ".join(f"{narrator.name(p.seat)} {len(p.stack)}" for p in others)
+    left = ", ".join(f"{len(p.stack)} for {narrator.name(p.seat)}" for p in others)
     is_close = view.result.reason is Reason.STACK and others and len(others[0].stack) == 1
     words = f"{count(view.turn, 'turn')}{', and one card in it' if is_close else ''}."
     return f"{words} Stack cards left: {left}." if left else words

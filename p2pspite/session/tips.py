@@ -6,6 +6,7 @@ from itertools import islice
 
 from p2pspite.common.text import listed
 from p2pspite.rules import Kind, View
+from p2pspite.session.decisions import is_forced
 from p2pspite.session.table_state import TableState
 from p2pspite.storage.home import home
 
@@ -44,9 +45,10 @@ def tips_for(state: TableState, view: View) -> Iterator[tuple[str, str]]:
                 f"{rules.hand_size} is then discarded."
             ),
         )
-    if red := next((card for card in view.hand if card in rules.red), None):
-        yield "red", f"Your {red} is a red card: it can be played, but never stored."
+    reds = [card for card in view.hand if card in rules.red and not card.is_wild]
+    if reds and not is_forced(view):
+        yield "red", f"Your {reds[0]} is a red card: it can be played, but never stored."
     if rules.wild_never and any(card.is_wild for card in view.hand):
         never = listed([str(value) for value in rules.wild_never], "or")
-        cover = " The next card up must cover it at once." * rules.wild_needs_cover
-        yield "wild", f"A Wild stands for any number but {never}.{cover}"
+        cover = ", and must be covered at once" * rules.wild_needs_cover
+        yield "wild", f"A Wild is any number but {never}{cover}."

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from p2pspite.common.errors import UsageError
-from p2pspite.common.text import MAX_NAME, folded
-from p2pspite.rules import Rules, load_rules
+from p2pspite.common.text import MAX_NAME, folded, listed
+from p2pspite.rules import BadRules, Rules, load_rules
 from p2pspite.rules.schema import PRESETS
 from p2pspite.storage.home import home, write_whole
 
@@ -35,7 +35,12 @@ def find_rules(name_or_path: str) -> Rules:
     with suppress(OSError):
         if _NAME.fullmatch(name) and not Path(name_or_path).is_file() and _path(name).is_file():
             return load_rules(_path(name))
-    return load_rules(name_or_path)
+    try:
+        return load_rules(name_or_path)
+    except BadRules as error:
+        if (saved := rule_names()[len(PRESETS) :]) and _NAME.fullmatch(name):
+            raise BadRules(f"{error} You have saved {listed(saved)}.") from None
+        raise
 
 
 def save_rules(rules: Rules, name: str) -> Rules:

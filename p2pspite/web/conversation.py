@@ -54,7 +54,11 @@ async def converse(
             raise
         except Exception:
             log_fault("A page failed")
-            await _close(socket, BAD_MESSAGE, "p2pspite met a fault of its own. Reload the page.")
+            await _close(
+                socket,
+                BAD_MESSAGE,
+                "p2pspite met a fault of its own: see logs/network.log. Reload the page.",
+            )
 
 
 async def _close(socket: ServerConnection, code: int, why: str) -> None:
@@ -80,7 +84,7 @@ async def _serve(socket: ServerConnection, entry: Entry) -> None:
 async def _send_pages(socket: ServerConnection, visitor: Visitor, tab: Tab) -> None:
     """Only the latest is ever sent, so a slow reader makes nothing pile up."""
     while not tab.farewell:
-        if tab.is_stale:
+        if tab.is_stale and visitor.pages:  # as the program stops, the last page stays up
             tab.is_stale = False
             await socket.send(msgspec.json.encode({"page": visitor.render()}).decode())
         await tab.stirring.wait()

@@ -119,4 +119,4 @@ def for_buttons(words: str) -> str:
     words = re.sub(
         r"\b([Tt])ype `", lambda found: "Press `" if found[1] == "T" else "press `", words
     )
-    return words.replace("`", "")
+    return re.sub(r"(?<=[.?!] )`(\w)", lambda found: found[1].upper(), words).replace("`", "")

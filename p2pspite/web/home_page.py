@@ -124,7 +124,7 @@ class HomePage(WebPage):
         return section(
             "Play against bots",
             form.select("Level", levels, chosen.level),
-            text(self._advice, "faint"),
+            text(f"Its bot is called {bot_for(chosen.level)}. {self._advice}", "faint"),
             self._number(form, "Opponents", "opponents", range(1, chosen.rules.most_seats)),
             *rule_controls(form, chosen.rules, partial(self._set, "rules")),
             form.button("Play", self._play_bots, "main"),
@@ -133,7 +133,9 @@ class HomePage(WebPage):
     def _on_the_network(self, form: Form) -> Block | None:
         found, browser = list(self._tables(form)), self._browser
         looking = (
-            "No table on this network yet: looking." if browser else "Tables are not looked for."
+            "No table on this network yet: looking."
+            if browser
+            else "With --no-announce, tables are joined by address."
         )
         return section(
             "Join a table",

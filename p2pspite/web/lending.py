@@ -48,7 +48,7 @@ class Lending:
         """What to say beside the link."""
         if self.link and self._site and (name := self._site.link_is_for):
             return (
-                f"This link moves {name}'s seat and hand to another browser. Show it to nobody else.",
+                f"This link moves {name}'s seat and hand to another browser. It is theirs alone.",
             )
         return _ADVICE
 

@@ -114,7 +114,9 @@ def _ways_out(page: "TablePage", form: Form) -> Iterator[Block]:
         and tournament.is_entrant
     ):
         yield form.button("Stop watching", session.leave)
-    elif (tournament and tournament.is_entrant) or (state.is_in_game and not state.coach):
+    elif (tournament and tournament.is_entrant) or (
+        state.is_in_game and not (state.coach or state.is_practice)
+    ):
         words = "Drop out of the tournament?" if tournament else "Give up your seat for good?"
         words += GUESTS_GO_TOO * bool(state.guests)
         yield form.button("Leave", partial(page.ask, words, session.leave), "danger", "give up")
@@ -122,7 +124,7 @@ def _ways_out(page: "TablePage", form: Form) -> Iterator[Block]:
         yield form.button(
             "Leave", partial(page.ask, "Leave this table?", session.close), "danger", "go"
         )
-    if (tournament or state.is_in_game) and not (is_guest or state.coach):
+    if (tournament or state.is_in_game) and not (is_guest or state.coach or state.is_practice):
         words = (
             "Quit for now? You can resume from the lobby." + " The others wait." * state.networked
         )

@@ -219,5 +219,5 @@ def _on_my_turn(view: View) -> str:
     if Kind.SHOW in kinds:
         return "Your turn: you have no card to store, so show your hand to end it."
     if kinds == {Kind.STORE}:
-        return "Your turn: nothing fits. Store a hand card to end it."
-    return "Your turn: play a lit card, or store one to end it." if kinds else "Your turn."
+        return "Your turn: nothing fits, so store a card."
+    return "Your turn: play a lit card, or store one." if kinds else "Your turn."

@@ -94,7 +94,7 @@ class Visitor:
             tab.stirring.stir()
 
     def render(self) -> Block:
-        page = self.pages[-1].render(Form()) if self.pages else {"title": "Spite & Malice"}
+        page = self.pages[-1].render(Form())
         return page | {"reply": {"n": self._reply[0], "text": self._reply[1]}}
 
     def act(self, name: str, value: str) -> None:

@@ -74,7 +74,7 @@ async def test_a_big_window_gets_drawn_cards_for_everyone():
 
 async def test_a_whole_pile_is_one_click_away():
     async with staged("seats: 5; p4 s2: 3 4 5 6 7 8 9 10 11") as stage:
-        assert "[11]+8" in stage.text
+        assert "[11]└10…" in stage.text
         stage.click("p4")
         assert "s2: 11 10 9 8 7 6 5 4 3" in stage.text
 

@@ -74,7 +74,7 @@ async def test_a_win_is_summed_up():
     async with staged("p1 stack: 5; p2 stack: 9; b1: 4; p1 hand: 8") as stage:
         stage.type("up")
         assert "YOU WIN!" in stage.text
-        assert "1 turn, and one card in it. Stack cards left: greedy 1." in stage.prose
+        assert "1 turn, and one card in it. Stack cards left: 1 for greedy." in stage.prose
 
 
 async def test_one_can_play_on_from_a_review_without_leaving_the_table():
@@ -92,7 +92,6 @@ async def test_one_can_play_on_from_a_review_without_leaving_the_table():
         stage.press("p")
         await stage.wait_for("Practice from here")
         stage.type("leave")
-        stage.press("y")
         await stage.wait_for("Ann's chance:")
 
 
@@ -101,7 +100,7 @@ async def test_a_host_sets_house_rules_and_saves_them_with_no_editor(room, capsy
     host = room.host(rules=load_rules())
     await host.until(lambda: host.state.hosting)
     stage = Stage(host.session)
-    for label in ("house rules", "Stack: 8", "5", "house rules", "Draw:", "as a turn ends"):
+    for label in ("house rules", "Stack: 8", "5", "Draw:", "as a turn ends"):
         stage.click(f": {label}", last=True)
         await asyncio.sleep(0.05)
     stage.type("save ../x")

@@ -2,7 +2,7 @@
 
 import random
 
-from tests.web.browsing import TELEVISION
+from tests.web.browsing import PHONE, TABLET, TELEVISION
 from tests.web.client import hosting
 from tests.web.tapping import latest, tap_a_move
 
@@ -21,7 +21,8 @@ def test_the_tutorial_by_keyboard_drag_and_tap(serve, visit):
     owner.page.keyboard.press("Enter")
     owner.page.locator('.target[data-place="b1"]').wait_for()
     assert not owner.serious_faults()
-    owner.page.keyboard.press("Enter")
+    for key in ("Escape", "Enter", "Enter"):  # the focus goes back to the card
+        owner.page.keyboard.press(key)
     owner.wait_for("now needs a 2")
     owner.place("p1.hand.7").drag_to(owner.place("b1"))
     owner.wait_for("Keep that for a real game")
@@ -56,6 +57,9 @@ def test_the_largest_table_fits_a_phone_and_outlasts_a_blip(serve, visit):
     for device in (phone, screen):
         device.page.locator(".ghost").first.wait_for(state="detached")
         assert not device.out_of_sight() and not device.serious_faults()
+    for size in ((640, 360), (844, 390), TABLET, PHONE):
+        phone.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        assert not phone.out_of_sight(), size
     assert not any(card for seat in table_of(screen)["seats"] for card in seat["hand"])
 
     phone.press("Hint")

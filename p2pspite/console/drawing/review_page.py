@@ -15,7 +15,7 @@ def overview(review: GameReview, seat: int, *, with_graph: bool = True) -> list[
     lines = [outcome(review)]
     if not own:
         return [*lines, f"The record shows no choice that {names[seat]} had."]
-    lines.append(f"{names[seat]}'s chance of winning, from move 1 to {own[-1].n}:")
+    lines.append(f"{names[seat]}'s chance of winning, up to their last choice at move {own[-1].n}:")
     lines += _graph(own, marked) if with_graph else [chances_in_words(own)]
     lines += play_and_luck(review, seat)
     costliest = sorted(marked, key=lambda each: -each.loss)

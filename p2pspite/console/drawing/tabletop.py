@@ -213,6 +213,8 @@ class _Tabletop:
         canvas, width = self.canvas, self.area.width
         seat = Place(Zone.SEAT, seat=player.seat)
         name_width = _NAME_WIDTH + min(12, (width - 80) // 3) - (6 if self.scene.open_hands else 0)
+        longest = max(sum(cells(t) for t, _ in self._name(p, name_width)) for p in self.others)
+        name_width = min(name_width, longest)
         canvas.write(0, y, self._name(player, name_width))
         canvas.button(Area(0, y, width, 1), partial(self.scene.click, seat))
         if not player.playing:
@@ -228,7 +230,8 @@ class _Tabletop:
         for index, pile in enumerate(player.stores):
             place = Place(Zone.STORE, pile=index, seat=player.seat)
             end = self._chip(x, y, pile[-1] if pile else None, place, pitch)
-            canvas.put(end, y, _some(pile[-2::-1], x + pitch - end - 1), "faint")
+            if pile[1:] and x + pitch - end > 1:
+                canvas.put(end, y, f"└{_some(pile[-2::-1], x + pitch - end - 2)}", "faint")
             canvas.button(Area(x, y, pitch, 1), partial(self.scene.click, place))
             x += pitch
 
@@ -244,9 +247,9 @@ class _Tabletop:
 
 
 def _some(pile: Sequence[Card], width: int) -> str:
-    """As many of the cards as fit, and how many more there are."""
+    """As many of the cards as fit, and an ellipsis for the rest."""
     for shown in range(min(len(pile), width), -1, -1):
-        text = ",".join(map(str, pile[:shown])) + (f"+{len(pile) - shown}" if pile[shown:] else "")
+        text = ",".join(map(str, pile[:shown])) + ("…" if pile[shown:] else "")
         if len(text) <= width:
             return text
     return ""

@@ -163,7 +163,7 @@ def _leave(controller: Controller, _: str) -> None:
     elif tournament and tournament.is_entrant and not tournament.is_over:
         text = f"Drop out of the tournament{', and this game' * state.is_in_game}?"
         controller.question = Question(text + GUESTS_GO_TOO * bool(state.guests), controller.leave)
-    elif state.is_in_game:
+    elif state.is_in_game and not state.is_practice:
         text = "Give up your seat for good? You cannot come back to this game."
         text += GUESTS_GO_TOO * bool(state.guests)
         alone = "Give up waiting? The game counts for nobody, and you cannot come back to it."

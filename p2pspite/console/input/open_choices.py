@@ -6,7 +6,7 @@ from p2pspite.common.levels import LEVELS
 from p2pspite.console.controller import Controller
 from p2pspite.console.input.choices import Choice, ChoiceList
 from p2pspite.protocol.timing import CLOCKS, PACES
-from p2pspite.rules import Phase
+from p2pspite.rules import Phase, Rules
 from p2pspite.rules.house import HouseRule, common_rules
 from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.session.table_state import Stage, TournamentState
@@ -44,23 +44,24 @@ def _for_host(controller: Controller) -> ChoiceList:
     if len(state.seats) >= MIN_SEATS:
         offer.add("remove someone", partial(_offer_removal, controller))
     offer.add("more", partial(_offer_more, controller))
-    offer.add("house rules", partial(_offer_house_rules, controller))
+    offer.add("house rules", partial(_offer_house_rules, controller, state.rules))
     return offer
 
 
-def _offer_house_rules(controller: Controller) -> None:
+def _offer_house_rules(controller: Controller, rules: Rules) -> None:
     def change(rule: HouseRule, label: str) -> None:
-        rules = rule.set_in(controller.state.rules, label)
-        controller.session.configure(rules=rules)
-        controller.tell(f"{rule.label}: {label}. `save NAME` keeps these rules for another day.")
+        changed = rule.set_in(rules, label)
+        controller.session.configure(rules=changed)
+        _offer_house_rules(controller, changed)
 
     def offer_values(rule: HouseRule) -> None:
-        controller.offer = ChoiceList(f"{rule.label}:", [])
+        now = rule.chosen_in(rules)
+        controller.offer = offer = ChoiceList(f"{rule.label}: it is now {now}.", [])
         for label in rule.choices:
-            controller.offer.add(label, partial(change, rule, label))
+            offer.add(label, partial(change, rule, label))
+            offer.index = len(offer.choices) - 1 if label == now else offer.index
 
-    rules = controller.state.rules
-    controller.offer = ChoiceList("Change which rule? `save NAME` keeps the set.", [])
+    controller.offer = ChoiceList("Change which rule? Esc is done. `save NAME` keeps the set.", [])
     for rule in common_rules(rules):
         controller.offer.add(f"{rule.label}: {rule.chosen_in(rules)}", partial(offer_values, rule))
 

@@ -22,6 +22,7 @@ let toast = { text: "", timer: 0 };
 let isSideOpen = false;
 let chatRead = 0;
 let pages = 0;
+let wasPicked = "";
 
 function draw() {
   const { title = "Spite & Malice", about, tools = [], table, side, bar = [] } = page ?? {};
@@ -50,8 +51,12 @@ function draw() {
   ]);
   drawSheet();
   if (hadFocus && document.activeElement === document.body) {
-    /** @type {HTMLElement | null} */ (app.querySelector(".ready, .loose"))?.focus();
+    const next = [`[data-slot="${wasPicked}"]`, ".bar .main", ".ready", ".loose"];
+    /** @type {(HTMLElement | null)[]} */ (next.map((each) => app.querySelector(each)))
+      .find(Boolean)
+      ?.focus();
   }
+  wasPicked = picked.slot;
 }
 
 function blocks() {

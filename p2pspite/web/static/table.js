@@ -145,6 +145,7 @@ function spot(table, { place, slot = place, label, cards, isOwn, kind, empty, ca
   const canLift = isOwn && Boolean(top);
   const isTarget = openMoves().some((move) => move.to === place);
   const isReady = !picked.place && table.moves.some((m) => m.notable && m.from.includes(place));
+  const isNamed = isOwn || !place.includes(".");
   const under = cards.slice(0, -1).map((card) => card.face);
   const words = [
     `${label}: ${top ? cardWords(top) : "empty"}`,
@@ -166,6 +167,7 @@ function spot(table, { place, slot = place, label, cards, isOwn, kind, empty, ca
       type: "button",
       class: classes("spot", kind, looks, table.lit.includes(place) && "hinted"),
       "data-place": place,
+      "data-slot": slot,
       "data-empty": top ? undefined : empty,
       "data-caption": caption || undefined,
       "aria-label": words.filter(Boolean).join(", "),
@@ -173,6 +175,7 @@ function spot(table, { place, slot = place, label, cards, isOwn, kind, empty, ca
       tabindex: canLift || isTarget ? undefined : -1,
       on: { click, pointerdown: (event) => canLift && press(event, place, slot) },
     },
+    top && empty && isNamed && h("span", { key: "tag", class: "tag", "data-text": empty }),
     cards.map((card, at) => cardShape(card, `${at} ${card.face}`)),
   );
 }
