@@ -54,7 +54,7 @@ function seatShape(table, seat, isOwn) {
     cards: seat.up ? [seat.up] : [],
     isOwn,
     kind: classes("up", seat.stack > 1 && "deep"),
-    caption: String(seat.stack),
+    caption: isOwn ? String(seat.stack) : "",
   });
   const stores = seat.stores.map((cards, at) =>
     spot(table, {
@@ -74,6 +74,7 @@ function seatShape(table, seat, isOwn) {
     h(
       "div",
       { class: "who" },
+      !isOwn && h("span", { class: "left", title: "Cards in the stack" }, String(seat.stack)),
       h("b", {}, seat.name),
       h("small", { title: seat.note }, seat.note),
       !isOwn && closedHand(seat),
