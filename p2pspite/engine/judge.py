@@ -13,6 +13,7 @@ from p2pspite.rules.game import Game
 WON: Final = 30.0  # as log odds
 
 _ALL_BUT_LOST: Final = -8.0  # somebody else may still have a Spite
+_LAST_CARD_FITS: Final = 1.0
 _COUNTS: Final = [found.bit_count() for found in range(128)]
 
 
@@ -32,7 +33,17 @@ def first_guess(spot: Spot) -> float:
     worth, against = card_worth(spot), 0.0
     for rival in spot.rivals:
         against += exp(worth * (spot.me.stack - rival.stack))
-    return -log(against)
+    return -log(against) - _LAST_CARD_FITS * _feeds_a_later_rival(spot)
+
+
+def _feeds_a_later_rival(spot: Spot) -> bool:
+    """Good play meets this too seldom for the network to learn how bad it is."""
+    if spot.pause == f.TURN_OVER:
+        for place in range(1, len(spot.rivals)):
+            rival = spot.rivals[place]
+            if rival.stack == 1 and spot.builds.fitting >> rival.up & 1:
+                return True
+    return False
 
 
 class Prospect:

@@ -14,7 +14,7 @@ from p2pspite.lan.driver import Driver
 from p2pspite.lan.unfinished import forget, games_with_id, unfinished_games
 from p2pspite.protocol.frames import frame, header, read_frames
 from p2pspite.session.table_state import Presence, Stage
-from p2pspite.session.table_words import waiting_line
+from p2pspite.session.table_words import waiting_line, waiting_move
 from p2pspite.session.window import HOLD_SECONDS
 from p2pspite.storage.lan_record import audit_file
 from tests.lan.room import play_out, playing, refusal
@@ -285,7 +285,7 @@ async def test_a_long_wait_for_a_lost_player_is_not_blamed_on_the_one_whose_turn
     await mover.until(lambda: mover.state.overdue)
     assert "(quit). Too few" in waiting_line(mover.state).text
     mover.session.choose(mover.state.view.legal[0])
-    assert "Your move waits too" in waiting_line(mover.state).text
+    assert "waits for the others" in waiting_move(mover.state)
 
 
 async def lobby(hall):

@@ -1,10 +1,11 @@
 """The released program at one table with this one, and the games that it left unfinished."""
 
 import json
+import random
 import shutil
 import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -112,6 +113,14 @@ async def test_the_lobby_goes_back_to_protocol_2_when_the_old_guest_goes(room, r
     assert (await play_out(ann, bob)).opening.version == 2
 
 
+def free_ports():
+    """Below those that the system hands out, which another test could be given meanwhile."""
+    for port in random.SystemRandom().sample(range(10_000, 20_000), 100):
+        with suppress(OSError):
+            socket.create_server((LOOPBACK, port)).close()
+            yield port
+
+
 @pytest.mark.parametrize(
     ("sample", "old", "removed"),
     [
@@ -128,9 +137,7 @@ def test_journals_of_version_1_play_on_once_everyone_is_back(room, request, samp
     shutil.copytree(SAMPLES / sample, room.folder, dirs_exist_ok=True)
     names = sorted(path.name for path in (SAMPLES / sample).iterdir())
     programs = {name: {"program": request.getfixturevalue("released")} for name in old}
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in names]
-        ports = {name: each.getsockname()[1] for name, each in zip(names, sockets, strict=True)}
+    ports = dict(zip(names, free_ports(), strict=False))
     for name in names:
         give_addresses(next((room.folder / name).glob("journals/*")), ports)
     players = {

@@ -46,7 +46,7 @@ def test_verify_says_who_won_and_what_it_checked(party, record, verify):
     expected = {"finished": True, "winner": winner, "reason": reason, "digest": digest}
     players = [
         {"name": name, "fingerprint": fingerprint(party.identities[peer].key), "signed": True}
-        for peer, name, _ in ledger.table.seats
+        for peer, name, *_ in ledger.table.seats
     ]
     expected |= {"cheats": [], "confirmed": True, "players": players}
     assert verify(record, "--json") == (0, {"valid": True, **expected})

@@ -180,7 +180,7 @@ async def test_a_false_complaint_wins_no_game(hall, monkeypatch):
         await asyncio.Future()
 
     honest = RoundTableVisit._sit_down
-    is_mal = lambda visit: visit._names[visit._me.key] == "ann"  # noqa: E731
+    is_mal = lambda visit: visit._entrants[visit._me.key].name == "ann"  # noqa: E731
     monkeypatch.setattr(
         RoundTableVisit, "_sit_down", lambda v: never(v) if is_mal(v) else honest(v)
     )

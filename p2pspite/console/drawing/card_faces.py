@@ -46,7 +46,7 @@ def legend(rules: Rules) -> str:
     marks = {mark(card, rules)[0] for card in rules.faces}
     names = {RED_MARK: "red", WILD_MARK: "Wild", MALICE_MARK: "Malice"}
     parts = [f"{sign} {name}" for sign, name in names.items() if sign in marks]
-    return "  ".join([*parts, f"{CHANGED_MARK} changed"])
+    return "  ".join([*parts, f"{CHANGED_MARK} changed", "└ covered"])
 
 
 def draw_card(canvas: Canvas, area: Area, card: Card | None, rules: Rules, look: Look) -> None:

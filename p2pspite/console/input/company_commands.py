@@ -38,9 +38,7 @@ def seat_named(controller: Controller, who: str) -> int:
     for index, name in enumerate(controller.names):
         if who.casefold() in (name.casefold(), f"p{index + 1}", str(index + 1)):
             return index
-    raise SpiteError(
-        f"No such player. Give a name, or a number from 1 to {len(controller.names)}."
-    )
+    raise SpiteError(f"No such player. Give a name, or a number from 1 to {len(controller.names)}.")
 
 
 COMPANY_COMMANDS = {
