@@ -17,7 +17,8 @@ from p2pspite.web.visitor import Tab, Visitor
 MAX_MESSAGE = 2048  # bytes
 HELLO_SECONDS = 5.0
 BEAT = 0.5  # the page answers each, so both ends soon know of a dead link
-ASLEEP_AFTER = 3.0
+ASLEEP_AFTER = 6  # beats
+_SEND_SECONDS = 10.0
 _CLOSE_SECONDS = 2.0
 
 # Why a socket is closed for good. After any other code the page connects again.
@@ -34,6 +35,7 @@ class _Act(msgspec.Struct, forbid_unknown_fields=True):
 
     do: str = ""
     value: str = ""
+    id: str = ""  # an act is sent again on a new link until it is known to be done
 
 
 async def converse(
@@ -91,17 +93,23 @@ async def _send_pages(socket: ServerConnection, visitor: Visitor, tab: Tab) -> N
 
 
 async def _take_acts(socket: ServerConnection, visitor: Visitor, tab: Tab) -> None:
+    """Silence is counted in beats, so a pause of this program is not held against the page."""
+    unanswered = 0
+
     async def beat() -> None:
-        while True:
-            await socket.send("{}")
+        nonlocal unanswered
+        while (unanswered := unanswered + 1) <= ASLEEP_AFTER:
+            async with asyncio.timeout(_SEND_SECONDS):
+                await socket.send("{}")
             await asyncio.sleep(BEAT)
 
     async def listen() -> None:
+        nonlocal unanswered
         while True:
-            async with asyncio.timeout(ASLEEP_AFTER):
-                act = msgspec.json.decode(await socket.recv(), type=_Act)
+            act, unanswered = msgspec.json.decode(await socket.recv(), type=_Act), 0
             await visitor.slow_down()
             if act.do and not tab.farewell:
-                visitor.act(act.do, act.value)
+                visitor.act(act.do, act.value, act.id)
+                await socket.send(json.dumps({"done": act.id}))
 
     await first_of(beat(), listen())

@@ -2,6 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +55,7 @@ class Visitor:
         self.thinking = asyncio.Lock()  # so that one person keeps at most one core busy
         self._tabs: list[Tab] = []
         self._tasks: set[asyncio.Task[None]] = set()
+        self._done: deque[str] = deque(maxlen=MESSAGE_BURST)
         self._reply = (0, "")
         self._allowance = Allowance(MESSAGES_A_SECOND, MESSAGE_BURST)
 
@@ -97,9 +99,10 @@ class Visitor:
         page = self.pages[-1].render(Form())
         return page | {"reply": {"n": self._reply[0], "text": self._reply[1]}}
 
-    def act(self, name: str, value: str) -> None:
+    def act(self, name: str, value: str, act_id: str) -> None:
         """One that is no longer on offer is a tap that came too late, and does nothing."""
-        if self.pages:
+        if self.pages and not (act_id and act_id in self._done):
+            self._done.append(act_id)
             self.pages[-1].render(form := Form())
             with self.acting():
                 if name in form.acts:

@@ -1,7 +1,5 @@
 """What a newcomer would stumble on: chat, hints, tips, covered cards, the end and house rules."""
 
-import asyncio
-
 from p2pspite.cli import main
 from p2pspite.console.screens.detour import DetourScreen
 from p2pspite.rules import load_rules
@@ -102,7 +100,7 @@ async def test_a_host_sets_house_rules_and_saves_them_with_no_editor(room, capsy
     stage = Stage(host.session)
     for label in ("house rules", "Stack: 8", "5", "Draw:", "as a turn ends"):
         stage.click(f": {label}", last=True)
-        await asyncio.sleep(0.05)
+    await host.until(lambda: host.state.rules.refill == "end")
     stage.type("save ../x")
     assert "Give a name of up to 20" in stage.prose
     stage.type("save Sunday Café")

@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 PHONE, TABLET, TELEVISION = (360, 640), (768, 1024), (1920, 1080)
-PATIENCE = 90
+PATIENCE = 200
 # The browser calls nobody by itself.
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 

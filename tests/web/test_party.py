@@ -3,6 +3,8 @@
 import random
 from collections import Counter
 
+import pytest
+
 from p2pspite import Kind, read_record
 from p2pspite.review.replay import replay_of
 from scripts.players import ON_LOOPBACK
@@ -15,7 +17,7 @@ complete_at = 6
 wild_never = [1, 2, 6]
 stack_size = 9
 moves_per_turn = 3
-turn_limit = 9
+turn_limit = 12
 deck = { numbers = 7, swap = 30 }
 second_deck = {}
 """
@@ -78,6 +80,7 @@ def check_that_nothing_was_hidden_from(phone, name, record):
     assert drawn and set(drawn - own) <= {"a", "an", "and"}
 
 
+@pytest.mark.timeout(480)
 def test_two_phones_and_a_console_finish_a_game(room, visit):
     room.rules_file.write_text(RULES)
     flags = [
@@ -107,7 +110,7 @@ def test_two_phones_and_a_console_finish_a_game(room, visit):
             return latest(phone)["table"]["seats"][-1]["active"]
 
         def has_spited():
-            return any("Your swap came first" in phone.text for phone in phones)
+            return any("Your swap came first" in str(latest(phone)["side"]) for phone in phones)
 
         def step(waits_for_a_spite):
             """A phone on turn waits for the other to have a Spite ready, if it holds one."""

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import socket
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -144,7 +145,9 @@ def test_a_guest_can_do_nothing_of_the_owners(serve, room):
 
 
 def test_a_guest_comes_back_with_the_lenders_resume(serve):
-    web, url = serve("--lan")
+    # An address of its own, so that no other test is given its port in between.
+    apart = ["--interface", "127.0.0.2"] * (sys.platform == "linux")
+    web, url = serve("--lan", *apart)
     guest = seated(owner := hosting(url), "Ann")
     owner.do("rule stack_size", "20").wait_for("Stack: 20")  # so that Ann gets a turn
     owner.do("rule forced", "none").wait_for("Forced cards: none")
@@ -155,7 +158,7 @@ def test_a_guest_comes_back_with_the_lenders_resume(serve):
     web.kill()
     (stored,) = (web.home / "guests").iterdir()
     assert guest.secret not in stored.read_text()
-    owner = Client(serve()[1])
+    owner = Client(serve(*apart)[1])
     owner.send(next(b["id"] for b in owner.page["blocks"][1]["items"]))
     owner.wait_for("Waiting for Ann (away)")
     back = Client(guest.url)
@@ -198,3 +201,12 @@ def test_a_seat_moves_to_another_browser_and_is_told_when_the_table_closes(serve
     assert "Ann, on bob's machine" in new.text
     owner.do("Menu").do("go").do("Yes")
     assert new.farewell() == (UNKNOWN, "The table has closed. Thank you for playing.")
+
+
+def test_an_act_that_is_sent_again_is_done_once(serve):
+    owner = Client(serve()[1]).do("Host a table")
+    owner.wait_for("Add a bot")
+    for level, act in (("easy", "a"), ("easy", "a"), ("casual", "b")):
+        owner.socket.send(json.dumps({"do": "Add a bot", "value": level, "id": act}))
+    owner.wait_for("Remove casual")
+    assert "Remove greedy" in owner.text and "greedy#2" not in owner.text

@@ -162,8 +162,8 @@ def _the_end(state: TableState, width: int) -> list[TextLine]:
         stars = f"{WILD_MARK} " * (5 if is_mine else 1)
         banner = f"{stars} {cheer}  {stars.rstrip()}".center(width)
         lines.append(TextLine(banner, "turn" if is_mine else "bar"))
-    review = " Press ! for the review." * bool(ending and ending.record)
-    for words in (" ".join(company(state)), f"{game_summary(state)}{review}".strip()):
+    review = "Press ! for the review. " * bool(ending and ending.record)
+    for words in (" ".join(company(state)), f"{review}{game_summary(state)}".strip()):
         lines += [TextLine(row, "changed") for row in wrap(words, width) if row]
     return lines
 

@@ -102,7 +102,8 @@ export function fieldShape({ id, label, most, button, value }) {
     event.preventDefault();
     const input = event.currentTarget.querySelector("input");
     if (!input || !button) return;
-    if (send(id, input.value) && button === "Send") input.value = "";
+    send(id, input.value);
+    if (button === "Send") input.value = "";
   }
   /** @param {{target: HTMLInputElement}} event */
   const input = (event) => button || send(id, event.target.value);

@@ -5,11 +5,14 @@
 const SILENT_AFTER = 1200; // the server speaks twice a second
 const LOOK_EVERY = 200;
 const CALL_FOR = 900;
+const STALE_AFTER = 15000;
 const UNKNOWN = 4001;
 const KEPT = "p2pspite seat";
 
 /** @type {WebSocket | null} */
 let socket = null;
+/** @type {Map<string, string>} */
+const unsure = new Map();
 let heardAt = Number.NEGATIVE_INFINITY;
 let calledAt = Number.NEGATIVE_INFINITY;
 let secret = "";
@@ -31,11 +34,13 @@ export function connect(page, trouble) {
   open();
 }
 
-/** Gives whether it went. @param {string} id @param {string} value */
-export function send(id, value = "") {
-  if (socket?.readyState !== WebSocket.OPEN) return false;
-  socket.send(JSON.stringify({ do: id, value }));
-  return true;
+/** It goes again on a new link, unless it is known to be done or has grown stale. @param {string} name */
+export function send(name, value = "") {
+  const id = Math.random().toString(36).slice(2);
+  const text = JSON.stringify({ do: name, value, id });
+  unsure.set(id, text);
+  setTimeout(() => unsure.delete(id), STALE_AFTER);
+  if (socket?.readyState === WebSocket.OPEN) socket.send(text);
 }
 
 /** Gives what is kept under `key`, after keeping any `value`. @param {string} key @param {string} [value] */
@@ -87,10 +92,12 @@ function hear(from, message) {
     secret = message.secret || secret;
     history.replaceState(null, "", `#${secret}`);
     if (message.guest) stored(KEPT, secret);
+    for (const text of unsure.values()) from.send(text);
   }
+  unsure.delete(message.done ?? "");
   if (from !== socket) return;
   heardAt = performance.now();
   onTrouble("", false);
   if (message.page) onPage(message.page);
-  else from.send("{}");
+  else if (message.done === undefined) from.send("{}");
 }

@@ -113,4 +113,5 @@ export interface Message {
   page?: Page;
   secret?: string;
   guest?: boolean;
+  done?: string;
 }
