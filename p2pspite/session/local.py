@@ -29,9 +29,9 @@ ME = 0
 
 # The time before a bot's move, in paces.
 _ROUTINE = 0.25
-_WITH_A_SPITE = 0.6  # the person holds one, and nothing is at stake
-_NOTABLE = 1.0  # after a move that is worth reading
-_TENSE = 3.0  # the person's Spite could stop an UP card
+_WITH_A_SPITE = 0.35  # the person holds one, and nothing is at stake
+_NOTABLE = 0.8  # after a move that is worth reading
+_TENSE = 2.0  # the person's Spite could stop an UP card, for the first time in this turn
 
 
 def new_game(rules: Rules, nickname: str, bots: Sequence[str], seed: int | None) -> SavedGame:
@@ -67,6 +67,7 @@ class LocalSession(Session):
         self._window = SpiteWindow(clock)
         self._holds = HOLDS_PER_TURN
         self._was_notable = self._is_skipping = False
+        self._tense_at = (0, 0)  # a turn, and the moves made in it
         self._woken = asyncio.Event()
         self._saver = Saver(saved, self._refresh)
         self._closed = asyncio.Event()
@@ -265,7 +266,10 @@ class LocalSession(Session):
         can_spite = bool(view.legal) and view.active != ME
         if can_spite and piles_for(view, view.players[view.active].up):
             self._is_skipping = False
-            return self._pace * _TENSE
+            if self._tense_at[0] != view.turn:
+                self._tense_at = view.turn, self._game.moves_this_turn
+            is_first = self._tense_at == (view.turn, self._game.moves_this_turn)
+            return self._pace * (_TENSE if is_first else _NOTABLE)
         if self._is_skipping:
             return 0.0
         return self._pace * (

@@ -18,7 +18,7 @@ from p2pspite.session.local import ME, LocalSession, new_game
 from scripts.benchmarks.figures import show
 from tests.lan.clock import LeapingLoop, ThreadlessBot
 
-GAMES = 30
+GAMES = 20
 
 
 class Unsaved(LocalSession):
