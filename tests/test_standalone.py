@@ -22,7 +22,10 @@ def check_the_page(program, folder):
     with Player(folder / "web", ["web", "--no-open"], program=program, bot=None) as web:
         script = web.wait_for("serving")["url"].partition("#")[0] + "main.js"
         fetch = f"import urllib.request as r; assert b'connect(' in r.urlopen({script!r}).read()"
-        subprocess.run([*program[:-3], sys.executable, "-c", fetch], check=True)
+        fetched = subprocess.run([*program[:-3], sys.executable, "-c", fetch], check=False)
+        web.process.terminate()  # a kill would end only the launcher, not what it unpacked
+        web.finish()
+    assert fetched.returncode == 0
 
 
 def check_the_lobby(program, folder):

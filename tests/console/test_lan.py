@@ -76,7 +76,12 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
     mover.press(ENTER)
     mover.wait_for("Esc goes back")
     mover.press(ENTER)
-    (bo if mover is ann else ann).match(r"(plays|stores) \d+")
+    other = bo if mover is ann else ann
+    other.press(PAGE_UP)  # the chat, a draw and a tip can fill the lines under the table
+    other.wait_for("The log")
+    other.match(r"(plays|stores) \d+")
+    other.press("q")
+    other.wait_while("The log")
 
     for terminal in (ann, bo):
         terminal.type("autoplay easy")
