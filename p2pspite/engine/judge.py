@@ -87,6 +87,7 @@ class Judge:
         self._unseen = unseen
         self._first = first
         self._fixed = unseen.features_of(game)
+        self._thrift = unseen.thrift(game)
         self._settings: dict[int, _Setting] = {}
 
     def judge(self, spot: Spot) -> float:
@@ -107,9 +108,12 @@ class Judge:
             total = network.total(self._shared(spot)) + spot.builds.total
             setting = self._settings[key] = _Setting(total, first_guess(spot), card_worth(spot))
         total = setting.total + me.hand.total + network.total(self._own(spot))
+        held = me.hand.size
         for heap in me.heaps:
             total += heap.total
-        spot.odds = min(setting.guess + setting.worth * network.edge(total), WON - 1)
+            held += len(heap.faces)
+        edge = network.edge(total) - self._thrift * held
+        spot.odds = min(setting.guess + setting.worth * edge, WON - 1)
         return spot.odds
 
     def describe(self, spot: Spot) -> list[int]:

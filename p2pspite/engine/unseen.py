@@ -9,6 +9,8 @@ from p2pspite.rules.game import Game
 _ODDS: Final = [0.005, 0.03, 0.07, 0.13, 0.2, 0.3, 0.42, 0.58, 0.8]
 _WILD_SHARES: Final = [0.01, 0.04, 0.07, 0.1, 0.14, 0.2, 0.35]
 _SUPPLIES: Final = [1.0, 4.0, 8.0, 13.0, 20.0, 30.0, 45.0, 65.0, 90.0]
+_LOW_DRAW: Final = 12
+_MOST_THRIFT: Final = 0.4
 
 
 class Unseen:
@@ -39,6 +41,10 @@ class Unseen:
     def features_of(self, game: Game) -> list[int]:
         supply = len(game.draw) + (0 if self._is_finite else len(game.discard))
         return [*self._fixed, features.SUPPLY + 10 * self._is_finite + _bucket(_SUPPLIES, supply)]
+
+    def thrift(self, game: Game) -> float:
+        """What a card held back costs, in stack cards, as the draw pile nears ending the game."""
+        return _MOST_THRIFT * max(1.0 - len(game.draw) / _LOW_DRAW, 0.0) if self._is_finite else 0.0
 
     def odds(self, gaps: int, cards: int, wilds: int) -> int:
         """From 0 to 9: the chance that so many unseen cards, and wilds held, supply the values."""
