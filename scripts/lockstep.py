@@ -19,12 +19,13 @@ import random, sys, time
 from p2pspite import Game, Move
 from p2pspite.bots.builtin import p2pspite_bots
 
+make = p2pspite_bots()[sys.argv[1]]
 for line in sys.stdin:
     word, _, rest = line.strip().partition(" ")
     if word == "deal":
         rules, seats, seed = rest.split()
         game = Game(rules, int(seats), int(seed))
-        bots = [p2pspite_bots()["search"](random.Random(f"{seed}/{n}")) for n in range(int(seats))]
+        bots = [make(random.Random(f"{seed}/{n}")) for n in range(int(seats))]
     elif word == "move":
         game.apply(Move.parse(rest))
     else:
@@ -34,9 +35,9 @@ for line in sys.stdin:
 """
 
 
-def play(other, rules, seats, seed, own_seat, times):
+def play(other, name, rules, seats, seed, own_seat, times):
     """Gives whether this copy won."""
-    game, bot = Game(rules, seats, seed), load_bot("search")(random.Random(f"{seed}/own"))
+    game, bot = Game(rules, seats, seed), load_bot(name)(random.Random(f"{seed}/own"))
     print("deal", rules, seats, seed, file=other.stdin)
     while not game.result:
         if game.to_act == own_seat:
@@ -56,6 +57,7 @@ def play(other, rules, seats, seed, own_seat, times):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("python", help="the interpreter of the other install")
+    parser.add_argument("--bot", default="search", help="the built-in bot that both sides play")
     parser.add_argument("--rules", default="boxed")
     parser.add_argument("--seats", type=int, default=2)
     parser.add_argument("--games", type=int, default=400)
@@ -63,9 +65,9 @@ def main():
     args = parser.parse_args()
     deals, scores, times = random.Random(args.seed), Counter(), {"own": [], "other": []}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([args.python, "-I", "-c", OTHER], **pipes) as other:
+    with subprocess.Popen([args.python, "-I", "-c", OTHER, args.bot], **pipes) as other:
         for _ in range(args.games // args.seats):
-            table = args.rules, args.seats, deals.getrandbits(63)
+            table = args.bot, args.rules, args.seats, deals.getrandbits(63)
             wins = sum(play(other, *table, seat, times) for seat in range(args.seats))
             scores[wins, args.seats] += 1
     rate = win_rate(scores)

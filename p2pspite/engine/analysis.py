@@ -14,7 +14,7 @@ from p2pspite.engine.value_network import family, load_network
 from p2pspite.rules import Game, Move, Phase, Rules, View
 from p2pspite.rules.cards import FACE, WILD
 
-WORK = 22_000  # for one plan of `search`, in positions listed or judged
+WORK = 30_000  # for one plan of `search`, in positions listed or judged
 THOROUGH = Effort(positions=600, finalists=5)
 
 _TRUST = 6  # the network's word on a plan counts for this many playouts

@@ -13,8 +13,8 @@ from p2pspite.rules.state import Phase
 
 _PLAY: Final = Phase.PLAY
 _MALICE: Final = Phase.MALICE
-_OWN_EFFORT: Final = Effort(24, 1)
-_RIVALS_EFFORT: Final = Effort(16, 1)
+# Most turns list far fewer positions. A lower cap saves little, and misses the long routes.
+_EFFORT: Final = Effort(90, 1)
 _SETTING_UP: Final = 3  # the work of reading one seat's cards
 
 
@@ -69,12 +69,12 @@ class Playouts:
                 turn, steps = game.turn, []
                 first = self._pieces.builds([len(pile) for pile in game.builds])
             if game.phase is not _PLAY:
-                move = self._best(game, first, _RIVALS_EFFORT).move_in(game)
+                move = self._best(game, first).move_in(game)
                 steps = steps if move is PASS else []
                 game.apply(move)
                 continue
             if not steps:
-                best = self._best(game, first, _OWN_EFFORT if mover == seat else _RIVALS_EFFORT)
+                best = self._best(game, first)
                 if mover == seat and best.odds < WON:
                     return chance_of(best.odds)
                 steps = best.path()
@@ -85,13 +85,13 @@ class Playouts:
             game.apply(move)
         return 1.0 if game.result.winner == seat else 0.0
 
-    def _best(self, game: Game, first: Builds, effort: Effort) -> Spot:
+    def _best(self, game: Game, first: Builds) -> Spot:
         pieces = self._pieces
         start = spot_in(pieces, game, game.to_act)
         self.work += _SETTING_UP * len(game.playing)
         if game.phase is not _PLAY and not is_urgent(pieces, start):
             return start  # which stands for a pass
         judge = Judge(pieces, game, self._unseen, first)
-        best = best_of(plans_from(start, judge, effort))
+        best = best_of(plans_from(start, judge, _EFFORT))
         self.work += judge.work
         return best
