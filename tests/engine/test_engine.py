@@ -93,6 +93,14 @@ def test_the_turn_search_finds_every_route_that_trying_all_moves_does():
     assert routes > 10
 
 
+def test_a_rival_in_a_playout_finds_a_long_route():
+    rival = "p2 stack: 12; p2 s1: 7 6 5 4; p2 s2: 11 10 9 8; p2 s3: wild; p2 s4: wild"
+    game = at(f"p1 hand: 7 7 7 7 7; {rival}; b1: 2; b2: 1", extends="twelves")
+    analysis, rng = Analysis(game.view()), random.Random(0)
+    plan = analysis.plans()[:1]
+    assert [analysis.chances(plan, rng) for _ in range(5)] == [[0]] * 5
+
+
 def test_chances_follow_the_stacks_and_the_table():
     even, crowded = (win_chance(Game(seats=seats, seed=3).view()) for seats in (2, 4))
     assert 0.3 < even < 0.7 and 0.1 < crowded < 0.45
