@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from p2pspite.common.errors import SpiteError
+from p2pspite.lan.chat import chat_allowance
 from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.rules import Event, EventKind, Move
 from p2pspite.session.base import Session
@@ -20,6 +21,7 @@ class LentSession(Session):
         self.closed = asyncio.Event()
         self._life = life
         self._derive_for = derive
+        self._chat = chat_allowance()  # or one guest would use up the whole machine's
         super().__init__()
 
     def _derive(self) -> TableState:
@@ -77,6 +79,8 @@ class LentSession(Session):
         self._life.activity.hold(self._guest)
 
     def say(self, text: str) -> None:
+        if not self._chat.take():
+            raise SpiteError("That line was not sent. Wait a second between lines.")
         self._life.activity.say(text, self._guest)
 
     def autoplay(self, bot: str | None) -> None:

@@ -36,6 +36,7 @@ class _Act(msgspec.Struct, forbid_unknown_fields=True):
     do: str = ""
     value: str = ""
     id: str = ""  # an act is sent again on a new link until it is known to be done
+    moment: str | None = None  # then it says which position it was meant for
 
 
 async def converse(
@@ -70,8 +71,9 @@ async def _close(socket: ServerConnection, code: int, why: str) -> None:
 
 async def _serve(socket: ServerConnection, entry: Entry) -> None:
     visitor = entry.visitor
-    await socket.send(json.dumps({"secret": entry.secret, "guest": visitor.is_guest}))
-    with visitor.tab() as tab:
+    with visitor.tab() as tab:  # before any wait, so that revoking the secret finds it
+        async with asyncio.timeout(_SEND_SECONDS):
+            await socket.send(json.dumps({"secret": entry.secret, "guest": visitor.is_guest}))
         if visitor.is_gone:
             tab.send_away(_NO_SUCH_SEAT)
         await first_of(
@@ -109,7 +111,7 @@ async def _take_acts(socket: ServerConnection, visitor: Visitor, tab: Tab) -> No
             act, unanswered = msgspec.json.decode(await socket.recv(), type=_Act), 0
             await visitor.slow_down()
             if act.do and not tab.farewell:
-                visitor.act(act.do, act.value, act.id)
+                visitor.act(act.do, act.value, act.id, act.moment)
                 await socket.send(json.dumps({"done": act.id}))
 
     await first_of(beat(), listen())

@@ -53,9 +53,9 @@ class Form:
         """With no `button`, its text is sent as it is typed."""
 
         def take(text: str) -> None:
-            if button and not clean(text):
+            if not (text := clean(text, most)) and button:
                 raise SpiteError(f"{label}: type something first.")
-            act(clean(text, most))
+            act(text)
 
         self.acts[label] = take
         return {

@@ -60,6 +60,8 @@ class GuestSite:
             self._site.listen([host], port)
         except SpiteError:
             self._site.listen([host], 0)
+        if self.link_is_for:  # a link that takes a seat works only while it is on show
+            self._site.passes.drop_ticket(self._ticket)
         self._host, self._ticket, self.link_is_for = host, "", name
         if visitor := self._seated.get(name):
             self._ticket = self._site.passes.ticket(partial(self._move_to_another_browser, visitor))

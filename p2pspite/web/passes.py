@@ -50,6 +50,9 @@ class Passes:
         self._tickets[_hash(secret)] = clock.now() + TICKET_SECONDS, welcome
         return secret
 
+    def drop_ticket(self, secret: str) -> None:
+        self._tickets.pop(_hash(secret), None)
+
     def drop_tickets(self) -> None:
         self._tickets = {}
 

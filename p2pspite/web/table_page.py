@@ -1,6 +1,7 @@
 """A session in a browser: the table, its lobby or the standings, and what can be done there."""
 
 import asyncio
+import secrets
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -189,6 +190,7 @@ class TablePage(WebPage):
             self.visitor.come_back_to(self)
         if events or has_moved(before, state):
             self.moving.move_on()
+            self.moment = secrets.token_hex(4)
             self.sheet = None if self.sheet is self._move_question else self.sheet
             if overtaking := assistant.move_on(events, before):
                 self._log.add(overtaking, "warning")

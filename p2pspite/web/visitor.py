@@ -24,6 +24,8 @@ _Outcome = TypeVar("_Outcome")
 
 
 class WebPage(ABC):
+    moment = ""  # a new word for each position, on a page whose acts are meant for only one
+
     @abstractmethod
     def render(self, form: Form) -> Block:
         """What `static/page.d.ts` calls a Page."""
@@ -97,14 +99,17 @@ class Visitor:
 
     def render(self) -> Block:
         page = self.pages[-1].render(Form())
-        return page | {"reply": {"n": self._reply[0], "text": self._reply[1]}}
+        reply = {"n": self._reply[0], "text": self._reply[1]}
+        return page | {"reply": reply, "moment": self.pages[-1].moment}
 
-    def act(self, name: str, value: str, act_id: str) -> None:
+    def act(self, name: str, value: str, act_id: str, moment: str | None) -> None:
         """One that is no longer on offer is a tap that came too late, and does nothing."""
         if self.pages and not (act_id and act_id in self._done):
             self._done.append(act_id)
             self.pages[-1].render(form := Form())
             with self.acting():
+                if moment not in (None, self.pages[-1].moment):
+                    raise SpiteError("Your tap was not made: the table has moved on since.")
                 if name in form.acts:
                     form.acts[name](value)
 

@@ -1,5 +1,6 @@
 """What the server refuses, and what a secret is worth."""
 
+import asyncio
 import http.client
 import json
 import os
@@ -12,12 +13,14 @@ from pathlib import Path
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from p2pspite.lan.chat import CHAT_BURST
 from p2pspite.storage.invitations import read_guest_list
 from p2pspite.web.assets import assets
-from p2pspite.web.conversation import BAD_MESSAGE, REPLACED, UNKNOWN
+from p2pspite.web.conversation import BAD_MESSAGE, REPLACED, UNKNOWN, converse
+from p2pspite.web.passes import Passes
 from p2pspite.web.site import BYTE_BURST, MAX_STRANGERS_AT_AN_ADDRESS
-from p2pspite.web.visitor import MAX_TABS
-from tests.web.client import Client, hosting, seated, socket_to
+from p2pspite.web.visitor import MAX_TABS, Visitor
+from tests.web.client import PATIENCE, Client, hosting, seated, socket_to
 
 
 def get(url, path="/", **headers):
@@ -196,7 +199,11 @@ def test_a_seat_moves_to_another_browser_and_is_told_when_the_table_closes(serve
     old = seated(owner := hosting(serve("--lan")[1]), "Ann")
     general = owner.copyable("Link")
     owner.do("Menu").do("New link for Ann").wait_for("This link moves Ann's seat")
-    new = Client(owner.copyable("Link", other_than=general))
+    superseded = owner.copyable("Link", other_than=general)
+    owner.send("close")
+    owner.do("Menu").do("New link for Ann")
+    new = Client(owner.copyable("Link", other_than=superseded))
+    assert Client(superseded).farewell()[0] == UNKNOWN
     assert "moved" in old.farewell()[1] and Client(old.url).farewell()[0] == UNKNOWN
     assert "Ann, on bob's machine" in new.text
     owner.do("Menu").do("go").do("Yes")
@@ -210,3 +217,51 @@ def test_an_act_that_is_sent_again_is_done_once(serve):
         owner.socket.send(json.dumps({"do": "Add a bot", "value": level, "id": act}))
     owner.wait_for("Remove casual")
     assert "Remove greedy" in owner.text and "greedy#2" not in owner.text
+
+
+def test_an_act_that_is_sent_again_is_done_only_at_the_moment_that_it_was_meant_for(serve):
+    owner = Client(serve()[1]).do("Host a table").do("Add a bot", "easy")
+    owner.wait_for("Remove greedy")
+    in_the_lobby = owner.page["moment"]
+    owner.do("rule stack_size", "20").wait_for("Stack: 20")
+    owner.socket.send(json.dumps({"do": "Deal", "id": "a", "moment": in_the_lobby}))
+    owner.until(lambda: "table" in owner.page and owner.page["moment"] != in_the_lobby)
+    owner.socket.send(json.dumps({"do": "Menu", "id": "b", "moment": in_the_lobby}))
+    owner.wait_for("Your tap was not made")
+    assert "sheet" not in owner.page
+
+
+def test_a_blank_name_and_a_flood_of_chat_are_refused(serve):
+    owner = hosting(serve("--lan")[1])
+    guest = Client(owner.copyable("Link")).do("Your name", " " * 160 + "x")
+    guest.wait_for("type something first")
+    guest.do("Your name", "Ann").wait_for("Ann, on bob's machine")
+    for _ in range(CHAT_BURST + 5):
+        guest.send("Chat", "again")
+    guest.wait_for("Wait a second between lines")
+
+
+async def test_revoking_a_secret_reaches_a_browser_that_is_slow_to_take_its_greeting():
+    passes, visitor, sent = Passes(), Visitor(is_guest=True), []
+    is_greeted, is_read = asyncio.Event(), asyncio.Event()
+
+    class Stalled:
+        async def recv(self):
+            if sent:
+                await asyncio.Event().wait()
+            return json.dumps({"secret": passes.issue(visitor)})
+
+        async def send(self, text):
+            sent.append(text)
+            is_greeted.set()
+            await is_read.wait()
+
+        async def close(self, code, why):
+            sent.append(why)
+
+    talk = asyncio.create_task(converse(Stalled(), passes, lambda: None))
+    await is_greeted.wait()
+    visitor.close_tabs("Moved.")
+    is_read.set()
+    await asyncio.wait_for(talk, PATIENCE)
+    assert sent[-1] == "Moved."

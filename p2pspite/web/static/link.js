@@ -11,11 +11,12 @@ const KEPT = "p2pspite seat";
 
 /** @type {WebSocket | null} */
 let socket = null;
-/** @type {Map<string, string>} */
+/** @type {Map<string, { text: string, until: number }>} */
 const unsure = new Map();
 let heardAt = Number.NEGATIVE_INFINITY;
 let calledAt = Number.NEGATIVE_INFINITY;
 let secret = "";
+let moment = "";
 let isOver = false;
 /** @type {(page: Page) => void} */
 let onPage;
@@ -36,11 +37,9 @@ export function connect(page, trouble) {
 
 /** It goes again on a new link, unless it is known to be done or has grown stale. @param {string} name */
 export function send(name, value = "") {
-  const id = Math.random().toString(36).slice(2);
-  const text = JSON.stringify({ do: name, value, id });
-  unsure.set(id, text);
-  setTimeout(() => unsure.delete(id), STALE_AFTER);
-  if (socket?.readyState === WebSocket.OPEN) socket.send(text);
+  const act = { do: name, value, id: Math.random().toString(36).slice(2) };
+  unsure.set(act.id, { text: JSON.stringify({ ...act, moment }), until: Date.now() + STALE_AFTER });
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(act));
 }
 
 /** Gives what is kept under `key`, after keeping any `value`. @param {string} key @param {string} [value] */
@@ -69,9 +68,12 @@ function look() {
 
 function open() {
   const calling = new WebSocket(`ws://${location.host}/socket`);
-  calling.onopen = () => calling.send(JSON.stringify({ secret }));
+  const offered = secret;
+  calling.onopen = () => calling.send(JSON.stringify({ secret: offered }));
   calling.onmessage = (event) => hear(calling, JSON.parse(event.data));
   calling.onclose = (event) => {
+    // A slow first call may have used the ticket that this one offered.
+    if (event.code === UNKNOWN && calling !== socket && offered !== secret) return;
     if (event.code === UNKNOWN && !socket && stored(KEPT) && stored(KEPT) !== secret) {
       secret = stored(KEPT); // an old code was scanned again, on a phone that has a seat
       open();
@@ -92,12 +94,17 @@ function hear(from, message) {
     secret = message.secret || secret;
     history.replaceState(null, "", `#${secret}`);
     if (message.guest) stored(KEPT, secret);
-    for (const text of unsure.values()) from.send(text);
+    isOver = false;
+    for (const [id, { text, until }] of unsure) {
+      if (Date.now() < until) from.send(text);
+      else unsure.delete(id);
+    }
   }
   unsure.delete(message.done ?? "");
   if (from !== socket) return;
   heardAt = performance.now();
   onTrouble("", false);
+  moment = message.page?.moment ?? moment;
   if (message.page) onPage(message.page);
   else if (message.done === undefined) from.send("{}");
 }

@@ -97,6 +97,7 @@ export interface Side {
 export interface Page {
   title: string;
   reply: { n: number; text: string };
+  moment?: string;
   about?: string;
   status?: { text: string; tone: string };
   coach?: string;
