@@ -35,7 +35,7 @@ class RecentGames:
         if game.culprit is not None:
             outcome = f"{names[game.culprit]} cheated"
         elif game.is_finished:
-            outcome = "a draw" if game.winner is None else f"{names[game.winner]} won"
+            outcome = "no winner" if game.winner is None else f"{names[game.winner]} won"
         return f"{outcome}: {listed(names)}, {game.rules}{'' if game.is_local else ', LAN'}"
 
 

@@ -241,7 +241,7 @@ def test_a_blank_name_and_a_flood_of_chat_are_refused(serve):
     guest.wait_for("Wait a second between lines")
 
 
-async def test_revoking_a_secret_reaches_a_browser_that_is_slow_to_take_its_greeting():
+def test_revoking_a_secret_reaches_a_browser_that_is_slow_to_take_its_greeting():
     passes, visitor, sent = Passes(), Visitor(is_guest=True), []
     is_greeted, is_read = asyncio.Event(), asyncio.Event()
 
@@ -259,9 +259,12 @@ async def test_revoking_a_secret_reaches_a_browser_that_is_slow_to_take_its_gree
         async def close(self, code, why):
             sent.append(why)
 
-    talk = asyncio.create_task(converse(Stalled(), passes, lambda: None))
-    await is_greeted.wait()
-    visitor.close_tabs("Moved.")
-    is_read.set()
-    await asyncio.wait_for(talk, PATIENCE)
+    async def revoke_meanwhile():
+        talk = asyncio.create_task(converse(Stalled(), passes, lambda: None))
+        await is_greeted.wait()
+        visitor.close_tabs("Moved.")
+        is_read.set()
+        await asyncio.wait_for(talk, PATIENCE)
+
+    asyncio.run(revoke_meanwhile())
     assert sent[-1] == "Moved."
