@@ -90,6 +90,7 @@ def table_settings(state: TableState) -> str:
     turns = "the winner stays" if state.winner_stays else "taken in turn"
     parts = [
         f"Rules: {state.rules.name}. Pace: {state.pace:g} s a move. Hints: {hints}.",
+        "" if state.pace else "At pace 0, timing can show who holds a Spite.",
         f"Clock: {state.clock:g} s a decision." if state.clock else "",
         "" if state.allows_watchers else "No watchers.",
         "" if state.allows_lending else "No lent seats.",

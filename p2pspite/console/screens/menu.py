@@ -165,8 +165,8 @@ class _Chooser(Screen, Generic[_Value]):
         if self._menu.typed:
             return "type, then Enter · Esc goes back"
         other = "".join(f" · {use.key} {use.label}" for use in self._menu.others)
-        key = "a key" if other else "press a key"
-        return f"{key}, or arrows and Enter, or click{other} · Esc goes back"
+        ways = "a key, arrows or click" if other else "press a key, or arrows and Enter, or click"
+        return f"{ways}{other} · Esc goes back"
 
     def recite(self) -> None:
         self._update()

@@ -121,7 +121,8 @@ class ReviewViewer(ReplayViewer):
         if self._pager:
             return super().keys()
         if self._is_at_overview:
-            return "m or Enter: the first mistake · s seat · → the moves · q quits"
+            first = "m or Enter: the first mistake · " if self.review.marked(self._seat) else ""
+            return f"{first}s seat · → the moves · q quits"
         return "m next mistake · ← → move · p play on · c copy · o overview · q quits"
 
 
