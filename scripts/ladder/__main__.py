@@ -21,7 +21,7 @@ MATCHES = [
     ("casual greedy", "boxed", 500),
     ("steady casual", "boxed", 500),
     ("planner steady", "boxed", 500),
-    ("search planner", "boxed", 100),
+    ("search planner", "boxed", 200),
     ("planner greedy", "boxed", 500),
     ("search ismcts", "boxed", 10),
 ]
