@@ -33,12 +33,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _report(interface: str | None, target: Address | None, wait: float) -> int:
-    said = set()
+    verdicts = set()
     async for finding in examine(interface, target, wait):
-        if finding not in said:  # a table may be both heard and named
-            said.add(finding)
-            _say(f"{finding.verdict.value:<7}", f"{finding.subject}: {finding.words}")
-    verdicts = {finding.verdict for finding in said}
+        verdicts.add(finding.verdict)
+        _say(f"{finding.verdict.value:<7}", f"{finding.subject}: {finding.words}")
     if verdicts != {Grade.OK}:
         print("\nIf a table cannot be seen or reached:")
         for advice in general_advice():

@@ -11,6 +11,7 @@ from p2pspite.engine.features import GROUPS, NEW_HAND
 from p2pspite.engine.judge import WON, card_worth, first_guess
 from p2pspite.engine.playouts import malice_on_leader
 from p2pspite.engine.spot import after, spot_in
+from p2pspite.engine.unseen import Unseen
 from p2pspite.engine.value_network import ValueNetwork, family, weights_path
 from scripts.fit_engine.fitting import OUTPUTS, Model
 from scripts.fit_engine.self_play import play
@@ -62,7 +63,9 @@ def test_the_packed_network_is_the_fitted_one_and_no_feature_strays(case):
                 assert all(sum(feature in rows for feature in features) == 1 for rows in single)
                 units = model.rows[features].sum(axis=0)
                 units[1:] = units[1:].clip(0)
-                odds = first_guess(plan) + card_worth(plan) * units @ OUTPUTS
+                held = plan.me.hand.size + sum(len(heap.faces) for heap in plan.me.heaps)
+                edge = units @ OUTPUTS - held * Unseen(game, game.to_act).thrift(game)
+                odds = first_guess(plan) + card_worth(plan) * edge
                 assert plan.odds == pytest.approx(odds, abs=1e-3)
 
 

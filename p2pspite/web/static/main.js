@@ -42,7 +42,7 @@ function draw() {
     ),
     h(
       "main",
-      {},
+      table ? {} : { tabindex: 0 }, // so that keys can scroll a page that has no controls
       table ? tableShape(table, notice(table)) : [notice(), blocks()],
       (table?.hasHand || buttons.length > 0) && h("div", { key: "bar", class: "bar" }, buttons),
     ),
