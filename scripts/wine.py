@@ -36,6 +36,8 @@ SYSTEM_TESTS = (
     "tests/system",
     "tests/net",
     "tests/storage",
+    # It tests the format alone, and its thousands of files are slow under Wine.
+    "--deselect=tests/storage/test_local_record.py::test_any_changed_byte_is_found",
     "tests/bots/test_seat.py",
     "tests/bots/test_registry.py",
     "tests/bots/test_programs.py::test_a_program_is_started_once_and_hears_what_the_manual_says",
