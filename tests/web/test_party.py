@@ -147,6 +147,8 @@ def test_two_phones_and_a_console_finish_a_game(room, visit):
         for phone, name in zip(phones, ("Ann", "<i>Cy</i>"), strict=True):
             check_that_nothing_was_hidden_from(phone, name, record)
         assert not ann.serious_faults()
+        if "sheet" in latest(ann):  # a tap that came as the game ended has fanned the piles out
+            ann.press("Close")
         ann.press("Review")
         ann.wait_for("Ann's chance of winning")
         assert "Whose play" not in ann.text

@@ -28,7 +28,8 @@ function draw() {
   const { title = "Spite & Malice", about, tools = [], table, side, bar = [] } = page ?? {};
   const hadFocus = app.contains(document.activeElement);
   const moves = table ? moveButtons(table) : [];
-  const buttons = [...moves, ...(picked.place ? [] : bar.map(buttonShape))];
+  const isChoosing = picked.place && !table?.result;
+  const buttons = [...moves, ...(isChoosing ? [] : bar.map(buttonShape))];
   if (isSideOpen) chatRead = side?.chat.at(-1)?.n ?? 0;
   app.className = classes(table && "playing", side && "with-side", isSideOpen && "side-open");
   patch(app, [
