@@ -8,9 +8,9 @@ With --weaken, each safeguard is taken out in turn, and the schedules must notic
 
 import sys
 
-from scripts.schedules import parser_for, run
-from tests.adversary.schedule import play_schedule
-from tests.adversary.weakenings import WEAKENINGS, weakened
+from harness.adversary.schedule import play_schedule
+from harness.adversary.weakenings import WEAKENINGS, weakened
+from harness.schedules import parser_for, run
 
 if __name__ == "__main__":
     args = parser_for(__doc__, 500, WEAKENINGS).parse_args()

@@ -34,7 +34,8 @@ from setuptools import setup
 
 sources = [f"p2pspite/{{module}}.py" for module in {MODULES}]
 options = dict(group_name="p2pspite.rules.core", opt_level="2", debug_level="0")
-setup(packages=[], ext_modules=mypycify(sources, **options))
+# A build has none of the package's dependencies, and the compiled modules call none.
+setup(packages=[], ext_modules=mypycify(["--ignore-missing-imports", *sources], **options))
 """
 TRIAL = """
 from p2pspite.rules import Game

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-BESIDE_THE_PACKAGE = ("docs", "plugins", "scripts", "tests")
+BESIDE_THE_PACKAGE = ("docs", "harness", "plugins", "scripts", "tests")
 USUAL_TESTS = (
     "tests/rules",
     "tests/bots/builtin",

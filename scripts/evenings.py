@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.schedules import parser_for, run
-from tests.lan.evening import spend_evening
-from tests.protocol.simulator.shortcuts import stand_in_group
+from harness.lan.evening import spend_evening
+from harness.schedules import parser_for, run
+from harness.shortcuts import stand_in_group
 
 
 def play(seed):

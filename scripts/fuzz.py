@@ -16,8 +16,8 @@ def main():
     import atheris
 
     with atheris.instrument_imports(include=["p2pspite"]):  # so the product is imported only here
-        from tests.fuzz.mutation import mutated
-        from tests.fuzz.targets import TARGETS
+        from harness.fuzz.mutation import mutated
+        from harness.fuzz.targets import TARGETS
 
     name, *flags = sys.argv[1:] or [""]
     if name not in TARGETS:

@@ -28,7 +28,7 @@ TESTS = {
     "protocol/**/*.py": "tests/protocol",
     "net/handshake.py": "tests/net/test_handshake.py",
     "lan/**/*.py": "tests/lan",
-    "tournament/*.py": "tests/tournament",
+    "tournament/**/*.py": "tests/tournament",
 }
 LONG_RUNS = ("schedule", "simulator", "fairness", "evenings", "sixteen", "whole_games")
 MOST_TESTS = 25
@@ -143,7 +143,7 @@ def main():
     only = {name.removeprefix("p2pspite/").rstrip("/") for name in sys.argv[1:]}
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
-        for name in ("p2pspite", "tests", "scripts", "docs"):
+        for name in ("p2pspite", "harness", "tests", "scripts", "docs"):
             shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(ROOT / "pyproject.toml", copy)
         (copy / "tripwire.py").write_text(TRIPWIRE)

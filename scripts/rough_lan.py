@@ -16,8 +16,8 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from scripts.lan import Lan, unavailable
-from scripts.players import Player, verdict_on
+from harness.net.namespaces import Lan, unavailable
+from harness.players import Player, verdict_on
 
 SEATS = 5
 LOSS_PERCENT = 20

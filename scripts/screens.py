@@ -10,11 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.players import ON_LOOPBACK, Player
-from tests.web.browsing import PHONE, TABLET, TELEVISION, Device, launched
-from tests.web.tapping import latest, tap_a_move
+from harness.players import ON_LOOPBACK, Player
+from harness.web.browsing import TABLET, TELEVISION, Device, launched
+from harness.web.tapping import latest, tap_a_move
 
-SIZES = {"phone": PHONE, "sideways": (640, 360), "tablet": TABLET, "tv": TELEVISION}
+SIZES = {"phone": (390, 750), "sideways": (740, 280), "tablet": TABLET, "tv": TELEVISION}
 
 
 def shoot(device: Device, folder: Path, name: str) -> None:
@@ -26,23 +26,30 @@ def shoot(device: Device, folder: Path, name: str) -> None:
     device.page.set_viewport_size(before)
 
 
+def is_worth_showing(table: dict) -> bool:
+    """One's own turn, some way into the game."""
+    own = table["seats"][-1]
+    is_under_way = sum(map(len, own["stores"])) >= 3 and not table.get("ok")
+    return "result" in table or (is_under_way and own["active"] and bool(table["moves"]))
+
+
 def tour(browser, url: str, folder: Path) -> None:
     owner, rng = Device(browser, url, TELEVISION), random.Random(1)
     owner.enter("Your name", "Bob")
-    owner.wait_for("You are Bob")
+    owner.until(lambda: "Bob" in str(latest(owner)))
     owner.page.reload()
     owner.wait_for("Play against bots")
     shoot(owner, folder, "home")
-    owner.press("Host a table")
+    owner.press("Open the table")
     owner.press("Invite a guest")
-    ann = Device(browser, link := owner.link())
+    ann = Device(browser, owner.link())
     ann.wait_for("lends you a seat")
     shoot(ann, folder, "doorstep")
     ann.sit("Ann")
-    screen = Device(browser, owner.link(other_than=link), TELEVISION)
+    screen = Device(browser, owner.link(), TELEVISION)
     screen.press("Only watch")
-    for level in ("easy", "casual", "normal"):
-        owner.choose("Add a bot", level)
+    for bot in ("greedy", "casual", "planner"):
+        owner.choose("Add a bot", bot)
     owner.choose("Pace", "0.5 s")
     shoot(owner, folder, "lobby")
     owner.press("Deal")
@@ -53,13 +60,13 @@ def tour(browser, url: str, folder: Path) -> None:
     if "sheet" not in latest(owner):
         owner.press("Menu")
     owner.press("Let a bot play")
-    while (table := latest(ann)["table"])["draw"] > 27 or not any(
-        m["to"] and "s" in m["to"] for m in table["moves"]
-    ):
-        if "result" in table:
-            break
-        tap_a_move(ann, rng)
-    ann.page.locator(".held").first.tap()
+    while not is_worth_showing(table := latest(ann)["table"]):
+        if table.get("ok"):
+            ann.button("Got it").evaluate_all("(all) => all[0]?.click()")
+        elif table["seats"][-1]["active"]:
+            tap_a_move(ann, rng)
+        ann.page.wait_for_timeout(50)
+    ann.page.wait_for_timeout(1500)  # for the last card to land
     shoot(ann, folder, "table")
     shoot(screen, folder, "watching")
     ann.press("Menu")
@@ -70,7 +77,7 @@ def tour(browser, url: str, folder: Path) -> None:
         owner.press(label)
     owner.unfold("House rules")
     owner.choose("Stack", "3")
-    owner.press("Play")
+    owner.press("greedy (easiest)")
     for label in ("Menu", "Let a bot play"):
         owner.press(label)
     while not owner.button("Review").count():
@@ -82,14 +89,14 @@ def tour(browser, url: str, folder: Path) -> None:
     shoot(owner, folder, "review")
     owner.press("Step through the game")
     shoot(owner, folder, "position")
-    for label in ("Overview", "Close", "Leave", "Games and ratings"):
+    for label in ("Close", "Leave", "Yes", "Statistics and ratings"):
         owner.press(label)
     owner.wait_for("Wins")
     shoot(owner, folder, "history")
     owner.press("Close")
-    owner.unfold("A tournament")
+    owner.unfold("Organise a tournament")
     owner.choose("Of those, bots", "4")
-    owner.press("Organise it")
+    owner.press("Open it")
     owner.wait_for("5 of 6 entered")
     shoot(owner, folder, "standings")
 

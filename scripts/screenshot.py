@@ -1,18 +1,17 @@
 """Play a real game in a pseudo-terminal, and draw its screen as docs/table.svg.
 
-Run it with `uv run --group dev python scripts/screenshot.py`. It needs the development tools.
+Run it with `uv run --group dev python -m scripts.screenshot`. It needs the development tools.
 """
 
 import re
-import sys
 import tempfile
 from html import escape
 from itertools import groupby
 from pathlib import Path
 
-sys.path.insert(0, str(ROOT := Path(__file__).parents[1]))
-from tests.console.terminal import ENTER, Terminal
+from harness.console.terminal import ENTER, Terminal
 
+ROOT = Path(__file__).parents[1]
 GAME = ("play", "--bot", "easy", "--bot", "easy", "--seed", "21", "--pace", "0")
 WIDTH, HEIGHT, MARGIN = 10, 20, 14
 PAPER, INK = "#14171c", "#e4e4e4"
@@ -37,7 +36,7 @@ FRAMES = {
 
 def is_worth_showing(text: str) -> bool:
     """A busy table, a Spite in hand, and a choice to make."""
-    has_a_choice = "double frame" in text and "Esc goes back" not in text
+    has_a_choice = "a marked card" in text and "Esc goes back" not in text
     return has_a_choice and " ★ " in text and "Also a Wild" in text and text.count("needs") > 3
 
 

@@ -10,10 +10,10 @@ import sys
 from contextlib import nullcontext
 from functools import partial
 
-from scripts.schedules import parser_for, run
-from tests.protocol.simulator.schedule import simulate
-from tests.protocol.simulator.shortcuts import stand_in_group
-from tests.protocol.simulator.weakenings import WEAKENINGS, weakened
+from harness.protocol.simulator.schedule import simulate
+from harness.protocol.simulator.weakenings import WEAKENINGS, weakened
+from harness.schedules import parser_for, run
+from harness.shortcuts import stand_in_group
 
 
 def play(real_curve, seed):

@@ -47,7 +47,7 @@ def test_compiling_can_be_turned_off(tmp_path):
 
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_copy_plays_a_game(source, tmp_path):
-    """Both are plain Python. `test_standalone.py` has an install that compiles."""
+    """Both are plain Python. `packaging/test_standalone.py` has an install that compiles."""
     venv = tmp_path / "venv"
     run(UV, "venv", "--python", sys.executable, venv)
     run(

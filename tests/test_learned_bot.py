@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import ROOT, home, run  # noqa: F401
+from harness.rules.tables import seeded_game
 from p2pspite import run_arena
 from plugins.learned import Learned
 from plugins.learned.imitate import imitate
 from plugins.learned.network import load_network, save_network
-from tests.bots.workshop import ROOT, home, run  # noqa: F401
-from tests.rules.tables import seeded_game
 
 PLUGIN = ROOT / "plugins" / "learned"
 

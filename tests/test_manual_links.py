@@ -7,8 +7,8 @@ import shlex
 
 import pytest
 
+from harness.manual import PAGES, sections
 from p2pspite.cli import COMMANDS
-from tests.manual import PAGES, sections
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 

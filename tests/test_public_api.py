@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import p2pspite
+from harness.manual import ROOT, sections
 from p2pspite import Card, Event, EventKind, Game, Kind, Move, Phase, Zone, load_rules, position
 from p2pspite.cli import COMMANDS, main
-from tests.manual import ROOT, sections
 
 REFERENCE = sections(ROOT / "docs" / "bot-api.md")
 EXPORTS = """Bot Card Event EventKind Game IllegalMove Kind MalformedMove Move Phase Player View

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from harness.rules.tables import at, seeded_game
 from plugins.trained_policy import Policy
 from plugins.trained_policy.model import FEATURES
 from plugins.trained_policy.train import train
-from tests.rules.tables import at, seeded_game
 
 PLUGIN = Path(__file__).parents[1] / "plugins" / "trained_policy"
 

@@ -37,6 +37,7 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq --no-install-recommends nftables wireguard-go wireguard-tools
           sudo env "PATH=$PATH" "UV_PYTHON=$UV_PYTHON" uv run --group dev pytest
+          sudo env "PATH=$PATH" "UV_PYTHON=$UV_PYTHON" uv run --group dev pytest tests/packaging
       - name: Test
         if: runner.os != 'Linux'
         run: uv run --group dev pytest

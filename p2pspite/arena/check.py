@@ -38,6 +38,8 @@ class _Played(NamedTuple):
 
 @dataclass
 class Findings:
+    """What a bot's health check has found so far."""
+
     games: int = 0
     cut_short: int = 0
     moves: int = 0

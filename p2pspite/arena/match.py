@@ -17,8 +17,9 @@ MAX_BOTS = 32
 
 @dataclass(frozen=True)
 class Match:
-    """Game number n depends on nothing but this, so games can be played anywhere, in any order.
+    """Who plays in each game of a match, and with which deal.
 
+    Game number n depends on nothing but this, so games can be played anywhere, in any order.
     A bot is known by its place in `bots`, since a name may repeat.
     """
 

@@ -119,7 +119,9 @@ def summary(match: Match, tally: Tally, sprt: Sprt | None) -> str:
 def _cross_rows(found: dict[str, Any], order: list[int]) -> list[list[str]]:
     table, has_elo = found["cross_table"], "elo" in found["bots"][0]
     columns = order if has_elo else order[:1]
-    rows = [["points against", *(str(n + 1) for n in range(len(columns))), *["Elo"] * has_elo]]
+    rows = [["points against", *(str(n + 1) for n in range(len(columns)))]]
+    if has_elo:
+        rows[0].append("Elo")
     for place, index in enumerate(order, 1):
         bot, shares = found["bots"][index], [table[index][other] for other in columns]
         row = [f"{place} {clean(bot['name'], _WIDEST)}"]
@@ -127,7 +129,7 @@ def _cross_rows(found: dict[str, Any], order: list[int]) -> list[list[str]]:
         if has_elo:
             # A sweep limits a rating on one side only, which an error bar cannot show.
             met = {share for share in shares if share is not None}
-            sweep = " (won all)" * (met == {1}) + " (lost all)" * (met == {0})
+            sweep = " (won all)" if met == {1} else " (lost all)" if met == {0} else ""
             elo = f"{bot['elo']:+.0f} ± {bot['elo_error']:.0f}{sweep}"
             row.append(elo if bot["games"] else "-")
         rows.append(row)
@@ -157,7 +159,10 @@ def fault_notes(match: Match, tally: Tally, rules: str | None, plugins: Sequence
 def command_for(match: Match, game: int, rules: str | None, plugins: Sequence[Path]) -> str:
     """The command that plays one game of a match again, and saves it."""
     words = ["p2pspite", "arena", *(bot.spec or bot.name for bot in match.bots)]
-    words += ["--round-robin"] * match.round_robin + ["--gauntlet"] * match.gauntlet
+    if match.round_robin:
+        words.append("--round-robin")
+    if match.gauntlet:
+        words.append("--gauntlet")
     if rules:
         words += ["--rules", rules]
     if match.time_limit != TIME_LIMIT:

@@ -28,7 +28,7 @@ _MOST_FILES = 2000
 
 
 class Run:
-    """With `any_seed`, the match's seed gives way to that of an unfinished run."""
+    """Plays a match, or resumes it. With `any_seed`, an unfinished run's seed is taken."""
 
     def __init__(
         self,

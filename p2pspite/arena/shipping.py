@@ -17,7 +17,10 @@ MAX_SHIPPED = 64 * 1024 * 1024
 
 
 class Shipment(NamedTuple):
-    """Paths are text, since a worker on another system could not unpickle a Path."""
+    """The files that a match's bots need on another machine.
+
+    Paths are text, since a worker on another system could not unpickle a Path.
+    """
 
     contents: dict[str, bytes]  # by place in a copy of this machine's folders
     roots: list[str | None]  # for each bot, its plugin's folder in that copy

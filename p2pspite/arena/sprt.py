@@ -14,7 +14,7 @@ _UNSEEN = 1e-3  # the count given to a result that has not happened, so that it 
 
 
 class Sprt(NamedTuple):
-    """Tells "the first bot leads by `high` Elo or more" from "by `low` or less"."""
+    """A test that tells "the first bot leads by `high` Elo or more" from "by `low` or less"."""
 
     low: float = 0.0
     high: float = 20.0

@@ -40,6 +40,8 @@ class BotTotals:
 
 @dataclass
 class Tally:
+    """A match's running totals."""
+
     bots: list[BotTotals]
     deals: Counter[DealResult] = field(default_factory=Counter)
     games: int = 0

@@ -30,6 +30,8 @@ class FinishedGames(NamedTuple):
 
 
 class Pending(Protocol):
+    """Games that a worker is still playing."""
+
     def result(self) -> FinishedGames: ...
 
 

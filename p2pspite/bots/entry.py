@@ -17,6 +17,8 @@ MAX_SOURCE = 1000
 
 @dataclass(frozen=True)
 class BotEntry:
+    """All that is needed to make one bot, in this process or another."""
+
     name: str  # what it is shown as
     plugin: Plugin
     listens: bool  # whether it wants events

@@ -27,7 +27,7 @@ class FaultKind(StrEnum):
 
 
 class Fault(Exception):
-    """`summary` is one line that follows the bot's name, such as "raised KeyError: 3"."""
+    """A bot has gone wrong. `summary` follows its name, as in "raised KeyError: 3"."""
 
     def __init__(self, kind: FaultKind, summary: str, detail: str = "") -> None:
         super().__init__(kind, summary, detail)

@@ -22,7 +22,7 @@ _listening: list["FileUse"] = []
 
 
 class FileUse:
-    """Inside `with`, it hears of each file that Python opens. A library's C code it cannot hear."""
+    """Notes each file that Python opens inside `with`. A library's C code it cannot hear."""
 
     def __init__(self) -> None:
         self._stamps: Stamps = {}

@@ -37,7 +37,7 @@ def fallback(view: View) -> Move:
 
 
 class GuardedBot:
-    """A fault gets a fallback move in its place.
+    """One bot in one game, whose every fault gets a fallback move in its place.
 
     A bot that cannot be made, or whose process is lost, uses up one of its `lives`. It is made
     again and hears the game from the start; with no life left it sits the game out.

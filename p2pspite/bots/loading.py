@@ -80,7 +80,7 @@ class LoadedPlugin:
 
             return call
 
-        methods = ("__init__", "choose", *["observe"] * listens(plain))
+        methods = ("__init__", "choose", "observe") if listens(plain) else ("__init__", "choose")
         members = {name: inside(getattr(plain, name)) for name in methods}
         return type(plain.__name__, (plain,), {"__module__": plain.__module__, **members})
 

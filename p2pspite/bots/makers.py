@@ -24,7 +24,7 @@ PluginPaths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 
 
 class BotMaker:
-    """Call it with a `random.Random` for a fresh bot."""
+    """Makes a fresh bot each time that it is called with a `random.Random`."""
 
     def __init__(self, entry: BotEntry, make: Callable[[random.Random], Bot]) -> None:
         self.entry, self._make = entry, make

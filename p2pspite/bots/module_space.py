@@ -14,7 +14,7 @@ _JUST_EDITED = 3.0
 
 
 class ModuleSpace:
-    """Inside `with`, imports find this folder's modules, and no namesake from another folder.
+    """Keeps a plugin's modules apart: inside `with`, imports find no other folder's namesake.
 
     Libraries stay shared. With `package`, the folder comes before them on the path.
     """

@@ -19,6 +19,8 @@ class BadPlugin(SpiteError):
 
 @dataclass(frozen=True)
 class Plugin:
+    """Where a plugin's code is."""
+
     source: str  # what to call it in front of a person
     target: str  # a file name ending in .py, or `module[:attribute]` as in an entry point
     root: Path | None = None  # the folder that holds it, unless it is installed

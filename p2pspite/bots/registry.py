@@ -28,7 +28,10 @@ _Offers = dict[BotEntry, list[str] | None]
 
 @dataclass
 class Registry:
-    """`get` takes only a name, and loads nothing. A spec must come from this machine's user."""
+    """The bots that can be played, by name.
+
+    `get` takes only a name, and loads nothing. A spec must come from this machine's user.
+    """
 
     load_limit: float = LOAD_LIMIT
     entries: dict[str, BotEntry] = field(default_factory=dict)

@@ -33,6 +33,8 @@ class Runner(Protocol):
 
 
 class DirectRunner:
+    """A Runner that calls the bot in this process."""
+
     _bot: Bot
 
     def __init__(

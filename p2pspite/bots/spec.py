@@ -19,6 +19,8 @@ _PROGRAM = "cmd:"
 
 
 class Spec(NamedTuple):
+    """A bot as a person has named it: a label, and a plugin with its options or a command."""
+
     text: str
     label: str
     target: str  # a name or a path; empty for a program

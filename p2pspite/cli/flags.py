@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 _Number = TypeVar("_Number", int, float)
 
 
+def add_guest_port(parser: argparse.ArgumentParser) -> None:
+    about = "the port that phones use, if it is free (default 7748)"
+    parser.add_argument("--guest-port", type=whole(1, 65535), default=0, metavar="N", help=about)
+
+
 def add_plugins(parser: argparse.ArgumentParser, dest: str = "plugins") -> None:
     parser.add_argument(
         "--plugins",

@@ -2,7 +2,6 @@
 
 import argparse
 
-from p2pspite.cli.flags import whole
 from p2pspite.cli.lan_command import (
     add_seat_flags,
     add_table_flags,
@@ -11,20 +10,10 @@ from p2pspite.cli.lan_command import (
     table_choices,
 )
 from p2pspite.common.errors import UsageError
-from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--seats",
-        type=whole(MIN_SEATS, MAX_SEATS),
-        metavar="N",
-        help="deal when this many are seated, you and your bots included",
-    )
     parser.add_argument("--table", metavar="NAME", help="what the table is called")
-    parser.add_argument(
-        "--winner-stays", action="store_true", help="when others wait, a loser gives up their seat"
-    )
     add_table_flags(parser)
     add_seat_flags(parser, new_seat=True)
 
@@ -32,8 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from p2pspite.lan.connect import host_table
 
-    if args.json and not args.seats:
+    if args.json and not getattr(args, "seats", None):
         raise UsageError("With --json nobody can say when to deal. Add --seats N.")
-    chosen = {"table": args.table, "seats": args.seats, "winner_stays": args.winner_stays}
-    options = options_from(args, **chosen, **table_choices(args))
+    options = options_from(args, table=args.table, **table_choices(args))
     return play(host_table(options), options, args)

@@ -3,18 +3,20 @@
 import argparse
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from p2pspite.cli.flags import add_plain, add_plugins, add_rules, registry_from, seconds, whole
-from p2pspite.common.errors import UsageError
-from p2pspite.protocol.wire.timing import (
-    DEFAULT_PATIENCE,
-    MAX_CLOCK,
-    MAX_PACE,
-    MAX_PATIENCE,
-    MIN_CLOCK,
+from p2pspite.cli.flags import (
+    add_guest_port,
+    add_plain,
+    add_plugins,
+    add_rules,
+    registry_from,
+    whole,
 )
+from p2pspite.common.errors import SpiteError, UsageError
+from p2pspite.protocol.wire.table_settings import SETTINGS, USUAL
 from p2pspite.rules import Reason
 from p2pspite.storage.named_rules import find_rules
 
@@ -28,37 +30,40 @@ def add_name_and_code(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--code", metavar="CODE", help="the table's code, to keep strangers out")
 
 
-def add_table_flags(parser: argparse.ArgumentParser) -> None:
+def add_table_flags(parser: argparse.ArgumentParser, *, for_tournament: bool = False) -> None:
     """What a host chooses, as does a tournament's organiser."""
     parser.add_argument(
         "--bot", action="append", default=[], metavar="BOT", help="seat a bot (may repeat)"
     )
     add_rules(parser)
-    parser.add_argument(
-        "--pace",
-        type=seconds(0, MAX_PACE),
-        metavar="SECONDS",
-        help="the Spite window's length; 0 is as fast as possible, for bots",
-    )
-    parser.add_argument(
-        "--clock",
-        type=seconds(MIN_CLOCK, MAX_CLOCK),
-        default=0.0,
-        metavar="SECONDS",
-        help="the time for each decision of a person, after which a safe move is made",
-    )
-    parser.add_argument(
-        "--patience",
-        type=seconds(0, MAX_PATIENCE),
-        default=DEFAULT_PATIENCE,
-        metavar="SECONDS",
-        help="how long a lost player is waited for; in a tournament, also a move, for at least 75 "
-        f"(default {DEFAULT_PATIENCE:g})",
-    )
-    parser.add_argument("--no-hints", action="store_true", help="turn `hint` off")
-    parser.add_argument("--no-watchers", action="store_true", help="let nobody watch")
-    parser.add_argument("--no-lending", action="store_true", help="refuse lent seats")
+    for name, setting in SETTINGS.items():
+        if setting.is_for_tournaments or not for_tournament:
+            _add_setting(parser, name)
     parser.add_argument("--no-announce", action="store_true", help="no mDNS: join by address")
+
+
+def _add_setting(parser: argparse.ArgumentParser, name: str) -> None:
+    """One that is not given is left out of the arguments."""
+    setting, usual, flag = SETTINGS[name], USUAL.settings[name], name.replace("_", "-")
+    add = partial(parser.add_argument, dest=name, default=argparse.SUPPRESS)
+
+    def read(text: str) -> Any:
+        try:
+            return setting.read(text)
+        except SpiteError as error:
+            raise argparse.ArgumentTypeError(f"{error} It cannot be {text[:40]!r}") from None
+
+    if usual is True:
+        add(f"--no-{flag}", action="store_false", help=f"do not {setting.about}")
+    elif usual is False:
+        add(f"--{flag}", action="store_true", help=setting.about)
+    else:
+        add(
+            f"--{flag}",
+            type=read,
+            metavar=setting.argument,
+            help=f"{setting.about} (default {setting.shown(usual)})",
+        )
 
 
 def table_choices(args: argparse.Namespace) -> dict[str, Any]:
@@ -67,13 +72,9 @@ def table_choices(args: argparse.Namespace) -> dict[str, Any]:
     return {
         "rules": find_rules(args.rules or "boxed"),
         "bots": args.bot,
-        "pace": load_settings().pace if args.pace is None else args.pace,
-        "clock": round(args.clock, 3),
-        "patience": args.patience,
-        "hints": not args.no_hints,
-        "watchers": not args.no_watchers,
-        "lending": not args.no_lending,
         "announce": not args.no_announce,
+        "pace": args.pace if "pace" in args else load_settings().pace,
+        **{name: value for name, value in vars(args).items() if name in SETTINGS},
     }
 
 
@@ -84,6 +85,7 @@ def add_seat_flags(parser: argparse.ArgumentParser, *, new_seat: bool) -> None:
     parser.add_argument(
         "--port", type=whole(0, 65535), default=0, metavar="N", help="0 picks a free port"
     )
+    add_guest_port(parser)
     parser.add_argument("--autoplay", metavar="BOT", help="let a bot play your seat")
     parser.add_argument("--record", type=Path, metavar="FILE", help="save a copy of the record")
     parser.add_argument(
@@ -116,6 +118,7 @@ def options_from(
         code=getattr(args, "code", None),
         interface=args.interface,
         port=args.port,
+        guest_port=getattr(args, "guest_port", 0),
         autoplay=args.autoplay and bot_for(args.autoplay),
         record=args.record,
         unattended=args.json,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from p2pspite.bots.registry import Registry
 from p2pspite.cli.flags import add_plain, add_plugins, add_rules, registry_from, seconds, whole
 from p2pspite.console.start import require_terminal, run_session
+from p2pspite.present.tips import pace_against_bots, usual_level
 from p2pspite.protocol.wire.timing import MAX_PACE
 from p2pspite.session.local import LocalSession, new_game
 from p2pspite.storage.named_rules import find_rules
@@ -14,7 +15,9 @@ from p2pspite.storage.settings import load_settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "With none of --bot, --rules, --seed and --new, an unfinished game goes on."
+    parser.epilog = (
+        "With none of --bot, --rules, --seed and --new, your last unfinished game goes on."
+    )
     parser.add_argument(
         "--bot",
         action="append",
@@ -36,16 +39,15 @@ def run(args: argparse.Namespace) -> int:
     settings, registry = load_settings(), registry_from(args)
     is_new = args.new or args.bot or args.rules or args.seed is not None
     if is_new or not (game := saved_game()):
-        bots = [registry.admit(spec) for spec in args.bot or [settings.level]]
+        bots = [registry.admit(spec) for spec in args.bot or [usual_level(settings)]]
         game = new_game(find_rules(args.rules or "boxed"), settings.nickname, bots, args.seed)
     start(game, registry, args.plain, args.pace)
     return 0
 
 
-def start(game: SavedGame, registry: Registry, plain: bool, pace: float | None = None) -> bool:
-    """Gives whether the person left, as against quitting."""
+def start(game: SavedGame, registry: Registry, plain: bool, pace: float | None = None) -> None:
     require_terminal(plain)
     if pace is not None:
         game = replace(game, pace=pace)
-    session = LocalSession(game, registry, load_settings().pace if game.pace is None else game.pace)
-    return run_session(session, plain=plain, registry=registry)
+    session = LocalSession(game, registry, pace_against_bots(game.pace))
+    run_session(session, plain=plain, registry=registry)

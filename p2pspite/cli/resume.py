@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,12 +12,12 @@ from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.text import listed
 
 if TYPE_CHECKING:
+    from p2pspite.lan.between.evening import UnfinishedEvening
     from p2pspite.lan.find.unfinished import UnfinishedGame
     from p2pspite.lan.options import TableOptions
     from p2pspite.tournament.resumable import UnfinishedTournament
 
 _Unfinished = TypeVar("_Unfinished", bound="UnfinishedGame | UnfinishedTournament")
-AGAINST_BOTS = "bots"  # the id of the unfinished game on this machine
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _go_back(args: argparse.Namespace) -> int:
-    from p2pspite.lan.connect import resume_table
+    from p2pspite.lan.connect import resume_table, return_to
     from p2pspite.lan.find.unfinished import UnfinishedGame, games_with_id, unfinished_games
     from p2pspite.net.addresses import own_addresses, parse_address
 
@@ -54,6 +55,9 @@ def _go_back(args: argparse.Namespace) -> int:
     if args.address and not hint:
         raise UsageError("Give the other player's address as HOST:PORT, or leave it out.")
     games: list[UnfinishedGame] = []
+    if evening := None if args.json else _evening_to_resume(args.game):
+        options = options_from(args, announce=not args.no_announce)
+        return play(return_to(evening, options), options, args)
     if args.game is None:
         choices = _resumable()
         is_local = not (choices or unfinished_games())
@@ -68,10 +72,27 @@ def _go_back(args: argparse.Namespace) -> int:
             return 0
         choices, games = [chosen], [chosen] if isinstance(chosen, UnfinishedGame) else []
     if choices and not isinstance(tournament := choices[0], UnfinishedGame):
-        from p2pspite.tournament.tournament_session import resume_tournament
+        from p2pspite.tournament.session import resume_tournament
 
         return play(resume_tournament(tournament, options, hint=hint), options, args)
     return play(resume_table(options, hint, games), options, args)
+
+
+def _evening_to_resume(wanted: str | None) -> "UnfinishedEvening | None":
+    """With no id, one that was left lately, and after every unfinished game or tournament began."""
+    from p2pspite.lan.between.evening import unfinished_evenings
+    from p2pspite.storage.evenings import is_recent
+
+    evenings = unfinished_evenings(_warn)
+    if wanted is not None:
+        return next((each for each in evenings if each.id == wanted.strip().lower()), None)
+    if not (evenings and is_recent((last := evenings[0]).started)):
+        return None
+    return last if all(each.started < last.started for each in _resumable()) else None
+
+
+def _warn(damage: SpiteError) -> None:
+    print(damage, file=sys.stderr)
 
 
 def _resumable() -> "list[UnfinishedGame | UnfinishedTournament]":
@@ -107,7 +128,7 @@ def _go_back_to_bots(args: argparse.Namespace, options: "TableOptions") -> int:
 
     if args.json and args.game:
         raise UsageError("A game against bots needs a screen. Leave --json out.")
-    if args.json or not (game := saved_game()):
+    if args.json or not (game := saved_game(args.game)):
         raise NothingToResume
     start(game, options.registry, args.plain)
     return 0
@@ -127,37 +148,44 @@ def _print_list(as_json: bool) -> None:
         started = (stamp.isoformat(timespec="seconds") for stamp in stamps)
         print(json.dumps([row | {"started": at} for row, at in zip(rows, started, strict=True)]))
         return
+    width = max([8, *(len(row["id"]) for row in rows)])
     for row in rows:
         when, who = _shown_time(row["started"]), listed(row["players"])
-        print(f"{row['id']:<8}  {when}  {row['table']}: {who}")
+        print(f"{row['id']:<{width}}  {when}  {row['table']}: {who}")
     advice = "`p2pspite resume --game ID` goes back to one, and `--forget ID` drops one."
     print(advice if rows else "You have no unfinished game.")
 
 
 def _rows() -> list[dict[str, Any]]:
+    from p2pspite.lan.between.evening import unfinished_evenings
     from p2pspite.lan.find.unfinished import unfinished_games
-    from p2pspite.storage.saved_game import saved_game
+    from p2pspite.storage.saved_game import NEWEST, newest, saved_games
     from p2pspite.tournament.resumable import unfinished_tournaments
 
     whole = list({each.id: each for each in unfinished_tournaments()}.values())
     alone = (game for game in unfinished_games() if not any(each.has(game) for each in whole))
     games = [(each.id, each.table, each.players, each.started) for each in alone]
+    games += [(e.id, e.table, e.players, e.started) for e in unfinished_evenings(_warn)]
     games += [(each.id, each.title, each.players, each.started) for each in whole]
-    with suppress(SpiteError):  # `play` says what is wrong with it
-        if local := saved_game():
-            games.append((AGAINST_BOTS, "Against bots", list(local.record.names), local.started))
+    for local in (saved := saved_games(_warn)):
+        names = list(local.record.names)
+        games.append(
+            (NEWEST if local is newest(saved) else local.id, "Against bots", names, local.started)
+        )
     games.sort(key=lambda game: game[3], reverse=True)
     return [dict(zip(("id", "table", "players", "started"), game, strict=True)) for game in games]
 
 
 def _forget(wanted: str) -> str:
     from p2pspite.lan.find.unfinished import forget, games_with_id
-    from p2pspite.storage.saved_game import forget_saved_game, saved_game
+    from p2pspite.storage.saved_game import forget_saved_game
     from p2pspite.tournament.resumable import forget_tournament
 
-    if _is_against_bots(wanted) and (local := saved_game()):
-        forget_saved_game(local.file_name)
-        return f"Forgotten. Its record: {local.path}"
+    if _is_against_bots(wanted) and (done := forget_saved_game(wanted)):
+        return done
+    if evening := _evening_to_resume(wanted):
+        evening.forget()
+        return "Forgotten. The records of its games stay."
     if tournaments := _tournaments_with_id(wanted):
         forget_tournament(tournaments[0])
         return f"Forgotten. Its log and records: {tournaments[0].folder}"
@@ -171,7 +199,7 @@ def _forget(wanted: str) -> str:
 
 
 def _is_against_bots(wanted: str) -> bool:
-    return wanted.strip().lower() == AGAINST_BOTS
+    return wanted.strip().lower().startswith("bots")
 
 
 def _shown_time(started: int) -> str:

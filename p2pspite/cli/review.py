@@ -28,35 +28,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from p2pspite.console.drawing.review_page import overview
-    from p2pspite.console.start import require_terminal
+    from p2pspite.console.start import require_terminal, run_console
+    from p2pspite.present.history import Recent
+    from p2pspite.present.review import Study
 
     if not args.file:
-        from p2pspite.cli.replay import browse
-
         if args.json or args.bot or args.seat:
             raise UsageError("Name a record, as in `p2pspite review game.spite`.")
         require_terminal(args.plain)
-        browse(args.plain, reviews=True)
+        run_console(lambda front: front.open(Recent(front, reviews_first=True)), args.plain)
         return 0
     bot = flags.registry_from(args).resolve(args.bot) if args.bot else None
     seat = args.seat and args.seat - 1
-    review = reviewed(args.file, seat, args.json, bot, args.seed)
+    review = _reviewed(args.file, seat, args.json, bot, args.seed)
     seat = review.replay.own_seat if seat is None else seat
+    if review.replay.can_go_on and seat != review.replay.own_seat and not args.json:
+        raise UsageError("That would show a bot's hand. Finish the game first, or forget it.")
     if args.json:
         print(json.dumps(_as_json(review)))
     elif args.plain or (sys.stdout.isatty() and sys.stdin.isatty()):
-        study(review, seat, args.plain)
+        run_console(lambda front: front.open(Study(front, review.replay, seat, review)), args.plain)
     else:
         print("\n".join(overview(review, seat, with_graph=False)))
     return 0
 
 
-def reviewed(
-    path: Path,
-    seat: int | None = None,
-    is_alone: bool = False,
-    bot: "BotEntry | None" = None,
-    seed: int = 0,
+def _reviewed(
+    path: Path, seat: int | None, is_alone: bool, bot: "BotEntry | None", seed: int
 ) -> "GameReview":
     """With `is_alone`, the other seats are not judged."""
     from tqdm import tqdm
@@ -73,26 +71,6 @@ def reviewed(
     if (seat or 0) >= (seats := len(review.replay.names)):
         raise UsageError(f"That game has {seats} seats. Give --seat from 1 to {seats}.")
     return review
-
-
-def study(review: "GameReview", seat: int, plain: bool) -> None:
-    """Show it until the person quits. A game that they play from it comes back to it."""
-    from p2pspite.bots.registry import builtin_bots
-    from p2pspite.common.levels import bot_for
-    from p2pspite.console.screens.replay_screen import watch
-    from p2pspite.console.screens.review_screen import ReviewViewer
-    from p2pspite.console.start import console_settings, run_session
-    from p2pspite.session.practice import Practice
-    from p2pspite.system import event_loop
-
-    settings, viewer = console_settings(plain), ReviewViewer(review, seat)
-    while True:
-        event_loop.run(watch(viewer, settings))
-        if not (view := viewer.reopen()):
-            return
-        registry, bot = builtin_bots(), bot_for(settings.level)
-        session = Practice(view, settings.nickname, bot, registry, settings.pace)
-        run_session(session, plain=plain, registry=registry)
 
 
 def _as_json(review: "GameReview") -> dict[str, object]:

@@ -2,13 +2,13 @@
 
 import argparse
 import json
-from collections.abc import Callable
 
 from p2pspite.common.errors import UsageError
-from p2pspite.common.text import MAX_CHAT, MAX_NAME, clean, count, folded, listed
+from p2pspite.common.text import MAX_CHAT, MAX_NAME, clean, folded, listed
+from p2pspite.console.columns import as_lines
+from p2pspite.present.statistics import labels, statistics
 from p2pspite.review.history import History, PlayerRecord
-from p2pspite.review.history_words import damage_in_words, labels, rating_tables
-from p2pspite.review.ratings import EXPLAINED, Who
+from p2pspite.review.ratings import Who
 from p2pspite.storage.record_index import RecordIndex
 
 _QUICK = 5  # records that are checked with no progress bar
@@ -32,19 +32,11 @@ def run(args: argparse.Namespace) -> int:
         index.read_next()
     history = History(index)
     who = _named(history, args.player) if args.player else history.me
-    print(json.dumps(_as_json(history, who)) if args.json else "\n".join(_lines(history, who)))
+    lines = (
+        [json.dumps(_as_json(history, who))] if args.json else as_lines(statistics(history, who))
+    )
+    print(*lines, sep="\n")
     return 0
-
-
-async def page(progress: Callable[[str], None]) -> list[str]:
-    import asyncio
-
-    index = RecordIndex()
-    while index.unread:
-        progress(f"Checking {count(len(index.unread), 'record')}. Each is checked only once.")
-        await asyncio.to_thread(index.read_next)
-    history = await asyncio.to_thread(History, index)
-    return _lines(history, history.me)
 
 
 def _named(history: History, name: str) -> Who:
@@ -83,25 +75,3 @@ def _as_json(history: History, who: Who) -> dict[str, object]:
         ],
         "unreadable": sorted(map(str, history.unreadable)),
     }
-
-
-def _lines(history: History, who: Who) -> list[str]:
-    from p2pspite.console.columns import as_columns
-
-    damage = damage_in_words(history)
-    damage = ["", *damage] if damage else []
-    if not history.players:
-        return ["No finished game is recorded yet. Play one: `p2pspite play`.", *damage]
-    lines = [f"{count(len(history.games), 'finished game')}.", EXPLAINED]
-    for table in rating_tables(history):
-        lines += ["", *as_columns(table.rows, right=(1, 2, 3, 4))]
-    meetings, label = history.head_to_head(who), labels(history)
-    whose = "You" if who == history.me else next(p.name for p in history.players if p.who == who)
-    for title, are_bots in ((f"{whose} against people", False), (f"{whose} against bots", True)):
-        met = (each for each in meetings if each.other.is_bot == are_bots)
-        if cells := [[label[other.who], *map(str, counts)] for other, *counts in met]:
-            lines += [
-                "",
-                *as_columns([[title, "Games", "Won", "They won"], *cells], right=(1, 2, 3)),
-            ]
-    return lines + damage

@@ -37,7 +37,8 @@ def add_search_options(parser: argparse.ArgumentParser, wait: float) -> None:
 
 def run(args: argparse.Namespace) -> int:
     own_addresses(args.interface)  # Refuses a wrong --interface at once.
-    kinds = [Listed.OPEN, *[Listed.PLAYING] * args.all, *[Listed.TOURNAMENT] * (not args.json)]
+    wanted = {Listed.OPEN: True, Listed.PLAYING: args.all, Listed.TOURNAMENT: not args.json}
+    kinds = [kind for kind, is_wanted in wanted.items() if is_wanted]
     tables, problem = event_loop.run(_look(args.interface, args.wait, kinds))
     if problem:
         print(f"p2pspite: {problem}", file=sys.stderr)
@@ -48,8 +49,8 @@ def run(args: argparse.Namespace) -> int:
         if len({table.fingerprint for table in tables}) < len(tables):
             print(_SHARED_KEY)
     else:
-        more = " --all lists games in play."
-        print("No open tables. Open one with `p2pspite host`." + more * (not args.all))
+        more = "" if args.all else " --all lists games in play."
+        print("No open tables. Open one with `p2pspite host`." + more)
         print("If one should be here, `p2pspite doctor` looks for the cause.")
     return 0
 

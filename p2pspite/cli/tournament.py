@@ -20,10 +20,10 @@ from p2pspite.cli.lan_command import (
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
-from p2pspite.tournament.entries import MAX_ENTRANTS, MAX_ROUNDS, MIN_ENTRANTS
+from p2pspite.tournament.log.entries import MAX_ENTRANTS, MAX_ROUNDS, MIN_ENTRANTS
 
 if TYPE_CHECKING:
-    from p2pspite.tournament.books import Books
+    from p2pspite.tournament.results.store import TournamentStore
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     host.add_argument("--no-play", action="store_true", help="only organise")
     host.add_argument("--no-play-off", action="store_true", help="let first place be shared")
     host.add_argument("--new", action="store_true", help="start afresh, though one is unfinished")
-    add_table_flags(host)
+    add_table_flags(host, for_tournament=True)
     add_seat_flags(host, new_seat=True)
 
     join = action("join", "enter one, or come back in", _join)
@@ -83,14 +83,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _host(args: argparse.Namespace) -> int:
-    from p2pspite.tournament.organising import left_unfinished, plan_for
-    from p2pspite.tournament.tournament_session import host_tournament, resume_tournament
+    from p2pspite.tournament.hosting import left_unfinished, plan_for
+    from p2pspite.tournament.session import host_tournament, resume_tournament
 
     options = options_from(args, has_seat=not args.no_play, table=args.title, **table_choices(args))
     shape = args.players, args.rounds, args.table_size
     plan = plan_for(options, *shape, plays=not args.no_play, plays_off=not args.no_play_off)
     old = None if args.new else left_unfinished(plan)
-    if old and not args.json and not (old.bulletin and plan.is_that_of(old.bulletin)):
+    if old and not args.json and not (old.log and plan.is_that_of(old.log)):
         from p2pspite.console.start import pick
 
         choices = [
@@ -105,7 +105,7 @@ def _host(args: argparse.Namespace) -> int:
 
 
 def _join(args: argparse.Namespace) -> int:
-    from p2pspite.tournament.tournament_session import join_tournament
+    from p2pspite.tournament.session import join_tournament
 
     options = options_from(args)
     sit = partial(play, options=options, args=args)
@@ -113,8 +113,8 @@ def _join(args: argparse.Namespace) -> int:
 
 
 def _standings(args: argparse.Namespace) -> int:
+    from p2pspite.tournament.log.folder import LOG_NAME, stored_tournaments
     from p2pspite.tournament.searching import NoTournament
-    from p2pspite.tournament.tournament_folder import LOG_NAME, stored_tournaments
 
     if args.which and ((path := Path(args.which)).name == LOG_NAME or _is_folder(args.which)):
         return _from_folder(path.parent if path.name == LOG_NAME else path, args.json)
@@ -123,8 +123,8 @@ def _standings(args: argparse.Namespace) -> int:
     except NoTournament:
         from p2pspite.lan.find.finding import is_called
 
-        for folder, bulletin in stored_tournaments():
-            if is_called(bulletin.title, args.which):
+        for folder, log in stored_tournaments():
+            if is_called(log.title, args.which):
                 print(f"It is not on the network. This is from {folder}", file=sys.stderr)
                 return _from_folder(folder, args.json)
         raise
@@ -132,7 +132,7 @@ def _standings(args: argparse.Namespace) -> int:
 
 def _is_folder(text: str) -> bool:
     """A title may be any text, and a folder that has it for a name may be there by chance."""
-    from p2pspite.tournament.tournament_folder import LOG_NAME
+    from p2pspite.tournament.log.folder import LOG_NAME
 
     try:
         is_a_path = Path(text).is_absolute() or (Path(text).name != text and Path(text).exists())
@@ -145,7 +145,7 @@ def _is_folder(text: str) -> bool:
 
 def _live(args: argparse.Namespace) -> int:
     from p2pspite.system import event_loop
-    from p2pspite.tournament.tournament_session import join_tournament
+    from p2pspite.tournament.session import join_tournament
 
     as_json, follow = args.json, partial(join_tournament, plays=False)
     args.json = as_json or not (args.plain or (sys.stdout and sys.stdout.isatty()))
@@ -154,30 +154,30 @@ def _live(args: argparse.Namespace) -> int:
         sit = partial(play, options=options, args=args)
         return arrive(follow, args.which, options, args.plain, sit) or 0
     event_loop.run((session := follow(args.which, options)).run())
-    if not session.books:
+    if not session.life.store:
         raise SpiteError("The standings did not come. Try again.")
-    return _print(session.books, as_json)
+    return _print(session.life.store, as_json)
 
 
 def _from_folder(folder: Path, as_json: bool) -> int:
-    from p2pspite.tournament.books import Books
+    from p2pspite.tournament.results.store import TournamentStore
 
-    books, strays, damaged = Books.checked_afresh(folder)
+    store, strays, damaged = TournamentStore.checked_afresh(folder)
     for path in damaged:
         print(f"{clean(path.name)} is damaged. Every entrant has a copy.", file=sys.stderr)
     for path in strays:
         print(f"{clean(path.name)} decides none of this tournament's tables.", file=sys.stderr)
-    return _print(books, as_json) or int(bool(books.bulletin.finish) and not books.is_complete)
+    return _print(store, as_json) or int(bool(store.log.finish) and not store.is_complete)
 
 
-def _print(books: "Books", as_json: bool) -> int:
+def _print(store: "TournamentStore", as_json: bool) -> int:
     from p2pspite.console.drawing.standings import standings_in_words
-    from p2pspite.tournament import reports
+    from p2pspite.tournament.results import reports
 
     if as_json:
-        print(json.dumps(reports.players_as_json(books)))
+        print(json.dumps(reports.players_as_json(store)))
     else:
-        print(*standings_in_words(reports.tournament_state(books, None)), sep="\n")
-    if warning := reports.warning(books):
+        print(*standings_in_words(reports.tournament_state(store, None)), sep="\n")
+    if warning := reports.warning(store):
         print(warning, file=sys.stderr)
-    return int(bool(books.bulletin.offence))
+    return int(bool(store.log.offence))

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     require_terminal(args.plain)
     settings, registry = console_settings(args.plain), load_bots()
-    session = TutorialSession(settings.nickname, settings.pace, settings.plain)
+    session = TutorialSession(settings.nickname, settings.pace)
     run_session(session, plain=args.plain, registry=registry)
     if session.wants_a_game:
         game = new_game(load_rules(), settings.nickname, [bot_for("easy")], seed=None)

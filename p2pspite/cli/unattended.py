@@ -8,7 +8,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.rules import Reason
 from p2pspite.session.base import Session
 from p2pspite.session.news import Milestone, News, Notice
-from p2pspite.session.table_state import Ending
+from p2pspite.session.table import Ending
 from p2pspite.system import event_loop
 from p2pspite.system.signals import STOP_REQUESTS, handling
 from p2pspite.system.streams import OutputLost

@@ -20,7 +20,7 @@ _ODD_SPACE = r"[^\S\n]|[\ufeff\u200b]"
 
 
 class BadToml(SpiteError):
-    """The message names the line and the fix, and not the file."""
+    """Text is not TOML. The message names the line and the fix, and not the file."""
 
 
 def text_of(data: bytes) -> str:

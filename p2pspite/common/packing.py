@@ -11,7 +11,7 @@ MAX_NESTING = 8
 MAX_ITEMS = 20_000
 
 _KIND_WITHIN = 32
-_PLAIN = (bytes, str, int, float, bool, type(None))
+_PLAIN = frozenset({bytes, str, int, float, bool, type(None)})
 
 
 class Malformed(SpiteError):
@@ -57,7 +57,8 @@ def _check_plain(value: Any, depth_left: int) -> None:
     if not depth_left:
         raise Malformed(f"nested more than {MAX_NESTING} deep")
     for item in value.values() if type(value) is dict else value:
-        _check_plain(item, depth_left - 1)
+        if type(item) not in _PLAIN:
+            _check_plain(item, depth_left - 1)
 
 
 def kind_of(data: bytes) -> str:

@@ -12,7 +12,7 @@ _Kind = TypeVar("_Kind")
 
 
 class Shape(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
-    """A list of exactly these fields. With a `tag`, that word comes first."""
+    """A message: a list of exactly these fields. With a `tag`, that word comes first."""
 
 
 def sized(size: int) -> msgspec.Meta:

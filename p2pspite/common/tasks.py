@@ -1,9 +1,12 @@
 """Running jobs side by side."""
 
 import asyncio
+import math
 from collections.abc import Awaitable
 from contextlib import suppress
 from typing import TypeVar
+
+from p2pspite.common import clock
 
 _Outcome = TypeVar("_Outcome")
 
@@ -45,3 +48,7 @@ class Wakeup:
             async with asyncio.timeout(seconds):
                 await self._woken.wait()
         self._woken.clear()
+
+    async def wait_until(self, deadline: float) -> None:
+        """It may be infinite. A timer can ring a little early, so the least wait is 1 ms."""
+        await self.wait(None if deadline == math.inf else max(deadline - clock.now(), 0.001))

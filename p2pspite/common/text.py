@@ -1,5 +1,6 @@
 """Reading other people's text, making it safe to show, and putting sentences together."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -16,6 +17,7 @@ _UNSEEN = re.compile(
     "\ufff0-\ufffc\U00013441\U00013442\U00016fe4\U0001d159\U000e0000-\U000e0fff]"
 )
 _EMOJI_STYLES = "\ufe0e\ufe0f"
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "latin_1", "utf_16_le"]
 
 
 def clean(text: str, limit: int = MAX_CHAT) -> str:
@@ -50,16 +52,16 @@ def folded(name: str, limit: int) -> str:
 
 
 def decoded(data: bytes) -> str:
-    """A file's text, however an editor saved it: UTF-8, 16 or 32, or else Windows-1252.
+    """A file's text, however an editor saved it.
 
-    Valid UTF-8 is never guessed at: charset_normalizer takes a short `"5€"` for Windows-1252.
+    The first reading that fits is taken: the library's own best misreads a short `5€` in UTF-8.
     """
-    from json import detect_encoding  # tells those apart, with or without a BOM
+    from charset_normalizer import from_bytes
 
-    try:
-        return data.decode(detect_encoding(data))
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    fitting = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    return str(min(fitting, key=lambda each: ("\0" in str(each), _ENCODINGS.index(each.encoding))))
 
 
 def count(number: int, thing: str) -> str:

@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 
 from p2pspite.common.text import count
-from p2pspite.rules import Player, Rules, View
+from p2pspite.console.columns import as_lines
+from p2pspite.present.fairness import fairness
+from p2pspite.present.how_to_play import how_to_play
+from p2pspite.present.lobby import who_is_here
+from p2pspite.present.terms import rules_explained
+from p2pspite.rules import Player, View
 from p2pspite.rules.spites import SPITES
-from p2pspite.session.table_words import house_rules
+from p2pspite.session.states import State
 from p2pspite.session.words import faces
 
 EVERY_PILE = "Every pile, from the top down"
@@ -32,10 +37,7 @@ def builds_in_words(view: View) -> str:
     return f"Build piles: {', '.join(needs + free)}."
 
 
-def player_in_words(
-    player: Player,
-    name: str,
-) -> str:
+def player_in_words(player: Player, name: str) -> str:
     who = f"p{player.seat + 1} {name}"
     if not player.playing:
         return f"{who} has left."
@@ -80,7 +82,22 @@ def every_pile(
     return [*lines, f"Discard pile: {faces(sorted(view.discard)) or 'empty'}."]
 
 
-def rules_in_words(rules: Rules) -> list[str]:
-    from p2pspite.rules.describe import describe
+def piles_in_words(state: State, first: int | None = None) -> list[str]:
+    if not (view := state.view):
+        return []
+    names = [seated.name for seated in state.seats]
+    return every_pile(view.players, names, view, view.seat if first is None else first)
 
-    return [line for paragraph in house_rules(rules) + describe(rules) for line in (paragraph, "")]
+
+def rules_in_words(state: State) -> list[str]:
+    rules = state.table.rules
+    steps = [f"{step.title}: {step.text}" for step in how_to_play(rules)]
+    return [*steps, *(text for line in rules_explained(rules) for text in ("", line.text))]
+
+
+def fairness_in_words(state: State) -> list[str]:
+    return list(as_lines(fairness(state)))
+
+
+def company_in_words(state: State) -> list[str]:
+    return list(as_lines(who_is_here(state)))

@@ -2,17 +2,19 @@
 
 import os
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
+from p2pspite.bots.registry import Registry, builtin_bots
 from p2pspite.common.errors import UsageError
-from p2pspite.common.text import clean
 from p2pspite.storage.settings import Settings, load_settings
 from p2pspite.system import event_loop
 
 if TYPE_CHECKING:
-    from p2pspite.bots.registry import Registry
+    from p2pspite.present.presenter import FrontEnd
     from p2pspite.session.base import Session
+    from p2pspite.session.states import State
 
 _Choice = TypeVar("_Choice")
 
@@ -36,49 +38,58 @@ def console_settings(plain: bool) -> Settings:
     return replace(settings, plain=plain or settings.plain or is_dumb)
 
 
-def run_session(session: "Session", *, plain: bool, registry: "Registry") -> bool:
-    """Run the session and its screens until it closes. Gives whether that was by `leave`."""
-    return event_loop.run(play(session, registry, console_settings(plain)))
+def run_console(
+    begin: Callable[["FrontEnd"], object], plain: bool, registry: Registry | None = None
+) -> None:
+    """Show what `begin` opens, and all that is opened from it, until the last is closed."""
+    from p2pspite.console.front import FullScreen, LineByLine
+    from p2pspite.present.ways_out import can_be_resumed
+
+    settings = console_settings(plain)
+    console = (LineByLine if settings.plain else FullScreen)(settings, registry or builtin_bots())
+
+    async def run() -> None:
+        begin(console)
+        await console.run()
+
+    event_loop.run(run())
+    if table := console.last_table:
+        if not settings.plain:
+            _say_how_it_stood(table.state)
+        if table.has_quit and can_be_resumed(table.state):
+            print(f"To go on: p2pspite {'resume' if table.state.is_on_lan else 'play'}")
 
 
-async def play(session: "Session", registry: "Registry", settings: Settings) -> bool:
-    from p2pspite.console.controller import Controller
-
-    controller = Controller(session, registry, settings)
-    if settings.plain:
-        from p2pspite.console.screens.plain_game import PlainGame
-
-        await PlainGame(controller).run()
-        return controller.has_left
-    from p2pspite.console.screens.detour import DetourScreen
-    from p2pspite.console.screens.terminal import show
-
-    await show(DetourScreen(controller), controller.run(), settings)
-    # The tutorial's verdict would be taken for that of the game that follows it.
-    if (ending := session.state.ending) and not session.state.coach:
-        print(controller.narrator.ending(ending))
-        if ending.record:
-            print(f"The record: {ending.record}")
-    if (tournament := session.state.tournament) and tournament.round:
-        from p2pspite.console.drawing.standings import standings_in_words
-
-        print(*standings_in_words(tournament), sep="\n")
-    return controller.has_left
-
-
-def ask(title: str, note: str, plain: bool) -> str | None:
-    """A typed answer. None if the person backs out."""
-    from p2pspite.console.screens.menu import Menu, choose
-
-    return event_loop.run(
-        choose(Menu(title, note=lambda: note, typed=clean), console_settings(plain))
+def run_session(session: "Session", *, plain: bool, registry: Registry) -> None:
+    """Until it closes. Raises what it fails with."""
+    run_console(
+        lambda front: front.sit(session, lambda error: error and front.fail(error)), plain, registry
     )
+
+
+def ask(title: str, note: str, plain: bool, labels: Sequence[str] = ()) -> str | None:
+    """None if the person backs out."""
+    from p2pspite.present.asking import Asking
+
+    answers: list[str] = []
+    run_console(lambda front: front.open(Asking(front, title, note, answers.append, labels)), plain)
+    return next(iter(answers), None)
 
 
 def pick(title: str, choices: list[tuple[str, _Choice]], plain: bool) -> _Choice | None:
     """Let the person choose by label. None if they choose none."""
-    from p2pspite.console.screens.menu import Menu, choose, numbered
+    number = ask(title, "", plain, [label for label, _ in choices])
+    return choices[int(number) - 1][1] if number else None
 
-    items = numbered(choices)
-    menu = Menu(title, lambda: items)
-    return event_loop.run(choose(menu, console_settings(plain)))
+
+def _say_how_it_stood(state: "State") -> None:
+    """The full screen is gone with all that it showed."""
+    from p2pspite.console.drawing.standings import standings_in_words
+    from p2pspite.session.words import Narrator
+
+    if ending := state.ending:
+        print(Narrator.at(state).ending(ending))
+        if ending.record:
+            print(f"The record: {ending.record}")
+    if (tournament := state.tournament) and tournament.round:
+        print(*standings_in_words(tournament), sep="\n")

@@ -148,7 +148,7 @@ def hash_to_point(purpose: str, index: int) -> Point:
 
 def _framed(purpose: str, parts: Iterable[bytes]) -> bytes:
     label = f"p2pspite/1/{purpose}".encode()
-    return b"".join(_number(len(part)) + part for part in (label, *parts))
+    return b"".join([len(part).to_bytes(8, "little") + part for part in (label, *parts)])
 
 
 def _number(value: int) -> bytes:

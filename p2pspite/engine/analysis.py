@@ -44,7 +44,10 @@ def heights_of(view: View) -> list[int]:
 
 
 class Analysis:
-    """`first` has the build piles' heights as the turn began, which tell of rivals' hands."""
+    """One seat's decision: its plans, and what playing them out shows.
+
+    `first` has the build piles' heights as the turn began, which tell of rivals' hands.
+    """
 
     def __init__(self, view: View, first: Sequence[int] = ()) -> None:
         self.view, self.game = view, view.as_game()

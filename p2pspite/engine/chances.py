@@ -27,7 +27,7 @@ def corrected(view: View, odds: float) -> float:
 
 def kind_of_game(view: View) -> str:
     can_run_out = view.rules.empty_draw == "end" and not view.rules.wild_needs_cover
-    return family(view.rules, len(view.known.playing)) + "-finite" * can_run_out
+    return family(view.rules, len(view.known.playing)) + ("-finite" if can_run_out else "")
 
 
 @cache

@@ -78,7 +78,7 @@ class _Setting:
 
 
 class Judge:
-    """For the positions that one seat can reach from a game. `first` is from the turn's start."""
+    """Gives the odds of the positions that a seat can reach. `first` is from the turn's start."""
 
     def __init__(self, pieces: Pieces, game: Game, unseen: Unseen, first: Builds) -> None:
         self.pieces = pieces

@@ -21,6 +21,8 @@ _UP_CODES: Final = [hash((7, face, face * face)) & _CODE for face in range(FACE_
 
 
 class Holding:
+    """A hand."""
+
     def __init__(self, faces: tuple[int, ...], network: ValueNetwork) -> None:
         self.faces = faces  # sorted
         self.size = len(faces)

@@ -21,6 +21,8 @@ _ANY: Final = (1 << WILD) - 1
 
 
 class Effort:
+    """How widely and deeply a turn is searched."""
+
     def __init__(self, positions: int, finalists: int, depth: int = 999) -> None:
         self.positions = positions  # the most that are listed
         self.finalists = finalists  # at how many of them every way to store is weighed

@@ -45,7 +45,7 @@ def follow(plan: Spot, game: Game) -> None:
 
 
 class Playouts:
-    """For one seat's decision. The cards are counted once, as that seat could count them."""
+    """Plays one seat's plans on, with the cards counted once, as that seat could count them."""
 
     def __init__(self, pieces: Pieces, unseen: Unseen, first: Builds) -> None:
         self.work = 0

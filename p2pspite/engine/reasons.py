@@ -1,5 +1,6 @@
 """Why a plan is good, in a sentence."""
 
+from p2pspite.common.text import count
 from p2pspite.engine.analysis import Analysis
 from p2pspite.engine.features import FAR, NEW_HAND, THEIR_MOVE
 from p2pspite.engine.judge import Prospect
@@ -11,8 +12,8 @@ from p2pspite.rules.moves import FROM_STORE
 _SPITE_REASONS: dict[int, str] = {
     Card.STOP: "They are about to gain, and this ends their turn first.",
     Card.STEAL: "That card does more good in your hand than on their pile.",
-    Card.SWAP: "Their UP card is the better one to have.",
-    Card.BURY: "It takes away an UP card that they are close to playing.",
+    Card.SWAP: "Their stack card is the better one to have.",
+    Card.BURY: "It takes away a stack card that they are close to playing.",
     Card.SWEEP: "That pile is of more use to them than to you.",
 }
 
@@ -32,18 +33,20 @@ def _contrast(analysis: Analysis, plan: Spot, worse: Spot) -> str | None:
     if plan.me.wilds > worse.me.wilds and plan.pause == worse.pause:
         return "It gets as far, and keeps a wild."
     if plan.me.stack < analysis.start.me.stack:
-        return "It also gets your UP card out, and leaves you better placed."
+        return "It also gets your stack card out, and leaves you better placed."
     if plan.pause != NEW_HAND and _lacks(analysis, worse) < min(_lacks(analysis, plan), 2):
-        return "It keeps the next player further from their UP card."
+        return "It keeps the next player further from their stack card."
     return None
 
 
 def _goal(start: Spot, plan: Spot) -> str | None:
     """What a plan is heading for, if it ends in a new card."""
     more = len(plan.path()) - 1
-    when = f" in {more} more move{'s' * (more > 1)}" if more else ""
+    when = f" in {count(more, 'more move')}" if more else ""
     if plan.me.stack < start.me.stack:
-        return f"It gets your UP card out{when}." if plan.me.stack else f"It wins the game{when}."
+        return (
+            f"It gets your stack card out{when}." if plan.me.stack else f"It wins the game{when}."
+        )
     if plan.pause == NEW_HAND:
         return f"It empties your hand{when}, so you draw a new one and play on."
     return None
@@ -64,9 +67,9 @@ def _merit(analysis: Analysis, plan: Spot, first: Spot) -> str:
     if sum(rival.stack for rival in plan.rivals) > sum(rival.stack for rival in start.rivals):
         return "It leads to a complete pile, and malice adds a card to an opponent's stack."
     if _lacks(analysis, start) < _lacks(analysis, plan) <= FAR:
-        return "It builds past what the next player needs for their UP card."
+        return "It builds past what the next player needs for their stack card."
     if plan.builds.distance[plan.me.up] < start.builds.distance[start.me.up]:
-        return "It brings a pile closer to your UP card."
+        return "It brings a pile closer to your stack card."
     if first.origin >= FROM_STORE:
         return "It clears a card off your store piles."
     return "It makes room in your hand, so you draw more next turn."

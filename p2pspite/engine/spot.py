@@ -27,8 +27,9 @@ SWEEP: Final = int(Card.SWEEP)
 
 
 class Spot:
-    """`rivals` are in the order in which they will move, and `wait` of them move before `me`.
+    """A position as one seat plans over it.
 
+    `rivals` are in the order in which they will move, and `wait` of them move before `me`.
     It also has the move that led to it from `before`, which names a build pile by its height.
     """
 

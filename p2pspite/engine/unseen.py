@@ -14,7 +14,7 @@ _MOST_THRIFT: Final = 0.4
 
 
 class Unseen:
-    """Takes unseen cards to be like those that were shuffled with the next card to be drawn."""
+    """Gives the chances of unseen cards, taken to be like those shuffled with the next drawn."""
 
     def __init__(self, game: Game, seat: int) -> None:
         rules, cards = game.rules, game.cards()

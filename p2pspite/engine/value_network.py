@@ -19,7 +19,7 @@ _ZERO: Final = 1 << 15  # a unit has 16 bits, and counts from their middle
 
 
 class ValueNetwork:
-    """Unit 0 is linear, and the others count only above zero."""
+    """Turns a position's features into an edge. Unit 0 is linear; the rest count above zero."""
 
     def __init__(self, rows: list[list[int]], outputs: list[int]) -> None:
         self.rows: list[Any] = [_packed(row) for row in rows]

@@ -1,41 +1,21 @@
-"""What a player can be busy with at a table: finding one, a lobby, a game, or watching."""
+"""What a player can be busy with: finding a table, a lobby, a game, its result, or watching."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import NoReturn, Protocol
+from collections.abc import Sequence
 
-from p2pspite.common.errors import SpiteError
-from p2pspite.lan.facts import Facts
 from p2pspite.lan.lending.guests import Guests
+from p2pspite.lan.lobby.offers import Offer
+from p2pspite.lan.viewer import Viewer
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
 from p2pspite.net.table_info import TableInfo
 from p2pspite.protocol.wire.opening import Member
-from p2pspite.rules import IllegalMove, Move
-from p2pspite.session.base import HOST_ONLY, NOTHING_WAITS, Changes
-from p2pspite.session.table_state import Stage
-
-
-class HostControls(Protocol):
-    """What a host can do to a lobby."""
-
-    def add_bot(self, name: str) -> None: ...
-
-    def configure(self, changes: Changes) -> None: ...
-
-    def clear_score(self) -> None: ...
-
-    def deal(self) -> None: ...
-
-
-HostCommand = Callable[[HostControls], None]
+from p2pspite.session.commands import Command
+from p2pspite.session.states import Stage, State
 
 
 class Activity(ABC):
-    """The network and the player's commands both go to the one in progress.
-
-    Each command is refused here, with its reason, unless the activity has a use for it.
-    """
+    """One stage's machine. The network and the player's commands go to the one in progress."""
 
     may_announce = False  # whether the table lets its players use mDNS
 
@@ -44,8 +24,7 @@ class Activity(ABC):
     def stage(self) -> Stage: ...
 
     @abstractmethod
-    def facts(self) -> Facts:
-        """What the screen's state is derived from."""
+    def state(self, viewer: Viewer) -> State: ...
 
     @property
     def members(self) -> Sequence[Member]:
@@ -55,6 +34,15 @@ class Activity(ABC):
     def guests_in_play(self) -> tuple[str, ...]:
         """This program's, who have hands that nobody else may be shown."""
         return ()
+
+    @property
+    def next_offer(self) -> Offer | None:
+        """The table as its next lobby would show it, where no journal holds that."""
+        return None
+
+    def name_of(self, guest: str) -> str:
+        """It has a number if another at the table is called the same."""
+        return guest
 
     @property
     def misses_someone(self) -> bool:
@@ -80,66 +68,36 @@ class Activity(ABC):
     def is_playing(self, game: bytes) -> bool:
         return False
 
-    @abstractmethod
     def admit(self, key: bytes) -> Admission:
         """Raises Refused, with the reason."""
+        raise Refused("This player is at no table.")
 
     def admit_watcher(self, key: bytes) -> Admission:
         if not self.members:
             raise Refused("This player is at no table.")
-        return Admission.GUEST
+        return Admission.NEWCOMER
 
     def watchers_changed(self) -> None:  # noqa: B027
         """Someone may have come to wait for a seat, or gone."""
 
-    @abstractmethod
-    def link_changed(self, key: bytes, up: bool) -> None: ...
+    def link_changed(self, key: bytes, up: bool) -> None:  # noqa: B027
+        """A link to that peer has come or gone."""
 
-    @abstractmethod
-    async def receive(self, key: bytes, data: bytes) -> None: ...
+    async def receive(self, key: bytes, data: bytes) -> None:  # noqa: B027
+        """Waiting here slows a peer that sends too much, and nobody else."""
 
-    # From the player, or from the guest who is named
+    # From this program's people
 
-    def choose(self, move: Move, guest: str | None = None) -> None:
-        raise IllegalMove("The game has not started.")
-
-    def cancel(self, guest: str | None = None) -> None:
-        raise SpiteError(NOTHING_WAITS)
-
-    def hold(self, guest: str | None = None) -> None:
-        _not_started()
-
-    def vote(self, seats: tuple[int, ...]) -> None:
-        _not_started()
-
-    def hand_over(self, bot: str | None) -> None:  # noqa: B027
-        """The next game asks for it when it starts."""
-
-    def see_guests(self, guests: Guests) -> None:  # noqa: B027
-        """Called as the activity starts, and after each change among them."""
+    def do(self, command: Command, guest: str | None) -> None:
+        """From the player, or from the guest who is named."""
+        command.refuse()
 
     def leave(self) -> bool:
         """Whether leaving takes more than closing the program, and has begun."""
         return False
 
-    def ask_for_rematch(self, *, is_new_match: bool) -> None:
-        raise SpiteError(NO_REMATCH)
+    def hand_over(self, bot: str | None) -> None:  # noqa: B027
+        """Called as the activity starts, and whenever the player's seat changes hands."""
 
-    def say(self, text: str, guest: str | None = None) -> None:
-        raise SpiteError("You are not at a table yet.")
-
-    def rename(self, nickname: str) -> None:
-        raise SpiteError("You can change your name in a lobby, before the deal.")
-
-    def remove(self, seat: int) -> None:
-        raise SpiteError(HOST_ONLY)
-
-    def as_host(self, command: HostCommand) -> None:
-        raise SpiteError(HOST_ONLY)
-
-
-NO_REMATCH = "A rematch follows a game that was played to its end."
-
-
-def _not_started() -> NoReturn:
-    raise SpiteError("The game has not started.")
+    def see_guests(self, guests: Guests) -> None:  # noqa: B027
+        """Called as the activity starts, and after each change among them."""

@@ -39,4 +39,6 @@ def heard_from(seats: Sequence[Seat], peer: int, text: str) -> Chat:
     guest, says, words = text.partition(_SAYS)
     if says and (seat := seat_of(seats, peer, guest)) is not None:
         return Chat(seats[seat].name, clean(words))
+    if says:  # marked, so that a lender cannot speak under another player's name
+        return Chat(read_name(f"guest {guest}"), clean(words))
     return Chat(seats[own_seat(seats, peer)].name, clean(text))

@@ -5,14 +5,16 @@ from functools import partial
 
 from p2pspite.common.errors import UsageError
 from p2pspite.common.text import MAX_TABLE_NAME, clean
+from p2pspite.lan.between.evening import UnfinishedEvening
 from p2pspite.lan.find import finding
-from p2pspite.lan.find.finding import Arrival, Hosting, Joining, Looking, Rejoining
+from p2pspite.lan.find.finding import Arrival, Hosting, Joining, Looking, Rejoining, Returning
 from p2pspite.lan.find.unfinished import (
     NothingToResume,
     UnfinishedGame,
     resumable_games,
     unfinished_games,
 )
+from p2pspite.lan.lifecycle import Lifecycle
 from p2pspite.lan.options import TableOptions
 from p2pspite.lan.session import LanSession
 from p2pspite.lan.visit import Search, visit_table
@@ -72,8 +74,13 @@ def resume_table(
     return _session(options, "Opening your game.", _found(Rejoining(games, hint)))
 
 
+def return_to(evening: UnfinishedEvening, options: TableOptions) -> Session:
+    return _session(options, "Opening your table.", _found(Returning(evening.id, evening.stored)))
+
+
 def _session(options: TableOptions, doing: str, search: Search) -> Session:
-    return LanSession(options, doing, partial(visit_table, search=search))
+    life = Lifecycle(options, doing)
+    return LanSession(life, partial(visit_table, life, search))
 
 
 def _found(arrival: Arrival) -> Search:

@@ -21,7 +21,7 @@ LOOK_EVERY = 1.0
 
 
 class Network:
-    """Whatever arrives goes to the activity in progress."""
+    """One peer's listener, mesh and watchers. Whatever arrives goes to the activity in progress."""
 
     def __init__(
         self,

@@ -8,17 +8,20 @@ from p2pspite.bots.registry import Registry
 from p2pspite.net.tcp import TcpTransport
 from p2pspite.net.transport import Transport
 from p2pspite.protocol.wire.opening import Terms
-from p2pspite.protocol.wire.timing import DEFAULT_PACE, DEFAULT_PATIENCE
+from p2pspite.protocol.wire.table_settings import TableSettings
 from p2pspite.rules import Rules, load_rules
 
 
 @dataclass(frozen=True)
-class TableOptions:
+class TableOptions(TableSettings):
+    """A player's choices. The table's settings count only if they host."""
+
     nickname: str
     registry: Registry
     code: str | None = None
     interface: str | None = None
     port: int = 0
+    guest_port: int = 0  # for browsers; with 0, the usual one
     autoplay: str | None = None
     record: Path | None = None
     unattended: bool = False  # nobody is watching: give up on a lost game, and exit at its end
@@ -28,15 +31,7 @@ class TableOptions:
     # The rest are the host's to choose.
     rules: Rules = field(default_factory=load_rules)
     table: str | None = None
-    seats: int | None = None
     bots: Sequence[str] = ()
-    pace: float = DEFAULT_PACE
-    patience: float = DEFAULT_PATIENCE
-    hints: bool = True
-    clock: float = 0.0
-    watchers: bool = True
-    lending: bool = True
-    winner_stays: bool = False
     announce: bool = True
 
     def check_autoplay(self) -> None:
@@ -45,5 +40,4 @@ class TableOptions:
             self.registry.admit(self.autoplay, is_public=False)
 
     def terms(self, table: str) -> Terms:
-        chosen = self.pace, self.patience, self.hints, self.clock, self.watchers
-        return Terms(table, self.rules, *chosen, lending=self.lending)
+        return Terms(table, self.rules, **self.settings)

@@ -14,6 +14,7 @@ Address = tuple[str, int]
 IP = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 MAX_PORT = 65535
+GUEST_PORT = 7748  # always the same, so that one firewall rule serves every evening
 MAX_ADDRESSES = 8
 """How many of one machine's addresses are advertised."""
 
@@ -116,6 +117,17 @@ def local_hosts(interface: str | None) -> list[str]:
     owned = own_addresses(interface)
     reachable = [own for own in owned if not own.ip.is_loopback] or owned[:1]
     return list(dict.fromkeys(str(own.ip) for own in reachable))[:MAX_ADDRESSES] or ["127.0.0.1"]
+
+
+def host_for_phones(interface: str | None) -> str:
+    """The address that phones on the Wi-Fi can reach, even where a VPN has the default route."""
+
+    def rank(own: OwnAddress) -> tuple[bool, ...]:
+        is_a_tunnel = own.is_virtual or own.prefix == own.ip.max_prefixlen
+        return own.ip.is_loopback, is_a_tunnel, own.ip.version == 6, own.ip.is_link_local
+
+    owned = (own for own in own_addresses(interface) if not _needs_scope(own.ip))  # no URL can
+    return next((str(own.ip) for own in sorted(owned, key=rank)), "127.0.0.1")
 
 
 def with_scopes(host: str) -> list[str]:

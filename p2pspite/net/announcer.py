@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Announcer(MdnsService):
+    """Advertises this player, and any table that it lists, by mDNS."""
+
     def __init__(self, interface: str | None) -> None:
         super().__init__(interface)
         self._port = 0

@@ -34,7 +34,7 @@ _FINGERPRINT = re.compile(r"[a-z2-7]{4}(-[a-z2-7]{4}){2}")
 
 @dataclass(frozen=True)
 class FoundTable:
-    """`address` is the one that answered, and comes first in `addresses`."""
+    """A table that has answered, at `address`. That one comes first in `addresses`."""
 
     info: TableInfo
     address: Address

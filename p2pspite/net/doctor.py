@@ -3,6 +3,7 @@
 import asyncio
 import enum
 import secrets
+import socket
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,14 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import listed
 from p2pspite.crypto.identity import Identity
 from p2pspite.net import mdns
-from p2pspite.net.addresses import Address, OwnAddress, format_address, own_addresses
+from p2pspite.net.addresses import (
+    GUEST_PORT,
+    Address,
+    OwnAddress,
+    format_address,
+    host_for_phones,
+    own_addresses,
+)
 from p2pspite.net.announcer import Announcer
 from p2pspite.net.dial import over_tcp, probe
 from p2pspite.net.discovery import Browser
@@ -38,15 +46,18 @@ _FIREWALL_ADVICE = {
         "Firewall, Options. Allow your terminal under Privacy & Security, Local Network."
     ),
     "linux": (
-        f"A firewall must let in UDP port {mdns.PORT} and each player's TCP port. "
+        f"A firewall must let in UDP port {mdns.PORT} and each player's TCP port, "
+        f"and for phones TCP port {GUEST_PORT}. "
         "For `p2pspite host --port 40123`, use one of:\n"
-        f"sudo ufw allow {mdns.PORT}/udp && sudo ufw allow 40123/tcp\n"
-        "sudo firewall-cmd --add-service=mdns --add-port=40123/tcp"
+        f"sudo ufw allow {mdns.PORT}/udp && sudo ufw allow 40123,{GUEST_PORT}/tcp\n"
+        f"sudo firewall-cmd --add-service=mdns --add-port=40123/tcp --add-port={GUEST_PORT}/tcp"
     ),
 }
 
 
 class Grade(enum.Enum):
+    """How much a finding matters."""
+
     OK = "ok"
     NOTE = "note"
     FAULT = "FAULT"
@@ -77,6 +88,7 @@ async def examine(
     yield _data_folder()
     yield _network(owned, interface)
     if owned:
+        yield _for_phones(host_for_phones(interface))
         async for finding in _as_a_host(owned[0], interface, max(wait, _SHORTEST_LISTEN)):
             yield finding
     if target is not None:
@@ -104,6 +116,17 @@ def _network(owned: list[OwnAddress], interface: str | None) -> Diagnosis:
         words += " That seems to be only a VPN or a virtual network, which others may not be on."
         return Diagnosis(Grade.NOTE, "Network", words)
     return Diagnosis(Grade.OK, "Network", words)
+
+
+def _for_phones(host: str) -> Diagnosis:
+    where = format_address((host, GUEST_PORT))
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, GUEST_PORT), family=family).close()
+    except OSError:
+        words = f"{where} is in use, so a new code gets any free port. --guest-port N fixes one."
+        return Diagnosis(Grade.NOTE, "Phones", words)
+    return Diagnosis(Grade.OK, "Phones", f"a guest's code leads to {where}, which is free.")
 
 
 async def _as_a_host(

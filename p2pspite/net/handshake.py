@@ -55,9 +55,11 @@ _Fetch = tuple[Annotated[bytes, sized(32)], Annotated[int, Meta(ge=0, le=2**40)]
 
 
 class Admission(enum.Enum):
+    """The terms on which a dialler may come in."""
+
     MEMBER = enum.auto()
     """Already at the table, so needs no code."""
-    GUEST = enum.auto()
+    NEWCOMER = enum.auto()
     """Must prove the code, if the table has one."""
 
 
@@ -113,7 +115,7 @@ async def introduce(link: Link, identity: Identity, their_key: bytes, code: str 
 
 
 class Doorkeeper:
-    """The listener's side."""
+    """Runs the listener's side of a handshake."""
 
     def __init__(
         self,
@@ -175,19 +177,19 @@ class Doorkeeper:
     async def _judge(
         self, link: Link, admission: Admission, transcript: bytes, offer: object
     ) -> list[Any]:
-        is_guest = admission is not Admission.MEMBER
+        is_new = admission is not Admission.MEMBER
         if offer is None:
-            return ["code-needed" if self._code and is_guest else "welcome"]
+            return ["code-needed" if self._code and is_new else "welcome"]
         if self._code is None:
             return ["code-unused"]
-        if is_guest and not self._guesses.take(link.host):
+        if is_new and not self._guesses.take(link.host):
             raise Refused(f"Too many wrong codes. Wait {SECONDS_PER_GUESS} seconds and try again.")
         exchange = CodeExchange(self._code, transcript, dialling=False)
         ours, theirs = exchange.confirmations(offer)
         link.send(["code", exchange.offer])
         if not _confirms(await link.receive(), "confirm", theirs):
             return ["code-wrong"]
-        if is_guest:
+        if is_new:
             self._guesses.refund(link.host)
         return ["welcome", ours]
 

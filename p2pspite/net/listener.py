@@ -22,9 +22,10 @@ MAX_PENDING = 64
 MAX_PENDING_PER_HOST = 16
 """Connections still in their handshake. Past either limit the busiest address loses its oldest."""
 
+IS_A_TOURNAMENT = "That is a tournament."
 _WRONG_DOOR = {
-    Role.PLAYER: "That is a tournament. Enter it with `p2pspite tournament join`.",
-    Role.WATCHER: "That is a tournament. Follow it with `p2pspite tournament standings`.",
+    Role.PLAYER: f"{IS_A_TOURNAMENT} Enter it with `p2pspite tournament join`.",
+    Role.WATCHER: f"{IS_A_TOURNAMENT} Follow it with `p2pspite tournament standings`.",
     Role.ENTRANT: "That is a table, and no tournament. Sit down with `p2pspite join`.",
 }
 
@@ -34,9 +35,10 @@ class PortTaken(SpiteError):
 
 
 class Door(NamedTuple):
-    """`admit(key)` is asked once a dialler has proven its key, and may raise Refused.
+    """The way in for diallers of one role.
 
-    The code is checked after that, so a place is taken only in `on_link`.
+    `admit(key)` is asked once a dialler has proven its key, and may raise Refused. The code is
+    checked after that, so a place is taken only in `on_link`.
     """
 
     admit: Callable[[bytes], Admission]

@@ -23,7 +23,7 @@ _LOOK_EVERY = 1.0
 
 
 class MdnsService(ABC):
-    """Runs `_serve` in the background, afresh whenever the addresses change.
+    """A background mDNS job, whose `_serve` starts afresh whenever the addresses change.
 
     `problem` says, with advice, why mDNS is not working. Nothing is raised.
     """

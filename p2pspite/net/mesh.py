@@ -31,6 +31,8 @@ _Addresses = Annotated[list[tuple[str, Any]], Meta(max_length=MAX_KEPT_ADDRESSES
 
 
 class Handler(Protocol):
+    """Whoever a mesh tells of its links and their messages."""
+
     def link_changed(self, key: bytes, up: bool) -> None:
         """It is also called when the reason for a link's being down changes."""
 

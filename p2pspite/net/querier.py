@@ -28,8 +28,9 @@ _NAME = re.compile(rf"[A-Za-z0-9-]{{1,63}}\.{re.escape(SERVICE)}")
 
 
 class Querier(RecordUpdateListener):
-    """Calls `heard(name)` when a name is new or changed, and `gone(name)` when it is withdrawn.
+    """Asks the LAN for advertised names, and follows their coming and going.
 
+    It calls `heard(name)` when one is new or changed, and `gone(name)` when it is withdrawn.
     Names that are `known` are not asked for again until they near the end of their life.
     """
 

@@ -27,7 +27,7 @@ class Listed(StrEnum):
 
 @dataclass(frozen=True)
 class TableInfo:
-    """`seats` is the most that the table can take, and `locked` says that it needs a code."""
+    """What a table tells strangers. `seats` is the most that it takes; `locked` needs a code."""
 
     table: str
     seats: Annotated[int, Meta(ge=1, le=_MAX_SEATS)]

@@ -15,7 +15,10 @@ from p2pspite.net.table_info import Listed, TableInfo
 
 
 class TcpTransport:
-    """With an `interface` it uses that address alone, or else the next that its adapter gets."""
+    """The transport of a real network: TLS over TCP, and mDNS.
+
+    With an `interface` it uses that address alone, or else the next that its adapter gets.
+    """
 
     def __init__(self, interface: str | None) -> None:
         self.hosts: list[str] = []

@@ -4,7 +4,7 @@ from p2pspite.common import clock
 
 
 class TokenBucket:
-    """Holds at most `burst` tokens, and gains `rate` of them a second. It can go into debt."""
+    """Limits a rate: it holds up to `burst` tokens, gains `rate` a second, and can go into debt."""
 
     def __init__(self, rate: float, burst: float) -> None:
         self._rate = rate

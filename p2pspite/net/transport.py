@@ -11,6 +11,8 @@ from p2pspite.net.table_info import Listed, TableInfo
 
 
 class Transport(Protocol):
+    """A table's way to listen, dial, advertise and browse."""
+
     @property
     def hosts(self) -> list[str]:
         """The addresses at which others may reach this machine, best first."""

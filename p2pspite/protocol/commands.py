@@ -8,7 +8,7 @@ from p2pspite.rules import Move
 
 @dataclass(frozen=True)
 class LinkUp:
-    """A link's number is its peer's place in the opening, or any higher one for a watcher."""
+    """A link has come up. Its number is its peer's in the opening, or any higher for a watcher."""
 
     link: int
 
@@ -20,7 +20,7 @@ class LinkDown:
 
 @dataclass(frozen=True)
 class Tick:
-    """Twice a second. While the log stands still, it compares notes with every link."""
+    """Time has passed: half a second. While the log stands still, compare notes with every link."""
 
 
 @dataclass(frozen=True)
@@ -58,21 +58,21 @@ class SendChat:
 
 @dataclass(frozen=True)
 class VoteAgainst:
-    """Peers whom the table is not waiting for are left out. None at all takes a vote back."""
+    """Vote to go on without those of these peers who are awaited. None takes a vote back."""
 
     peers: frozenset[int]
 
 
 @dataclass(frozen=True)
 class VoteByItself:
-    """For a seat with no person at it: vote when the table's patience runs out."""
+    """Vote unasked when the table's patience runs out, for a seat with no person at it."""
 
     is_on: bool
 
 
 @dataclass(frozen=True)
 class RuleOut:
-    """In a tournament, whom its organiser has put out of this game. Only they are voted off."""
+    """Name those whom a tournament's organiser has put out. Only they are voted off."""
 
     peers: frozenset[int]
 

@@ -1,56 +1,48 @@
 """What a node gives back. Events must be carried out in order."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from p2pspite.protocol.replica.sighting import Sighting
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.protocol.wire.journalled import Journalled
 
 
-@dataclass(frozen=True)
-class Store:
-    """With `must_survive`, the records must be safely on the disk before the next event."""
+class Store(Struct, frozen=True):
+    """Add these to the journal. With `must_survive`, sync them before the next event."""
 
     records: tuple[Journalled, ...]
     must_survive: bool
 
 
-@dataclass(frozen=True)
-class Send:
+class Send(Struct, frozen=True):
     link: int
     data: bytes
 
 
-@dataclass(frozen=True)
-class Refuse:
+class Refuse(Struct, frozen=True):
     """The link sent what no honest peer sends. Cut it."""
 
     link: int
     why: str
 
 
-@dataclass(frozen=True)
-class Changed:
+class Changed(Struct, frozen=True):
     now: Snapshot
 
 
-@dataclass(frozen=True)
-class Recorded:
+class Recorded(Struct, frozen=True):
     data: bytes
 
 
-@dataclass(frozen=True)
-class Fed:
+class Fed(Struct, frozen=True):
     messages: tuple[bytes, ...]
 
 
-@dataclass(frozen=True)
-class Sighted:
+class Sighted(Struct, frozen=True):
     seen: Sighting
 
 
-@dataclass(frozen=True)
-class Worked:
+class Worked(Struct, frozen=True):
     """`Work` found something to do, so there may be more."""
 
 

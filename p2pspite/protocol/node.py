@@ -199,11 +199,13 @@ class Node:
 
     def _is_deadlocked(self) -> bool:
         replica, outlook = self._replica, self._replica.outlook
+        if not outlook.cheats:
+            return False
         # After a host has handed out two openings, its guests are not even in one game.
         host = replica.cheats.get(0)
         is_split = host is not None and len(host.proof) == MAX_PARTS and outlook.head.height == 0
         can_vote = replica.opening.allows_restarts and outlook.stayers(outlook.cheats)
-        return bool(outlook.cheats) and (is_split or not can_vote or replica.me in outlook.cheats)
+        return is_split or not can_vote or replica.me in outlook.cheats
 
     def _has_no_deal_left(self, signer: Signer) -> bool:
         now = self._replica.outlook

@@ -16,6 +16,8 @@ from p2pspite.rules.ruleset import MAX_SEATS
 
 
 class Status(StrEnum):
+    """Where a node stands in its game, which says what it may sign."""
+
     CATCHING_UP = "catching up"  # back from a crash, and not yet sure of what it has signed
     PLAYING = "playing"
     HALTED = "halted"  # play cannot go on in this epoch, so it votes

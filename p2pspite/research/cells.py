@@ -10,7 +10,7 @@ STORE_DEPTH: Final = 3
 
 @mypyc_attr(serializable=True)
 class Cells:
-    """`starts` has the first cell of each part of an observation."""
+    """Fills in an observation. `starts` has the first cell of each of its parts."""
 
     def __init__(self, starts: dict[str, int], size: int, faces: int, heights: int) -> None:
         self._hands, self._up, self._stacks = starts["hands"], starts["up"], starts["stacks"]

@@ -11,7 +11,7 @@ from p2pspite.rules.cards import WILD
 
 
 class CompactActions:
-    """It has an action for every move of `view.distinct`. What one means depends on the view."""
+    """A small action space that covers `view.distinct`. An action's meaning depends on the view."""
 
     def __init__(self, rules: Rules, seats: int) -> None:
         rules.check_seats(seats)

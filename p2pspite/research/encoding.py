@@ -22,7 +22,10 @@ _WHOLE = (int, np.integer)
 
 
 class Encoding:
-    """For one rule set and number of seats. Seats are counted from the viewer, who is `p1`."""
+    """Moves as numbers and views as arrays, for one rule set and number of seats.
+
+    Seats are counted from the viewer, who is `p1`.
+    """
 
     def __init__(self, rules: Rules, seats: int) -> None:
         rules.check_seats(seats)

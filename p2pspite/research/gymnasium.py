@@ -35,7 +35,10 @@ _CHOICES = {
 
 
 class SoloEnv(gymnasium.Env[Array, np.int64]):
-    """An episode is a game, from a seat picked at random. `view` is what that seat knows now."""
+    """A Gymnasium environment in which one seat learns against bots.
+
+    An episode is a game, from a seat picked at random. `view` is what that seat knows now.
+    """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012 - Gymnasium's own form
     view: View

@@ -16,6 +16,8 @@ _GAME_TYPE = game_type("p2pspite", "Spite & Malice")
 
 
 class SpiteGame(SpielGame):
+    """The game for OpenSpiel, with one seed for every shuffle."""
+
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         super().__init__(_GAME_TYPE, len(_BYTE_OUTCOMES), params)
 
@@ -49,7 +51,7 @@ class _Table:
 
 
 class SpiteState(SpielState):
-    """Chance acts first: it picks the bytes of the seed, which fixes every shuffle."""
+    """A SpiteGame in play. Chance acts first, and picks the bytes of the seed."""
 
     def __init__(self, game: SpiteGame) -> None:
         super().__init__(game)

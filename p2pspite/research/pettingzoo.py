@@ -28,7 +28,10 @@ def env(rules: Rules | str = "boxed", seats: int = 2, render_mode: str | None = 
 
 
 class SpiteEnv(AECEnv):  # type: ignore[misc]
-    """Agent `player_N` has seat N. An illegal action raises IllegalMove and changes nothing."""
+    """The game as a PettingZoo environment.
+
+    Agent `player_N` has seat N. An illegal action raises IllegalMove and changes nothing.
+    """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "p2pspite_v1",

@@ -46,7 +46,7 @@ def heard(event: Event) -> str:
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """Its parameters are `players`, and `rules`: a preset's name or a file."""
+    """The base of both OpenSpiel games. It takes `players`, and `rules`: a preset or a file."""
 
     def __init__(self, kind: Any, chance_outcomes: int, params: dict[str, Any] | None) -> None:
         params = _PARAMETERS | (params or {})
@@ -82,6 +82,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
+    """The base of both OpenSpiel games' states."""
+
     def table(self) -> Game | None:
         """None until there are cards to see."""
         raise NotImplementedError

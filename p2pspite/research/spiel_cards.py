@@ -16,6 +16,8 @@ _GAME_TYPE = game_type("p2pspite_cards", "Spite & Malice, dealt card by card")
 
 
 class CardsGame(SpielGame):
+    """The game for OpenSpiel, with a chance node for each card."""
+
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         super().__init__(_GAME_TYPE, FACE_COUNT, params)
         self.start = UndealtGame(self.encoding.rules, self.encoding.seats)  # each clone makes one
@@ -42,7 +44,7 @@ class _Dealt:
 
 
 class CardsState(SpielState):
-    """A chance action is a card's face: 1 to 13, then 14 for a wild and on through the Spites."""
+    """A CardsGame in play. A chance action is a face: 1 to 13, 14 for a wild, then the Spites."""
 
     def __init__(self, game: CardsGame) -> None:
         super().__init__(game)

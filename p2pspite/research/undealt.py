@@ -47,7 +47,10 @@ class _Faceless(Game):
 
 
 class UndealtGame:
-    """As at a real table, every seat of a Spite window is asked, so being asked tells nothing."""
+    """A game in which chance gives each card its face as it is dealt.
+
+    As at a real table, every seat of a Spite window is asked, so being asked tells nothing.
+    """
 
     def __init__(self, rules: Rules, seats: int) -> None:
         self.game = _Faceless(rules, seats)

@@ -13,6 +13,8 @@ from p2pspite.review.second_opinion import moves_of
 
 @dataclass(frozen=True)
 class GameReview:
+    """A game's replay, with a judgement of each decision in it."""
+
     replay: Replay
     judged: tuple[Judged, ...]
     bot: str = ""  # whose moves stand for the best, if not the engine's

@@ -2,23 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.protocol.records.summary import GameSummary, SeatSummary
 from p2pspite.review.outcome import Settled, outcome_of
 from p2pspite.review.ratings import START, RatedGame, Who, ratings
-from p2pspite.storage.holdups import UnreadableHoldup, read_holdup
+from p2pspite.storage.holdups import holdup_path, read_holdup
 from p2pspite.storage.identities import own_keys
+from p2pspite.storage.json_file import UnreadableFile
 from p2pspite.storage.record_index import RecordFile, RecordIndex
-from p2pspite.storage.saved_game import saved_game
+from p2pspite.storage.saved_game import saved_games
 
 
 class PlayerRecord(NamedTuple):
+    """One player's games, wins and rating."""
+
     who: Who
     name: str
     games: int
@@ -52,8 +53,9 @@ class CountedGame(NamedTuple):
 
 
 class History:
-    """A game counts once, however many records it has, and for those who signed it.
+    """Players' games, wins and ratings, from the records in the data folder.
 
+    A game counts once, however many records it has, and for those who signed it.
     A game against bots on this machine counts for the account's first identity.
     """
 
@@ -142,24 +144,22 @@ class History:
         self, game: GameSummary, records: Sequence[GameSummary], me: int
     ) -> Sequence[int | None]:
         try:
-            holdup = read_holdup(game.game, me)
+            holdup = read_holdup(path := holdup_path(game.game, me))
             if holdup and any(each.end == holdup.end for each in records):
                 return holdup.peers
-        except UnreadableHoldup as error:
-            self.unreadable[error.path] = str(error)
+        except UnreadableFile:
+            self.unreadable[path] = "it is damaged, or a newer p2pspite wrote it"
             return ()
         return [each.owing for each in records if (each.sealed_by, each.end) == (me, game.end)]
 
     def _can_be_resumed(self, game: GameSummary, files: Sequence[RecordFile]) -> bool:
         if game.is_local:
-            return any(file.path == self._saved for file in files)
+            return any(file.path in self._saved for file in files)
         return any(path.name.startswith(game.game.hex()[:16]) for path in self._journals)
 
     @cached_property
-    def _saved(self) -> Path | None:
-        with suppress(SpiteError):  # `play` says what is wrong with it
-            return game.path if (game := saved_game()) else None
-        return None
+    def _saved(self) -> set[Path]:
+        return {game.path for game in saved_games()}
 
     @cached_property
     def _journals(self) -> list[Path]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.levels import LEVELS
+from p2pspite.common.levels import LEVEL_OF, LEVELS
 from p2pspite.storage.home import home
 from p2pspite.storage.local_record import SUFFIX, is_local_record, read_local_record
 
@@ -24,18 +24,17 @@ def suggestion() -> tuple[str, str] | None:
         place = min(place + 1, len(levels) - 1)
     elif len(results) - wins >= 4:
         place = max(place - 1, 0)
-    return levels[place], f"you won {wins} of your last {len(results)} at {level}"
+    return levels[place], f"you won {wins} of your last {len(results)} against {LEVELS[level]}"
 
 
 def _duels() -> Iterator[tuple[str, bool]]:
     """The level of each game of two that the person finished or left, and whether they won."""
-    levels = {bot: level for level, bot in LEVELS.items()}
     newest_first = sorted((home() / "records").glob(f"2*{SUFFIX}"), reverse=True)
     for path in islice(filter(is_local_record, newest_first), _MOST_READ):
         with suppress(SpiteError):
             record = read_local_record(path)
             match record.bots:
-                case [None, str(bot)] if bot in levels:
+                case [None, str(bot)] if bot in LEVEL_OF:
                     result, _, stand_in = record.outcome()
                     if (result or record.has_left) and not stand_in:
-                        yield levels[bot], result is not None and result.winner == 0
+                        yield LEVEL_OF[bot], result is not None and result.winner == 0

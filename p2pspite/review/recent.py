@@ -10,7 +10,7 @@ MOST_LISTED = 15
 
 
 class RecentGames:
-    """A game's winner is shown only once its record has been checked."""
+    """Lists the last games. A winner is shown only once its record has been checked."""
 
     def __init__(self) -> None:
         self.index = index = RecordIndex()

@@ -24,6 +24,8 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True)
 class RecordedGame:
+    """A checked record, as the decisions that its players faced."""
+
     rules: Rules
     names: list[str]  # in seat order
     result: Result | None  # None if the game is unfinished

@@ -1,7 +1,7 @@
 """A recorded game as a row of positions to step through."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from p2pspite.protocol.log.acting import Act
@@ -11,10 +11,11 @@ from p2pspite.protocol.wire.frames import Damaged
 from p2pspite.rules import Event, Game, Kind, Reason
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.public import with_faces
-from p2pspite.session.table_state import UNCONFIRMED, Ending
+from p2pspite.session.table import UNCONFIRMED, Ending
 from p2pspite.storage.identities import own_keys
 from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record
+from p2pspite.storage.saved_game import saved_games
 
 
 @dataclass(frozen=True)
@@ -25,15 +26,21 @@ class Frame:
 
 @dataclass(frozen=True)
 class Replay:
+    """A recorded game as a row of positions."""
+
     names: tuple[str, ...]  # in seat order
     frames: tuple[Frame, ...]  # the deal, then one for each move but `pass`
     ending: Ending | None  # None if the game is unfinished
     own_seat: int = 0  # of whoever looks at it, if they played
+    bots: tuple[str | None, ...] = ()  # by seat, where the record names them
+    can_go_on: bool = False  # it is a game against bots that is saved, and unfinished
 
 
 def replay_of(path: Path) -> Replay:
     if is_local_record(path):
-        return replay_local_record(read_local_record(path))
+        replay = replay_local_record(read_local_record(path))
+        is_saved = not replay.ending and any(path.samefile(each.path) for each in saved_games())
+        return replace(replay, can_go_on=is_saved)
     return replay_lan_record(path)
 
 
@@ -48,7 +55,8 @@ def replay_local_record(record: LocalRecord) -> Replay:
             # Every card is open here, so each note is told as its own seat heard it.
             events = [event for note in notes for event in narrate([note], note.seat)]
             frames.append(Frame(game.copy(), tuple(events)))
-    return Replay(tuple(record.names), tuple(frames), game.result and Ending(*game.result))
+    ending = game.result and Ending(*game.result)
+    return Replay(tuple(record.names), tuple(frames), ending, bots=tuple(record.bots))
 
 
 def replay_lan_record(path: Path) -> Replay:
@@ -74,7 +82,8 @@ def replay_lan_record(path: Path) -> Replay:
     keys = [member.key for member in found.opening.members]
     own = (table.own_seat(keys.index(key)) for key in own_keys() if key in keys)
     names = tuple(owner.name for owner in table.seats)
-    return Replay(names, tuple(frames), _ending(found), next(own, 0))
+    bots = tuple(owner.bot for owner in table.seats)
+    return Replay(names, tuple(frames), _ending(found), next(own, 0), bots)
 
 
 def audited(path: Path, after_entry: Callable[[Ledger], None]) -> Audit:

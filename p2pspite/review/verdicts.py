@@ -11,7 +11,7 @@ from p2pspite.protocol.wire.opening import lender_of
 from p2pspite.protocol.wire.statements import Say
 from p2pspite.rules import Result
 from p2pspite.rules.moves import PASS
-from p2pspite.session.table_state import UNCONFIRMED
+from p2pspite.session.table import UNCONFIRMED
 from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.local_record import is_local_record, read_local_record
 
@@ -87,7 +87,7 @@ def _seat_in_words(found: Audit, seat: int) -> str:
     if lender := _lenders(found)[seat]:
         who = f"on {lender}'s machine"
     is_removed = found.ledger.table.gone.get(peer) == "removed"
-    fate = ", voted off" if is_removed else ", left" if peer in found.leavers else ""
+    fate = ", left behind" if is_removed else ", left" if peer in found.leavers else ""
     return f"  p{seat + 1} {name}, {who}{fate}"
 
 

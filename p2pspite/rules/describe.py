@@ -111,7 +111,9 @@ def _turn(rules: Rules) -> str:
     order = (
         " It goes on an empty pile, on the same value or on one that is one higher. A Wild goes "
         "anywhere, and anything goes on it."
-    ) * (rules.store_order != "any")
+        if rules.store_order != "any"
+        else ""
+    )
     builds = count(rules.build_piles, "build pile")
     if rules.builds_by_seats:
         builds = f"this many build piles: {_builds(rules)}"

@@ -23,6 +23,8 @@ class EventKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """One thing that has happened, as a seat hears of it."""
+
     kind: EventKind
     seat: int | None = None
     move: Move | None = None

@@ -9,9 +9,18 @@ from p2pspite.rules.schema import PRESETS, rules_from_dict
 
 
 class HouseRule(NamedTuple):
+    """A rule that a host can set by choosing one of a few values."""
+
     key: str
     label: str
     choices: dict[str, object]  # by label
+
+    def matters_in(self, rules: Rules) -> bool:
+        is_moot = {
+            "malice_on_self": not rules.malice,
+            "exhausted_winner": rules.empty_draw != "end",
+        }
+        return not is_moot.get(self.key)
 
     def chosen_in(self, rules: Rules) -> str:
         """The label of the value that those rules have."""
@@ -35,7 +44,7 @@ def _numbers(*values: int) -> dict[str, object]:
 
 
 _SWITCH: dict[str, object] = {"yes": True, "no": False}
-_COMMON = (
+HOUSE_RULES = (
     HouseRule("stack_size", "Stack", _numbers(3, 5, 8, 10, 13, 15, 20, 30)),
     HouseRule("hand_size", "Hand", _numbers(4, 5, 6, 7)),
     HouseRule("build_piles", "Build piles", _numbers(2, 3, 4, 6, 8)),
@@ -51,9 +60,3 @@ _COMMON = (
     ),
     HouseRule("match_to", "Match to", {"no end": 0} | _numbers(2, 3, 5, 10)),
 )
-
-
-def common_rules(rules: Rules) -> list[HouseRule]:
-    """Those that would make a difference to these rules."""
-    is_moot = {"malice_on_self": not rules.malice, "exhausted_winner": rules.empty_draw != "end"}
-    return [rule for rule in _COMMON if not is_moot.get(rule.key)]

@@ -10,7 +10,7 @@ from p2pspite.rules.state import Phase, Reason, Result, State
 
 
 class Knowledge(NamedTuple):
-    """The fields of a `State`, less those that follow from the rest."""
+    """A partly known game, frozen: the fields of a `State`, less those that follow from others."""
 
     playing: tuple[int, ...]
     stacks: tuple[Pile, ...]

@@ -15,7 +15,7 @@ BIT: Final = tuple(1 << number for number in range(32))
 
 
 class Lookup(dict[int, _Answer]):
-    """`table[key]` is `work_out(key)`, remembered. It is quicker than `functools.cache`."""
+    """A table that fills itself from `work_out(key)`. It is quicker than `functools.cache`."""
 
     __slots__ = ("_work_out",)
 
@@ -30,7 +30,7 @@ class Lookup(dict[int, _Answer]):
 
 
 class Shelf(Generic[_Answer]):
-    """As a Lookup, for small keys. Compiled, `at` is several times as quick."""
+    """A Lookup for small keys. Compiled, `at` is several times as quick."""
 
     def __init__(self, work_out: Callable[[int], _Answer]) -> None:
         self._work_out = work_out

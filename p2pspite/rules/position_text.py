@@ -47,7 +47,7 @@ def _table_lines(game: State, is_exact: bool) -> list[str]:
         return [_NAMES[card & FACE] for card in pile]
 
     def starred(pile: Pile) -> list[str]:
-        return [_NAMES[card & FACE] + "*" * (is_exact and card & SEEN != 0) for card in pile]
+        return [_NAMES[card & FACE] + ("*" if is_exact and card & SEEN else "") for card in pile]
 
     piles = {}
     for seat, (hand, stack) in enumerate(zip(game.hands, game.stacks, strict=True)):

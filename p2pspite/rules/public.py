@@ -21,7 +21,10 @@ class Shuffle(NamedTuple):
 
 
 class PublicGame(Game):
-    """Its dealer does each of `shuffles`, reveals each of `face_up()`, and calls `begin` once."""
+    """The game as everyone at a table knows it.
+
+    Its dealer does each of `shuffles`, reveals each of `face_up()`, and calls `begin` once.
+    """
 
     shuffles: tuple[Shuffle, ...] = ()
 

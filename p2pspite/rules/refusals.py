@@ -67,7 +67,7 @@ def _broken_rule(game: "Game", move: Move) -> str:
         if game.rules.can_store(move.origin):
             top = game.stores[game.active][move.pile][-1] & FACE
             return (
-                f"s{move.pile + 1} has {_a(top)} on top. In these rules a card is stored only on "
+                f"That pile has {_a(top)} on top. In these rules a card is stored only on "
                 "an empty pile, on the same value, or on one that is one higher."
             )
         return f"Red cards cannot be stored, and {_a(move.origin)} is one."
@@ -75,12 +75,12 @@ def _broken_rule(game: "Game", move: Move) -> str:
     if move.kind is Kind.WILD:
         return _covered_wild(game, move, face, needed)
     if face >= WILD and game.rules.wild_needs_cover:
-        return "A Wild is never left on top: play it with its cover, as in `wild stop 9 b1`."
+        return "A Wild is never left on top: play it with the number that comes next."
     if face >= WILD and needed in game.rules.wild_never:
         return _never(game)
     if needed == 1 and (face == 1 or face >= WILD):
         return f"A pile starts in the lowest free slot, which is b{game.slots[1].bit_length()}."
-    return f"b{move.pile + 1} needs {_a(needed)}, not {_a(face)}: piles go up one at a time from 1."
+    return f"That pile needs {_a(needed)}, not {_a(face)}: piles go up one at a time from 1."
 
 
 def _covered_wild(game: "Game", move: Move, face: int, needed: int) -> str:
@@ -94,7 +94,7 @@ def _covered_wild(game: "Game", move: Move, face: int, needed: int) -> str:
         return _never(game)
     if needed == game.rules.complete_at:
         return "A Wild cannot complete a pile, as it must be covered."
-    return f"On b{move.pile + 1} the Wild is {_a(needed)}, so a natural {needed + 1} must cover it."
+    return f"There the Wild is {_a(needed)}, so a natural {needed + 1} must cover it."
 
 
 def _a(face: int) -> str:

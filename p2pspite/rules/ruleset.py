@@ -26,7 +26,7 @@ def _derived() -> Any:
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """Made by `load_rules` or `rules_from_dict`, which check it."""
+    """A rule set. It is made by `load_rules` or `rules_from_dict`, which check it."""
 
     name: str
     extends: str

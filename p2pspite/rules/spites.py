@@ -29,6 +29,9 @@ class Aim(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Spite:
+    """One kind of Spite card: when it can be played, and what it does."""
+
+    gist: str  # on its face
     does: str
     needs: str
     aim: Aim
@@ -112,6 +115,7 @@ def _sweep(game: "Game", seat: int, move: Move) -> Pile:
 
 SPITES: Final[dict[int, Spite]] = {
     Card.STOP: Spite(
+        "end their turn",
         "end an opponent's turn at once",
         "it is played only on an opponent's turn",
         Aim.NOTHING,
@@ -120,6 +124,7 @@ SPITES: Final[dict[int, Spite]] = {
         ends_turn=True,
     ),
     Card.STEAL: Spite(
+        "take a stored card",
         "take the top card of an opponent's store pile",
         "it needs an opponent's store pile with a card on it",
         Aim.STORE,
@@ -127,20 +132,23 @@ SPITES: Final[dict[int, Spite]] = {
         _steal,
     ),
     Card.SWAP: Spite(
-        "exchange UP cards with an opponent",
+        "trade top cards",
+        "exchange the top card of your stack with an opponent's",
         "it needs an opponent who is still playing",
         Aim.SEAT,
         _swap_moves,
         _swap,
     ),
     Card.BURY: Spite(
-        "put an opponent's UP card under their stack",
+        "sink their top card",
+        "put an opponent's top card under their stack",
         "it needs an opponent with a stack of 2 or more",
         Aim.SEAT,
         _bury_moves,
         _bury,
     ),
     Card.SWEEP: Spite(
+        "clear a pile",
         "send a build pile to the discard pile",
         "it needs a build pile with a card on it",
         Aim.BUILD,

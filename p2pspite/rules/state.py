@@ -69,7 +69,7 @@ class HotRules:
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
 class State:
-    """Stacks and the draw pile list their top card first; all other piles list it last."""
+    """Where every card is. Stacks and the draw pile list their top card first, all others last."""
 
     # The compiled class takes no other attributes, so the plain one must not either.
     __slots__ = (

@@ -1,1 +1,1 @@
-"""What a front end needs of a game; games against bots; records."""
+"""Commands in, states out: what a session is, and the ones that need no network."""

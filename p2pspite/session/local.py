@@ -6,24 +6,26 @@ import secrets
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack
 
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
 from p2pspite.common.clock import Clock, now
-from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import next_change
+from p2pspite.protocol.wire.table_settings import TableSettings
 from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
 from p2pspite.rules import Event, EventKind, Game, IllegalMove, Kind, Move, Phase, Rules, View, Zone
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.moves import PASS
-from p2pspite.session.base import NOTHING_WAITS, Changes, Session, match_is_won
+from p2pspite.session import commands
+from p2pspite.session.base import Session
 from p2pspite.session.decisions import only_move, piles_for, why_not
-from p2pspite.session.news import News, Notice
+from p2pspite.session.news import News, Notice, Topic
 from p2pspite.session.saver import Saver
-from p2pspite.session.table_state import Ending, ScoreRow, SeatState, Stage, TableState
+from p2pspite.session.states import READING_PACE, Dealing, Ended, Playing, State
+from p2pspite.session.table import Ending, Own, ScoreRow, SeatState, Setup, Table
 from p2pspite.session.window import SpiteWindow, check_hold
+from p2pspite.session.words import Narrator, reading_time
 from p2pspite.storage.local_record import LocalRecord
 from p2pspite.storage.saved_game import SavedGame, new_file_name
 
@@ -50,7 +52,9 @@ def new_game(rules: Rules, nickname: str, bots: Sequence[str], seed: int | None)
 
 
 class LocalSession(Session):
-    """It shows the person what a LAN table would: never which bot is being asked for a Spite."""
+    """A game against bots. As a LAN table would, it never shows who is asked for a Spite."""
+
+    _setup, _title = Setup.BOTS, ""
 
     def __init__(
         self, saved: SavedGame, registry: Registry, pace: float, clock: Clock = now
@@ -70,7 +74,8 @@ class LocalSession(Session):
         self._autoplay: str | None = None
         self._window = SpiteWindow(clock)
         self._holds = HOLDS_PER_TURN
-        self._was_notable = self._is_skipping = False
+        self._was_notable = self._is_skipping = self._is_paused = False
+        self._told = ""  # the last move, as the person reads it
         self._tense_at = (0, 0)  # a turn, and the moves made in it
         self._woken = asyncio.Event()
         self._saver = Saver(saved, self._refresh)
@@ -96,11 +101,48 @@ class LocalSession(Session):
         self._stop()
         self._closed.set()
 
-    def leave(self) -> None:
-        self._save(has_left=not self._game.result)
-        self.close()
+    def do(self, command: commands.Command) -> None:
+        match command:
+            case commands.Choose(move):
+                self._choose(move)
+            case commands.Cancel() if self._chosen:
+                self._chosen = None
+            case commands.Skip() if self._can_skip:
+                self._is_skipping = True
+                self._window.open(0)
+            case commands.Pause(is_paused):
+                self._is_paused = is_paused
+                self._window.open(self._window_length())
+            case commands.Hold():
+                check_hold(self._has_window, self._holds)
+                self._holds -= 1
+                self._window.hold()
+            case commands.Undo() if self._undo_points:
+                self._undo()
+            case commands.Autoplay(bot):
+                self._hand_over(bot)
+            case commands.Configure("pace", pace):
+                self._pace, self._saved = pace, replace(self._saved, pace=pace)
+                self._save()
+                self._window.length = self._window_length()
+            case commands.Rematch() if self._champion:
+                raise commands.match_is_won(self._champion)
+            case commands.Rematch() if self._game.result:
+                self._deal_again(self._saved.wins)
+            case commands.NewMatch() if self._game.result:
+                self._deal_again((0,) * self._game.seats)
+            case commands.Leave():
+                self._save(has_left=True)
+                self.close()
+                return
+            case commands.Attend():
+                return
+            case _:
+                command.refuse()
+        self._woken.set()
+        self._refresh()
 
-    def choose(self, move: Move) -> None:
+    def _choose(self, move: Move) -> None:
         if self._closed.is_set():
             raise IllegalMove("The game is closed.")
         if not self._turns or move not in self._offered().legal:
@@ -108,33 +150,10 @@ class LocalSession(Session):
         if self._game.to_act == ME == self._game.active:
             self._apply(move)
             self._restart_turns()
-            return
-        # Bots that are ahead in the window have their say first.
-        self._chosen = move
-        self._woken.set()
-        self._refresh()
+        else:
+            self._chosen = move  # bots that are ahead in the window have their say first
 
-    def cancel(self) -> None:
-        if not self._chosen:
-            raise SpiteError(NOTHING_WAITS)
-        self._chosen = None
-        self._refresh()
-
-    def skip(self) -> None:
-        if not self._can_skip:
-            raise SpiteError("There is nothing to skip: no bot is about to move.")
-        self._is_skipping = True
-        self._window.open(0)
-        self._woken.set()
-        self._refresh()
-
-    def hold(self) -> None:
-        check_hold(self._has_window, self._holds)
-        self._holds -= 1
-        self._window.hold()
-        self._refresh()
-
-    def autoplay(self, bot: str | None) -> None:
+    def _hand_over(self, bot: str | None) -> None:
         name = bot and self._registry.admit(bot, is_public=False)
         if mine := self._bots.pop(ME, None):
             mine.close()
@@ -144,44 +163,22 @@ class LocalSession(Session):
         self._window.length = self._window_length()
         self._undo_points.clear()
         self._restart_turns()
-        self._refresh()
 
-    def configure(self, **changes: Unpack[Changes]) -> None:
-        if (pace := changes.get("pace")) is None:
-            raise SpiteError("For other rules, start a game with `p2pspite play --rules NAME`.")
-        self._pace = pace
-        self._saved = replace(self._saved, pace=pace)
-        self._save()
-        self._window.length = self._window_length()
-        self._woken.set()
-        self._refresh()
-
-    def undo(self) -> None:
-        if not self._undo_points:
-            raise SpiteError("There is no move to take back: undo stops at the last revealed card.")
+    def _undo(self) -> None:
         point = self._undo_points.pop()
         taken_back = self._moves[point]
         del self._moves[point:]
         self._game, self._notes = self._rebuild()
-        self._start(Notice(f"You take back `{taken_back}`."))
+        self._start(Topic.UNDONE.of(taken_back))
 
-    def rematch(self) -> None:
-        if not self._game.result:
-            raise SpiteError("This game is not over yet. To give it up, type `leave`.")
-        if champion := self._champion:
-            raise match_is_won(champion)
+    def _deal_again(self, wins: tuple[int, ...]) -> None:
         record = self._saved.record
         record = replace(record, seed=random.Random(record.seed).getrandbits(63), id=_new_id())
-        self._saved = replace(self._saved, record=record, file_name=new_file_name())
+        self._saved = replace(self._saved, record=record, wins=wins, file_name=new_file_name())
         self._moves, self._autoplayed = [], Counter()
         self._autoplay = None
         self._game, self._notes = self._rebuild()
-        self._start(Notice("A new deal."), *narrate(self._notes, ME))
-
-    def new_match(self) -> None:
-        if self._game.result:
-            self._saved = replace(self._saved, wins=(0,) * self._game.seats)
-        self.rematch()
+        self._start(Topic.NEW_DEAL.of(), *narrate(self._notes, ME))
 
     @property
     def _champion(self) -> str:
@@ -202,7 +199,7 @@ class LocalSession(Session):
     def _greeting(self) -> list[News]:
         warnings = [Notice(warning) for warning in self._registry.warnings]
         if self._moves:
-            return [*warnings, Notice("Your game goes on. For a new one: `p2pspite play --new`.")]
+            return [*warnings, Topic.RESUMED.of()]
         return [*warnings, *narrate(self._notes, ME)]
 
     def _start(self, *news: News) -> None:
@@ -262,10 +259,15 @@ class LocalSession(Session):
 
     async def _wait_for_window(self) -> None:
         """Wait for the table's pace. Nobody else is watching, so a choice cuts it short."""
-        while not self._chosen and (left := self._window.left):
-            await next_change(self._woken, left)
+        while not self._chosen and ((left := self._window.left) or self._is_paused):
+            await next_change(self._woken, None if self._is_paused else left)
 
     def _window_length(self) -> float:
+        length = self._paced()
+        is_read = length and self._pace >= READING_PACE
+        return max(length, reading_time(self._told)) if is_read else length
+
+    def _paced(self) -> float:
         view = self._offered()
         can_spite = bool(view.legal) and view.active != ME
         if can_spite and piles_for(view, view.players[view.active].up):
@@ -293,6 +295,7 @@ class LocalSession(Session):
     def _apply(self, move: Move) -> None:
         game, seat, heard = self._game, self._game.to_act, len(self._notes)
         decided = seat == ME == game.active and not only_move(game.view(ME))
+        active = game.active
         game.apply(move)
         self._moves.append(move)
         if move is PASS:
@@ -314,6 +317,7 @@ class LocalSession(Session):
             score = [n + points * (s == winner) for s, n in enumerate(self._saved.wins)]
             self._saved = replace(self._saved, wins=tuple(score))
         self._chosen = None
+        self._told = Narrator(self._saved.record.names, ME).story(events, active)[0][1]
         self._was_notable = any(map(_is_notable, events))
         self._is_skipping &= self._can_skip
         self._window.open(self._window_length())
@@ -329,37 +333,41 @@ class LocalSession(Session):
         view = game.view(ME)
         return view.without_moves if self._chosen or self._autoplay else view
 
-    def _derive(self) -> TableState:
+    def _derive(self) -> State:
         game, saved = self._game, self._saver.as_saved(self._saved)
+        own = Own(self._setup, self._autoplay)
+        table = Table(self._title, game.rules, TableSettings(pace=self._pace))
         if not self._turns:
-            return TableState(Stage.DEALING, game.rules, pace=self._pace)
-        scores = enumerate(zip(saved.record.names, saved.wins, strict=True))
-        rows = [ScoreRow(name, points, you=seat == ME) for seat, (name, points) in scores]
-        return TableState(
-            Stage.BETWEEN_GAMES if game.result else Stage.PLAYING,
-            game.rules,
-            seats=tuple(
-                SeatState(name, bot=seat != ME, you=seat == ME, points=saved.wins[seat])
-                for seat, name in enumerate(saved.record.names)
-            ),
-            pace=self._pace,
+            return Dealing(own=own, table=table)
+        seats = tuple(
+            SeatState(name, bot=seat != ME, you=seat == ME, points=saved.wins[seat])
+            for seat, name in enumerate(saved.record.names)
+        )
+        rows = (ScoreRow(each.name, each.points, you=each.you) for each in seats)
+        score = tuple(sorted(rows, key=lambda row: -row.points))
+        table = table._replace(seats=seats, score=score, champion=self._champion)
+        if game.result:
+            is_kept = self._setup is Setup.BOTS and not self._saver.is_busy
+            ending = Ending(*game.result, record=saved.path if is_kept else None)
+            return Ended(own=own, table=table, view=self._offered(), ending=ending)
+        return Playing(
+            own=own,
+            table=table,
             view=self._offered(),
-            window_left=self._window.left if self._has_window else None,
-            holds_left=self._holds,
             chosen=self._chosen if game.active != ME else None,
-            can_skip=self._can_skip,
-            autoplay=self._autoplay,
+            window_left=self._window.left if self._has_window and not self._is_paused else None,
+            holds_left=self._holds,
             can_undo=bool(self._undo_points),
-            ending=game.result
-            and Ending(*game.result, record=None if self._saver.is_busy else saved.path),
-            score=tuple(sorted(rows, key=lambda row: -row.points)),
-            champion=self._champion,
+            can_skip=self._can_skip,
         )
 
     def _save(self, has_left: bool = False) -> None:
-        moves, autoplayed = tuple(self._moves), dict(self._autoplayed)
-        record = replace(self._saved.record, moves=moves, autoplayed=autoplayed, has_left=has_left)
-        self._saver.save(replace(self._saved, record=record), has_left or bool(self._game.result))
+        is_over, moves = bool(self._game.result), tuple(self._moves)
+        record = replace(self._saved.record, moves=moves, autoplayed=dict(self._autoplayed))
+        record = replace(record, has_left=has_left and not is_over)
+        has_a_next = bool(record.rules.match_to) and not (self._champion or has_left)
+        saved = replace(self._saved, record=record, has_a_next=has_a_next)
+        self._saver.save(saved, has_left or is_over)
 
 
 def _new_id() -> str:

@@ -2,20 +2,24 @@
 
 import random
 import re
-from dataclasses import replace
 
 from p2pspite.bots.registry import Registry
 from p2pspite.rules import Game, View
 from p2pspite.rules.position import position
 from p2pspite.session.local import LocalSession, new_game
-from p2pspite.session.news import News, Notice
-from p2pspite.session.table_state import TableState
+from p2pspite.session.news import News, Topic
+from p2pspite.session.table import Setup
 
 
 class Practice(LocalSession):
-    """The hidden cards are guessed afresh for each try, and nothing is saved."""
+    """A game from a position. The hidden cards are guessed for each try, and nothing is saved."""
 
-    def __init__(self, view: View, name: str, bot: str, registry: Registry, pace: float) -> None:
+    _setup, _title = Setup.PRACTICE, "Practice"
+
+    def __init__(
+        self, view: View, name: str, bots: list[str], registry: Registry, pace: float
+    ) -> None:
+        """`bots` has one for each seat."""
         seats = len(view.players)
 
         def turned(found: re.Match[str]) -> str:
@@ -25,20 +29,14 @@ class Practice(LocalSession):
         rules, _, table = str(view).partition("\n")
         turned_table = re.sub(r"\bp([1-9])\b", turned, table)
         self._view = position(f"{rules}\n{turned_table}").view(0)
-        super().__init__(new_game(view.rules, name, [bot] * (seats - 1), None), registry, pace)
+        rivals = [*bots[view.seat + 1 :], *bots[: view.seat]]
+        super().__init__(new_game(view.rules, name, rivals, None), registry, pace)
 
     def _first_position(self) -> Game:
         return self._view.sample(random.Random(self._saved.record.seed))
 
     def _greeting(self) -> list[News]:
-        return [
-            Notice("Practice from here, with the hidden cards dealt afresh. `leave` goes back.")
-        ]
+        return [Topic.PRACTICE.of()]
 
     def _save(self, has_left: bool = False) -> None:
         """A record starts from a deal, so this game can have none."""
-
-    def _derive(self) -> TableState:
-        state = super()._derive()
-        ending = state.ending and replace(state.ending, record=None)
-        return replace(state, table="Practice", is_practice=True, ending=ending)

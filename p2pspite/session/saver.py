@@ -7,7 +7,7 @@ from pathlib import Path
 from p2pspite.common.errors import SpiteError
 from p2pspite.session.news import Notice, Report
 from p2pspite.storage.home import FileInUse
-from p2pspite.storage.saved_game import SavedGame, new_file_name
+from p2pspite.storage.saved_game import SavedGame, new_file_name, new_id
 
 
 class Saver:
@@ -24,6 +24,7 @@ class Saver:
         self._writer: asyncio.Task[None] | None = None
         self._stamps = {game.file_name: _stamp(game.path)}
         self._renamed: dict[str, str] = {}
+        self._id = game.id
 
     def save(self, game: SavedGame, finished: bool) -> None:
         self._waiting[game.file_name], self.is_busy = (game, finished), True
@@ -31,7 +32,8 @@ class Saver:
             self._writer = asyncio.create_task(self._write_all())
 
     def as_saved(self, game: SavedGame) -> SavedGame:
-        return replace(game, file_name=self._renamed.get(game.file_name, game.file_name))
+        name = self._renamed.get(game.file_name, game.file_name)
+        return replace(game, file_name=name, id=self._id)
 
     async def finish(self) -> None:
         if self._writer:
@@ -52,7 +54,9 @@ class Saver:
 
     def _write(self, game: SavedGame, finished: bool) -> None:
         if _stamp(self.as_saved(game).path) not in (None, self._stamps.get(game.file_name)):
-            self._renamed[game.file_name] = new_file_name()
+            self._renamed[game.file_name], self._id = new_file_name(), new_id()
+        if self.as_saved(game).noted_record not in (None, *self._stamps, *self._renamed.values()):
+            self._id = new_id()  # another program has dealt this match's next game
         try:
             self.as_saved(game).write(finished)
         except FileInUse as error:

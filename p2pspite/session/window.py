@@ -3,11 +3,15 @@
 from p2pspite.common.clock import Clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
+from p2pspite.session.commands import Hold
 
 HOLD_SECONDS = 5.0
+NO_HOLDS_LEFT = f"You can hold the table only {HOLDS_PER_TURN} times a turn."
 
 
 class SpiteWindow:
+    """Counts down the time that is left, with any holds."""
+
     def __init__(self, clock: Clock) -> None:
         self.length = 0.0  # it may change while the window is open
         self._clock = clock
@@ -32,6 +36,6 @@ class SpiteWindow:
 
 def check_hold(is_open: bool, holds_left: int) -> None:
     if not is_open:
-        raise SpiteError("There is no Spite window to hold just now.")
+        Hold().refuse()
     if not holds_left:
-        raise SpiteError(f"You can hold the table only {HOLDS_PER_TURN} times a turn.")
+        raise SpiteError(NO_HOLDS_LEFT)

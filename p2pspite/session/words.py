@@ -4,7 +4,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from p2pspite.common.text import count, listed
 from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, Reason, Rules, View, Zone
-from p2pspite.session.table_state import Ending, Presence, TableState
+from p2pspite.session.states import State
+from p2pspite.session.table import Ending, Presence
+
+WORD_SECONDS = 0.25  # adults read about 240 words a minute
 
 _REASONS = {
     Reason.STACK: "the whole stack is played",
@@ -17,6 +20,11 @@ _REASONS = {
 
 def faces(cards: Iterable[Card | None]) -> str:
     return " ".join("?" if card is None else str(card) for card in cards)
+
+
+def reading_time(text: str) -> float:
+    """With a moment to find it."""
+    return WORD_SECONDS * (len(text.split()) + 1)
 
 
 def points_in_words(points: int, rules: Rules) -> str:
@@ -32,7 +40,7 @@ class Narrator:
         self._names, self._me, self._voted_off = names, me, voted_off
 
     @staticmethod
-    def at(state: TableState) -> "Narrator":
+    def at(state: State) -> "Narrator":
         off = [seat for seat, each in enumerate(state.seats) if each.presence is Presence.VOTED_OFF]
         return Narrator([seated.name for seated in state.seats], state.own_seat, off)
 
@@ -68,7 +76,7 @@ class Narrator:
         """One sentence, or None for what the table shows well enough."""
         seat, cards = event.seat, event.cards
         if event.kind is EventKind.LEAVE and seat is not None and seat in self._voted_off:
-            return f"{'You are' if seat == self._me else f'{self._names[seat]} is'} voted off."
+            return f"The game goes on without {self.name(seat)}."
         if self._me in self._voted_off and event.kind in (EventKind.REDEAL, EventKind.DRAW):
             return None
         if event.kind is EventKind.SHUFFLE:
@@ -79,14 +87,8 @@ class Narrator:
         if seat is None:
             return None
         match event.kind:
-            case EventKind.MOVE if (
-                event.move and event.move.kind is Kind.SPITE and not event.move.target
-            ):
-                whose = "the" if active is None else self.whose(active)
-                spite = f"Spite! {self.does(seat, 'play')} {event.move.source}"
-                return f"{spite}, and {whose} turn is over."
             case EventKind.MOVE if event.move:
-                return self._move(seat, event.move, cards)
+                return self._move(seat, event.move, cards, active)
             case EventKind.DRAW if seat == self._me:
                 return f"You draw {listed([_a(card) for card in cards])}."
             case EventKind.UP:
@@ -97,67 +99,60 @@ class Narrator:
                 return f"{self.does(seat, 'leave')} the game."
         return None
 
-    def _move(self, seat: int, move: Move, cards: Sequence[Card | None]) -> str:
+    def _move(self, seat: int, move: Move, cards: Sequence[Card | None], active: int | None) -> str:
         match move.kind:
             case Kind.PLAY:
-                card = _from(cards[0], move.source)
-                return f"{self.does(seat, 'play')} {card} on {move.target}."
+                return f"{self.does(seat, 'play')} {_from(cards[0], move.source)}."
             case Kind.WILD:
                 wild, cover = _from(cards[0], move.source), _from(cards[1], move.cover)
-                return (
-                    f"{self.does(seat, 'play')} {wild} as a Wild, then {cover}, on {move.target}."
-                )
+                return f"{self.does(seat, 'play')} {wild} as a Wild, then {cover}."
             case Kind.STORE:
-                return f"{self.does(seat, 'store')} {move.source} on {move.target}."
+                return f"{self.does(seat, 'store')} {_a(cards[0])}."
             case Kind.SHOW:
                 hand = faces(cards) or "it is empty"
                 return f"{self.does(seat, 'show')} a hand with no card to store: {hand}."
             case Kind.MALICE:
                 stack = self.whose(move.seat)
                 return f"Malice! {self.does(seat, 'put')} a card under {stack} stack."
-        return f"Spite! {self.does(seat, 'play')} {move.source}{self._aim(move, cards)}."
+        what = self._aim(move, active, faces(cards[-1:]), len(cards))
+        return f"Spite! {self.does(seat, str(move.source))} {what}."
 
-    def _aim(self, move: Move, cards: Sequence[Card | None]) -> str:
-        if move.seat < 0:
-            return f" on {move.target} ({count(len(cards), 'card')})"
-        where = "UP card" if move.pile < 0 else f"s{move.pile + 1}"
-        return f" on {self.whose(move.seat)} {where} ({faces(cards[-1:])})"
+    def _aim(self, move: Move, active: int | None, face: str, height: int) -> str:
+        """What a Spite is played at. Its name is the verb."""
+        if move.target is None:
+            return f"{'the' if active is None else self.whose(active)} turn"
+        if move.target.zone is Zone.BUILD:
+            return f"a pile of {count(height, 'card')}"
+        if move.target.zone is Zone.STORE:
+            return f"{self.whose(move.seat)} stored {face}"
+        return f"the {face} on {self.whose(move.seat)} stack"
 
-    def option(self, view: View, move: Move) -> str:
-        """A move that is not yet made, for a list of choices."""
-        card = _from(view.card(move), move.source)
+    def option(self, view: View, move: Move, *, is_held: bool = False) -> str:
+        """A move that is not yet made, for a list of choices. Its card may be picked up."""
+        card = _from(view.card(move), move.source, "the")
+        card = "it" if is_held and not move.cover else card
         match move.kind:
             case Kind.PLAY if (played := view.card(move)) and played.is_wild:
-                return f"{card} as {len(view.builds[move.pile]) + 1} on {move.target}"
+                return f"play {card} as {_a(Card(len(view.builds[move.pile]) + 1))}"
             case Kind.PLAY:
-                return f"play {card} on {move.target}"
+                return f"play {card}"
             case Kind.WILD:
-                cover = _from(view.cover(move), move.cover)
-                return f"{card} as Wild + {cover} on {move.target}"
+                cover = _from(view.cover(move), move.cover, "the")
+                return f"spend {card} as {_a(Card(len(view.builds[move.pile]) + 1))}, then {cover}"
             case Kind.STORE:
                 pile = view.stores[move.pile]
-                return f"store {card} on {move.target}" + (f" ({pile[-1]})" if pile else "")
+                return f"store {card} on {f'the {pile[-1]}' if pile else 'an empty pile'}"
             case Kind.MALICE:
                 return f"{self.name(move.seat)} (stack {len(view.players[move.seat].stack)})"
             case Kind.SPITE:
-                return f"{move.source}{self._aim_at(view, move)}"
+                return f"{move.source} {self._aim(move, view.active, *_aimed_at(view, move))}"
         return "show your hand" if move.kind is Kind.SHOW else str(move)
-
-    def _aim_at(self, view: View, move: Move) -> str:
-        if move.target is None:
-            return f" {self.whose(view.active)} turn"
-        if move.target.zone is Zone.BUILD:
-            return f" {move.target} (at {len(view.builds[move.pile])})"
-        player = view.players[move.seat]
-        if move.target.zone is Zone.SEAT:
-            return f" {self.whose(move.seat)} UP {player.up}"
-        return f" {self.whose(move.seat)} {player.stores[move.pile][-1]} (s{move.pile + 1})"
 
     def ending(self, ending: Ending) -> str:
         if ending.reason not in _REASONS:
             return ending.message or f"The game is over: {ending.reason}."
         is_judged = ending.reason is Reason.EXHAUSTED and ending.winner is not None
-        why = _REASONS[ending.reason] + ", so the smallest stack decides" * is_judged
+        why = _REASONS[ending.reason] + (", so the smallest stack decides" if is_judged else "")
         who = "Nobody wins" if ending.winner is None else self.does(ending.winner, "win")
         return f"{who}: {why}. {ending.message}".rstrip()
 
@@ -167,7 +162,16 @@ def _a(card: Card | None) -> str:
     return f"{'an' if card in (8, 11) else 'a'} {'card' if card is None else card}"
 
 
-def _from(card: Card | None, place: Place | None) -> str:
+def _from(card: Card | None, place: Place | None, article: str = "") -> str:
+    named = f"{article} {card}" if article else _a(card)
     if place is None or place.zone is Zone.HAND:
-        return faces([card])
-    return f"{faces([card])} from {'UP' if place.zone is Zone.UP else place}"
+        return named
+    return f"{named} from {'the stack' if place.zone is Zone.UP else 'a store pile'}"
+
+
+def _aimed_at(view: View, move: Move) -> tuple[str, int]:
+    """The face and the height of the pile at which a Spite is aimed."""
+    if move.seat < 0:
+        return "", len(view.builds[move.pile]) if move.target else 0
+    player = view.players[move.seat]
+    return faces([player.up if move.pile < 0 else player.stores[move.pile][-1]]), 0

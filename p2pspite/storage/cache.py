@@ -29,6 +29,8 @@ _Answer = TypeVar("_Answer")
 
 
 class Cache:
+    """Keeps slow answers in the data folder, each for as long as its stamp holds."""
+
     def __init__(self) -> None:
         self._path = home.home() / FILE_NAME
         rows = self._run("SELECT name, checksum, answer FROM answers")

@@ -3,6 +3,7 @@
 A record cannot say: it has neither a part of an entry, nor whose link was down.
 """
 
+import os
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ import msgspec
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.storage import home
+from p2pspite.storage.json_file import read_json
 from p2pspite.system import files
 
 _MAX_SIZE = 1024
@@ -25,32 +27,20 @@ class HoldupNote(msgspec.Struct):
 
 def note_holdup(game: bytes, me: int, end: bytes, peers: Collection[int] | None) -> None:
     """None is for a game that has been finished, which needs no note."""
+    path = holdup_path(game, me)
     with suppress(SpiteError, OSError):  # the record alone then says who owed the move
         if peers is None:
-            files.remove(_path(game, me))
+            files.remove(path)
         else:
-            home.write_whole(
-                _path(game, me), msgspec.json.encode(HoldupNote(1, end, sorted(peers)))
-            )
+            home.write_whole(path, msgspec.json.encode(HoldupNote(1, end, sorted(peers))))
 
 
-def read_holdup(game: bytes, me: int) -> HoldupNote | None:
-    """Raises UnreadableHoldup for a file that is there but cannot be read."""
-    path = _path(game, me)
-    try:
-        with path.open("rb") as file:
-            return msgspec.json.decode(file.read(_MAX_SIZE), type=HoldupNote)
-    except (FileNotFoundError, NotADirectoryError):
+def read_holdup(path: Path) -> HoldupNote | None:
+    """None if there is none. Raises UnreadableFile."""
+    if not os.path.isdir(path.parent):  # noqa: PTH112 - this one never raises
         return None
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError):
-        raise UnreadableHoldup(path) from None
+    return read_json(path, _MAX_SIZE, msgspec.json.Decoder(HoldupNote).decode)
 
 
-class UnreadableHoldup(SpiteError):
-    def __init__(self, path: Path) -> None:
-        super().__init__("it is damaged, or a newer p2pspite wrote it")
-        self.path = path
-
-
-def _path(game: bytes, me: int) -> Path:
+def holdup_path(game: bytes, me: int) -> Path:
     return home.home() / "holdups" / f"{game.hex()[:16]}-{me}.json"

@@ -1,7 +1,7 @@
 """Who this player is, and who they have played with. Both are JSON files in the data folder."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -14,6 +14,7 @@ from p2pspite.common.shapes import one_of, shaped, sized
 from p2pspite.common.text import MAX_NAME, clean, folded
 from p2pspite.crypto.identity import KEY_SIZE, Identity, fingerprint
 from p2pspite.storage import home
+from p2pspite.storage.json_file import UnreadableFile, read_json
 
 FORMAT_VERSION = 1
 MAX_IDENTITIES = 64
@@ -32,16 +33,21 @@ class _IdentityFile(_File):
     key: str
     secret: str
 
+    def read(self) -> Identity:
+        if (identity := Identity(_from_hex(self.secret))).key != _from_hex(self.key):
+            raise Malformed("the two halves of the key do not match")
+        return identity
+
 
 class _PlayersFile(_File):
     players: list[tuple[str, str]]
 
+    def read(self) -> list[tuple[str, bytes]]:
+        return [(name, _from_hex(key)) for name, key in self.players]
+
 
 _Kind = TypeVar("_Kind", bound=_File)
-
-
-class UnreadableFile(SpiteError):
-    """A stored file is damaged, or from a newer p2pspite. It is left as it is."""
+_Read = TypeVar("_Read")
 
 
 class IdentityUnavailable(SpiteError):
@@ -87,7 +93,7 @@ def is_owner() -> bool:
 
 
 class KnownPlayers:
-    """The keys that nicknames have come with. Both methods raise UnreadableFile if need be."""
+    """The keys that nicknames have come with. Both methods may raise UnreadableFile."""
 
     def __init__(self) -> None:
         self._path = home.home() / "known-players.json"
@@ -110,9 +116,8 @@ class KnownPlayers:
             _write(self._path, players=[[name, each.hex()] for name, each in known])
 
     def _read(self) -> list[tuple[str, bytes]]:
-        with _reading(self._path, "delete it to forget whom you have played with"):
-            stored = _load(self._path, _PlayersFile)
-            return [(name, _from_hex(key)) for name, key in stored.players] if stored else []
+        way_out = "delete it to forget whom you have played with"
+        return _load(self._path, _PlayersFile, _PlayersFile.read, way_out) or []
 
 
 def _path_of(key: bytes, paths: list[Path]) -> Path:
@@ -130,13 +135,8 @@ def _path_of(key: bytes, paths: list[Path]) -> Path:
 
 
 def _read_identity(path: Path) -> Identity | None:
-    with _reading(path, "delete it to get a new identity, which other players will not know"):
-        if (stored := _load(path, _IdentityFile)) is None:
-            return None
-        identity = Identity(_from_hex(stored.secret))
-        if identity.key != _from_hex(stored.key):
-            raise Malformed("the two halves of the key do not match")
-        return identity
+    way_out = "delete it to get a new identity, which other players will not know"
+    return _load(path, _IdentityFile, _IdentityFile.read, way_out)
 
 
 def _new_identity(path: Path) -> Identity:
@@ -145,27 +145,15 @@ def _new_identity(path: Path) -> Identity:
     return identity
 
 
-@contextmanager
-def _reading(path: Path, way_out: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UnreadableFile(
-            f"Cannot read {path}: {error.strerror or error}. Mend that, or {way_out}."
-        ) from error
-    except (ValueError, RecursionError, Malformed) as error:
-        raise UnreadableFile(f"{path} is damaged. Restore a copy, or {way_out}.") from error
+def _load(
+    path: Path, kind: type[_Kind], read: Callable[[_Kind], _Read], way_out: str
+) -> _Read | None:
+    def parse(data: bytes) -> _Read:
+        if shaped(stored := json.loads(data), _File).version > FORMAT_VERSION:
+            raise UnreadableFile(f"{path} was written by a newer p2pspite. Upgrade to use it.")
+        return read(shaped(stored, kind))
 
-
-def _load(path: Path, kind: type[_Kind]) -> _Kind | None:
-    try:
-        with path.open("rb") as file:
-            stored = json.loads(file.read(_MAX_FILE_SIZE))
-    except FileNotFoundError:
-        return None
-    if shaped(stored, _File).version > FORMAT_VERSION:
-        raise UnreadableFile(f"{path} was written by a newer p2pspite. Upgrade to use it.")
-    return shaped(stored, kind)
+    return read_json(path, _MAX_FILE_SIZE, parse, way_out)
 
 
 def _write(path: Path, **fields: object) -> None:

@@ -1,56 +1,66 @@
-"""The guests of an unfinished game, so that their links work again after `resume`."""
+"""A table's code and its guests' browsers, so that they work again after `resume`."""
 
 import hashlib
 import json
-import time
+from collections.abc import Iterable
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
+from msgspec import structs
 
+from p2pspite.storage.evenings import drop_the_old, is_recent
 from p2pspite.storage.home import folder, home, write_whole
-from p2pspite.storage.identities import UnreadableFile
+from p2pspite.storage.json_file import UnreadableFile, read_json
 from p2pspite.system import files
 
-VERSION = 2
-KEPT_FOR = 7 * 24 * 3600  # seconds
+VERSION = 3
 
 _MAX_SIZE = 16 * 1024
 
 
-class GuestList(msgspec.Struct, frozen=True):
+_Key = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]  # the hash of a browser's secret
+
+
+class Place(StrEnum):
+    """Where a guest's browser is."""
+
+    DOORSTEP = "doorstep"
+    SEAT = "seat"  # or in line for one
+    WATCHING = "watching"
+    REMOVED = "removed"
+
+
+class GuestList(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Whoever can read it can take any of those seats, as with a journal."""
+
     port: Annotated[int, msgspec.Meta(ge=0, le=65535)]  # 0 if their links name none
-    guests: dict[str, str]  # for each name, a hash of the secret: the file opens no seat
-    version: Annotated[int, msgspec.Meta(ge=1)]
+    guests: dict[str, _Key]  # by name
+    version: Annotated[int, msgspec.Meta(ge=1)] = 0  # as it is read
     check: str = ""  # from version 2
+    code: str = ""  # these are from version 3
+    is_locked: bool = False
+    others: list[tuple[_Key, Place, str]] = []  # each with the name that it last sat under
 
 
 def read_guest_list(lending_id: str) -> GuestList | None:
     """None if there is none. Raises UnreadableFile."""
     path = guest_list_path(lending_id)
-    try:
-        with path.open("rb") as file:
-            stored = msgspec.json.decode(file.read(_MAX_SIZE), type=GuestList)
-    except FileNotFoundError:
+    if not (stored := read_json(path, _MAX_SIZE, msgspec.json.Decoder(GuestList).decode)):
         return None
-    except OSError as error:
-        raise UnreadableFile(f"{path} cannot be read ({error.strerror}).") from error
-    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
-        raise UnreadableFile(f"{path} is damaged.") from error
-    if stored.version > VERSION:
+    if not 1 <= stored.version <= VERSION:
         raise UnreadableFile(f"{path} is damaged, or from a newer p2pspite.")
-    if stored.check != (_check(stored.port, stored.guests) if stored.version > 1 else ""):
+    if stored.check != (_check(stored) if stored.version != 1 else ""):
         raise UnreadableFile(f"{path} is damaged.")
     return stored
 
 
-def write_guest_list(lending_id: str, port: int, guests: dict[str, str]) -> None:
-    for path in folder("guests").glob("*.json"):
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > KEPT_FOR:
-                files.remove(path)
-    data = msgspec.json.encode(GuestList(port, guests, VERSION, _check(port, guests)))
+def write_guest_list(lending_id: str, guests: GuestList) -> None:
+    drop_the_old(folder("guests"))
+    guests = structs.replace(guests, version=VERSION)
+    data = msgspec.json.encode(structs.replace(guests, check=_check(guests)))
     write_whole(guest_list_path(lending_id), data, private=True)
 
 
@@ -59,10 +69,21 @@ def forget_guest_list(lending_id: str) -> None:
         files.remove(guest_list_path(lending_id))
 
 
+def last_guest_list(lending_ids: Iterable[str]) -> str | None:
+    """The one of those whose list was changed last, if that was lately."""
+    changed = {}
+    for id_ in lending_ids:
+        with suppress(OSError):
+            changed[id_] = guest_list_path(id_).stat().st_mtime
+    recent = (id_ for id_, at in changed.items() if is_recent(at))
+    return max(recent, key=changed.__getitem__, default=None)
+
+
 def guest_list_path(lending_id: str) -> Path:
     return home() / "guests" / f"{lending_id}.json"
 
 
-def _check(port: int, guests: dict[str, str]) -> str:
+def _check(stored: GuestList) -> str:
     """One changed letter in a name would otherwise give that guest's seat to a bot."""
-    return hashlib.sha256(json.dumps([port, guests]).encode()).hexdigest()[:16]
+    more = [stored.code, stored.is_locked, stored.others] if stored.version != 2 else []
+    return hashlib.sha256(json.dumps([stored.port, stored.guests, *more]).encode()).hexdigest()[:16]

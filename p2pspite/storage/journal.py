@@ -1,7 +1,6 @@
 """The private journal of a game in progress: its log, the seat's secrets, and all it has signed."""
 
 import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
 from p2pspite.common.shapes import Shape, one_of, shaped
@@ -49,6 +49,7 @@ class SeatSetup:
     announce: bool
     code: str | None
     bots: list[list[Any]]  # each a stored BotEntry
+    evening: str = ""  # the id under which its guests are kept, from version 3
 
     @property
     def record_name(self) -> str:
@@ -141,9 +142,9 @@ class Journal:
             while data:
                 data = data[self._file.write(data) :]
             if must_survive:
-                began = time.monotonic()
+                began = clock.now()
                 files.sync(self._file.fileno())
-                self.syncs_quickly = time.monotonic() - began < _QUICK_SYNC
+                self.syncs_quickly = clock.now() - began < _QUICK_SYNC
 
     def lost_key(self) -> SpiteError:
         return SpiteError(

@@ -56,6 +56,8 @@ class _Stored(msgspec.Struct):
 
 @dataclass(frozen=True)
 class LocalRecord:
+    """A game played on one machine: all that is needed to play it through again."""
+
     rules: Rules
     names: Sequence[str]  # in seat order
     seed: int

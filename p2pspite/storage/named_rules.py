@@ -23,12 +23,6 @@ def rule_names() -> list[str]:
     return [*PRESETS, *sorted(filter(_NAME.fullmatch, saved))]
 
 
-def next_rules(rules: Rules) -> str:
-    """The name after theirs, going round."""
-    names, own = rule_names(), folded(rules.name, MAX_NAME)
-    return names[(names.index(own if own in names else rules.extends) + 1) % len(names)]
-
-
 def find_rules(name_or_path: str) -> Rules:
     """A preset, a file, or else a saved set."""
     name = folded(name_or_path, 2 * MAX_NAME)
@@ -41,6 +35,10 @@ def find_rules(name_or_path: str) -> Rules:
         if (saved := rule_names()[len(PRESETS) :]) and _NAME.fullmatch(name):
             raise BadRules(f"{error} You have saved {listed(saved)}.") from None
         raise
+
+
+def is_saved(name: str) -> bool:
+    return folded(name, 2 * MAX_NAME) in rule_names()[len(PRESETS) :]
 
 
 def save_rules(rules: Rules, name: str) -> Rules:

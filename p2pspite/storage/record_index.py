@@ -25,6 +25,8 @@ _DATED = re.compile(r"(\d{4})-(\d\d)-(\d\d)-(\d\d)(\d\d)(\d\d)")
 
 
 class RecordFile(NamedTuple):
+    """One record in the data folder, and what it comes to."""
+
     name: str  # from the data folder
     stamp: bytes  # it changes when the file does
     played: float
@@ -42,6 +44,8 @@ class RecordFile(NamedTuple):
 
 
 class RecordIndex:
+    """Lists the data folder's records, and checks those that the cache does not know."""
+
     def __init__(self) -> None:
         self.cache = Cache()
         self.read: dict[str, RecordFile] = {}

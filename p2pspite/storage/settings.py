@@ -31,9 +31,12 @@ def _login_name() -> str:
 
 @dataclass(frozen=True)
 class Settings:
+    """A player's nickname and preferences, with their defaults."""
+
     nickname: str = field(default_factory=_login_name)
     pace: float = DEFAULT_PACE
     level: str = "normal"
+    tips: bool = True
     auto_forced: bool = True
     bell: bool = True
     mouse: bool = True
@@ -45,6 +48,7 @@ _COMMENTS = {
     "nickname": f"The name that other players see: at most {MAX_NAME} characters.",
     "pace": f"Seconds between moves, against bots and at a table that you host: 0 to {MAX_PACE}.",
     "level": "The bot that you meet unless you name one: easy, casual, steady, normal or hard.",
+    "tips": "Whether your first games have tips.",
     "auto_forced": "Whether a forced move with no real choice plays itself.",
     "bell": "Whether the terminal's bell rings when your turn starts.",
     "mouse": "Whether clicks move cards. With false, the mouse selects text as usual.",
@@ -95,9 +99,8 @@ def remember(**changes: str | float | bool) -> None:
     write_whole(settings_path(), text.encode())
 
 
-def has_nickname() -> bool:
-    """Whether one has been chosen."""
-    return "nickname" in loose_toml.parse(_read(), _COMMENTS, "")
+def is_chosen(key: str) -> bool:
+    return key in loose_toml.parse(_read(), _COMMENTS, "")
 
 
 def remember_nickname(name: str) -> None:

@@ -1,9 +1,10 @@
-"""A clock that stands still while the program does.
+"""Sleep: keeping a machine from it, and a clock that stands still while the program does.
 
 On Windows the monotonic clock runs on through sleep, and everywhere it runs through Ctrl-Z.
 Going by it, every time limit would have passed on waking.
 """
 
+import asyncio
 import threading
 import time
 
@@ -13,7 +14,17 @@ _LONGEST_STEP = 3 * BEAT
 _TOO_SHORT_TO_NOTE = BEAT / 100
 
 
+async def stay_awake() -> None:
+    """Keep this machine from sleeping until cancelled, where its system gives a way to."""
+    from wakepy import keep
+
+    with keep.running(on_fail="pass"):
+        await asyncio.Future()
+
+
 class AwakeClock:
+    """A monotonic clock that leaves out the time for which the program stood still."""
+
     def __init__(self) -> None:
         self.slept = 0.0
         self._read_at = time.monotonic()

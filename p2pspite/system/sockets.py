@@ -18,7 +18,7 @@ _WSAEACCES = 10013
 
 
 class Listening(socket.socket):
-    """Reports a caller who has already gone with the one error that asyncio passes over."""
+    """A listening socket that reports a caller who has gone with an error that asyncio skips."""
 
     def accept(self) -> tuple[socket.socket, Any]:
         try:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class OutputLost(SystemExit):
-    """Unwinds the program as a request to stop does, so that what it has open is saved."""
+    """Output cannot be written. It unwinds the program, so that what is open is saved."""
 
 
 class _Output:

@@ -20,6 +20,8 @@ _LONGEST_WAIT = 10.0
 
 
 class Warden(Protocol):
+    """Ends the processes that it watches, even when this program is killed outright."""
+
     mark: str | None  # a variable to set for each process that is to be ended
 
     def watch(self, leader: int) -> None:

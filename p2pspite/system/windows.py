@@ -31,7 +31,7 @@ class _JobLimits(ctypes.Structure):
 
 
 class Job:
-    """Its processes, and all that they start, end when it is closed or this process ends."""
+    """A Warden for Windows: its processes and theirs end when it is closed or this one ends."""
 
     mark: str | None = None
 

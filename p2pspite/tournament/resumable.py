@@ -8,22 +8,23 @@ from typing import NamedTuple
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
 from p2pspite.lan.find.unfinished import UnfinishedGame, forget, unfinished_games
+from p2pspite.lan.viewer import lending_id
 from p2pspite.storage import home
 from p2pspite.storage.identities import claim_identity, own_keys
 from p2pspite.system import files
-from p2pspite.tournament import ticket
-from p2pspite.tournament import tournament_folder as disk
-from p2pspite.tournament.bulletin import Bulletin
+from p2pspite.tournament.entrant import ticket
+from p2pspite.tournament.log import folder as disk
+from p2pspite.tournament.log.signed_log import TournamentLog
 
 _HANDED_OUT_FOR = 12 * 3600  # so long an organiser is offered one whose end some have not heard
 _ID_LENGTH = 8
 
 
 class UnfinishedTournament(NamedTuple):
-    """One that can be resumed, and this account's part in it."""
+    """A tournament that can be resumed, and this account's part in it."""
 
     folder: Path
-    bulletin: Bulletin | None  # None if the log cannot be read
+    log: TournamentLog | None  # None if the log cannot be read
     key: bytes  # of this account's player in it; empty for an organiser whose log is unreadable
     is_organised: bool
     started: int  # its latest round or game
@@ -33,12 +34,16 @@ class UnfinishedTournament(NamedTuple):
         return self.folder.name.rpartition("-")[2][:_ID_LENGTH]
 
     @property
+    def lending_id(self) -> str:
+        return lending_id(self.log.id, self.key) if self.log and self.key else ""
+
+    @property
     def title(self) -> str:
-        return self.bulletin.title if self.bulletin else clean(self.folder.name)
+        return self.log.title if self.log else clean(self.folder.name)
 
     @property
     def players(self) -> list[str]:
-        return [each.name for each in self.bulletin.entrants if each.is_in] if self.bulletin else []
+        return [each.name for each in self.log.entrants if each.is_in] if self.log else []
 
     @property
     def is_free(self) -> bool:
@@ -59,21 +64,21 @@ def unfinished_tournaments() -> list[UnfinishedTournament]:
     parent, keys, found = home.home() / "tournaments", own_keys(), []
     games = [(game.tournament, game.setup.key) for game in unfinished_games() if game.setup]
     for name in {path.name.partition(".")[0] for path in parent.glob("*-*")}:
-        folder, bulletin, setup = parent / name, None, disk.setup_path(parent / name)
+        folder, log, setup = parent / name, None, disk.setup_path(parent / name)
         players = [key for key in keys if ticket.ticket_path(folder, key).exists()]
         players += [key for id_, key in games if _is_named_for(folder, id_) and key in keys]
         if not (players or setup.exists()):
             continue
         with suppress(SpiteError):
-            bulletin = disk.read_log(folder)
+            log = disk.read_log(folder)
         dated = (folder / disk.LOG_NAME, setup, parent)
         changed = int(next(path for path in dated if path.exists()).stat().st_mtime)
-        is_over, owner = bulletin and bulletin.is_over, bulletin.charter.owner if bulletin else b""
+        is_over, owner = log and log.is_over, log.charter.owner if log else b""
         if setup.exists() and not (is_over and time.time() - changed > _HANDED_OUT_FOR):
-            found.append(UnfinishedTournament(folder, bulletin, owner, True, changed))
-            players = [key for key in players if key != owner] if bulletin else []
+            found.append(UnfinishedTournament(folder, log, owner, True, changed))
+            players = [key for key in players if key != owner] if log else []
         for key in () if is_over else dict.fromkeys(players):
-            found.append(UnfinishedTournament(folder, bulletin, key, False, changed))
+            found.append(UnfinishedTournament(folder, log, key, False, changed))
     return sorted(found, key=lambda each: (each.started, each.id, each.is_organised), reverse=True)
 
 

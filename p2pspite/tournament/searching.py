@@ -28,11 +28,11 @@ from p2pspite.net.link import LinkError, Role, Unreachable, WrongCode
 from p2pspite.net.mesh import Mesh
 from p2pspite.net.table_info import Listed
 from p2pspite.net.transport import Transport
-from p2pspite.tournament.bulletin import Bulletin
-from p2pspite.tournament.entries import NO_PARENT, SignedEntry
+from p2pspite.tournament.links.messages import Have, LogPart
+from p2pspite.tournament.log.entries import NO_PARENT, SignedEntry
+from p2pspite.tournament.log.folder import LOG_NAME, stored_tournaments
+from p2pspite.tournament.log.signed_log import TournamentLog
 from p2pspite.tournament.resumable import resumable_tournaments
-from p2pspite.tournament.tournament_folder import LOG_NAME, stored_tournaments
-from p2pspite.tournament.tournament_messages import Have, LogPart
 
 _RETRIES = 5
 _MEANT_FOR = 12 * 3600  # an older one that cannot be found is left to `resume`
@@ -51,9 +51,9 @@ async def find_tournament(
         return await _ask(Joining(target.addresses, target), code, transport)
     address = parse_address(target) if target else None
     own = [
-        bulletin
-        for folder, bulletin in stored_tournaments()
-        if not bulletin.is_over and (address or is_called(bulletin.title, target))
+        log
+        for folder, log in stored_tournaments()
+        if not log.is_over and (address or is_called(log.title, target))
         if time.time() - (folder / LOG_NAME).stat().st_mtime < _MEANT_FOR
     ]
     if address:
@@ -62,16 +62,16 @@ async def find_tournament(
         except Unreachable:
             if not own:
                 raise
-            return FoundTournament(own[0].log[0], [address])
+            return FoundTournament(own[0].entries[0], [address])
     await transport.browse(True, (Listed.TOURNAMENT,))
     found = await open_tables(target, transport, _WITH_ONE_UNFINISHED if own else SEARCH_TIME)
-    organisers = {fingerprint(bulletin.charter.organiser) for bulletin in own}
+    organisers = {fingerprint(log.charter.organiser) for log in own}
     if len(found := [each for each in found if each.fingerprint in organisers] or found) > 1:
         raise SeveralTables(found, f"tournament {command}")
     if found:
         return await _ask(Joining(found[0].addresses, found[0]), code, transport)
     if own:
-        return FoundTournament(own[0].log[0])
+        return FoundTournament(own[0].entries[0])
     called = f" called `{clean(target, MAX_TABLE_NAME)}`" if target else ""
     older = [each for each in resumable_tournaments() if is_called(each.title, target)]
     advice = "".join(f" For {t.title}, run `p2pspite resume --game {t.id}`." for t in older[:1])
@@ -121,7 +121,7 @@ async def _ask_once(joining: Joining, code: str | None, transport: Transport) ->
     try:
         async with asyncio.timeout(SEARCH_TIME):
             charter = decode(await call.answer, LogPart).entries[0]
-        if Bulletin(charter).charter.organiser != link.key:
+        if TournamentLog(charter).charter.organiser != link.key:
             raise Malformed("another organiser's tournament")
     except TimeoutError:
         raise SpiteError("The organiser answered, and then said nothing. Try again.") from None

@@ -1,106 +1,127 @@
-"""The parts of a page, as the data that `static/blocks.js` draws.
+"""A presenter's parts as the data that `static/blocks.js` draws.
 
 A control's act is kept as the page is made. So a browser can do only what its page offers.
 """
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import groupby
 from typing import Any
 
-from p2pspite.common.errors import SpiteError
-from p2pspite.common.text import clean
+from p2pspite.present.parts import Action, Form, Grid, Item, Line, Row
+from p2pspite.present.presenter import Presenter
 from p2pspite.web.qr import modules
 
 Block = dict[str, Any]
-Act = Callable[[], object]
+Part = Item | Block  # of a presenter's, or one that only a page has
 
 
-class Form:
-    def __init__(self) -> None:
+class Controls:
+    """Makes a page's controls, and keeps what each does."""
+
+    def __init__(self, presenter: Presenter) -> None:
         self.acts: dict[str, Callable[[str], object]] = {}
+        self._presenter = presenter
 
-    def offer(self, name: str, act: Act) -> str:
+    def offer(self, name: str, act: Callable[[], object]) -> str:
         self.acts[name] = lambda _: act()
         return name
 
-    def button(self, label: str, act: Act, tone: str = "", name: str = "") -> Block:
-        """Unless it is given a `name`, it goes by its label, which no other may then have."""
-        return {
-            "kind": "button",
-            "id": self.offer(name or label, act),
-            "label": label,
-            "tone": tone,
-        }
+    def control(self, action: Action, within: str = "") -> Block:
+        """A choice takes only its options, though the console may take more."""
+        name = within + action.id
 
-    def select(self, label: str, options: Mapping[str, Act], chosen: str, name: str = "") -> Block:
-        def choose(value: str) -> None:
-            if value in options:
-                options[value]()
+        def take(value: str) -> None:
+            if value in action.options or not action.options:
+                self._presenter.take(action, value)
 
-        self.acts[name or label] = choose
-        labels = [*options, *[chosen] * (chosen not in options)]
-        return {
-            "kind": "select",
-            "id": name or label,
-            "label": label,
-            "options": labels,
-            "value": chosen,
-        }
+        self.acts[name] = take
+        block: Block = {"id": name, "label": action.label}
+        if action.options:
+            value = action.value or " choose"  # no name starts with a space
+            options = [*dict.fromkeys([*action.options, value])]
+            return block | {"kind": "select", "options": options, "value": value}
+        if action.most:
+            more = {"most": action.most, "button": action.confirm, "value": action.value}
+            return block | {"kind": "field"} | more
+        tone = "main" if action.is_main else "danger" if action.question else ""
+        return block | {"kind": "button", "tone": tone}
 
-    def field(
-        self, label: str, act: Callable[[str], object], most: int, button: str = "", value: str = ""
-    ) -> Block:
-        """With no `button`, its text is sent as it is typed."""
+    def preset(self, action: Action, value: str) -> Block:
+        """A button that takes one of an action's options."""
+        take = partial(self._presenter.take, action, value)
+        return self.button(f"{action.word} {value}", f"{action.label} {value}", take)
 
-        def take(text: str) -> None:
-            if not (text := clean(text, most)) and button:
-                raise SpiteError(f"{label}: type something first.")
-            act(text)
+    def button(self, name: str, label: str, act: Callable[[], object], tone: str = "") -> Block:
+        return {"kind": "button", "id": self.offer(name, act), "label": label, "tone": tone}
 
-        self.acts[label] = take
-        return {
-            "kind": "field",
-            "id": label,
-            "label": label,
-            "most": most,
-            "button": button,
-            "value": value,
-        }
+    def section(self, title: str, items: Iterable[Part]) -> Block:
+        return {"kind": "section", "title": title, "items": self.blocks(items, depth=1)}
+
+    def sheet(self, title: str, items: Iterable[Part], close: Callable[[], object]) -> Block:
+        blocks = self.blocks(items, depth=1)
+        return {"title": title, "blocks": blocks, "close": self.offer("close", close)}
+
+    def bar(self, actions: Iterable[Action]) -> list[Block]:
+        return [self.control(each) | {"slot": each.slot} for each in actions]
+
+    def blocks(self, items: Iterable[Part], within: str = "", depth: int = 0) -> list[Block]:
+        """Buttons that follow each other share a row."""
+        blocks: list[Block] = []
+        for kind, same in groupby(self._each(items, within, depth), lambda each: each["kind"]):
+            run = list(same)
+            blocks += [row(*run)] if kind == "button" else run
+        return blocks
+
+    def _each(self, items: Iterable[Part], within: str, depth: int) -> Iterator[Block]:
+        for item in items:
+            match item:
+                case dict():
+                    yield item
+                case Action():
+                    yield self.control(item, within)
+                case Line() if item.text:
+                    yield text(item.text, item.style)
+                case Grid(head, rows, marked):
+                    yield {"kind": "grid", "head": head, "rows": rows, "marked": marked}
+                case Row(words, actions):
+                    controls = [self.control(each, within) for each in actions]
+                    yield row(text(words), *controls, tone="listed") if words else row(*controls)
+                case Form(title, inner, key, is_minor):
+                    # The same word may stand in two forms that are open at once.
+                    path = f"{within}{title}/" if key and not depth else within
+                    if blocks := self.blocks(inner, path, depth + 1):
+                        is_folded = is_minor or (key and depth)
+                        kind = "folded" if is_folded else "group" if depth else "section"
+                        yield {"kind": kind, "title": title, "items": blocks}
+
+    def question(self) -> Block | None:
+        """The sheet for it, if the presenter is asking one."""
+        if not (question := self._presenter.question):
+            return None
+        no, yes = (partial(self._presenter.answer, each) for each in (False, True))
+        answers = self.button("no", "No", no), self.button("yes", "Yes", yes, "main")
+        return self.sheet("Are you sure?", [Line(question.text), *answers], no)
 
 
-def text(words: str, tone: str = "") -> Block | None:
-    return {"kind": "text", "text": words, "tone": tone} if words else None
+def text(words: str, tone: str = "") -> Block:
+    return {"kind": "text", "text": words, "tone": tone}
 
 
-def section(title: str, *items: Block | None, tone: str = "") -> Block | None:
-    """None if it would be empty."""
-    found = present(items)
-    return {"kind": "section", "title": title, "items": found, "tone": tone} if found else None
+def row(*items: Block, tone: str = "") -> Block:
+    return {"kind": "row", "items": items, "tone": tone}
 
 
-def folded_section(title: str, *items: Block | None) -> Block:
-    return {"kind": "folded", "title": title, "items": present(items)}
-
-
-def row(*items: Block | None, tone: str = "") -> Block | None:
-    return {"kind": "row", "items": found, "tone": tone} if (found := present(items)) else None
-
-
-def grid(head: Sequence[str], rows: Iterable[Sequence[object]], marked: int | None = None) -> Block:
-    cells = [[*map(str, each)] for each in rows]
-    return {"kind": "grid", "head": head, "rows": cells, "marked": marked}
+def folded(title: str, *items: Block) -> Block:
+    return {"kind": "folded", "title": title, "items": items}
 
 
 def copyable(label: str, words: str) -> Block:
     return {"kind": "copy", "label": label, "text": words}
 
 
-def progress(label: str, done: int, total: int) -> Block:
-    return {"kind": "progress", "label": label, "done": done, "total": total}
-
-
 def qr_code(link: str) -> Block:
-    rows = modules(link, 4)
+    rows = modules(link)
     dark = (
         f"M{x} {y}h1v1h-1z"
         for y, each in enumerate(rows)
@@ -108,15 +129,3 @@ def qr_code(link: str) -> Block:
         if is_dark
     )
     return {"kind": "qr", "size": len(rows), "path": "".join(dark)}
-
-
-def present(items: Iterable[Block | None]) -> list[Block]:
-    return [item for item in items if item]
-
-
-def for_buttons(words: str) -> str:
-    """Words that were written for a command line, for a page on which commands are buttons."""
-    words = re.sub(
-        r"\b([Tt])ype `", lambda found: "Press `" if found[1] == "T" else "press `", words
-    )
-    return re.sub(r"(?<=[.?!] )`(\w)", lambda found: found[1].upper(), words).replace("`", "")

@@ -1,71 +1,57 @@
-"""Secrets, and whom each lets in. Only their hashes are kept."""
+"""Secrets, and whom each lets in."""
 
 import hashlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from p2pspite.common import clock
 from p2pspite.web.visitor import Visitor
 
-TICKET_SECONDS = 600
-MAX_TICKETS = 16
-
+TICKET_SECONDS = 60  # for a browser to start
 _SECRET_BYTES = 16
 
 
 class Entry(NamedTuple):
+    """Whom a browser is let in as."""
+
     visitor: Visitor
-    secret: str = ""  # a new one, in exchange for a ticket
+    secret: str = ""  # a pass of its own, if it came with a code
 
 
 class Passes:
-    """A pass is a visitor's until it is revoked. A ticket works once, and buys a pass.
-
-    So a link that has been on a screen, or on a command line, is worth nothing after its use.
-    """
+    """Who is let in, by the key of a secret. A pass is one browser's, and a code earns one."""
 
     def __init__(self) -> None:
-        self._passes: dict[str, Visitor] = {}
-        self._tickets: dict[str, tuple[float, Callable[[], Visitor | None]]] = {}
+        self.holders: dict[bytes, Visitor] = {}
+        # Each is given the new pass's key, and may raise a SpiteError that says why not.
+        self.codes: dict[bytes, Callable[[bytes], Visitor]] = {}
+        self._tickets: dict[bytes, tuple[str, float]] = {}  # each with when it lapses
 
-    def issue(self, visitor: Visitor) -> str:
-        self.restore(_hash(secret := secrets.token_urlsafe(_SECRET_BYTES)), visitor)
-        return secret
+    def __iter__(self) -> Iterator[bytes]:
+        return iter([*self.holders, *self.codes, *self._tickets])
 
-    def restore(self, hashed: str, visitor: Visitor) -> None:
-        self._passes[hashed] = visitor
-
-    def hash_of(self, visitor: Visitor) -> str:
-        return next(hashed for hashed, holder in self._passes.items() if holder is visitor)
-
-    def revoke(self, visitor: Visitor) -> None:
-        self._passes = {
-            key: holder for key, holder in self._passes.items() if holder is not visitor
-        }
-
-    def ticket(self, welcome: Callable[[], Visitor | None]) -> str:
-        secret = secrets.token_urlsafe(_SECRET_BYTES)
-        self._tickets = dict(list(self._tickets.items())[1 - MAX_TICKETS :])
-        self._tickets[_hash(secret)] = clock.now() + TICKET_SECONDS, welcome
-        return secret
-
-    def drop_ticket(self, secret: str) -> None:
-        self._tickets.pop(_hash(secret), None)
-
-    def drop_tickets(self) -> None:
-        self._tickets = {}
-
-    def is_valid_ticket(self, secret: str) -> bool:
-        return self._tickets.get(_hash(secret), (0.0, None))[0] > clock.now()
-
-    def admit(self, secret: str) -> Entry | None:
-        if visitor := self._passes.get(_hash(secret)):
+    def admit(self, key: bytes) -> Entry | None:
+        if visitor := self.holders.get(key):
             return Entry(visitor)
-        if self.is_valid_ticket(secret) and (visitor := self._tickets.pop(_hash(secret))[1]()):
-            return Entry(visitor, self.issue(visitor))
+        secret, lapses = self._tickets.pop(key, ("", 0.0))
+        if secret and clock.now() < lapses:
+            return Entry(self.holders[key_of(secret)], secret)
+        if welcome := self.codes.get(key):
+            own = key_of(secret := new_secret())
+            self.holders[own] = welcome(own)
+            return Entry(self.holders[own], secret)
         return None
 
+    def ticket(self, secret: str) -> str:
+        """One that is exchanged for that pass, once and soon. Others may read it later."""
+        self._tickets[key_of(ticket := new_secret())] = secret, clock.now() + TICKET_SECONDS
+        return ticket
 
-def _hash(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(_SECRET_BYTES)
+
+
+def key_of(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode()).digest()

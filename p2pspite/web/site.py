@@ -9,6 +9,7 @@ from functools import partial
 from http import HTTPStatus
 from typing import Any
 
+from websockets import http11
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
@@ -22,11 +23,15 @@ from p2pspite.web.conversation import MAX_MESSAGE, converse
 from p2pspite.web.passes import Passes
 
 MAX_STRANGERS = 96  # connections that have shown no secret; past this the oldest is dropped
-MAX_STRANGERS_AT_AN_ADDRESS = 24
-CONNECTIONS_A_SECOND, CONNECTION_BURST = 40, 200  # from one address
+# Eight phones behind one repeater load the page at once, each over six connections.
+MAX_STRANGERS_AT_AN_ADDRESS = 56
+CONNECTIONS_A_SECOND, CONNECTION_BURST = 40, 400  # from one address
 REQUEST_SECONDS = 5.0
-BYTES_A_SECOND, BYTE_BURST = 8 * 1024, 64 * 1024  # on one connection, pings included
+BYTES_A_SECOND, BYTE_BURST = 12 * 1024, 64 * 1024  # on one connection, pings included
 MAX_UNSENT = 1024 * 1024
+
+# Cookies go by host and not by port, so those of other programs on this machine come here too.
+http11.MAX_LINE_LENGTH = 48 * 1024
 
 _MAX_ADDRESSES = 1024
 _LAST_WORDS = 0.3  # seconds
@@ -35,6 +40,8 @@ _SILENT = logging.Logger("p2pspite.web", logging.CRITICAL + 1)
 
 
 class Site:
+    """Serves the page's files to anyone, and a socket to whoever shows a secret."""
+
     def __init__(self) -> None:
         self.passes = Passes()
         self.port = 0
@@ -51,6 +58,13 @@ class Site:
             self.port = listening.getsockname()[1]
             self._hosts.append(host)
             self._starting.append(asyncio.ensure_future(self._serve(listening)))
+
+    def listen_near(self, host: str, port: int) -> None:
+        """On any port, if that one is taken."""
+        try:
+            self.listen([host], port)
+        except SpiteError:
+            self.listen([host], 0)
 
     def link(self, host: str, secret: str) -> str:
         """A browser sends no fragment in a request, so the secret is in no log."""
@@ -108,7 +122,7 @@ class Site:
 
     def _answer(self, _: ServerConnection, request: Request) -> Response | None:
         """None lets a WebSocket open. Checking Host stops DNS rebinding, and Origin other sites."""
-        names = [*self._hosts, *["localhost"] * ("127.0.0.1" in self._hosts)]
+        names = [*self._hosts, *(["localhost"] if "127.0.0.1" in self._hosts else [])]
         known = [format_address((name, self.port)).removesuffix(":80") for name in names]
         given, origins = request.headers.get_all("Host"), request.headers.get_all("Origin")
         if len(given) != 1 or (host := given[0].lower()) not in known:
@@ -120,7 +134,10 @@ class Site:
         if not (asset := assets().get(request.path.partition("?")[0])):
             return _refusal(HTTPStatus.NOT_FOUND, "There is no such page.")
         kind, body = asset
-        return Response(200, "OK", Headers(headers(host, kind, len(body))), body)
+        wants_body = getattr(request, "method", "GET") != "HEAD"  # older websockets take only GET
+        return Response(
+            200, "OK", Headers(headers(host, kind, len(body))), body if wants_body else b""
+        )
 
 
 class _Counted(ServerConnection):

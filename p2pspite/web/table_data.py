@@ -1,22 +1,29 @@
-"""A view as cards and places to draw. It is made from `View.players`, which has no hidden face."""
+"""A view as cards and places to draw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 from p2pspite.common.text import count
+from p2pspite.present.holdups import ABSENCES
+from p2pspite.present.recap import victim_of
 from p2pspite.rules import Card, Event, EventKind, Kind, Move, Place, Player, Rules, View, Zone
 from p2pspite.rules.spites import SPITES
 from p2pspite.session.decisions import needed_values
-from p2pspite.session.holdup_words import ABSENCES
-from p2pspite.session.table_state import Presence, SeatState
+from p2pspite.session.table import Presence, SeatState
 from p2pspite.session.words import points_in_words
-from p2pspite.web.forms import Block
+from p2pspite.web.forms import Block, row, text
 
 
-def table_data(view: View, seats: Sequence[SeatState], *, has_a_hand: bool) -> Block:
-    """The viewer's seat is last, and the others are in the order in which they follow it."""
-    players, rules, needs = view.players, view.rules, needed_values(view)
+def table_data(
+    view: View, players: Sequence[Player], seats: Sequence[SeatState], *, has_a_hand: bool
+) -> Block:
+    """`players` are the view's own, except in a replay that opens every hand.
+
+    The viewer's seat is last, and the others are in the order in which they follow it.
+    """
+    rules, needs = view.rules, needed_values(view)
     if has_a_hand:
-        players = players[view.seat + 1 :] + players[: view.seat + 1]
+        players = [*players[view.seat + 1 :], *players[: view.seat + 1]]
     return {
         "hasHand": has_a_hand,
         "seats": [_seat(view, player, seats[player.seat]) for player in players],
@@ -28,9 +35,11 @@ def table_data(view: View, seats: Sequence[SeatState], *, has_a_hand: bool) -> B
                 "needs": needs.get(n),
             }
             for n, pile in enumerate(view.builds)
+            if pile or n in needs
         ],
         "draw": view.draw_size,
-        "discard": len(view.discard),
+        "discard": card_data(view.discard[-1], rules) if view.discard else None,
+        "changed": [],
         "moves": [],
         "extras": {},
         "flights": [],
@@ -47,24 +56,32 @@ def card_data(card: Card | None, rules: Rules) -> Block | None:
     elif card in rules.red:
         look, about = "red", "red, so it cannot be stored"
     elif rules.malice and card == rules.complete_at:
-        look, about = "malice", "completes a pile, for malice"
-    return {"face": str(card), "look": look, "about": about}
+        look, about = "malice", "completes a pile, and then you add a card to a rival's stack"
+    gist = SPITES[card].gist if card.is_spite else ""
+    return {"face": str(card), "look": look, "about": about, "gist": gist}
 
 
-def pile_blocks(view: View, seats: Sequence[SeatState]) -> Iterator[tuple[str, list[Block]]]:
+def every_pile(view: View, seats: Sequence[SeatState]) -> list[Block]:
     """Every public pile fanned out, under a title."""
 
-    def fan(label: str, cards: Sequence[Card]) -> Block:
-        return {"kind": "fan", "label": label, "cards": [card_data(c, view.rules) for c in cards]}
+    def fans(title: str, piles: Iterable[tuple[str, Sequence[Card]]]) -> Iterator[Block]:
+        faces = {label: [card_data(c, view.rules) for c in pile] for label, pile in piles if pile}
+        if fanned := [{"kind": "fan", "label": label, "cards": c} for label, c in faces.items()]:
+            yield {"kind": "section", "title": title, "items": [row(*fanned)]}
 
+    blocks: list[Block] = []
     for player in view.players:
-        piles = [fan(f"s{n}", pile) for n, pile in enumerate(player.stores, 1) if pile]
-        yield f"{seats[player.seat].name}'s store piles", piles
-    yield "Build piles", [fan(f"b{n}", pile) for n, pile in enumerate(view.builds, 1) if pile]
-    yield (
-        "Discard pile",
-        [fan(count(len(view.discard), "card"), sorted(view.discard))] * bool(view.discard),
-    )
+        stores = ((f"Pile {n}", pile) for n, pile in enumerate(player.stores, 1))
+        blocks += fans(f"{seats[player.seat].name}'s store piles", stores)
+    blocks += fans("Build piles", ((f"Pile {n}", pile) for n, pile in enumerate(view.builds, 1)))
+    blocks += fans("Discard pile", [(count(len(view.discard), "card"), sorted(view.discard))])
+    words = "The top card is on the right." if blocks else "None has a card yet."
+    return [text(words, "faint"), *blocks]
+
+
+def places_of(move: Move, view: View) -> list[str]:
+    """Where the viewer's move takes its cards from, and where they go."""
+    return [*sources_of(move, view.seat), *filter(None, [target_of(move, view.seat, view.active)])]
 
 
 def sources_of(move: Move, seat: int) -> list[str]:
@@ -88,22 +105,29 @@ def place_name(place: Place, seat: int) -> str:
     return f"b{place.pile + 1}" if place.zone is Zone.BUILD else f"{owner}.s{place.pile + 1}"
 
 
-def flights_of(event: Event, active: int, rules: Rules) -> list[Block]:
-    """The cards that the page shows on their way."""
-    move, seat = event.move, event.seat or 0
-
-    def flight(start: str, end: str | None, card: Card | None) -> Block:
-        return {"from": start, "to": end or "discard", "card": card_data(card, rules)}
-
-    if event.kind is EventKind.DRAW:
-        return [flight("draw", f"p{seat + 1}.hand", None)]
-    if not move or move.kind is Kind.SHOW:
-        return []
-    end = target_of(move, seat, active)
-    if move.kind is Kind.MALICE:
-        return [flight("draw", end, None)]
-    cards = (move.source.card,) if move.kind is Kind.SPITE and move.source else event.cards
-    return [flight(start, end, c) for start, c in zip(sources_of(move, seat), cards, strict=False)]
+def flights_of(events: Iterable[tuple[int, Event, int]], rules: Rules) -> Iterator[Block]:
+    """The cards that the page shows on their way. An event comes with a number and a turn."""
+    end = None
+    for number, event, active in events:
+        move, seat, cue = event.move, event.seat or 0, "card"
+        if event.kind is EventKind.DRAW:
+            end, ways = f"p{seat + 1}.hand", [("draw", cast(Card | None, None))]
+        elif event.kind is EventKind.COMPLETE and end:
+            ways, cue = [(end, event.cards[-1])], "complete"
+            end = "draw" if rules.completed_piles == "draw" else "discard"
+        elif not move or move.kind is Kind.SHOW:
+            continue
+        elif move.kind is Kind.MALICE:
+            end, ways, cue = target_of(move, seat, active), [("draw", None)], "malice"
+        else:
+            is_spite, end = move.kind is Kind.SPITE, target_of(move, seat, active)
+            cards = (move.source.card,) if is_spite and move.source else event.cards
+            ways = list(zip(sources_of(move, seat), cards, strict=False))
+            cue = "spite" if is_spite else cue
+        victim = victim_of(event, active)
+        for nth, (start, card) in enumerate(ways):
+            way = {"n": 2 * number + nth, "from": start, "to": end, "card": card_data(card, rules)}
+            yield way | {"cue": cue, "victim": None if victim is None else f"p{victim + 1}"}
 
 
 def _seat(view: View, player: Player, seated: SeatState) -> Block:
@@ -115,6 +139,7 @@ def _seat(view: View, player: Player, seated: SeatState) -> Block:
     ]
     return {
         "place": f"p{player.seat + 1}",
+        "colour": player.seat,
         "name": seated.name,
         "note": " · ".join(filter(None, notes)),
         "active": player.seat == view.active and not view.result,

@@ -1,230 +1,191 @@
-"""A session in a browser: the table, its lobby or the standings, and what can be done there."""
+"""A table's presenter as a page: its cards or its room, its bar, its log, and any sheet."""
 
-import asyncio
-import secrets
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING
 
-from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.text import MAX_CHAT
-from p2pspite.rules import Event, Kind, Phase, View
-from p2pspite.session.assistant import has_moved
-from p2pspite.session.base import Session
-from p2pspite.session.decisions import is_forced
-from p2pspite.session.game_log import GameLog, TextLine
-from p2pspite.session.news import News
-from p2pspite.session.table_state import Stage, TableState
-from p2pspite.session.table_words import game_summary, table_status, waiting_move
-from p2pspite.session.tips import is_newcomer
-from p2pspite.session.words import Narrator
-from p2pspite.storage.settings import Settings
-from p2pspite.web import room_blocks, sheets, table_buttons
-from p2pspite.web.forms import Act, Block, Form, for_buttons, present
-from p2pspite.web.moving import Moving
-from p2pspite.web.table_data import flights_of, table_data
-from p2pspite.web.visitor import Visitor, WebPage
-
-if TYPE_CHECKING:
-    from p2pspite.web.lending import Lending
-
-Sheet = Callable[["TablePage", Form], Block]
+from p2pspite.present import door, lobby, status
+from p2pspite.present.fairness import fairness
+from p2pspite.present.game_log import last
+from p2pspite.present.how_to_play import how_to_play
+from p2pspite.present.offers import Offers
+from p2pspite.present.parts import Action, Form, Line, Prompt
+from p2pspite.present.table import TablePresenter
+from p2pspite.present.table_commands import Sheet, Show
+from p2pspite.present.terms import rules_explained
+from p2pspite.rules import Kind, Move, Place, View, Zone, moves
+from p2pspite.session.decisions import cards_in_reach, why_not
+from p2pspite.session.states import Lobby, Standings
+from p2pspite.session.tutorial import NOT_THE_LESSON
+from p2pspite.session.words import WORD_SECONDS
+from p2pspite.web import table_data as data
+from p2pspite.web.forms import Block, Controls, Part
+from p2pspite.web.room_page import invitation, room
 
 _LINES_SENT = 40
-_FLIGHTS_SENT = 8
+_HOW_TO_MOVE = (
+    "Tap a card and then a lit pile, or drag it there. Tap another player to see every pile. With "
+    "a keyboard, Tab goes to a card, Enter picks it up, and Esc puts it back."
+)
 
 
-class TablePage(WebPage):
-    def __init__(
-        self,
-        visitor: Visitor,
-        session: Session,
-        settings: Settings | None = None,
-        lending: "Lending | None" = None,
-        bots: tuple[str, ...] = (),
-    ) -> None:
-        """A guest's has no settings, no lending, and no bots but the built-in levels."""
-        self.visitor, self.session, self.lending, self.bots = visitor, session, lending, bots
-        self.settings = settings or Settings()
-        self.sheet: Sheet | None = None  # shown over the table
-        self.moving = Moving(visitor, session, self.settings.auto_forced, self._ask_about_a_move)
-        self._log = GameLog(gives_tips=visitor.is_guest or is_newcomer())
-        self._flights: deque[Block] = deque(maxlen=_FLIGHTS_SENT)
-        self._flown = 0
-        self._before, self._heard_at = session.state, clock.now()
-        self._move_question: Sheet | None = None
-        session.listen(self._hear)
-
-    @property
-    def may_invite(self) -> bool:
-        return bool(self.lending and self.lending.is_allowed)
-
-    @property
-    def state(self) -> TableState:
-        return self.session.state
-
-    def play(self, then: Callable[[SpiteError | None], object]) -> None:
-        """Show it while the session runs. `then` is told why that failed, if it did."""
-
-        async def run() -> SpiteError | None:
-            try:
-                await self.session.run()
-            except SpiteError as error:
-                return error
-            finally:
-                self.visitor.close_page(self)
-                if self.lending:
-                    await asyncio.shield(self.lending.close())
-            return None
-
-        self.visitor.open(self)
-        self.visitor.start(run(), then)
-
-    def attend(self, is_here: bool) -> None:
-        self.session.attend(is_here)
-
-    def close(self) -> None:
-        self.session.close()
-
-    def show(self, sheet: Sheet | None) -> None:
-        self.sheet = sheet
-
-    def invite(self, name: str = "") -> None:
-        if self.lending:
-            self.lending.invite(name)
-            self.show(sheets.invitation)
-
-    def ask(self, words: str, yes: Act) -> None:
-        self.sheet = partial(sheets.question, words, yes)
-
-    def render(self, form: Form) -> Block:
-        state = self.state
-        status = self._status(state)
-        page: Block = {
-            "title": state.table
-            or (state.tournament.title if state.tournament else "Spite & Malice"),
-            "about": _about(state),
-            "status": {"text": for_buttons(status.text), "tone": status.style},
-            "coach": for_buttons(state.coach),
-            "bar": present(table_buttons.bar(self, form)),
-            "tools": [form.button("Menu", partial(self.show, sheets.menu))],
-            "side": self._side(form, state),
-        }
-        if state.view and state.stage not in (Stage.LOBBY, Stage.STANDINGS):
-            page["table"] = self._table(form, state, state.view)
-        else:
-            page["blocks"] = present(room_blocks.before_a_game(self, form))
-        if self.sheet:
-            page["sheet"] = self.sheet(self, form) | {
-                "close": form.offer("close", partial(self.show, None))
-            }
-        return page
-
-    def _table(self, form: Form, state: TableState, view: View) -> Block:
-        passed, ending = clock.now() - self._heard_at, state.ending
-        table = table_data(
-            view, state.seats, has_a_hand=not state.is_onlooker
-        ) | self.moving.offered(form)
-        table["flights"] = list(self._flights)
-        table["piles"] = form.offer("piles", partial(self.show, sheets.piles))
-        if state.window_left and state.window_left > passed:
-            table["timer"] = {
-                "label": "Spite window",
-                "left": state.window_left - passed,
-                "share": 1,
-            }
-        elif state.clock_left is not None:
-            left = max(0.0, state.clock_left - passed)
-            table["timer"] = {
-                "label": "Time for this move",
-                "left": left,
-                "share": left / state.clock,
-            }
-        if ending and view.result:
-            is_mine = ending.winner is not None and ending.winner == state.own_seat
-            cheer = "A draw" if ending.winner is None else f"{state.seats[ending.winner].name} wins"
-            table["result"] = {
-                "cheer": "You win!" if is_mine else cheer,
-                "summary": game_summary(state),
-                "won": is_mine,
-            }
-        return table
-
-    def _status(self, state: TableState) -> TextLine:
-        waiting, view, hint = waiting_move(state), state.view, self.moving.hint
-        if line := table_status(state):
-            return line._replace(text=f"{line.text} {waiting}".rstrip())
-        if waiting or not view:
-            return TextLine(waiting)
-        if hint:
-            return TextLine(f"Hint: {Narrator.at(state).option(view, hint[0])}. {hint[1]}", "turn")
-        if view.active != view.seat:
-            return TextLine(f"{Narrator.at(state).whose(view.active)} turn.")
-        return TextLine(_on_my_turn(view), "turn")
-
-    def _side(self, form: Form, state: TableState) -> Block:
-        log, fit = self._log, self.visitor.fit_to_show
-        lines = enumerate(islice(reversed(log.lines), _LINES_SENT))
-        chat = enumerate(islice(reversed(log.chat), _LINES_SENT))
-        may_chat = state.networked and state.own_seat is not None
-        return {
-            "log": [
-                {"n": log.added - back, "text": fit(words), "tone": tone}
-                for back, (words, tone) in lines
-            ][::-1],
-            "chat": [
-                {"n": log.said - back, "name": said.name, "text": said.text} for back, said in chat
-            ][::-1],
-            "say": form.field("Chat", self.session.say, MAX_CHAT, "Send") if may_chat else None,
-        }
-
-    def _ask_about_a_move(self, words: str, yes: Act) -> None:
-        self.ask(words, yes)
-        self._move_question = self.sheet
-
-    def _hear(self, news: list[News]) -> None:
-        before, state, assistant = self._before, self.state, self.moving.assistant
-        self._before, self._heard_at = state, clock.now()
-        events = [item for item in news if isinstance(item, Event)]
-        self._log.hear(news, before, state, assistant.forced)
-        if state.is_in_game and not before.is_in_game:
-            self.sheet = None
-            self.visitor.come_back_to(self)
-        if events or has_moved(before, state):
-            self.moving.move_on()
-            self.moment = secrets.token_hex(4)
-            self.sheet = None if self.sheet is self._move_question else self.sheet
-            if overtaking := assistant.move_on(events, before):
-                self._log.add(overtaking, "warning")
-                self.visitor.tell(overtaking)
-        for event in events if before.view and not before.ending else ():
-            for flight in flights_of(event, before.view.active if before.view else 0, state.rules):
-                self._flown += 1
-                self._flights.append(flight | {"n": self._flown})
-        assistant.act()
-        self.visitor.changed()
+def table_page(table: TablePresenter, controls: Controls) -> Block:
+    state, offers, line, lesson = table.state, table.offers(), table.status, table.state.lesson
+    bar, show = controls.bar(offers.bar), partial(partial, table.do)
+    words = line.worded("Press", partial(_button_for, offers, controls, bar))
+    if cheer := status.cheer(state):  # that headline says who won
+        words = words.replace(f"{cheer.rstrip('!')}: the ", "The ", 1)
+    page: Block = {
+        "title": status.title(state),
+        "about": status.about(state),
+        "status": {"text": table.front.fit_to_show(words), "tone": line.style},
+        "coach": f"{lesson.text}{' Tap what is lit.' if lesson.move else ''}" if lesson else "",
+        "bar": bar,
+        "tools": [controls.button("menu", "Menu", show(Show(Sheet.MENU)))],
+        "side": _side(table, offers, controls),
+    }
+    if asked := door.request(table.at_the_door):
+        page["request"] = {"text": asked.text, "answers": [*map(controls.control, offers.answers)]}
+    if view := table.view:
+        page["table"] = _cards(table, view, offers, controls)
+    else:
+        page["blocks"] = controls.blocks(room(table, offers, controls))
+    if table.sheet is Sheet.INVITATION and isinstance(state, Lobby | Standings):
+        table.sheet = None  # it is on the page itself
+    if table.sheet:
+        page["sheet"] = controls.sheet(*_sheet(table, offers, controls), show(Show(None)))
+    return page
 
 
-def _about(state: TableState) -> str:
-    parts = [
-        f"{state.rules.name} rules" if state.seats else "",
-        f"turn {state.view.turn}" if state.view else "",
-        f"{len(state.watchers)} watching" if state.watchers else "",
+def _button_for(offers: Offers, controls: Controls, bar: list[Block], prompt: Prompt) -> str:
+    """Gives its label, if it is on offer. One that is not on the bar by itself is put there."""
+    for action in offers.actions():
+        if action.word == prompt.word and bool(action.argument) == bool(prompt.value):
+            block = (
+                controls.preset(action, prompt.value) if prompt.value else controls.control(action)
+            )
+            is_shown = action in offers.notice or any(each["id"] == block["id"] for each in bar)
+            bar.extend([] if is_shown else [block])
+            return str(block["label"])
+    return ""
+
+
+def _side(table: TablePresenter, offers: Offers, controls: Controls) -> Block:
+    log, fit = table.log, table.front.fit_to_show
+    lines = [
+        {"n": n, "text": fit(line.worded("Press", lambda p: p.word.title())), "tone": line.style}
+        for n, line in last(log.lines, log.added, _LINES_SENT)
     ]
-    return " · ".join(filter(None, parts))
+    chat = [{"n": n, **vars(said)} for n, said in last(log.chat, log.said, _LINES_SENT)]
+    state, say = table.state, next(map(controls.control, offers.chat), None)
+    is_scored = state.view and (state.tournament or any(row.points for row in state.table.score))
+    score = controls.blocks(lobby.who_is_here(state)[:1]) if is_scored else []
+    return {"log": lines, "chat": chat, "say": say, "score": score}
 
 
-def _on_my_turn(view: View) -> str:
-    kinds = {move.kind for move in view.legal}
-    if view.phase is Phase.MALICE:
-        return "Malice! Who gets a card under their stack?"
-    if is_forced(view):
-        return f"Your turn: you must play a {view.card(view.legal[0])}."
-    if Kind.SHOW in kinds:
-        return "Your turn: you have no card to store, so show your hand to end it."
-    if kinds == {Kind.STORE}:
-        return "Your turn: nothing fits, so store a card."
-    return "Your turn: play a lit card, or store one." if kinds else "Your turn."
+def _cards(table: TablePresenter, view: View, offers: Offers, controls: Controls) -> Block:
+    state = table.state
+    cards = data.table_data(view, view.players, state.seats, has_a_hand=not state.is_onlooker)
+    cards["flights"] = list(data.flights_of(table.recap.events, view.rules))
+    cards["changed"] = [data.place_name(place, view.seat) for place in table.recap.changed]
+    cards["said"] = {"text": table.recap.words.text, "tone": table.recap.words.style}
+    armed = (Place(Zone.HAND, card) for card in table.assistant.armed)
+    cards["armed"] = [data.place_name(place, view.seat) for place in armed]
+    cards["wordSeconds"] = WORD_SECONDS if state.waits_for_reading else 0
+    cards["ok"] = next(map(controls.control, offers.notice), None)
+    if tip := table.tip:
+        cards["tip"] = {"text": tip.text, "at": tip.about and data.place_name(tip.about, view.seat)}
+    cards["piles"] = controls.offer("piles", partial(table.do, Show(Sheet.PILES)))
+    if table.assistant.view and not table.recap.past:
+        cards |= _moves(table, view, controls) | {"extras": _arming(offers.spites, view, controls)}
+    if left := table.window_left:
+        cards["timer"] = {"label": "Spite window", "left": left, "share": 1}
+    elif (clock := table.clock_left) is not None:
+        share = clock / state.table.settings.clock
+        cards["timer"] = {"label": "Time for this move", "left": clock, "share": share}
+        cards["timer"]["isCounted"] = True
+    if cheer := status.cheer(state):
+        summary = status.game_summary(state)
+        cards["result"] = {"cheer": cheer, "summary": summary, "won": status.has_won(state)}
+    return cards
+
+
+def _moves(table: TablePresenter, view: View, controls: Controls) -> Block:
+    """In the tutorial, only the lesson's move is lit."""
+    lesson, narrator = table.state.lesson, table.narrator
+    possible = [
+        m for m in table.moves if m.kind is not Kind.PASS and (not lesson or lesson.asks_for(m))
+    ]
+    labels = {move: narrator.option(view, move, is_held=True) for move in possible}
+    # Of those that are worded alike, such as storing on any empty pile, the first stands for all.
+    listed = {(m.source, labels[m]): m for m in reversed(possible)}.values()
+    hinted = table.hint[0] if table.hint else None
+    controls.acts["drop"] = partial(_explain, view, lesson is not None)
+    offered = [
+        {
+            "id": controls.offer(f"move {move}", partial(table.make, move)),
+            "label": labels[move],
+            "from": data.sources_of(move, view.seat),
+            "to": data.target_of(move, view.seat, view.active),
+            "listed": move in listed,
+            "asksFirst": _could_be_a_slip(view, move),
+            "notable": move.kind is not Kind.STORE or lesson is not None,
+        }
+        for move in possible
+    ]
+    return {"moves": offered, "lit": data.places_of(hinted, view) if hinted else []}
+
+
+def _could_be_a_slip(view: View, move: Move) -> bool:
+    """The tap may be meant to play a number with no Wild, or to pick up the card under it."""
+    if move.kind is Kind.STORE:
+        plays = (each for each in view.legal if each.kind is not Kind.STORE)
+        return any(move.target in (each.source, each.cover) for each in plays)
+    return move.kind is Kind.WILD or (move.kind is Kind.MALICE and move.seat == view.seat)
+
+
+def _arming(actions: Sequence[Action], view: View, controls: Controls) -> Block:
+    """By the place of the Spite that each is about."""
+    spites = {str(card): data.place_name(Place(Zone.HAND, card), view.seat) for card in view.hand}
+    named = ((each.word.partition(" ")[2], each) for each in actions)
+    return {spites[card]: [controls.control(action)] for card, action in named if card}
+
+
+def _explain(view: View, is_lesson: bool, drop: str) -> None:
+    """`drop` is two places that no offered move joins."""
+    if is_lesson:
+        raise SpiteError(NOT_THE_LESSON)
+    if view.active != view.seat or not view.legal:
+        raise SpiteError("It is not your move.")
+    for origin in cards_in_reach(view):
+        tries = [moves.play(origin, pile) for pile in range(len(view.builds))]
+        tries += [moves.store(origin, p) for p in range(len(view.stores)) if origin < moves.FROM_UP]
+        for move in tries:
+            if " ".join(data.places_of(move, view)) == drop and move not in view.legal:
+                raise SpiteError(why_not(view, move))
+    raise SpiteError("That card cannot go there.")
+
+
+def _sheet(table: TablePresenter, offers: Offers, controls: Controls) -> tuple[str, Iterable[Part]]:
+    state = table.state
+    match table.sheet:
+        case Sheet.RULES:
+            rules = state.table.rules
+            steps = [
+                {"kind": "step", "title": title, "text": text}
+                | {"cards": [data.card_data(card, rules) for card in cards]}
+                for title, text, cards in how_to_play(rules)
+            ]
+            in_full = Form("Every rule", rules_explained(rules), is_minor=True)
+            return "How to play", [*steps, Line(_HOW_TO_MOVE), in_full]
+        case Sheet.PILES:
+            return "Every pile", data.every_pile(state.view, state.seats) if state.view else []
+        case Sheet.COMPANY:
+            return "Who is here", lobby.who_is_here(state)
+        case Sheet.FAIRNESS:
+            return "Is it fair?", fairness(state)
+        case Sheet.INVITATION:
+            return "Invite a guest", invitation(table)
+    *menu, ways_out = offers.menu
+    folded = [form._replace(key="-") for form in offers.room] if state.view else []
+    return "Menu", [*menu, *folded, ways_out]

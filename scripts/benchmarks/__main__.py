@@ -9,7 +9,7 @@ import sys
 from scripts.check_compiled import compiled_python
 
 NAMES = ("rules", "crypto", "verify", "table", "arena", "console", "standalone", "distance")
-NAMES += ("learning", "watchers", "tournament", "history", "waiting", "browser")
+NAMES += ("learning", "watchers", "tournament", "history", "waiting", "browser", "release")
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or NAMES

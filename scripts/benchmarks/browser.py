@@ -9,23 +9,36 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness.players import ON_LOOPBACK, Player
+from harness.web.browsing import Device, launched
+from harness.web.client import hosting
+from harness.web.tapping import latest, tap_a_move
 from scripts.benchmarks.figures import show
-from scripts.players import ON_LOOPBACK, Player
-from tests.web.browsing import Device, launched
-from tests.web.client import hosting
-from tests.web.tapping import latest, tap_a_move
 
 TAPS = 60
 RETURNS = 5
+_FLAGS = ("--no-open", "--no-announce", *ON_LOOPBACK)
+
+# For 15 seconds, the time between two frames in which the same card is in the air.
+_FRAME_GAPS = """async () => {
+  const [gaps, end] = [[], performance.now() + 15000];
+  for (let before = 0, flying; before < end; ) {
+    const now = await new Promise(requestAnimationFrame);
+    const ghost = document.querySelector(".ghost:last-child");
+    if (ghost && ghost === flying) gaps.push(now - before);
+    [before, flying] = [now, ghost];
+  }
+  return gaps;
+}"""
 
 # Each page notes when it sends a move, and when a line of its log is about to be painted.
 _STOPWATCH = """
 window.sent = [];
 window.shown = [];
-const send = WebSocket.prototype.send;
-WebSocket.prototype.send = function (text) {
-  if (text.includes('"move ')) window.sent.push(Date.now());
-  send.call(this, text);
+const stringify = JSON.stringify;
+JSON.stringify = (value, ...rest) => {
+  if (value?.do?.startsWith("move ")) window.sent.push(Date.now());
+  return stringify(value, ...rest);
 };
 new MutationObserver(() => {
   const words = document.getElementById("spoken").textContent;
@@ -41,6 +54,7 @@ def tap_times(phones: dict[str, Device]) -> list[float]:
     times: list[float] = []
     while len(times) < TAPS and "result" not in latest(ann)["table"]:
         for name, phone, other in (("Ann", ann, cy), ("Cy", cy, ann)):
+            other.page.locator(".ghost").first.wait_for(state="detached")  # or it waits its turn
             if tap_a_move(phone, rng):
                 time.sleep(0.5)
                 sent = max(phone.page.evaluate("window.sent"), default=0)
@@ -68,15 +82,50 @@ def after_a_sleep(phone: Device) -> float:
     return time.perf_counter() - began
 
 
+def frames_a_second(browser) -> float:
+    """While cards fly in a game of five at pace 1, on a phone whose CPU is slowed four times."""
+    with tempfile.TemporaryDirectory() as home:
+        Path(home, "settings.toml").write_text("pace = 1\ntips = false\n")
+        with Player(Path(home), ["web", *_FLAGS], bot=None) as web:
+            phone = Device(browser, web.wait_for("serving")["url"])
+            phone.choose("Opponents", "4")
+            for label in ("greedy (easiest)", "Menu", "Let a bot play"):
+                phone.press(label)
+            throttle = phone.context.new_cdp_session(phone.page)
+            throttle.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+            gaps = phone.page.evaluate(_FRAME_GAPS)
+            phone.context.close()
+    return 1000 / statistics.mean(gaps)
+
+
+def six_scan_together(browser) -> float:
+    """From the scan until the last is seated or in line. A name is typed as soon as it is asked."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Player(Path(home), ["web", "--lan", *_FLAGS], bot=None) as web,
+    ):
+        link = hosting(web.wait_for("serving")["url"]).copyable("Link")
+        phones, began = [Device(browser, "about:blank") for _ in range(6)], time.perf_counter()
+        for phone in phones:
+            phone.page.evaluate("(link) => { location = link }", link)
+        for number, phone in enumerate(phones):
+            phone.enter("Your name", f"Guest {number}")
+        for phone in phones:
+            phone.button("Menu").wait_for()
+        took = time.perf_counter() - began
+        for phone in phones:
+            phone.context.close()
+    return took
+
+
 def main() -> None:
-    flags = ["web", "--lan", "--no-open", "--no-announce", *ON_LOOPBACK]
+    flags = ["web", "--lan", *_FLAGS]
     with tempfile.TemporaryDirectory() as home, launched() as browser:
         Path(home, "settings.toml").write_text("pace = 0\n")
         with Player(Path(home), flags, bot=None) as web:
-            owner, phones, link = hosting(web.wait_for("serving")["url"]), {}, ""
-            for name in ("Ann", "Cy"):
-                link = owner.copyable("Link", other_than=link)
-                phones[name] = Device(browser, link).sit(name)
+            owner = hosting(web.wait_for("serving")["url"])
+            link = owner.copyable("Link")
+            phones = {name: Device(browser, link).sit(name) for name in ("Ann", "Cy")}
             owner.do("Deal").until(lambda: "table" in owner.page)
             owner.do("Menu").do("Let a bot play")
             for phone in phones.values():
@@ -92,6 +141,15 @@ def main() -> None:
             for name, measure in (("a reload", after_a_reload), ("a sleep", after_a_sleep)):
                 slowest = max(measure(phones["Ann"]) for _ in range(RETURNS))
                 show(f"back in the seat after {name}, slowest of {RETURNS}", slowest, "s", most=2)
+            for phone in phones.values():
+                phone.context.close()
+        show(
+            "six phones scan one code, and are seated or in line",
+            six_scan_together(browser),
+            "s",
+            most=5,
+        )
+        show("cards in flight, with the CPU slowed four times", frames_a_second(browser), "fps")
 
 
 if __name__ == "__main__":

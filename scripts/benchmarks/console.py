@@ -10,8 +10,8 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from harness.console.terminal import Terminal
 from scripts.benchmarks.figures import show
-from tests.console.terminal import Terminal
 
 STARTS = 9
 KEYS = 100

@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 from unittest import mock
 
+from harness.players import P2PSPITE
 from p2pspite.protocol.records.summary import GameSummary, SeatSummary
 from p2pspite.storage import record_index
 from scripts.benchmarks.figures import show
-from scripts.players import P2PSPITE
 
 RECORDS = 5000
 PEOPLE = 60
@@ -30,10 +30,8 @@ def add_records(folder: Path, numbers: range) -> None:
             SeatSummary(bytes([n]) * 32, f"player {n}", None, True, peer=peer)
             for peer, n in enumerate(people)
         )
-        game, end, terms = (rng.randbytes(32) for _ in range(3))
-        return GameSummary(
-            game, seats, "boxed", True, 0, 1, end=end, terms=terms, is_confirmed=True
-        )
+        game, end = rng.randbytes(32), rng.randbytes(32)
+        return GameSummary(game, seats, "boxed", True, 0, end=end, is_confirmed=True)
 
     for number in numbers:
         stamp = time.strftime("%Y-%m-%d-%H%M%S", time.localtime(1.7e9 + 600 * number))

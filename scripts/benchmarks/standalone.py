@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness.console.terminal import CTRL_C, Terminal
 from scripts.benchmarks.figures import show
 from scripts.standalone import ROOT, build, program_in
-from tests.console.terminal import CTRL_C, Terminal
 
 STARTS = 9
 

@@ -14,9 +14,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.players import LOOPBACK, ON_LOOPBACK, Player
 from scripts.benchmarks.crypto import multiplication_seconds
 from scripts.benchmarks.figures import show
-from scripts.players import LOOPBACK, ON_LOOPBACK, Player
 
 ROUNDS = 5
 GAMES = 10

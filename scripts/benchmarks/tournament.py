@@ -6,9 +6,9 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from harness.players import ON_LOOPBACK, Player
 from scripts.benchmarks.figures import show
 from scripts.benchmarks.table import METERED
-from scripts.players import ON_LOOPBACK, Player
 
 ENTRANTS = 32
 ROUNDS = 2

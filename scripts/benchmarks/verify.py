@@ -3,13 +3,13 @@
 import statistics
 from functools import partial
 
+from harness.protocol.party import Party
+from harness.seeding import seeded_secrets
 from p2pspite import load_rules
 from p2pspite.bots.builtin.greedy import Greedy
 from p2pspite.protocol.records.audit import audit
 from scripts.benchmarks.crypto import in_multiplications
 from scripts.benchmarks.figures import show
-from tests.protocol.party import Party
-from tests.protocol.seeding import seeded_secrets
 
 GAMES = 7
 

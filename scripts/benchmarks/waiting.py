@@ -9,14 +9,15 @@ import random
 import statistics
 from unittest import mock
 
+from harness.lan.clock import LeapingLoop, ThreadlessBot
 from p2pspite import load_bot, load_rules
 from p2pspite.bots.registry import builtin_bots
 from p2pspite.common.clock import now
 from p2pspite.protocol.wire.timing import DEFAULT_PACE
+from p2pspite.session import commands
 from p2pspite.session.decisions import piles_for
 from p2pspite.session.local import ME, LocalSession, new_game
 from scripts.benchmarks.figures import show
-from tests.lan.clock import LeapingLoop, ThreadlessBot
 
 GAMES = 20
 
@@ -45,7 +46,7 @@ async def waits(kind: type[LocalSession], seats: int, seed: int) -> list[float]:
     while not session.state.ending:
         if (view := session.state.view) and view.legal and view.active == ME:
             found.append(now() - since)
-            session.choose(person.choose(view))
+            session.do(commands.Choose(person.choose(view)))
             since = now()
         else:
             changed.clear()

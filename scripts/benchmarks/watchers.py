@@ -6,6 +6,7 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from harness.players import ON_LOOPBACK, Player
 from p2pspite.common.shapes import encode
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.watch.messages import Introduction
@@ -14,7 +15,6 @@ from p2pspite.net.dial import dial
 from p2pspite.net.link import LinkError, Role
 from scripts.benchmarks.figures import show
 from scripts.benchmarks.table import DAWDLER, ENDLESS_RULES
-from scripts.players import ON_LOOPBACK, Player
 
 WATCHERS = 20
 RUNS = 3

@@ -5,9 +5,9 @@ import time
 from collections import deque
 from pathlib import Path
 
+from harness.engine.fitting import Model
+from harness.engine.self_play import TABLES, play
 from p2pspite.engine.value_network import weights_path
-from scripts.fit_engine.fitting import Model
-from scripts.fit_engine.self_play import TABLES, play
 
 parser = argparse.ArgumentParser(prog="python -m scripts.fit_engine", description=__doc__)
 parser.add_argument("family", choices=TABLES)

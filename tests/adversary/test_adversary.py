@@ -2,9 +2,9 @@
 
 import pytest
 
-from scripts.schedules import first_catch
-from tests.adversary.schedule import play_schedule
-from tests.adversary.weakenings import WEAKENINGS, weakened
+from harness.adversary.schedule import play_schedule
+from harness.adversary.weakenings import WEAKENINGS, weakened
+from harness.schedules import first_catch
 
 # A quick seed that finds each.
 FOUND_AT = {
@@ -16,7 +16,7 @@ FOUND_AT = {
     "no-older-opening": 32,
     "no-older-deal": 9,
     "a-fed-game-binds-nobody": 20,
-    "a-ruling-outweighs-a-kept-move": 43,
+    "a-ruling-outweighs-a-kept-move": 80,
     "the-end-is-final": 0,
     "stats-compares-records": 109,
     "a-cheat-loses-in-stats": 120,

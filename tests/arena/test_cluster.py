@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import arena, home, plugin, program, run, untimed, wait_for  # noqa: F401
 from p2pspite.arena import cluster
-from tests.bots.workshop import arena, home, plugin, program, run, untimed, wait_for  # noqa: F401
 
 distributed = pytest.importorskip("distributed")
 

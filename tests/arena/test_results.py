@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import arena, home, run, untimed  # noqa: F401
 from p2pspite import read_record
 from p2pspite.storage.local_record import read_local_record
-from tests.bots.workshop import arena, home, run, untimed  # noqa: F401
 
 
 def leads(folder, name):

@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import SAMPLES, arena, home, plugin, run, untimed, wait_for  # noqa: F401
 from p2pspite.arena.checkpoint import claim, read_progress
 from p2pspite.arena.games import Outcome, Thinking
 from p2pspite.arena.match import Match
@@ -17,7 +19,6 @@ from p2pspite.arena.workers import FinishedGames, in_order, play_here
 from p2pspite.bots.registry import load_bots
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import load_rules
-from tests.bots.workshop import SAMPLES, arena, home, plugin, run, untimed, wait_for  # noqa: F401
 
 
 def match(seed=1, games=12, name="greedy", plugins=()):
@@ -109,7 +110,7 @@ def test_a_killed_run_resumes(home, capsys):  # noqa: F811
     choose = """
         if os.path.exists("slow") and self.first:
             self.first = False
-            time.sleep([0, 1.1, 20][next(GAMES)])
+            time.sleep([0, 1.1, 90][next(GAMES)])
         return view.legal[0]
     """
     plugin("waits", choose, top="import itertools; GAMES = itertools.count()", methods="first = 1")
@@ -135,7 +136,7 @@ def made_up(number):
     return Outcome(number, (0, 1, None, 0, 0)[number % 5], 18, efforts, b"")
 
 
-def test_memory_is_flat_at_ten_times_the_games():
+def test_memory_is_flat_at_ten_times_the_games(request):
     def peak(games):
         whole = Run(match(games=games))
         tracemalloc.start()
@@ -145,7 +146,10 @@ def test_memory_is_flat_at_ten_times_the_games():
         assert whole.tally.games == games
         return most
 
-    peak(10)
+    # Python keeps 2,000 freed tuples, which count as memory. A collection would let them go.
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    peak(2500)
     assert peak(10_000) < peak(1000) + 30_000
 
 

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
+from harness.arena.simulation import elo_coverage, interval_coverage, sprt_accuracy
 from p2pspite.arena.elo import expected_score, lead_in_words, ratings
 from p2pspite.arena.intervals import win_rate
 from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import DealResult, Tally
-from scripts.arena_statistics import elo_coverage, interval_coverage, sprt_accuracy
 
 
 @pytest.mark.parametrize(

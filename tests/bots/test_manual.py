@@ -10,8 +10,8 @@ import shlex
 from pathlib import Path
 
 import p2pspite
+from harness.bots.workshop import FIRST, ROOT, home, run  # noqa: F401
 from p2pspite.arena import check
-from tests.bots.workshop import FIRST, ROOT, home, run  # noqa: F401
 
 BOTS, API, ARENA = (
     (ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in ("bots", "bot-api", "arena")

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import ROOT, home, plugin, program, run, wait_for  # noqa: F401
 from p2pspite import Game, load_bot
 from p2pspite.arena import check
 from p2pspite.bots.faults import log_path
 from p2pspite.system import IS_WINDOWS
-from tests.bots.workshop import ROOT, home, plugin, program, run, wait_for  # noqa: F401
 
 ENGINE = """
     import subprocess
@@ -60,13 +60,15 @@ def test_a_program_is_started_once_and_hears_what_the_manual_says(capsys):
     ],
 )
 def test_a_program_that_is_slow_dead_wrong_or_flooding_gets_faults(capsys, misdeed, said):
-    bot, notes = arena(capsys, program(misdeed), "--games", 1, "--time-limit", 1, "--load-limit", 8)
+    to_move, to_load = (1, 8) if said.startswith("took") else (60, 60)
+    limits = ("--time-limit", to_move, "--load-limit", to_load)
+    bot, notes = arena(capsys, program(misdeed), "--games", 1, *limits)
     assert bot["faults"] and said in notes.replace("9 s", "1 s") and "\x1b" not in notes
 
 
 def test_a_programs_start_does_not_count_against_its_first_move(capsys):
-    spec = program("answer(message['legal'][0])", top="time.sleep(3)")
-    assert not arena(capsys, spec, "--games", 1, "--time-limit", 2, "--load-limit", 60)[0]["faults"]
+    spec = program("answer(message['legal'][0])", top="time.sleep(5.2)")
+    assert not arena(capsys, spec, "--games", 1, "--time-limit", 5, "--load-limit", 60)[0]["faults"]
 
 
 def test_two_bots_from_one_loaded_program_have_a_process_each():

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import FIRST, ROOT, home, plugin  # noqa: F401
 from p2pspite.bots.faults import log_path
 from p2pspite.bots.registry import load_bots
 from p2pspite.common.errors import UsageError
-from tests.bots.workshop import FIRST, ROOT, home, plugin  # noqa: F401
 
 IMPORTS = "from p2pspite import *\n"
 HOOK = f"{IMPORTS}@hookimpl\ndef p2pspite_bots():\n    return "

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import home, plugin, wait_for  # noqa: F401
 from p2pspite.bots import faults, process
 from p2pspite.bots.faults import log_path, write_log
 from p2pspite.bots.registry import load_bots
@@ -17,7 +18,6 @@ from p2pspite.bots.wire import encode
 from p2pspite.rules import Event, EventKind, Game, Kind
 from p2pspite.rules.cards import FACE, SEEN
 from p2pspite.rules.position import position
-from tests.bots.workshop import home, plugin, wait_for  # noqa: F401
 
 VIEW = next(v for v in (Game(seed=seed).view() for seed in range(99)) if len(v.legal) > 5)
 FALLBACK, LAST = VIEW.legal[0], VIEW.legal[-1]

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import FIRST, SAMPLES, arena, home, plugin, run, untimed, wait_for  # noqa: F401
 from p2pspite import Bot, Game, load_bot, run_arena
 from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.registry import load_bots
 from p2pspite.bots.spec import read_spec
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.storage.saved_game import saved_game
-from tests.bots.workshop import FIRST, SAMPLES, arena, home, plugin, run, untimed, wait_for  # noqa: F401
 
 VIEW = next(v for v in (Game(seed=seed).view() for seed in range(99)) if len(v.legal) > 5)
 TUNED = "def __init__(self, rng, pick=0): super().__init__(rng); self.pick = pick"
@@ -134,14 +134,14 @@ def test_a_bot_reads_its_time_limit_unless_it_has_one_of_its_own(capsys):
         "def __init__(self, rng): pathlib.Path(__file__ + '.txt').write_text(str(self.time_limit))"
     )
     plugin("reads", methods=note), plugin("own", methods=f"time_limit = 0.25\n{note}")
-    arena(capsys, "reads.py own.py --games 1 --time-limit 7")
-    assert [Path(f"{name}.py.txt").read_text() for name in ("reads", "own")] == ["7.0", "0.25"]
+    arena(capsys, "reads.py own.py --games 2 --seed 1 --time-limit 70")
+    assert [Path(f"{name}.py.txt").read_text() for name in ("reads", "own")] == ["70.0", "0.25"]
 
 
 def test_a_heavy_bot_loads_when_it_is_given_the_time(capsys):
-    plugin("heavy", top="time.sleep(1.5)")
+    plugin("heavy", top="time.sleep(5.2)")
     assert "--load-limit" in run(capsys, "arena heavy.py random --load-limit 1", 2).err
-    flags = "heavy.py random --games 1 --time-limit 1 --load-limit 60"
+    flags = "heavy.py random --games 1 --time-limit 5 --load-limit 60"
     assert arena(capsys, flags)["bots"][0]["faults"] == 0
 
 

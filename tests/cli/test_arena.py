@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import arena, home, plugin, run, untimed  # noqa: F401
 from p2pspite.rules import Game, Move
 from p2pspite.storage.local_record import read_local_record
-from tests.bots.workshop import arena, home, plugin, run, untimed  # noqa: F401
 
 
 def games_in(path):

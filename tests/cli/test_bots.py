@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import FIRST, home, plugin, run  # noqa: F401
 from p2pspite.arena import check
-from tests.bots.workshop import FIRST, home, plugin, run  # noqa: F401
 
 
 def problems(capsys, name, *flags):

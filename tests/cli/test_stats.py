@@ -9,23 +9,33 @@ from contextlib import closing
 import pytest
 from msgspec import structs
 
-from p2pspite.bots.registry import load_bots
+from harness.bots.workshop import SAMPLES
+from harness.lan.room import playing
+from p2pspite.bots.registry import builtin_bots, load_bots
 from p2pspite.cli import main
-from p2pspite.cli.stats import page
+from p2pspite.console.columns import as_lines
+from p2pspite.console.front import FullScreen
 from p2pspite.lan.find.unfinished import forget, unfinished_games
+from p2pspite.present.history import open_statistics
 from p2pspite.review.history import History
 from p2pspite.review.next_level import suggestion
 from p2pspite.review.replay import replay_of
 from p2pspite.rules import Game
 from p2pspite.rules.rulefile import extend
+from p2pspite.session import commands
 from p2pspite.session.local import LocalSession, new_game
 from p2pspite.storage import record_index
 from p2pspite.storage.cache import FILE_NAME
 from p2pspite.storage.local_record import LocalRecord
 from p2pspite.storage.record_index import RecordIndex
-from p2pspite.storage.saved_game import saved_game
-from tests.bots.workshop import SAMPLES
-from tests.lan.room import playing
+from p2pspite.storage.saved_game import saved_game, saved_games
+from p2pspite.storage.settings import Settings
+
+
+async def on_the_screen():
+    open_statistics(console := FullScreen(Settings(), builtin_bots()))
+    await console.finish()
+    return as_lines(console.stack[0].items)
 
 
 def stats(capsys, *words):
@@ -50,7 +60,7 @@ async def by_hand(*seats):
     async def play(seat):
         while not seat.state.ending:
             if (view := seat.state.view) and view.legal and view.active == view.seat:
-                seat.session.choose(view.legal[0])
+                seat.session.do(commands.Choose(view.legal[0]))
             await asyncio.sleep(0.1)
 
     await asyncio.gather(*map(play, seats))
@@ -161,7 +171,7 @@ def test_a_damaged_record_is_named_with_what_to_do_though_it_was_once_sound(home
     assert (found["games"], found["unreadable"]) == (0, [str(path), str(cut)])
     cut.write_bytes((SAMPLES / "record-2.spite").read_bytes()[:-9])  # its proof of a cheat is whole
     assert rows(capsys)["west"] == (1, 0, 0)
-    for words in (stats(capsys), "\n".join(asyncio.run(page(lambda _: None)))):
+    for words in (stats(capsys), "\n".join(asyncio.run(on_the_screen()))):
         assert str(path) in words and "stops part-way" in words and "or delete it" in words
 
 
@@ -176,7 +186,7 @@ def rows_on(hall, name, capsys):
 
 
 async def leave(seat):
-    seat.session.leave()
+    seat.session.do(commands.Leave())
     await seat.task
 
 
@@ -201,7 +211,7 @@ async def test_a_leaver_has_lost_though_the_rest_play_on_out_of_sight(hall, caps
 @playing
 async def test_a_lan_game_on_autoplay_is_the_bots_in_both_folders(hall, capsys):
     ann, bob = await hall.apart("ann", "bob")
-    ann.session.autoplay("greedy")
+    ann.session.do(commands.Autoplay("greedy"))
     await by_hand(bob)
     await asyncio.sleep(30)
     await asyncio.gather(ann.quit(), bob.quit())
@@ -218,7 +228,7 @@ def on_turn_first(seats):
 async def test_walking_away_is_abandoned_in_both_folders_once_it_is_for_good(hall, capsys):
     (walker, gone), (stayer, here) = on_turn_first(await hall.apart("ann", "bob"))
     await walker.quit()
-    await stayer.until(lambda: stayer.state.is_alone)
+    await stayer.until(lambda: stayer.has("is_alone"))
     assert rows_on(hall, gone, capsys) == {} == rows_on(hall, here, capsys)
     await leave(stayer)
     with hall.on(gone):
@@ -237,7 +247,7 @@ async def test_one_who_vanishes_on_her_turn_cannot_pin_it_on_her(hall, capsys, h
     hall.rules = hall.rules if has_spites else hall.rules_with(second_deck={})
     (stayer, here), (walker, gone) = on_turn_first(await hall.apart("ann", "bob"))
     await walker.quit()
-    await stayer.until(lambda: stayer.state.is_alone)
+    await stayer.until(lambda: stayer.has("is_alone"))
     await leave(stayer)
     assert rows_on(hall, here, capsys) == {gone: (0, 0, 1), here: (0, 0, 0)}
 
@@ -273,22 +283,24 @@ def a_move_and_then(command):
 
     def act(session):
         if moves == [1]:
-            moves.append(getattr(session, command)())
+            moves.append(session.do(commands.Leave()) if command == "leave" else session.close())
         elif not moves and (view := session.state.view) and view.legal and view.active == 0:
-            session.choose(view.legal[0])
+            session.do(commands.Choose(view.legal[0]))
             moves.append(1)
 
     return act
 
 
-def test_leaving_bots_is_a_loss_and_replacing_a_game_abandons_it(home, capsys):
+def test_leaving_bots_is_a_loss_and_forgetting_a_game_abandons_it(home, capsys):
     against_bots(a_move_and_then("leave"), "greedy")
     assert rows(capsys) == (left := {"me": (1, 0, 0), "greedy": (1, 1, 0)})
-    assert suggestion()[1] == "you won 0 of your last 1 at easy"
+    assert suggestion()[1] == "you won 0 of your last 1 against greedy"
     against_bots(a_move_and_then("close"), "greedy")
     assert rows(capsys) == left
-    for _ in range(2):  # the first of these is a deal that was never played
-        against_bots(lambda session: session.close(), "greedy")
+    against_bots(lambda session: session.close(), "greedy")  # a deal that is never played
+    assert rows(capsys) == left
+    for game in saved_games():
+        game.forget()
     assert rows(capsys) == left | {"me": (1, 0, 1)}
     against_bots(a_move_and_then("leave"), "random", "random")
     assert rows(capsys) == left | {"me": (2, 0, 1), "random": (0, 0, 0)}
@@ -298,8 +310,8 @@ def test_a_game_that_a_bot_mostly_played_is_the_bots_across_a_resume(home, capsy
     def nearly_all(session):
         if session.state.view and session.state.view.stack_size <= 1:
             session.close()
-        elif session.state.view and not session.state.autoplay:
-            session.autoplay("planner")
+        elif session.state.view and not session.state.own.autoplay:
+            session.do(commands.Autoplay("planner"))
 
     against_bots(nearly_all, "greedy")
     against_bots(a_move_and_then("leave"), game=saved_game())

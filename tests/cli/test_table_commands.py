@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
+from harness.lan.room import crashing, one_digest
+from harness.players import LOOPBACK, ON_LOOPBACK, P2PSPITE, verdict_on
 from p2pspite.cli import main
 from p2pspite.rules import Move, load_rules
 from p2pspite.session.local import new_game
 from p2pspite.storage.lan_record import audit_file
-from scripts.players import LOOPBACK, ON_LOOPBACK, P2PSPITE, verdict_on
-from tests.lan.room import crashing, one_digest
 
 UNATTENDED = ["--json", "--autoplay", "greedy"]
 HOST = ["host", "--no-announce", *ON_LOOPBACK, *UNATTENDED]
@@ -94,13 +94,13 @@ def test_a_reader_that_goes_away_stops_the_player_with_no_traceback(room):
     [
         (HOST, "Add --seats"),
         (["host", "--json", "--seats", 2], "Add --autoplay"),
-        ([*HOST, "--seats", 1], "from 2 to 6"),
+        ([*HOST, "--seats", 1], "2, 3, 4, 5 or 6"),
         ([*HOST, "--seats", 6], "boxed"),
         ([*HOST, "--seats", 2, "--bot", "greedy", "--bot", "greedy"], "Raise --seats"),
         ([*HOST, "--seats", 2, "--bot", "gredy"], "Did you mean `greedy`"),
         ([*HOST, "--seats", 2, "--autoplay", "nobody"], "no bot called `nobody`"),
         ([*HOST, "--seats", 2, "--pace", "nan"], "from 0 to 30"),
-        ([*HOST, "--seats", 2, "--patience", -1], "number of seconds"),
+        ([*HOST, "--seats", 2, "--patience", -1], "from 0 to 86400 seconds"),
         ([*HOST, "--seats", 2, "--port", 65536], "from 0 to 65535"),
         ([*HOST, "--seats", 2, "--rules", "nonsense"], "nonsense"),
         ([*HOST, "--seats", 2, "--record", "no/such/folder/x"], "Cannot write a record"),

@@ -47,7 +47,7 @@ def test_listed():
 
 
 def test_a_stored_opening_with_invisible_names_still_opens_with_every_seat_apart():
-    terms = Terms("t", replace(load_rules(), name="\u3164"), 0, 60, True)
+    terms = Terms("t", replace(load_rules(), name="\u3164"), pace=0, patience=60)
     lender = Member(Identity().key, "\u3164", bytes(16), guests=("Kid", "Kid\u3164", "Kid#2"))
     seats = Opening.draw_up(terms, [lender]).seats
     assert [seat.name for seat in seats] == ["player", "Kid", "Kid#2", "Kid#2#2"]
@@ -55,7 +55,7 @@ def test_a_stored_opening_with_invisible_names_still_opens_with_every_seat_apart
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-@pytest.mark.parametrize("name", ["5€", "ÄÖÜ", "Zoë", "½"])
+@pytest.mark.parametrize("name", ["5€", "ÄÖÜ", "Zoë", "½", "é coding: cp1252"])
 def test_a_short_file_is_read_exactly(name, encoding):
     text = f'nickname = "{name}"\n'
     assert decoded(text.encode(encoding)) == text

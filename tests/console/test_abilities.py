@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from harness.console.terminal import Terminal, WideScreen
 from p2pspite.console.drawing import theme
 from p2pspite.console.drawing.theme import Glyphs
-from tests.console.terminal import Terminal, WideScreen
 from tests.console.test_terminal import GAME, SETTLED
 
 # Each stores the 7, whose letter is f, on s2.
@@ -28,7 +28,7 @@ def test_each_code_for_a_digit_a_letter_or_enter_works(home, keys):
     with Terminal(home, *GAME, "--pace", "30") as terminal:
         terminal.wait_for(SETTLED)
         terminal.press(keys)
-        terminal.wait_for("You store 7 on s2")
+        terminal.wait_for("You store a 7")
 
 
 def test_a_carriage_return_and_a_line_feed_are_one_enter(home):

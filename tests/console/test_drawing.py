@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from harness.console.staged import Stage, staged
 from p2pspite.bots.registry import load_bots
 from p2pspite.console.drawing.canvas import Canvas, cells, wrap
 from p2pspite.console.drawing.theme import Glyphs
@@ -15,9 +16,9 @@ from p2pspite.rules.events import narrate
 from p2pspite.rules.rulefile import extend
 from p2pspite.session.local import LocalSession, new_game
 from p2pspite.session.news import Notice
-from p2pspite.session.table_state import Presence, RoundTable, ScoreRow, SeatState, TournamentState
-from p2pspite.session.table_state import Stage as Phase
-from tests.console.staged import Stage, staged
+from p2pspite.session.standings import RoundTable, TournamentState
+from p2pspite.session.states import Playing, Standings
+from p2pspite.session.table import Holdup, Presence, ScoreRow, SeatState
 
 LARGEST = {"extends": "twelves", "hand_size": 10, "store_piles": 6, "build_piles": 12}
 TABLES = [({}, 2), ({}, 3), ({}, 5), ({"extends": "classic"}, 4), ({"extends": "twelves"}, 6)]
@@ -35,7 +36,10 @@ async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
         game.notes = []
         game.apply(rng.choice(game.legal_moves()))
         view = game.view(0)
-        stage.show(*narrate(game.notes, 0), stage=Phase.PLAYING, view=view, seats=seating)
+        table = session.state.table._replace(seats=seating)
+        stage.show(
+            *narrate(game.notes, 0), state=Playing(own=session.state.own, table=table, view=view)
+        )
         if game.result:
             break
         if step % 3:
@@ -51,7 +55,7 @@ async def test_every_seat_and_pile_is_on_screen_at_every_size(changes, seats):
         for slot, pile in enumerate(view.builds):
             assert f"b{slot + 1}" in text
             assert not pile or re.search(rf"(needs |→|>){len(pile) + 1}\b", text)
-        assert re.search("[Yy]our turn|'s turn|One moment", "".join(lines[-4:]))
+        assert re.search("[Yy]our turn|'s turn", "".join(lines[-4:]))
         stage.press(rng.choice("ucdefgwxyz"))
         stage.lines(width, height)
         stage.press("escape")
@@ -109,7 +113,8 @@ async def test_the_screen_says_who_is_awaited_and_why():
             SeatState("Bo", presence=Presence.QUIT),
             SeatState("Cy", presence=Presence.DROPPED),
         )
-        stage.show(seats=tuple(seating), awaited=(1, 2), voters=(0, 3, 4), votes=((3, (1, 2)),))
+        holdup = Holdup(awaited=(1, 2), voters=(0, 3, 4), votes=((3, (1, 2)),))
+        stage.show(table=stage.session.state.table._replace(seats=tuple(seating)), holdup=holdup)
         assert "Waiting for Bo (quit) and Cy (dropped). greedy C voted" in stage.prose
 
 
@@ -138,7 +143,10 @@ async def test_the_standings_show_every_player(players, size):
     )
     tables = tuple(RoundTable(tuple(names[n : n + 2])) for n in range(0, players - 1, 2))
     stage = Stage(LocalSession(new_game(extend({}), "Ann", ["greedy"], 0), load_bots(), 9))
-    stage.show(stage=Phase.STANDINGS, tournament=TournamentState("Cup", 2, 5, 3, rows, (), tables))
+    stage.show(
+        state=Standings(own=stage.session.state.own, table=stage.session.state.table),
+        tournament=TournamentState("Cup", 2, 5, 3, rows, (), tables),
+    )
     text = "\n".join(stage.lines(*size))
     for number in range(players):
         assert re.search(rf"\b{number + 1} 名{number:02}x+…? +{1000 + number} +30/31", text), text

@@ -1,10 +1,16 @@
 """Digits and letters as other layouts and input modes type them."""
 
+from functools import partial
+
 import pytest
 
+from harness.console.staged import staged
+from p2pspite.bots.registry import builtin_bots
+from p2pspite.console.front import FullScreen
 from p2pspite.console.input import layouts
-from p2pspite.console.screens.menu import Item, Menu, _Chooser
-from tests.console.staged import staged
+from p2pspite.present.parts import Action, Call, Form
+from p2pspite.present.presenter import FormPresenter
+from p2pspite.storage.settings import Settings
 
 # The 9 has the letter d.
 TABLE = "p1 hand: 5 9 11; p1 up: 12; b1: 4"
@@ -97,7 +103,16 @@ async def test_a_question_is_not_answered_by_a_guess():
     ("key", "value"), [("é", "second"), (IN_RUSSIAN["d"], "d"), (WIDE_D, "d"), ("ก", None)]
 )
 async def test_a_menu_takes_its_keys_in_any_layout(key, value):
-    chooser = _Chooser(Menu("Menu", lambda: [Item("", "second", "2"), Item("", "d", "d")]))
-    chooser.press(key)
-    assert chooser.value == value
-    assert ("Switch it to Latin" in chooser._advice) == (value is None)
+    screen, chosen = FullScreen(Settings(), builtin_bots()), []
+
+    class Menu(FormPresenter):
+        def form(self):
+            keys = {"2": "second", "d": "d"}.items()
+            return Form(
+                "Menu", [Action(v, v, Call(partial(chosen.append, v)), key=k) for k, v in keys]
+            )
+
+    screen.open(Menu(screen))
+    screen.press(key)
+    assert chosen == ([value] if value else [])
+    assert bool(screen.reply and "Switch it to Latin" in screen.reply.text) == (value is None)

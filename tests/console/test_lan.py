@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.console.terminal import CTRL_C, ENTER, PAGE_UP, Terminal
+from harness.console.terminal import CTRL_C, ENTER, PAGE_UP, Terminal
 
 LOOPBACK = ("--interface", "127.0.0.1")
 HOSTILE = "\x1b[2J\u202e<b>名前</b>{0}\x07"
@@ -46,8 +46,11 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
     bo.type("fig")
     bo.wait_for("Waiting for the host to deal")
     assert "Changed from boxed: Stack: 2" in bo.text
-    ann.match(r"2\. \S+  \(key \w{4}-\w{4}-\w{4}\)")
-    assert f"2. {SHOWN}" in ann.text
+    ann.wait_for(f"- {SHOWN}")
+    ann.type("fair")
+    ann.match(r"(?s)(\w{4}-\w{4}-\w{4}.*){2}")
+    ann.press("q")
+    ann.wait_while("Is it fair?")
 
     ann.press("1")
     bo.wait_for("greedy  (bot)")
@@ -79,14 +82,14 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
     other = bo if mover is ann else ann
     other.press(PAGE_UP)  # the chat, a draw and a tip can fill the lines under the table
     other.wait_for("The log")
-    other.match(r"(plays|stores) \d+")
+    other.match(r"(plays|stores) an? \d+")
     other.press("q")
     other.wait_while("The log")
 
     for terminal in (ann, bo):
         terminal.type("autoplay easy")
     for terminal in (ann, bo):
-        terminal.wait_for("Enter plays again")
+        terminal.wait_for("Enter: rematch")
     assert ["You win" in terminal.text for terminal in (ann, bo)].count(True) == 1
     assert ann.match("Score: .*")[0] == bo.match("Score: .*")[0]
 
@@ -102,16 +105,16 @@ def test_two_consoles_from_the_lobby_to_a_rematch(start, short_rules):
 
 def test_the_plain_lobby_says_each_thing_once(start):
     ann = start("ann", "host", "--no-announce", "--port", "0", "--plain")
-    ann.wait_for_line("1: add an easy bot (greedy)")
+    ann.wait_for_line("1: Add greedy (easiest)")
     ann.type("1")
-    ann.wait_for_line("2. greedy  (bot)")
+    ann.wait_for_line("- greedy  (bot)")
     ann.type("deal")
     ann.wait_for_line("Your turn.")
     ann.type("help")
     ann.wait_for_line("close the program")
     assert "press" not in ann.transcript
     assert max(map(len, ann.transcript.replace("\a", "").splitlines())) <= 80
-    assert ann.transcript.count("p2pspite join") == ann.transcript.count("add an easy bot") == 1
+    assert ann.transcript.count("p2pspite join") == ann.transcript.count("Add greedy") == 1
 
 
 def test_an_out_of_turn_spite_reaches_the_other_console(start, tmp_path):
@@ -131,7 +134,7 @@ def test_an_out_of_turn_spite_reaches_the_other_console(start, tmp_path):
     mover.type("store stop s1")
     if mover.match(r"Store anyway|came first")[0] == "Store anyway":
         mover.press("y")
-    mover.match(r"(Ann|Bo)'s stop came first, so your `store stop s1` is not made")
+    mover.match(r"(Ann|Bo)'s stop came first, so your move is not made")
     other.wait_for("Your turn:")
     assert "You store" not in mover.text
 
@@ -143,9 +146,9 @@ def test_the_rest_see_who_quit_and_vote_to_go_on(start, short_rules):
     whoever([ann, bo, cy], "Your turn:")
     cy.wait_for("Build piles")
     cy.press(CTRL_C)
-    cy.wait_for("p2pspite resume")
+    cy.wait_for("The others wait until you resume")
     cy.press("y")
-    assert cy.exit_status() == 0
+    assert cy.exit_status() == 0 and "To go on: p2pspite resume" in cy.transcript
 
     ann.wait_for("Waiting for Cy (quit). Type `vote`")
     ann.type("vote")
@@ -155,7 +158,7 @@ def test_the_rest_see_who_quit_and_vote_to_go_on(start, short_rules):
     bo.type("vote")
     bo.press("y")
     for terminal in (ann, bo):
-        terminal.wait_for("Cy is voted off")
+        terminal.wait_for("The game goes on without Cy")
 
     bo.type("leave")
     bo.wait_for("Give up your seat for good?")

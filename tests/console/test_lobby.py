@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from harness.console.terminal import CTRL_C, DOWN, ENTER, ESCAPE, Terminal
 from p2pspite.storage.settings import load_settings
-from tests.console.terminal import CTRL_C, DOWN, ENTER, ESCAPE, Terminal
 
 ISOLATED = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 PROGRAM = [sys.executable, "-m", "p2pspite"]
@@ -44,7 +44,7 @@ def test_a_table_appears_live_and_is_joined_with_one_key(home, tmp_path):
         bo.press("n")
         bo.wait_for("call you")
         bo.type("Bo")
-        bo.wait_for("Name: Bo")
+        bo.wait_for("Your name: Bo")
         assert load_settings().nickname == "Bo"
         with beside(bo, tmp_path / "ann") as ann:
             ann.wait_for("Host a table")
@@ -52,9 +52,9 @@ def test_a_table_appears_live_and_is_joined_with_one_key(home, tmp_path):
             ann.wait_for("Open the table")
             ann.press(ENTER)
             ann.wait_for("p2pspite join")
-            bo.wait_for("1  Join Ann's table  (1 of 5 seats, boxed")
+            bo.wait_for("1  Join: Ann's table  (1 of 5 seats, boxed")
             bo.press("1")
-            ann.wait_for("2. Bo")
+            ann.wait_for("- Bo")
             ann.press(ENTER)
             bo.wait_for("Build piles")
             bo.press(CTRL_C, CTRL_C)
@@ -95,20 +95,21 @@ def test_join_with_several_tables_asks_which(home, tmp_path):
             beside(attic, tmp_path / "two", "host", "--table", "Cellar") as cellar,
             beside(attic, tmp_path / "three") as watcher,
         ):
-            watcher.wait_for("2  Join Cellar")
+            watcher.wait_for("Join: Cellar")
+            watcher.wait_for("Join: Attic")
             with beside(attic, home, "join", "--name", "Bo") as bo:
                 bo.wait_for("Which table?")
                 bo.click(*bo.find("Cellar"))
-                cellar.wait_for("2. Bo")
+                cellar.wait_for("- Bo")
 
 
 def test_the_first_visit_asks_for_a_name_once(home):
-    for question in ("For Ann, just press Enter", "Name: Zoë"):
+    for question in ("For Ann, just press Enter", "Your name: Zoë"):
         with Terminal(home, program=[*ISOLATED, *PROGRAM]) as terminal:
             terminal.wait_for(question)
             if "Enter" in question:
                 terminal.type("Zoë")
-            terminal.wait_for("Name: Zoë")
+            terminal.wait_for("Your name: Zoë")
 
 
 def test_a_latecomer_watches_waits_and_plays_and_all_of_it_is_in_the_lobby(
@@ -121,17 +122,23 @@ def test_a_latecomer_watches_waits_and_plays_and_all_of_it_is_in_the_lobby(
             terminal.wait_for("call you")
             terminal.type(name)
         ann.press("h")
-        for key, question, answer in (("n", "Its name", "Den"), ("c", "Its code", "fig")):
+        for key, question, answer in (
+            ("n", "What should others see", "Den"),
+            ("c", "Type a word", "fig"),
+        ):
             ann.wait_for("Open the table")
             ann.press(key)
             ann.wait_for(question)
             ann.type(answer)
-        ann.wait_for("Code: fig")
+        ann.wait_for("strangers out: fig")
         ann.press(ENTER)
         ann.wait_for("--code fig")
         for command in (f"rules {short_rules}", "pace 0", "clock 60", "seats 2"):
             ann.type(command)
-        for terminal, listing, keys in ((bo, "Join Den  (1 of 2", "1"), (cy, "In play: Den", "11")):
+        for terminal, listing, keys in (
+            (bo, "Join: Den  (1 of 2", "1"),
+            (cy, "Wait for a seat: Den", "1"),
+        ):
             terminal.wait_for(listing)
             terminal.press(*keys)
             terminal.wait_for("has a code")
@@ -142,7 +149,7 @@ def test_a_latecomer_watches_waits_and_plays_and_all_of_it_is_in_the_lobby(
         ann.wait_for("1 waiting")
         for terminal in (ann, bo):
             terminal.type("autoplay easy")
-        bo.wait_for("Enter waits for a seat")
+        bo.wait_for("Enter: wait for a seat")
         cy.wait_for("Score: ")
         cy.type("replay")
         cy.wait_for("Move 0 of")
@@ -152,6 +159,8 @@ def test_a_latecomer_watches_waits_and_plays_and_all_of_it_is_in_the_lobby(
         cy.match(r"── ►?p\d Cy")
         bo.wait_for("turn. You are next in line")
         bo.type("leave")
+        bo.wait_for("give up your place in line?")
+        bo.press("y")
         bo.wait_for("Host a table")
         bo.press("w")
         bo.match(r"(Ann|Bo) won: ")
@@ -179,9 +188,7 @@ def test_a_tournament_is_entered_from_the_lobby_and_ends_on_the_projector(
     ):
         organiser.wait_for("To enter: p2pspite tournament join")
         wall.wait_for("2 of 3 entered")
-        ann.wait_for_line("1: Tournament: Org's cup")
-        ann.type("1")
-        ann.wait_for_line("1: Enter")
+        ann.wait_for_line("1: Enter: Org's cup")
         ann.type("1")
         ann.wait_for_line("Round 1")
         ann.type("autoplay easy")
@@ -195,11 +202,12 @@ def test_a_tournament_is_set_up_in_the_lobby_and_brought_back_from_it(home, shor
     with lobby(home) as ann:
         ann.wait_for("Organise a tournament")
         ann.press("o")
-        for key, question, answer in (("p", "How many", "3"), ("f", "House rules", short_rules)):
+        for keys, question, answer in (("p", "from 3 to", "3"), ("uf", "a file", short_rules)):
             ann.wait_for("Open it")
-            ann.press(key)
+            ann.press(*keys)
             ann.wait_for(question)
             ann.type(str(answer))
+        ann.press(ESCAPE)
         ann.wait_for("Rules: short")
         ann.press("b", "g")
         ann.wait_for("2 of 3 entered")

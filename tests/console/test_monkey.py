@@ -5,16 +5,19 @@ import random
 
 import pytest
 
+from harness.console.staged import running
 from p2pspite.bots.registry import load_bots
-from p2pspite.console.input.typed_commands import COMMANDS
 from p2pspite.rules import Card, Kind
 from p2pspite.rules.rulefile import extend
 from p2pspite.session.local import LocalSession, new_game
-from tests.console.staged import running
 
 SPITEFUL = {"stack_size": 3, "deck": dict.fromkeys(("stop", "steal", "swap", "bury", "sweep"), 2)}
 KEYS = ["enter"] * 12 + ["left", "right", "up", "down", "escape", "pageup", *"ucdefgwxyzn12345?= "]
-WORDS = [*COMMANDS.keys() - {"quit", "leave", "pace", "autoplay", "hint", "hold"}, *Kind, *Card]
+WORDS = "add arm back cancel deal disarm drop finish help house invite load moves name new piles"
+WORDS += (
+    " rematch remove replay review rule rules save say seats skip table undo vote wait watch who"
+)
+WORDS = [*WORDS.split(), *Kind, *Card]
 WORDS = [*sorted(map(str, WORDS)), "up", "s1", "s9", "b1", "b13", "p2", "p6", "0", "٣", "名", "`"]
 
 
@@ -26,7 +29,7 @@ async def test_random_use(changes, bots):
     asyncio.get_running_loop().set_exception_handler(lambda _, fault: faults.append(fault))
     game = new_game(extend(changes), "Ann", ["random"] * bots, seed=bots)
     async with running(LocalSession(game, load_bots(), pace=0)) as stage:
-        stage.session.hold = lambda: None
+        stage.session._window.hold = lambda: None
         for _ in range(400):
             stage.lines()
             if (roll := rng.random()) < 0.55:

@@ -2,9 +2,10 @@
 
 import pytest
 
+from harness.console.staged import staged
 from p2pspite.console.input.matching import meaning
+from p2pspite.protocol.wire.table_settings import TableSettings
 from p2pspite.rules import Game
-from tests.console.staged import staged
 
 TABLE = "p1 hand: 5 7 9 12 steal; p1 up: 8; p1 s1: 11 10; p2 s2: 3; b1: 3; b2: 4; b3: 7; b4: 9"
 QUIET = "p1 hand: 5 6 9 11 12; p1 up: 13; p1 s1: 10; b1: 4; b2: 4; p2 up: 12"
@@ -53,8 +54,8 @@ async def test_several_moves_are_listed_and_a_digit_picks_one():
     async with staged(TABLE) as stage:
         stage.type("steal")
         assert stage.moves == []
-        assert "1: steal as Wild + 5 on b1" in stage.text
-        assert "steal greedy's 3 (s2)" in stage.text
+        assert "1: spend the steal as a 4, then the 5" in stage.text
+        assert "steal greedy's stored 3" in stage.text
         stage.press("1")
         assert stage.moves == ["wild steal 5 b1"]
 
@@ -69,8 +70,8 @@ async def test_a_vague_word_never_ends_the_turn_or_spends_a_wild(typed):
 @pytest.mark.parametrize(
     ("table", "typed", "rule"),
     [
-        (TABLE, "play 7 b1", "b1 needs a 4, not a 7"),
-        (TABLE, "7 b1", "b1 needs a 4, not a 7"),
+        (TABLE, "play 7 b1", "That pile needs a 4, not a 7"),
+        (TABLE, "7 b1", "That pile needs a 4, not a 7"),
         (TABLE, "6", "There is no 6 in your hand"),
         (TABLE, "store steal", "Red cards cannot be stored"),
         (TABLE, "store up", "Only a card from your hand"),
@@ -107,7 +108,7 @@ async def test_a_move_by_letter_and_digit_picks_up_no_other_card():
     async with staged("p1 hand: 9 steal sweep; p1 up: 13; p2 s1: 12; p2 s2: 11") as stage:
         stage.press("d", "2")
         assert stage.moves == ["spite steal p2 s2"]
-        assert stage.screen.offer is None
+        assert stage.screen.view.offer is None
 
 
 async def test_moves_typed_while_the_table_catches_up_are_made_in_order():
@@ -116,14 +117,14 @@ async def test_moves_typed_while_the_table_catches_up_are_made_in_order():
         stage.type("5")
         stage.press("d", "enter", "e", "2")
         assert stage.moves == []
-        await stage.wait_for("You store 9 on s2")
+        await stage.wait_for("You store a 9")
         assert stage.moves == ["play 5 b1", "play 6 b1", "store 9 s2"]
 
 
 async def test_a_command_that_starts_with_a_cards_letter_can_be_typed():
     async with staged(TABLE) as stage:
         stage.type("undo")
-        assert "no move to take back" in stage.prose
+        assert "Moves can be taken back only" in stage.prose
         assert stage.moves == []
 
 
@@ -150,13 +151,13 @@ async def test_a_click_on_the_wrong_pile_names_the_rule():
     async with staged(QUIET) as stage:
         stage.click("║  5")
         stage.click("b3─")
-        assert "b3 needs a 1, not a 5" in stage.prose
+        assert "That pile needs a 1, not a 5" in stage.prose
 
 
 async def test_storing_asks_first_while_the_up_card_fits():
     async with staged(TABLE) as stage:
         stage.type("store 12 s2")
-        assert "Your UP card (8) can be played" in stage.prose
+        assert "The 8 on your stack can be played" in stage.prose
         stage.press("enter")
         stage.type("store 12 s2")
         stage.press("n")
@@ -170,14 +171,14 @@ async def test_storing_asks_first_while_the_up_card_fits():
 
 async def test_forced_moves_play_themselves_visibly():
     async with staged("p1 hand: 1 2 9 9 9; p1 up: 12", pace=0) as stage:
-        assert "Forced: play 1 on b1" in stage.text
-        await stage.wait_for("Forced: You play 1 on b1. Forced: You play 2 on b1.")
+        assert "Forced: the 1 plays itself" in stage.text
+        await stage.wait_for("Forced: You play a 1. Forced: You play a 2.")
 
 
 async def test_a_forced_move_with_a_real_choice_waits():
     async with staged("p1 hand: 2 9; p1 up: 2; b1: 1", pace=0) as stage:
         assert "you must play a 2" in stage.text
-        assert stage.controller.assistant.plays_itself(stage.session.state.view) is None
+        assert stage.table.assistant.plays_itself(stage.session.state.view) is None
 
 
 async def test_forced_moves_can_be_left_to_the_player():
@@ -202,9 +203,9 @@ async def test_a_hint_gives_a_move_that_can_be_typed():
 
 async def test_a_table_can_turn_hints_off():
     async with staged(TABLE) as stage:
-        stage.show(hints=False)
+        stage.show(table=stage.session.state.table._replace(settings=TableSettings(hints=False)))
         stage.type("hint")
-        assert "Hints are turned off" in stage.text
+        assert "A host can turn them off" in stage.text
 
 
 async def test_completion_offers_legal_moves_and_commands():

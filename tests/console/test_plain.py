@@ -3,8 +3,8 @@
 import re
 import subprocess
 
+from harness.players import P2PSPITE
 from p2pspite.storage.local_record import read_local_record
-from scripts.players import P2PSPITE
 
 GAME = ("play", "--plain", "--bot", "easy", "--seed", "3", "--pace", "0")
 PROMPT = re.compile(r"Moves: (.*?)[,.]|as in `(store.*?)`|^(1): you|(Score:)")

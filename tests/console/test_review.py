@@ -1,19 +1,19 @@
 """The review's screens, in a real terminal."""
 
+from harness.console.terminal import Terminal
 from p2pspite import position
-from tests.console.terminal import Terminal
 
 
 def test_a_game_ends_one_key_from_its_review_and_a_mistake_can_be_played_again(home, short_rules):
     with Terminal(
         home, "play", "--bot", "easy", "--rules", short_rules, "--seed", 1, "--pace", 0
     ) as game:
-        game.wait_for("? help")
+        game.match("nothing fits|a marked card")  # the game stands still, so the rest is seeded
         game.type("autoplay random")
         game.wait_for("! review")
         game.press("!")
         game.wait_for("chance of winning")
-        assert "play gave" in game.text and "Better:" in game.text
+        assert "began with a chance" in game.text and "Better:" in game.text
         game.press("m")
         game.wait_for("m next mistake")
         assert "Better:" in game.text

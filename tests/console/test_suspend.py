@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.console.terminal import CTRL_C, Terminal
+from harness.console.terminal import CTRL_C, Terminal
 from tests.console.test_terminal import GAME, SETTLED
 
 CTRL_Z = "\x1a"
@@ -34,7 +34,7 @@ def test_ctrl_z_gives_the_shell_back_and_fg_the_game(home, detour):
         terminal.type("clear; fg; echo status $?")
         terminal.wait_for_line("Build piles", at)
         terminal.press("f2")
-        terminal.wait_for("You store 7 on s2")
+        terminal.wait_for("You store a 7")
         terminal.press(CTRL_C, CTRL_C)
         terminal.wait_for_line("status 0", at)
         assert terminal.is_restored

@@ -7,10 +7,7 @@ import sys
 
 import pytest
 
-from p2pspite.review.replay import replay_local_record
-from p2pspite.session.tutorial import EXERCISES
-from p2pspite.storage.local_record import read_local_record
-from tests.console.terminal import (
+from harness.console.terminal import (
     CTRL_C,
     DOWN,
     END,
@@ -23,6 +20,9 @@ from tests.console.terminal import (
     TAB,
     Terminal,
 )
+from p2pspite.review.replay import replay_local_record
+from p2pspite.session.tutorial import LESSONS
+from p2pspite.storage.local_record import read_local_record
 
 # A forced 1, and then 4 5 7 10 are left, with nothing to play.
 GAME = ("play", "--bot", "easy", "--seed", "3")
@@ -36,7 +36,7 @@ def recorded(home):
 
 def quit_game(terminal):
     terminal.press(CTRL_C)
-    terminal.wait_for("Quit?")
+    terminal.wait_for("Quit for now?")
     terminal.press("y")
     assert terminal.exit_status() == 0
 
@@ -67,7 +67,7 @@ def test_a_whole_game_by_typing_then_a_rematch_and_its_replay(home, short_rules)
         terminal.wait_for("the whole stack is played")
         score = terminal.match(r"Score: (\w+) 1, \w+ 0")
         assert b"\x07" in terminal.output
-        terminal.wait_for("Enter plays again")
+        terminal.wait_for("Enter: rematch")
         record = recorded(home)
         assert score[1] == record.names[record.game().result.winner]
         terminal.press(ENTER)
@@ -119,7 +119,7 @@ def test_each_way_to_move(home, move):
     with Terminal(home, *GAME, "--pace", "30") as terminal:
         terminal.wait_for(SETTLED)
         move(terminal)
-        terminal.wait_for("You store 7 on s2")
+        terminal.wait_for("You store a 7")
         terminal.wait_for(". skips to your turn")
 
 
@@ -134,7 +134,7 @@ def test_a_game_survives_quitting(home):
         terminal.wait_for("Your game goes on")
         assert terminal.lines[:12] == table
         terminal.type("pace")
-        terminal.wait_for("The pace is 0.")
+        terminal.wait_for("Pace: 0 s.")
 
 
 def test_it_survives_any_resize(home):
@@ -172,9 +172,9 @@ def test_ctrl_c_asks_and_the_terminal_is_restored(home):
         terminal.wait_for("> zork")
         assert not terminal.is_restored
         terminal.press(CTRL_C)
-        terminal.wait_for("Quit?")
+        terminal.wait_for("Quit for now?")
         terminal.press(ESCAPE)
-        terminal.wait_while("Quit?")
+        terminal.wait_while("Quit for now?")
         terminal.press(CTRL_C, CTRL_C)
         assert terminal.exit_status() == 0
         assert terminal.is_restored
@@ -200,7 +200,7 @@ def test_closing_the_window_ends_the_program(home):
 def test_a_sessions_error_comes_out_after_the_terminal_is_restored(home):
     with Terminal(home, program=[sys.executable, "-c", FAILING]) as terminal:
         terminal.wait_for("Connecting")
-        terminal.type("hold")
+        terminal.type("leave")
         assert terminal.exit_status() == 0
         assert terminal.is_restored
         assert terminal.transcript.endswith("a stray print\ncaught: The link broke.\n")
@@ -213,15 +213,16 @@ from p2pspite.console.start import run_session
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import load_rules
 from p2pspite.session.base import Session
-from p2pspite.session.table_state import Stage
-from p2pspite.session.table_state import TableState
+from p2pspite.session.states import Finding
+from p2pspite.session.table import Own, Setup, Table
 
 class Failing(Session):
-    choose = autoplay = leave = rematch = new_match = close = None
     held = asyncio.Event()
     def _derive(self):
-        return TableState(Stage.FINDING, load_rules(), delay="Connecting...")
-    def hold(self):
+        return Finding(own=Own(Setup.LAN), table=Table("", load_rules()), doing="Connecting...")
+    def close(self):
+        pass
+    def do(self, command):
         self.held.set()
     async def run(self):
         await self.held.wait()
@@ -275,14 +276,14 @@ def test_the_tutorial_can_be_finished_with_the_keys_that_it_names(home):
         "u\r",
     ]
     with Terminal(home, "tutorial") as terminal:
-        for step, pressed in zip([s for s in EXERCISES if s.lesson], keys, strict=True):
-            terminal.match(r"\s+".join(map(re.escape, step.lesson.split())))
+        for step, pressed in zip([s for s in LESSONS if s.text], keys, strict=True):
+            terminal.match(r"\s+".join(map(re.escape, step.text.split())))
             if step.move == "play 3 b1":
                 terminal.type("store 7 s1")
-                terminal.wait_for("Here, type `3`")
+                terminal.wait_for("do as the lesson says")
             terminal.press(pressed)
         terminal.wait_for("You win")
-        terminal.wait_for("Enter plays again")
+        terminal.wait_for("Enter: play a bot")
         terminal.press(ENTER)
         terminal.wait_for("p2 greedy")
         assert "You win" not in terminal.transcript.split("\x1b[?1049l")[1].split("\x1b[?1049h")[0]
@@ -292,8 +293,8 @@ def test_the_tutorial_on_a_dumb_terminal(home):
     (home / "settings.toml").write_text("pace = 0")
     with Terminal(home, "tutorial", env={"TERM": "dumb"}) as terminal:
         at = 0
-        for step in [step for step in EXERCISES if step.lesson]:
-            at = terminal.wait_for_line(f"{step.lesson} Type `{step.typed}`.", at)
+        for step in [step for step in LESSONS if step.text]:
+            at = terminal.wait_for_line(f"{step.text} Type `{step.typed}`.", at)
             terminal.type(step.typed)
         terminal.wait_for_line("You win", at)
         terminal.type("quit")
@@ -331,6 +332,6 @@ def test_ctrl_c_asks_in_plain_mode_too(home):
         terminal.type("7")
         terminal.wait_for_line("4: store s4", at)
         terminal.type("4")
-        terminal.wait_for_line("You store 7 on s4", at)
+        terminal.wait_for_line("You store a 7", at)
         terminal.press("\x04")
         assert terminal.exit_status() == 0

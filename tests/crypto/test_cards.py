@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from harness.crypto import hostile, second_client
 from p2pspite.crypto import group
 from p2pspite.crypto.ciphertexts import FACES, face_of, face_point, public_cipher, strip
 from p2pspite.crypto.group import BadProof
 from p2pspite.crypto.keys import joint_key
 from p2pspite.crypto.shares import share
-from tests.crypto import hostile, second_client
 
 SECRETS = [group.random_scalar() for _ in range(3)]
 JOINT = joint_key([group.public_key(x) for x in SECRETS])

@@ -1,11 +1,11 @@
 import pytest
 
+from harness.crypto import hostile, second_client
 from p2pspite.crypto import group
 from p2pspite.crypto.ciphertexts import face_point, public_cipher
 from p2pspite.crypto.denial import check_denial, deny
 from p2pspite.crypto.group import IDENTITY, BadProof
 from p2pspite.crypto.shuffle import reencrypt
-from tests.crypto import hostile, second_client
 
 CONTEXT = b"game, seat, position"
 X = group.random_scalar()

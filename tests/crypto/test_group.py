@@ -1,8 +1,8 @@
 import pytest
 
+from harness.crypto import hostile
 from p2pspite.crypto import group
 from p2pspite.crypto.group import BASE, IDENTITY, ORDER, BadProof
-from tests.crypto import hostile
 
 outside_the_group = pytest.mark.parametrize(
     "point", hostile.NOT_IN_GROUP.values(), ids=hostile.NOT_IN_GROUP.keys()

@@ -1,7 +1,7 @@
 import re
 
+from harness.crypto import hostile
 from p2pspite.crypto.identity import Identity, fingerprint, is_signed, is_sound_key
-from tests.crypto import hostile
 
 ME = Identity()
 SIGNATURE = ME.sign("move", b"message")

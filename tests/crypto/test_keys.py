@@ -1,9 +1,9 @@
 import pytest
 
+from harness.crypto import hostile, second_client
 from p2pspite.crypto import group
 from p2pspite.crypto.group import IDENTITY, BadProof
 from p2pspite.crypto.keys import check_key, joint_key, prove_key
-from tests.crypto import hostile, second_client
 
 CONTEXT = b"game, seat, position"
 X = group.random_scalar()

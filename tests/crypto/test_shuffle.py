@@ -3,6 +3,7 @@ from itertools import permutations
 
 import pytest
 
+from harness.crypto import hostile, second_client
 from p2pspite.crypto import group
 from p2pspite.crypto.ciphertexts import face_of, pack_ciphers, public_cipher, strip
 from p2pspite.crypto.group import IDENTITY, ORDER, BadProof
@@ -15,7 +16,6 @@ from p2pspite.crypto.shuffle import (
     shuffle,
     unpack_ciphers,
 )
-from tests.crypto import hostile, second_client
 
 CONTEXT = b"game, seat, position"
 X = group.random_scalar()

@@ -4,6 +4,9 @@ import random
 
 import pytest
 
+from harness.engine.fitting import OUTPUTS, Model
+from harness.engine.self_play import play
+from harness.rules.tables import at, random_play, seeded_game
 from p2pspite import Game, Kind, Phase
 from p2pspite.engine.analysis import Analysis
 from p2pspite.engine.chances import win_chance
@@ -13,9 +16,6 @@ from p2pspite.engine.playouts import malice_on_leader
 from p2pspite.engine.spot import after, spot_in
 from p2pspite.engine.unseen import Unseen
 from p2pspite.engine.value_network import ValueNetwork, family, weights_path
-from scripts.fit_engine.fitting import OUTPUTS, Model
-from scripts.fit_engine.self_play import play
-from tests.rules.tables import at, random_play, seeded_game
 
 
 def analyses(case, every=7):

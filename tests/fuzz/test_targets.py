@@ -5,8 +5,8 @@ from functools import cache
 
 import pytest
 
-from tests.fuzz.mutation import mutated
-from tests.fuzz.targets import TARGETS
+from harness.fuzz.mutation import mutated
+from harness.fuzz.targets import TARGETS
 
 RUNS = {"handshake": 40, "lobby": 25, "feed": 12, "tournament": 6, "gossip": 40, "loose": 40}
 

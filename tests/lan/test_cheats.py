@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.lan.room import play_out, playing, waited
+from harness.players import verdict_on
 from p2pspite.common.shapes import decode, encode
 from p2pspite.protocol.commands import LinkUp
 from p2pspite.protocol.events import Send
@@ -11,8 +13,7 @@ from p2pspite.protocol.records.retelling import retell
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.wire.messages import Message, Tell
 from p2pspite.protocol.wire.statements import Say, read, sign, unsigned
-from scripts.players import verdict_on
-from tests.lan.room import play_out, playing, waited
+from p2pspite.session import commands
 
 
 def duplicate_a_card(kind, payload):
@@ -92,7 +93,7 @@ async def test_at_two_peers_the_game_stops_and_the_record_names_the_cheat(
 async def test_at_three_peers_the_cheat_is_voted_off_and_the_rest_play_on(room, monkeypatch):
     seat_a_cheat(monkeypatch, play_a_card_not_held)
     mal, bob, cy = await room.table("mal", "bob", "cy")
-    mal.session.autoplay("greedy")
+    mal.session.do(commands.Autoplay("greedy"))
     await play_out(bob, cy)
     seat = bob.names.index("mal")
     for honest in (bob, cy):

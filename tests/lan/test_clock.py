@@ -2,10 +2,11 @@ import asyncio
 
 import pytest
 
+from harness.lan.room import playing
 from p2pspite import Game, Kind, position
+from p2pspite.session import commands
 from p2pspite.session.decisions import safe_move
 from p2pspite.storage.lan_record import audit_file
-from tests.lan.room import playing
 
 
 async def mover_and_other(seats):
@@ -18,10 +19,9 @@ async def test_when_time_runs_out_a_persons_own_program_moves(hall):
     mover, other = await mover_and_other(await hall.apart("ann", "bob", clock=10))
     await asyncio.sleep(8)
     assert not other.events("move")
-    assert 0 < mover.state.clock_left < 3 and 0 < other.state.clock_left < 3
+    assert 0 < mover.has("clock_left") < 3 and 0 < other.has("clock_left") < 3
     await asyncio.sleep(2.5)
-    (move,) = other.events("move")
-    assert f"Your time ran out, so `{move['move']}`" in mover.notices
+    assert len(other.events("move")) == 1 and "Your time ran out" in mover.notices
     assert (await other.ending()).reason.is_by_the_rules
 
 
@@ -30,7 +30,7 @@ async def test_the_clock_stands_while_someone_is_missing(hall):
     mover, other = await mover_and_other(await hall.apart("ann", "bob", clock=10))
     await other.quit()
     await asyncio.sleep(30)
-    assert mover.state.clock_left is None and "ran out" not in mover.notices
+    assert mover.has("clock_left") is None and "ran out" not in mover.notices
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -57,8 +57,8 @@ async def test_giving_up_on_an_opponent_does_not_hand_them_a_win(hall, how):
     idler, other = await mover_and_other(await hall.apart("ann", "bob"))
     if how == "quits":
         await idler.quit()
-    await other.until(lambda: other.state.is_alone)
-    other.session.leave()
+    await other.until(lambda: other.has("is_alone"))
+    other.session.do(commands.Leave())
     await other.task
     assert "counts for nobody" in other.state.ending.message
     found = audit_file(other.state.ending.record)

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from harness.lan.room import play_out, playing, refusal
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
@@ -13,11 +14,11 @@ from p2pspite.lan.game.archive import Archive
 from p2pspite.lan.game.completion import MAX_RECORDS_FROM_A_PEER
 from p2pspite.lan.game.driver import Driver
 from p2pspite.protocol.wire.frames import frame, header, read_frames
-from p2pspite.session.table_state import Presence, Stage
-from p2pspite.session.table_words import waiting_line, waiting_move
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
+from p2pspite.session.table import Presence
 from p2pspite.session.window import HOLD_SECONDS
 from p2pspite.storage.lan_record import audit_file
-from tests.lan.room import play_out, playing, refusal
 
 
 def presence(viewer, name):
@@ -26,8 +27,8 @@ def presence(viewer, name):
 
 async def finish_without(name, *seats):
     for seat in seats:
-        await seat.until(lambda seat=seat: seat.state.awaited)
-        seat.session.vote(seat.state.awaited)
+        await seat.until(lambda seat=seat: seat.state.holdup.awaited)
+        seat.session.do(commands.Vote(seat.state.holdup.awaited))
     found = await play_out(*seats)
     await asyncio.sleep(30)  # they linger, and then drop their journals
     assert [found.opening.name_of(peer) for peer in found.ledger.table.gone] == [name]
@@ -69,7 +70,7 @@ async def test_one_who_resumes_is_told_that_the_other_is_at_another_table(hall, 
     await ann.until(lambda: ann.names)
     with hall.on("bob"):
         bob = hall.resume()
-    await bob.until(lambda: "ann is at another table" in bob.state.delay)
+    await bob.until(lambda: "ann is at another table" in bob.status)
     await asyncio.sleep(60)
     assert bob.state.stage is Stage.REJOINING and presence(bob, "ann") is Presence.ELSEWHERE
     assert bob.notices.count("ann is at another table") == 1 and "came back" not in bob.notices
@@ -114,7 +115,7 @@ async def test_with_nobody_to_be_found_it_takes_the_newest_and_any_can_be_chosen
         assert (newer.table, older.players) == ("with cy", ["ann", "bob"])
         for games, table in [((), "with cy"), (games_with_id(older.id.upper()), "with bob")]:
             await (ann := hall.resume(games)).reach(Stage.REJOINING)
-            assert ann.state.table == table
+            assert ann.state.table.name == table
             await ann.quit()
         assert [game.id for game in unfinished_games()] == [newer.id, older.id]
 
@@ -161,7 +162,7 @@ async def test_a_game_that_the_others_finished_is_completed_from_their_record(
     if is_voted_off:
         await hall.crash("cy", cy)
         for seat in (ann, bob):
-            seat.session.autoplay("greedy")
+            seat.session.do(commands.Autoplay("greedy"))
         found = await play_out(ann, bob)
     else:
         journals = hall.machine("cy").boot.folder / "journals"
@@ -223,7 +224,7 @@ async def test_join_looks_for_its_whole_time_when_the_network_comes_late(hall):
     with hall.on("bob"):
         bob = hall.look("bob")
     await asyncio.sleep(12)
-    assert "not on a network" in bob.state.delay
+    assert "not on a network" in bob.state.trouble
     hall.machine("bob").is_plugged_in = True
     await bob.reach(Stage.LOBBY)
 
@@ -266,7 +267,7 @@ async def test_join_passes_over_an_old_game_whose_host_has_a_new_table(hall):
         hall.host(table="New")
     with hall.on("bob"):
         await (bob := hall.look("bob")).reach(Stage.LOBBY)
-    assert bob.state.table == "New"
+    assert bob.state.table.name == "New"
 
 
 @playing
@@ -283,10 +284,10 @@ async def test_a_long_wait_for_a_lost_player_is_not_blamed_on_the_one_whose_turn
     gone, mover = sorted(seats, key=lambda seat: seat.has_the_turn)
     await gone.quit()
     await asyncio.sleep(700)
-    assert not mover.state.overdue
-    assert "(quit). Too few" in waiting_line(mover.state).text
-    mover.session.choose(mover.state.view.legal[0])
-    assert "waits for the others" in waiting_move(mover.state)
+    assert not mover.state.holdup.overdue
+    assert "(quit). Too few" in mover.status
+    mover.session.do(commands.Choose(mover.state.view.legal[0]))
+    assert "waits for the others" in mover.status
 
 
 async def lobby(hall):
@@ -303,7 +304,7 @@ async def test_guests_hear_within_five_seconds_that_the_host_has_died(hall):
     ann, bob = await lobby(hall)
     died = clock.now()
     await hall.crash("ann", ann, resets=False)
-    await bob.until(lambda: "Lost the link to ann, the host" in bob.state.delay)
+    await bob.until(lambda: "Lost the link to ann, the host" in bob.state.trouble)
     assert clock.now() - died < 5 and "Lost the link to the host" in bob.notices
     assert "lost for 20 seconds" in await refusal(bob)
 
@@ -313,8 +314,8 @@ async def test_guests_hear_within_five_seconds_that_the_host_has_died(hall):
 async def test_a_lobby_rides_out_a_new_address(hall, who):
     ann, bob = await lobby(hall)
     hall.machine(who).readdress()
-    await bob.until(lambda: bob.state.delay)
-    await bob.until(lambda: not bob.state.delay)
+    await bob.until(lambda: bob.state.trouble)
+    await bob.until(lambda: not bob.state.trouble)
     await asyncio.sleep(30)
     assert ann.names == bob.names == ["ann", "bob"]
     assert hall.machine("ann").address in ann.state.join_command
@@ -325,8 +326,8 @@ async def test_a_guest_whose_seat_went_while_its_link_was_down_is_told_so_at_onc
     ann, bob = await lobby(hall)
     hall.machine("bob").is_plugged_in = False
     await ann.until(lambda: ann.names == ["ann"])
-    ann.session.add_bot("greedy")
-    ann.session.add_bot("greedy")
+    ann.session.do(commands.AddBot("greedy"))
+    ann.session.do(commands.AddBot("greedy"))
     await ann.reach(Stage.PLAYING)
     hall.machine("bob").is_plugged_in = True
     assert "its game has started" in await refusal(bob)
@@ -343,12 +344,14 @@ async def test_a_copy_of_the_hosts_data_folder_is_given_advice(hall):
 @playing
 async def test_an_early_hold_gains_its_whole_time_for_everyone(hall):
     seats = await hall.apart("ann", "bob", pace=20)
-    closes = clock.now() + seats[0].state.window_left
-    seats[0].session.hold()
+    closes = clock.now() + seats[0].has("window_left")
+    seats[0].session.do(commands.Hold())
     await seats[1].until(lambda: "ann holds the table" in seats[1].notices)
     for seat in seats:
         await seat.until(lambda seat=seat, before=seat.state: seat.state is not before)
-        assert clock.now() + seat.state.window_left == pytest.approx(closes + HOLD_SECONDS, abs=0.1)
+        assert clock.now() + seat.has("window_left") == pytest.approx(
+            closes + HOLD_SECONDS, abs=0.1
+        )
 
 
 @playing
@@ -370,9 +373,9 @@ async def test_two_who_each_open_the_rematch_end_up_at_one_table(hall):
     await asyncio.sleep(5)
     hall.machine("ann").is_plugged_in = False
     await asyncio.sleep(10)
-    bob.session.rematch()
+    bob.session.do(commands.Rematch())
     await bob.reach(Stage.LOBBY)
     hall.machine("ann").is_plugged_in = True
     await ann.until(lambda: "bob wants a rematch" in ann.notices)
-    ann.session.rematch()
+    ann.session.do(commands.Rematch())
     await bob.until(lambda: bob.names == ["bob", "ann"])

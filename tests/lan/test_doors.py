@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from harness.lan.room import playing, refusal
+from harness.protocol.party import Party
 from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.find.finding import Finding
@@ -12,12 +14,10 @@ from p2pspite.lan.lobby.offering import send_offer
 from p2pspite.net.dial import dial
 from p2pspite.net.link import Refused, Role
 from p2pspite.protocol.wire.opening import Opening
-from p2pspite.rules import IllegalMove
 from p2pspite.rules.moves import PASS
-from p2pspite.session.table_state import Stage
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 from p2pspite.storage.identities import claim_identity
-from tests.lan.room import playing, refusal
-from tests.protocol.party import Party
 
 
 async def turned_away(hall, name, caller=None, role=Role.PLAYER):
@@ -49,11 +49,11 @@ async def test_one_who_was_removed_can_watch_neither_the_lobby_nor_the_game(hall
     with hall.on("bob"):
         bob = await hall.join(ann, "bob")
         await bob.reach(Stage.LOBBY)
-        ann.session.remove(2)
+        ann.session.do(commands.Remove("bob"))
         await refusal(bob)
         with claim_identity() as removed:
             assert "removed you" in await turned_away(hall, "ann", removed, Role.WATCHER)
-            ann.session.deal()
+            ann.session.do(commands.Deal())
             await ann.reach(Stage.PLAYING)
             await asyncio.sleep(1)
             assert "removed you" in await turned_away(hall, "ann", removed, Role.WATCHER)
@@ -86,9 +86,9 @@ async def test_a_table_that_cannot_be_played_is_neither_opened_nor_set(hall):
     ann = hall.host()
     await ann.reach(Stage.LOBBY)
     with pytest.raises(SpiteError, match="are for 2 to"):
-        ann.session.configure(seats=hall.rules.most_seats + 1)
-    with pytest.raises(IllegalMove, match="has not started"):
-        ann.session.choose(PASS)
+        ann.session.do(commands.Configure("seats", hall.rules.most_seats + 1))
+    with pytest.raises(SpiteError, match="No game is being played"):
+        ann.session.do(commands.Choose(PASS))
 
 
 @playing
@@ -96,7 +96,7 @@ async def test_a_full_lobby_that_has_not_yet_dealt_takes_no_more(hall):
     with hall.on("ann"):
         ann = hall.host(seats=2)
     await hall.join(ann, "bob")
-    await ann.until(lambda: ann.state.deals_soon)
+    await ann.until(lambda: ann.has("deals_soon"))
     assert "is full" in await turned_away(hall, "ann")
     assert ann.state.stage is Stage.LOBBY
 

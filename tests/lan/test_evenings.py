@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.lan.evening import spend_evening
-from tests.protocol.simulator.shortcuts import stand_in_group
+from harness.lan.evening import spend_evening
+from harness.shortcuts import stand_in_group
 
 
 @pytest.mark.parametrize("seed", [*range(4), 70, 1063, 1229])

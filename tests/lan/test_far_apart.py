@@ -2,9 +2,9 @@
 
 import pytest
 
-from scripts.benchmarks.distance import HOMES, forwarded_port, players_in, round_trip, seat, vpn
-from scripts.internet import ONE_WAY, Internet, has_vpn
-from scripts.players import verdict_on
+from harness.net.far_apart import HOMES, forwarded_port, players_in, round_trip, seat, vpn
+from harness.net.internet import ONE_WAY, Internet, has_vpn
+from harness.players import verdict_on
 
 with_vpn = pytest.mark.skipif(not has_vpn(), reason="needs wireguard-go and wireguard-tools")
 

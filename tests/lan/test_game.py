@@ -4,13 +4,16 @@ import asyncio
 
 import pytest
 
+from harness.lan.room import play_out, playing
 from p2pspite.common.errors import SpiteError
 from p2pspite.lan.find.unfinished import resumable_games
+from p2pspite.lan.game.attendance import Attendance
 from p2pspite.lan.game.lan_game import LanGame
 from p2pspite.lan.game.turns import Turns
 from p2pspite.rules import IllegalMove, Move
-from p2pspite.session.table_state import Presence, Stage
-from tests.lan.room import play_out, playing
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
+from p2pspite.session.table import Presence
 
 
 def seats_of(viewer, *names):
@@ -18,29 +21,29 @@ def seats_of(viewer, *names):
 
 
 async def awaiting(viewer, *names):
-    await viewer.until(lambda: viewer.state.awaited == seats_of(viewer, *names))
-    return viewer.state.awaited
+    await viewer.until(lambda: viewer.state.holdup.awaited == seats_of(viewer, *names))
+    return viewer.state.holdup.awaited
 
 
 @playing
 async def test_a_person_moves_chats_hands_over_and_takes_back(hall):
     ann, bob = await hall.table("ann", "bob")
     assert "Shuffle verified" in ann.notices
-    bob.session.say("good\x07 luck")
+    bob.session.do(commands.SendChat("good\x07 luck"))
     assert await ann.until(lambda: ann.chat) == [("bob", "good luck")]
-    bob.session.autoplay("greedy")
-    ann.session.autoplay("greedy")
-    ann.session.autoplay(None)
+    bob.session.do(commands.Autoplay("greedy"))
+    ann.session.do(commands.Autoplay("greedy"))
+    ann.session.do(commands.Autoplay(None))
     await ann.turn()
     assert not bob.state.view.legal
     with pytest.raises(IllegalMove):
-        ann.session.choose(Move.parse("play 13 b1"))
+        ann.session.do(commands.Choose(Move.parse("play 13 b1")))
     with pytest.raises(IllegalMove, match="not your move"):
-        bob.session.choose(ann.state.view.legal[0])
+        bob.session.do(commands.Choose(ann.state.view.legal[0]))
     assert ann.state.view.seat not in [event["seat"] for event in ann.events("move")]
 
     count, move = len(ann.events("move")), ann.state.view.legal[0]
-    ann.session.choose(move)
+    ann.session.do(commands.Choose(move))
     assert not ann.state.view.legal
     await bob.until(lambda: len(bob.events("move")) > count)
     assert bob.events("move")[count]["move"] == str(move)
@@ -51,18 +54,18 @@ async def test_a_person_moves_chats_hands_over_and_takes_back(hall):
 async def test_holds_reach_the_others_and_run_out(hall):
     ann, bob = await hall.table("ann", "bob")
     for left in (1, 0):
-        ann.session.hold()
+        ann.session.do(commands.Hold())
         await ann.until(lambda left=left: ann.state.holds_left == left)
     await bob.until(lambda: bob.notices.count("ann holds the table") == 2)
-    assert bob.state.window_left
+    assert bob.has("window_left")
     with pytest.raises(SpiteError, match="only 2 times a turn"):
-        ann.session.hold()
+        ann.session.do(commands.Hold())
 
 
 @playing
 async def test_a_host_who_leaves_takes_their_bot_and_costs_the_rest_no_redeal(hall):
     ann, bob, cy = await hall.table("ann", "bob", "cy", bots=["greedy"])
-    ann.session.leave()
+    ann.session.do(commands.Leave())
     await ann.task
     assert ann.state.ending.reason == "left"
     found = await play_out(bob, cy)
@@ -78,7 +81,7 @@ async def test_a_leave_is_announced_before_it_reaches_the_log(hall):
     view = seats[0].state.view
     leaver = next(seat for seat in seats if seat.state.view.seat == (view.active + 2) % 3)
     name = leaver.names[leaver.state.view.seat]
-    leaver.session.leave()
+    leaver.session.do(commands.Leave())
     for seat in set(seats) - {leaver}:
         await seat.until(lambda seat=seat: f"{name} gives up their seat" in seat.notices)
         assert not seat.events("left")
@@ -88,7 +91,9 @@ async def test_a_leave_is_announced_before_it_reaches_the_log(hall):
 async def test_a_leave_before_the_keys_are_made_waits_for_them_and_whoever_stays_wins(hall):
     ann = hall.host(seats=2)
     bob = await hall.join(ann, "bob")
-    bob.session.listen(lambda _: bob.state.stage is Stage.DEALING and bob.session.leave())
+    bob.session.listen(
+        lambda _: bob.state.stage is Stage.DEALING and bob.session.do(commands.Leave())
+    )
     assert (await ann.ending()).winner == ann.names.index("ann")
 
 
@@ -98,7 +103,7 @@ async def test_a_game_that_nobody_else_comes_back_to_can_be_left(hall):
         await seat.quit()
     back = hall.resume()
     await back.reach(Stage.REJOINING)
-    back.session.leave()
+    back.session.do(commands.Leave())
     await back.task
     assert len(resumable_games()) == 1
 
@@ -107,17 +112,17 @@ async def test_a_game_that_nobody_else_comes_back_to_can_be_left(hall):
 async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(hall):
     ann, bob, *rest = await hall.table("ann", "bob", "cy", "dee", "eve")
     with pytest.raises(SpiteError, match="whom the table is waiting for"):
-        bob.session.vote(seats_of(bob, "ann"))
+        bob.session.do(commands.Vote(seats_of(bob, "ann")))
     await asyncio.gather(ann.quit(), bob.quit())
     for seat in rest[:2]:
-        seat.session.vote(await awaiting(seat, "ann", "bob"))
+        seat.session.do(commands.Vote(await awaiting(seat, "ann", "bob")))
     eve = rest[2]
     absent = await awaiting(eve, "ann", "bob")
-    await eve.until(lambda: len(eve.state.votes) == 2)
+    await eve.until(lambda: len(eve.state.holdup.votes) == 2)
     assert {eve.state.seats[seat].presence for seat in absent} == {Presence.QUIT}
     assert "vote is carried" not in eve.notices
 
-    eve.session.vote(absent)
+    eve.session.do(commands.Vote(absent))
     await eve.until(lambda: len(eve.events("left")) == 2)
     assert {eve.state.seats[seat].presence for seat in absent} == {Presence.VOTED_OFF}
     late = hall.resume()
@@ -135,10 +140,10 @@ async def test_the_rest_vote_two_off_at_once_and_a_latecomer_hears_of_it(hall):
 async def test_a_vote_lapses_when_the_player_is_back(hall):
     ann, bob, cy = await hall.table("ann", "bob", "cy")
     await cy.quit()
-    ann.session.vote(await awaiting(ann, "cy"))
-    await bob.until(lambda: bob.state.votes)
+    ann.session.do(commands.Vote(await awaiting(ann, "cy")))
+    await bob.until(lambda: bob.state.holdup.votes)
     cy = hall.resume()
-    await bob.until(lambda: not bob.state.votes and "cy came back" in bob.notices)
+    await bob.until(lambda: not bob.state.holdup.votes and "cy came back" in bob.notices)
     assert not (await play_out(ann, bob, cy)).ledger.table.gone
 
 
@@ -147,14 +152,14 @@ async def test_a_host_and_its_bots_are_no_majority(hall):
     ann, bob, cy = await hall.table("ann", "bob", "cy", bots=["greedy", "greedy"])
     await asyncio.gather(bob.quit(), cy.quit())
     with pytest.raises(SpiteError, match="more than half"):
-        ann.session.vote(await awaiting(ann, "bob", "cy"))
+        ann.session.do(commands.Vote(await awaiting(ann, "bob", "cy")))
 
 
 @playing
 async def test_an_unattended_minority_gives_up_and_keeps_the_game(hall):
     ann, bob, cy = await hall.table("ann", "bob", "cy", patience=0.5, unattended=True)
     await asyncio.gather(bob.quit(), cy.quit())
-    ann.session.autoplay("greedy")
+    ann.session.do(commands.Autoplay("greedy"))
     await ann.task
     assert (ann.state.ending.reason, ann.events("left")) == ("abandoned", [])
     assert len(resumable_games()) == 3
@@ -187,17 +192,17 @@ async def test_a_fault_that_stops_the_game_becomes_advice(hall, monkeypatch):
 async def test_a_result_without_its_countersignatures_is_shown_and_later_confirmed(
     hall, monkeypatch
 ):
-    is_holding, send = [True], LanGame._send
+    is_holding, send = [True], Attendance.send
 
-    def hold_back(match, peer, data):
+    def hold_back(attendance, link, data):
         is_result = data.startswith(b"\x92\xa3say") and b"\xa6result" in data[:20]
         if not (is_result and is_holding):
-            send(match, peer, data)
+            send(attendance, link, data)
 
-    monkeypatch.setattr(LanGame, "_send", hold_back)
+    monkeypatch.setattr(Attendance, "send", hold_back)
     seats = await hall.table("ann", "bob", "cy")
     for seat in seats:
-        seat.session.autoplay("greedy")
+        seat.session.do(commands.Autoplay("greedy"))
     for seat in seats:
         ending = await seat.ending()
         assert not ending.confirmed and "not confirmed" in ending.message

@@ -2,16 +2,15 @@
 
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
+from harness.lan.room import one_digest, play_out, playing, waited
 from p2pspite.common.errors import SpiteError
 from p2pspite.protocol.wire.frames import frame, read_frames
 from p2pspite.protocol.wire.journalled import Signed
-from p2pspite.session.table_state import Stage
+from p2pspite.session.states import Stage
 from p2pspite.storage.journal import Journal, Port
-from tests.lan.room import one_digest, play_out, playing, waited
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -70,9 +69,7 @@ async def test_other_damage_is_refused_and_left_as_it_is(room, damage, words):
 
 def test_syncing_counts_as_slow_until_the_disk_has_been_quick(tmp_path, monkeypatch):
     clock, journal = [0.0], Journal(install(tmp_path))
-    monkeypatch.setattr(
-        "p2pspite.storage.journal.time", SimpleNamespace(monotonic=lambda: clock[0])
-    )
+    monkeypatch.setattr("p2pspite.common.clock.now", lambda: clock[0])
     quick = [journal.syncs_quickly]
     for seconds in (0.001, 0.05, 0.001):
         monkeypatch.setattr("os.fsync", lambda _, s=seconds: clock.append(clock.pop() + s))

@@ -4,17 +4,18 @@ import asyncio
 
 import pytest
 
-from p2pspite.session.table_state import Stage
+from harness.lan.room import playing
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 from p2pspite.storage.lan_record import audit_file
-from tests.lan.room import playing
 
 
 async def leave_and_check(leaver, stayer, name):
-    leaver.session.leave()
+    leaver.session.do(commands.Leave())
     await leaver.task
     found = audit_file(leaver.state.ending.record)
     assert [found.opening.name_of(peer) for peer in found.leavers] == [name]
-    stayer.session.autoplay("greedy")
+    stayer.session.do(commands.Autoplay("greedy"))
     assert (await stayer.ending()).winner == stayer.state.own_seat
 
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import pytest
 
+from harness.lan.room import play_out, playing, refusal
+from harness.net.sockets import raw
 from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.find.unfinished import resumable_games
@@ -18,10 +20,9 @@ from p2pspite.net.dial import dial, probe
 from p2pspite.net.link import LinkError
 from p2pspite.protocol.wire.opening import Member, Opening
 from p2pspite.rules import load_rules
-from p2pspite.session.table_state import Stage
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 from p2pspite.storage.identities import claim_identity
-from tests.lan.room import play_out, playing, refusal
-from tests.net.sockets import raw
 
 
 @playing
@@ -30,25 +31,27 @@ async def test_the_hosts_changes_reach_a_guest_and_then_the_game(hall):
     await ann.reach(Stage.LOBBY)
     assert ann.state.join_command == f"p2pspite join {await ann.address()}"
     with pytest.raises(SpiteError, match="needs two players"):
-        ann.session.deal()
+        ann.session.do(commands.Deal())
     bob = await hall.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
-    assert (bob.state.table, bob.state.rules.name) == ("Kitchen", "boxed")
+    assert (bob.state.table.name, bob.state.table.rules.name) == ("Kitchen", "boxed")
     assert [seated.you for seated in bob.state.seats] == [False, True]
     assert bob.state.seats[0].fingerprint == ann.state.seats[0].fingerprint != ""
     with pytest.raises(SpiteError, match="Only the host"):
-        bob.session.deal()
+        bob.session.do(commands.Deal())
 
-    ann.session.add_bot("random")
-    ann.session.add_bot("greedy")
-    ann.session.remove(1)
-    ann.session.configure(rules=hall.rules, pace=0.01, hints=False)
-    await bob.until(lambda: bob.state.rules == hall.rules)
+    ann.session.do(commands.AddBot("random"))
+    ann.session.do(commands.AddBot("greedy"))
+    ann.session.do(commands.Remove("random"))
+    ann.session.do(commands.UseRules(hall.rules))
+    ann.session.do(commands.Configure("pace", 0.01))
+    ann.session.do(commands.Configure("hints", False))
+    await bob.until(lambda: bob.state.table.rules == hall.rules)
     assert bob.names == ["ann", "greedy", "bob"]
-    assert (bob.state.pace, bob.state.hints) == (0.01, False)
-    assert "The rules are now quick" in bob.notices
+    assert (bob.state.table.settings.pace, bob.state.table.settings.hints) == (0.01, False)
+    assert "changed the table. Rules: quick" in bob.notices
 
-    ann.session.deal()
+    ann.session.do(commands.Deal())
     terms = (await play_out(ann, bob)).ledger.opening.terms
     assert (terms.rules, terms.pace, terms.hints) == (hall.rules, 0.01, False)
     assert "House rule: " in bob.notices
@@ -60,7 +63,7 @@ async def test_chat_is_cleaned_and_reaches_everyone_in_the_lobby(hall):
     guests = [await hall.join(ann, name) for name in ("bob", "cy")]
     for guest in guests:
         await guest.reach(Stage.LOBBY)
-    guests[0].session.say("hello \x1b[2J\u202eall")
+    guests[0].session.do(commands.SendChat("hello \x1b[2J\u202eall"))
     for seat in (ann, *guests):
         assert await seat.until(lambda seat=seat: seat.chat) == [("bob", "hello [2Jall")]
 
@@ -70,7 +73,7 @@ async def test_a_removed_guest_is_told_and_stays_out(hall):
     ann = hall.host()
     bob = await hall.join(ann, "bob")
     await ann.until(lambda: "bob" in ann.names)
-    ann.session.remove(1)
+    ann.session.do(commands.Remove("bob"))
     assert "removed you" in await refusal(bob)
     assert "removed you" in await refusal(await hall.join(ann, "bob"))
     assert ann.names == ["ann"]
@@ -220,11 +223,14 @@ async def test_a_change_in_the_instant_of_dealing_is_shown_and_not_yet_signed(
 
     monkeypatch.setattr("p2pspite.lan.game.lan_game.send_start", spring)
     bob = await hall.join(hall.host(seats=2), "bob")
-    await bob.until(lambda: "unless you `leave`" in bob.notices)
-    shown = {"pace": bob.state.pace == 0.5, "patience": bob.state.patience == 0}
+    await bob.until(lambda: "no time to read. You sign in" in bob.notices)
+    shown = {
+        "pace": bob.state.table.settings.pace == 0.5,
+        "patience": bob.state.table.settings.patience == 0,
+    }
     assert shown.get(change, len(bob.names) == 3) and bob.state.stage is Stage.LOBBY
-    assert change == "puppet" or f"The {change} is now" in bob.notices
-    bob.session.leave()
+    assert change == "puppet" or f"changed the table. {change.title()}" in bob.notices
+    bob.session.do(commands.Leave())
     await bob.task
     assert resumable_games() == []
 
@@ -236,12 +242,12 @@ async def test_a_table_that_fills_deals_at_once_and_one_that_changed_waits(hall)
     ann = hall.host(seats=3)
     bob = await hall.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
-    ann.session.configure(hints=False)
-    await bob.until(lambda: "Hints are now off" in bob.notices)
+    ann.session.do(commands.Configure("hints", False))
+    await bob.until(lambda: "changed the table. Hints: off" in bob.notices)
     await hall.join(ann, "cy")
-    await ann.until(lambda: ann.state.deals_soon)
+    await ann.until(lambda: ann.has("deals_soon"))
     await bob.quit()
-    await ann.until(lambda: not ann.state.deals_soon)
+    await ann.until(lambda: not ann.has("deals_soon"))
     assert ann.state.stage is Stage.LOBBY
 
 
@@ -250,10 +256,10 @@ async def test_a_guest_is_shown_that_the_deal_is_coming(hall):
     ann = hall.host()
     bob = await hall.join(ann, "bob")
     await bob.reach(Stage.LOBBY)
-    assert (bob.state.capacity, bob.state.patience) == (None, 120)
-    ann.session.deal()
-    await bob.until(lambda: bob.state.capacity == 2)
-    assert ann.state.deals_soon and bob.state.stage is Stage.LOBBY
+    assert (bob.has("capacity"), bob.state.table.settings.patience) == (None, 120)
+    ann.session.do(commands.Deal())
+    await bob.until(lambda: bob.has("capacity") == 2)
+    assert ann.has("deals_soon") and bob.state.stage is Stage.LOBBY
 
 
 @playing

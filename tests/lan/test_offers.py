@@ -9,7 +9,7 @@ from p2pspite.lan.lobby.offers import TIME_TO_READ, Offer, ReadingTime
 from p2pspite.protocol.wire.opening import Member, Opening, Terms
 from p2pspite.rules import load_rules
 
-TERMS = Terms("Den", load_rules(), 1, 120, True)
+TERMS = Terms("Den", load_rules(), pace=1, patience=120)
 ANN, BOB, CY, DEE = (
     Member(Identity().key, name, bytes(16)) for name in ("ann", "bob", "cy", "dee")
 )

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.lan.room import play_out, playing, refusal
+from harness.protocol.party import opening_of_version
 from p2pspite.common.versions import PROTOCOL
 from p2pspite.net import handshake
-from p2pspite.session.table_state import Stage
-from tests.lan.room import play_out, playing, refusal
-from tests.protocol.party import opening_of_version
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 
 
 def deal_in_version(monkeypatch, version):
@@ -49,13 +50,13 @@ async def test_an_older_game_resumes_and_its_rematch_is_of_this_version(hall, mo
     else:
         await wes.until(lambda: wes.state.view)
     assert (await play_out(ann, bob)).opening.version == version
-    ann.session.rematch()
-    bob.session.rematch()
+    ann.session.do(commands.Rematch())
+    bob.session.do(commands.Rematch())
     await bob.reach(Stage.LOBBY)
     await ann.reach(Stage.LOBBY)
-    host = ann if ann.state.hosting else bob
+    host = ann if ann.state.is_host else bob
     await host.until(lambda: len(host.names) == 2)
-    host.session.deal()
+    host.session.do(commands.Deal())
     await bob.reach(Stage.PLAYING)
     await ann.reach(Stage.PLAYING)
     assert (await play_out(ann, bob)).opening.version == 3

@@ -4,14 +4,15 @@ import asyncio
 
 import pytest
 
-from p2pspite.session.table_state import Stage
-from tests.lan.room import play_out, playing, refusal
+from harness.lan.room import play_out, playing, refusal
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 
 
 async def queue_up(hall, name, place, **chosen):
     with hall.on(name):
         seat = hall.look(name, waits=True, **chosen)
-    await seat.until(lambda: seat.state.place_in_queue == place)
+    await seat.until(lambda: seat.has("place_in_queue") == place)
     return seat
 
 
@@ -20,10 +21,10 @@ async def next_players(seats):
     await asyncio.sleep(2)
     for seat in seats:
         if seat.state.stage is Stage.BETWEEN_GAMES:
-            seat.session.rematch()
+            seat.session.do(commands.Rematch())
     await asyncio.sleep(3)
-    (host,) = (seat for seat in seats if seat.state.hosting)
-    host.session.deal()
+    (host,) = (seat for seat in seats if seat.state.is_host)
+    host.session.do(commands.Deal())
     await host.reach(Stage.PLAYING)
     await asyncio.sleep(2)
     return [seat for seat in seats if seat.state.stage is Stage.PLAYING]
@@ -38,12 +39,14 @@ async def test_seats_go_round_in_turn_and_everyone_has_one_score(hall):
     seats = await hall.apart("ann", "bob", code="fig")
     playing_now = list(seats)
     seats += [await queue_up(hall, "cy", 1, code="fig"), await queue_up(hall, "dee", 2, code="fig")]
-    await seats[1].until(lambda: seats[1].state.queue == ("cy", "dee"))
+    await seats[1].until(lambda: seats[1].state.table.queue == ("cy", "dee"))
     for expected in (["ann", "cy"], ["cy", "dee"], ["bob", "dee"], ["ann", "bob"]):
         await play_out(*playing_now)
         playing_now = await next_players(seats)
         assert names_of(playing_now) == expected
-        scores = {tuple((r.name, r.points, r.games) for r in seat.state.score) for seat in seats}
+        scores = {
+            tuple((r.name, r.points, r.games) for r in seat.state.table.score) for seat in seats
+        }
         assert len(scores) == 1
         assert all(seat.state.view for seat in seats)
 
@@ -59,7 +62,7 @@ async def test_the_winner_stays(hall):
         winner = table.seats[table.result.winner].name
         (loser,) = set(names_of(playing_now)) - {winner}
         await asyncio.sleep(1)
-        assert all(seat.state.giving_way == (loser,) for seat in playing_now)
+        assert all(seat.has("giving_way") == (loser,) for seat in playing_now)
         playing_now = await next_players(seats)
         assert set(names_of(playing_now)) == {winner, *waiting}
 
@@ -84,7 +87,7 @@ async def test_a_waiter_who_goes_costs_nobody_a_seat(hall, when):
     else:
         hall.machine("cy").is_plugged_in = False
     for seat in seats:
-        seat.session.rematch()
+        seat.session.do(commands.Rematch())
     await seats[0].until(lambda: seats[0].state.stage is Stage.LOBBY and len(seats[0].names) == 2)
     assert seats[0].names == ["ann", "bob"]
 
@@ -97,7 +100,7 @@ async def test_the_queue_outlasts_the_host(hall):
     await asyncio.sleep(1)
     await ann.quit()
     assert names_of(await next_players([bob, cy, dee])) == ["bob", "cy"]
-    assert dee.state.place_in_queue == 1
+    assert dee.has("place_in_queue") == 1
 
 
 @playing
@@ -106,16 +109,16 @@ async def test_a_watcher_can_get_in_line_and_a_script_reports_only_its_own_game(
     with hall.on("wes"):
         wes = hall.watch("wes")
     await wes.reach(Stage.WATCHING)
-    wes.session.rematch()
-    await wes.until(lambda: wes.state.place_in_queue == 1)
+    wes.session.do(commands.Rematch())
+    await wes.until(lambda: wes.has("place_in_queue") == 1)
     script = await queue_up(hall, "script", 2, unattended=True, autoplay="greedy")
     await play_out(*seats)
     await asyncio.sleep(2)
     assert not script.events("move") and not script.state.ending
-    seats[0].session.configure(seats=4)
-    seats[1].session.rematch()
+    seats[0].session.do(commands.Configure("seats", 4))
+    seats[1].session.do(commands.Rematch())
     await seats[0].until(lambda: len(seats[0].names) == 4)
-    seats[0].session.deal()
+    seats[0].session.do(commands.Deal())
     await wes.reach(Stage.PLAYING)
     await seats[1].reach(Stage.PLAYING)
     await play_out(*seats, wes)
@@ -130,9 +133,9 @@ async def test_fewer_seats_send_the_last_to_arrive_to_the_queue(hall):
     await bob.reach(Stage.LOBBY)
     cy = await hall.join(ann, "cy")
     await cy.reach(Stage.LOBBY)
-    ann.session.configure(seats=2)
+    ann.session.do(commands.Configure("seats", 2))
     await bob.reach(Stage.PLAYING)
-    await cy.until(lambda: cy.state.place_in_queue == 1 and cy.state.view)
+    await cy.until(lambda: cy.has("place_in_queue") == 1 and cy.state.view)
 
 
 @playing
@@ -152,12 +155,12 @@ async def test_a_player_who_is_removed_does_not_get_back_in_line(hall):
     seats = await hall.apart("ann", "bob")
     cy = await queue_up(hall, "cy", 1)
     await play_out(*seats)
-    seats[0].session.configure(seats=3)
-    seats[1].session.rematch()
+    seats[0].session.do(commands.Configure("seats", 3))
+    seats[1].session.do(commands.Rematch())
     await seats[0].until(lambda: len(seats[0].names) == 3)
-    seats[0].session.remove(seats[0].names.index("cy"))
+    seats[0].session.do(commands.Remove("cy"))
     assert "removed you" in await refusal(cy)
     with hall.on("cy"):
         assert "removed you" in await refusal(await hall.join(seats[1], "cy", waits=True))
     await asyncio.sleep(2)
-    assert not seats[0].state.queue and not seats[0].state.waiting_for
+    assert not seats[0].state.table.queue and not seats[0].has("waiting_for")

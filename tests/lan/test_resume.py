@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.lan.room import crashing, one_digest, play_out, playing, waited
+from harness.players import P2PSPITE, verdict_on
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import unpack
 from p2pspite.lan.connect import resume_table
@@ -18,9 +20,9 @@ from p2pspite.lan.find.unfinished import resumable_games
 from p2pspite.net.addresses import parse_address
 from p2pspite.protocol.node import Node
 from p2pspite.protocol.wire.frames import read_frames
-from p2pspite.session.table_state import Presence, Stage
-from scripts.players import P2PSPITE, verdict_on
-from tests.lan.room import crashing, one_digest, play_out, playing, waited
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
+from p2pspite.session.table import Presence
 
 RUBBISH = [bytes(99), random.Random(0).randbytes(999), b"", b"\1"]
 DIARIST = """
@@ -133,7 +135,7 @@ async def test_two_players_on_one_account_both_resume_at_the_same_moment(room):
 
     await play_out(*seats)
     host = next(seat for seat in seats if seat.names[seat.state.view.seat] == "ann")
-    host.session.rematch()
+    host.session.do(commands.Rematch())
     await host.reach(Stage.LOBBY)
     assert host.names == ["ann"] and host.state.join_command.endswith("--code fox")
 
@@ -172,8 +174,8 @@ async def test_when_both_have_moved_one_address_brings_them_together(room):
     squatters = [await asyncio.start_server(lambda _, w: w.close(), "127.0.0.1", p) for p in ports]
     first = room.resume()
     hint = parse_address(await first.address())
+    assert first.state.resume_command == f"p2pspite resume {await first.address()}"
     await play_out(first, room.sit(resume_table(room.options(""), hint)))
-    assert first.state.join_command == f"p2pspite resume {await first.address()}"
     for squatter in squatters:
         squatter.close()
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from harness.players import LOOPBACK
 from p2pspite.protocol.wire.frames import frame
 from p2pspite.protocol.wire.opening import Opening
 from p2pspite.storage.journal import read_setup
 from p2pspite.storage.lan_record import audit_file
-from scripts.players import LOOPBACK
 
 SAMPLES = Path(__file__).parents[1] / "samples/version-1"
 
@@ -38,7 +38,7 @@ def one_result(*players):
 
 def free_ports():
     """Below those that the system hands out, which another test could be given meanwhile."""
-    for port in random.SystemRandom().sample(range(10_000, 20_000), 100):
+    for port in random.Random().sample(range(10_000, 20_000), 100):
         with suppress(OSError):
             socket.create_server((LOOPBACK, port)).close()
             yield port

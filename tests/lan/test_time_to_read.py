@@ -4,10 +4,11 @@ import asyncio
 
 import pytest
 
+from harness.lan.room import play_out, playing
 from p2pspite.common import clock
 from p2pspite.lan.lobby.offers import TIME_TO_READ
-from p2pspite.session.table_state import Stage
-from tests.lan.room import play_out, playing
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 
 
 async def time_in_lobby(seat):
@@ -51,9 +52,9 @@ async def test_the_hosts_own_guest_gets_the_time_too(hall):
 async def test_a_rematch_on_the_same_terms_is_dealt_at_once(hall):
     ann, bob = await hall.table("ann", "bob")
     await play_out(ann, bob)
-    ann.session.rematch()
-    bob.session.rematch()
+    ann.session.do(commands.Rematch())
+    bob.session.do(commands.Rematch())
     await bob.reach(Stage.LOBBY)
     await ann.until(lambda: len(ann.names) == 2)
-    ann.session.deal()
+    ann.session.do(commands.Deal())
     assert await time_in_lobby(bob) < 0.1

@@ -6,6 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from harness.protocol.cheating import settle
+from harness.protocol.party import Party, small_rules
 from p2pspite.bots.registry import load_bots
 from p2pspite.common.packing import unpack
 from p2pspite.lan.game.turns import Turns
@@ -15,8 +17,6 @@ from p2pspite.protocol.wire.statements import Say, read
 from p2pspite.rules import load_rules
 from p2pspite.rules.moves import PASS
 from p2pspite.session.window import HOLD_SECONDS
-from tests.protocol.cheating import settle
-from tests.protocol.party import Party, small_rules
 
 PACE = 2.0
 TICK = 1 / 8
@@ -31,7 +31,7 @@ class StillClock(asyncio.SelectorEventLoop):
 
 
 def paced(pace):
-    return Terms("table", load_rules(), pace, 60, True)
+    return Terms("table", load_rules(), pace=pace, patience=60)
 
 
 def prompt(peer):

@@ -5,12 +5,12 @@ from contextlib import nullcontext
 
 import pytest
 
+from harness.lan.room import playing
 from p2pspite.common.errors import SpiteError
+from p2pspite.present.assistant import Assistant
 from p2pspite.rules import Event, Move
-from p2pspite.session.assistant import Assistant
-from p2pspite.session.table_state import Stage
-from p2pspite.session.table_words import waiting_move
-from tests.lan.room import playing
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 
 STOP = Move.parse("spite stop")
 
@@ -42,14 +42,14 @@ async def test_a_spite_that_overtakes_a_move_is_explained_to_both(hall):
     name, other = (seat.names[seat.state.own_seat] for seat in (mover, spiter))
     spiting.choose(STOP)
     assert (
-        waiting_move(spiter.state)
+        spiter.status.removesuffix(" Type `cancel` to take it back.")
         == f"Your stop is ready. It lands just before {name}'s next move."
     )
-    assert spiting.cancel() == "Taken back: spite stop." and spiter.state.chosen is None
+    assert spiting.cancel() == "Your move is taken back." and spiter.has("chosen") is None
     spiting.choose(STOP)
-    moving.choose(move := mover.state.view.legal[-1])
+    moving.choose(mover.state.view.legal[-1])
     await asyncio.sleep(3)
-    assert told_mover == [f"{other}'s stop came first, so your `{move}` is not made."]
+    assert told_mover == [f"{other}'s stop came first, so your move is not made."]
     assert told_spiter == [f"Your stop came first, so {name}'s chosen move is not made."]
 
 
@@ -61,13 +61,13 @@ async def test_a_move_that_waits_for_a_missing_player_can_be_taken_back(hall, pa
     await other.quit()
     await asyncio.sleep(2)
     first, *_, second = mover.state.view.legal
-    mover.session.choose(first)
+    mover.session.do(commands.Choose(first))
     await asyncio.sleep(5)
-    assert waiting_move(mover.state) == f"Your `{first}` waits for the others."
-    mover.session.cancel()
+    assert "Your move waits for the others." in mover.status
+    mover.session.do(commands.Cancel())
     with pytest.raises(SpiteError, match="too late"):
-        mover.session.cancel()
-    mover.session.choose(second)
+        mover.session.do(commands.Cancel())
+    mover.session.do(commands.Choose(second))
     with hall.on(missing):
         back = hall.resume()
     assert (await back.until(lambda: back.events("move")))[0]["move"] == str(second)
@@ -76,7 +76,7 @@ async def test_a_move_that_waits_for_a_missing_player_can_be_taken_back(hall, pa
 @playing
 async def test_chat_comes_back_with_resume(hall):
     ann, bob = await hall.apart("ann", "bob")
-    ann.session.say("back in five")
+    ann.session.do(commands.SendChat("back in five"))
     await bob.until(lambda: bob.chat)
     await asyncio.sleep(1)
     await hall.crash("bob", bob)

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from harness.lan.room import one_digest, play_out, playing, refusal, waited
+from harness.protocol.party import Party, Peer, opening_for
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.shapes import decode, encode
 from p2pspite.crypto.identity import Identity
@@ -19,9 +21,8 @@ from p2pspite.protocol.wire.messages import Branch, Message
 from p2pspite.review.replay import replay_of
 from p2pspite.rules import EventKind
 from p2pspite.rules.events import Event
-from p2pspite.session.table_state import Stage
-from tests.lan.room import one_digest, play_out, playing, refusal, waited
-from tests.protocol.party import Party, Peer, opening_for
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 
 
 def watcher(hall, name="wes", target=None, **chosen):
@@ -31,10 +32,10 @@ def watcher(hall, name="wes", target=None, **chosen):
 
 async def some_moves(*seats, count=3):
     for seat in seats:
-        seat.session.autoplay("greedy")
+        seat.session.do(commands.Autoplay("greedy"))
     await seats[0].until(lambda: len(seats[0].events("move")) >= count)
     for seat in seats:
-        seat.session.autoplay(None)
+        seat.session.do(commands.Autoplay(None))
 
 
 async def raw_watcher(hall, host, name="mal"):
@@ -52,11 +53,11 @@ async def test_a_latecomer_catches_up_sees_no_hand_and_then_replays_them_all(hal
     await some_moves(ann, bob)
     wes = watcher(hall)
     await wes.until(lambda: wes.events("move") == ann.events("move"))
-    await bob.until(lambda: bob.state.watchers == ("wes",))
+    await bob.until(lambda: bob.state.table.watchers == ("wes",))
     assert wes.state.stage is Stage.WATCHING and wes.state.own_seat is None
     assert all(card is None for player in wes.state.view.players for card in player.hand)
     with pytest.raises(SpiteError, match="no seat"):
-        wes.session.hold()
+        wes.session.do(commands.Hold())
     await play_out(ann, bob)
     ending = await wes.ending()
     assert (ending.winner, ending.digest) == (ann.state.ending.winner, ann.state.ending.digest)
@@ -78,8 +79,8 @@ async def test_one_player_lists_the_game_and_another_takes_over_the_feed(hall):
     await looking.browse(True, (Listed.PLAYING,))
     assert [table.info.taken for table in looking.tables()] == [3]
     wes = watcher(hall)
-    await cy.until(lambda: cy.state.watchers)
-    ann.session.leave()
+    await cy.until(lambda: cy.state.table.watchers)
+    ann.session.do(commands.Leave())
     await ann.task
     await play_out(bob, cy)
     assert (await wes.ending()).digest == bob.state.ending.digest
@@ -95,10 +96,10 @@ async def test_a_watcher_follows_a_vote_and_then_the_next_game(hall):
     await hall.crash("cy", cy)
     await play_out(ann, bob)
     assert (await wes.ending()).confirmed and wes.events("left")[0]["why"] == "removed"
-    ann.session.deal()
-    bob.session.rematch()
+    ann.session.do(commands.Deal())
+    bob.session.do(commands.Rematch())
     await wes.until(lambda: not wes.state.ending and wes.state.view)
-    assert wes.state.score == tuple(replace(row, you=False) for row in ann.state.score)
+    assert wes.state.table.score == tuple(replace(row, you=False) for row in ann.state.table.score)
     assert len(wes.names) == 2
 
 
@@ -113,10 +114,14 @@ async def test_the_code_applies_and_a_host_can_keep_watchers_out(hall):
     assert "lets nobody watch" in await refusal(watcher(hall, "vic", await dee.address()))
     with hall.on("val"):
         val = await hall.join(dee, "val", waits=True)
-    await val.until(lambda: val.state.place_in_queue == 1)
+    await val.until(lambda: val.has("place_in_queue") == 1)
     await some_moves(_, dee)
     await asyncio.sleep(3)
-    assert val.state.is_out_of_sight and not val.events("move") and ann.state.watchers == ("wes",)
+    assert (
+        val.has("is_out_of_sight")
+        and not val.events("move")
+        and ann.state.table.watchers == ("wes",)
+    )
 
 
 @playing
@@ -145,7 +150,7 @@ async def test_a_feeder_that_changes_a_move_is_not_believed(hall, monkeypatch):
 async def test_no_player_waits_for_a_watcher_that_is_stuck_dead_or_noisy(hall, monkeypatch):
     ann, bob = await hall.apart("ann", "bob")
     stuck, _, noisy = [await raw_watcher(hall, ann, name) for name in ("stuck", "dead", "noisy")]
-    await ann.until(lambda: len(ann.state.watchers) == 3)
+    await ann.until(lambda: len(ann.state.table.watchers) == 3)
     unsent, jam = Link.unsent.fget, hall.machine("stuck").address
     monkeypatch.setattr(Link, "unsent", property(lambda s: (s.host == jam) << 20 or unsent(s)))
     hall.machine("dead").is_plugged_in = False
@@ -154,9 +159,9 @@ async def test_no_player_waits_for_a_watcher_that_is_stuck_dead_or_noisy(hall, m
     started = asyncio.get_running_loop().time()
     await play_out(ann, bob)
     assert asyncio.get_running_loop().time() - started < 1
-    await ann.until(lambda: ann.state.watchers == ("stuck",))
+    await ann.until(lambda: ann.state.table.watchers == ("stuck",))
     monkeypatch.setattr(watcher_feed, "MAX_BEHIND", -100)
-    await ann.until(lambda: not ann.state.watchers)
+    await ann.until(lambda: not ann.state.table.watchers)
     with pytest.raises(LinkError):
         while True:
             await stuck.receive_frame()
@@ -170,8 +175,8 @@ async def test_one_machine_cannot_take_every_place_in_the_gallery(hall):
             await raw_watcher(hall, ann)
     wes = watcher(hall)
     await wes.until(lambda: wes.state.view)
-    await ann.until(lambda: "wes" in ann.state.watchers)
-    assert len(ann.state.watchers) == MAX_WATCHERS
+    await ann.until(lambda: "wes" in ann.state.table.watchers)
+    assert len(ann.state.table.watchers) == MAX_WATCHERS
 
 
 @playing
@@ -218,10 +223,10 @@ async def test_a_feeder_that_makes_games_up_fills_the_folder_slowly_and_only_so_
     mal, _ = await hall.apart("mal", "bob")
     wes = watcher(hall, target=await mal.address())
     await wes.until(lambda: wes.state.view)
-    game = mal.session._life.activity
+    game = mal.session._life.activity.game
     for seed in range(5):
         party = Party(2, seed=seed)
-        party.identities[0] = game._mesh.identity
+        party.identities[0] = game.mesh.identity
         party.opening = opening = opening_for(party.identities, party.seeds)
         party.isolate(0)
         party.peers = [
@@ -229,10 +234,27 @@ async def test_a_feeder_that_makes_games_up_fills_the_folder_slowly_and_only_so_
         ]
         party.connect(0, 1)
         party.run(lambda party=party: party.peers[0].ledger.head.height)
-        game._roster.watcher_feed.begin(Showing(opening.data, [[], []], False, True), is_open=True)
-        game._roster.watcher_feed.show(Feed(party.peers[0].replica).news())
+        game._network.roster.watcher_feed.begin(
+            Showing(opening.data, [[], []], False, True), is_open=True
+        )
+        game._network.roster.watcher_feed.show(Feed(party.peers[0].replica).news())
         await asyncio.sleep(1)
     records = hall.machine("wes").boot.folder / "records"
     assert len(list(records.glob("*.spite"))) == 2
     assert "watched 3 games" in await refusal(wes)
     assert len(list(records.glob("*.spite"))) == 3
+
+
+@playing
+async def test_the_result_stays_for_a_watcher_when_the_players_have_gone(hall):
+    ann, bob = await hall.apart("ann", "bob")
+    wes = watcher(hall)
+    await ann.until(lambda: ann.state.table.watchers)
+    await play_out(ann, bob)
+    ending = await wes.ending()
+    for seat in (bob, ann):
+        seat.session.do(commands.Leave())
+        await seat.task
+    await asyncio.sleep(600)
+    assert not wes.task.done() and wes.state.ending.winner == ending.winner
+    assert wes.state.trouble == "The players have gone home."

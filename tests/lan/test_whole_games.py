@@ -6,9 +6,9 @@ from subprocess import PIPE, TimeoutExpired
 
 import pytest
 
+from harness.lan.room import crashing, one_digest
+from harness.players import verdict_on
 from p2pspite.net.mdns import PORT
-from scripts.players import verdict_on
-from tests.lan.room import crashing, one_digest
 
 HOG = f"""
 import socket, sys

@@ -1,5 +1,5 @@
+from harness.net.lan_peer import Peer, firewall, names_of
 from p2pspite.net.discovery import MAX_ADVERTISEMENTS
-from tests.net.lan_peer import Peer, firewall, names_of
 
 FALSE_TABLE = {"table": "False\x1b", "fingerprint": "aaaa-aaaa-aaaa"}
 

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from harness.net.lan_peer import Peer, firewall
 from p2pspite.cli import main
 from p2pspite.net.doctor import general_advice
-from tests.net.lan_peer import Peer, firewall
 
 
 @pytest.fixture

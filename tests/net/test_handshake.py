@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from harness.net.sockets import INFO, Table, false_listener, frame, in_a_loop, raw
 from p2pspite.common import packing
 from p2pspite.common.versions import PROTOCOL
 from p2pspite.crypto.identity import Identity
@@ -14,7 +15,6 @@ from p2pspite.net.dial import dial, probe
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import MAX_FRAME, Refused, Role, Unreachable, WrongCode
 from p2pspite.net.table_code import CodeExchange, Guesses
-from tests.net.sockets import INFO, Table, false_listener, frame, in_a_loop, raw
 
 NEUTRAL_POINT = b"\x01" + bytes(31)
 
@@ -146,11 +146,11 @@ async def test_a_listener_that_stalls_is_given_up(monkeypatch):
 @pytest.mark.parametrize(
     ("tables", "given", "admission"),
     [
-        ("Blue Moon 7", " bluemoon\t7 ", Admission.GUEST),
-        ("Caf\u00e9", "CAFE\u0301", Admission.GUEST),
+        ("Blue Moon 7", " bluemoon\t7 ", Admission.NEWCOMER),
+        ("Caf\u00e9", "CAFE\u0301", Admission.NEWCOMER),
         ("secret", None, Admission.MEMBER),
         ("secret", "secret", Admission.MEMBER),
-        (None, " ", Admission.GUEST),
+        (None, " ", Admission.NEWCOMER),
     ],
 )
 @in_a_loop

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
+from harness.net.sockets import Table, frame, in_a_loop, raw_member, until
 from p2pspite.common import packing
 from p2pspite.net import link as links
 from p2pspite.net.link import MAX_FRAME, LinkError
-from tests.net.sockets import Table, frame, in_a_loop, raw_member, until
 
 
 @pytest.fixture

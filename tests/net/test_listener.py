@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from harness.net.sockets import LOOPBACK, Table, false_listener, frame, in_a_loop, raw, until
 from p2pspite.common.errors import UsageError
 from p2pspite.crypto.identity import Identity, fingerprint
 from p2pspite.net import dial as dialling
@@ -13,7 +14,6 @@ from p2pspite.net import listener
 from p2pspite.net.dial import dial
 from p2pspite.net.link import MAX_HANDSHAKE_FRAME, Unreachable
 from p2pspite.net.listener import MAX_PENDING, MAX_PENDING_PER_HOST, PortTaken
-from tests.net.sockets import LOOPBACK, Table, false_listener, frame, in_a_loop, raw, until
 
 
 def closed_port():

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from scripts.lan import Lan, unavailable
+from harness.net.namespaces import Lan, unavailable
 
 SENT = 1000
 SEND = """

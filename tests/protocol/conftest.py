@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from harness.seeding import seeded_secrets
+from harness.shortcuts import checking_once
 from p2pspite.cli import main
-from tests.protocol.seeding import seeded_secrets
-from tests.protocol.simulator.shortcuts import checking_once
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,10 @@
 """The choice of the best head, on trees that are built by hand."""
 
+from harness.protocol.cheating import forge
+from harness.protocol.party import Party
 from p2pspite.protocol.log.heads import Head, hash_after
 from p2pspite.protocol.replica.best import Best
 from p2pspite.protocol.wire.statements import Position, Say, read
-from tests.protocol.cheating import forge
-from tests.protocol.party import Party
 
 
 def after(party, head, round, members, kind=Say.RESTART):

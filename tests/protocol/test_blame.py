@@ -2,14 +2,7 @@
 
 from dataclasses import replace
 
-from p2pspite.protocol import commands as do
-from p2pspite.protocol.log.evidence import judge
-from p2pspite.protocol.log.ledger import Ledger
-from p2pspite.protocol.snapshot import Status
-from p2pspite.protocol.wire.opening import Opening
-from p2pspite.protocol.wire.statements import Say, read, sign, unsigned
-from p2pspite.rules.moves import PASS
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     assert_caught,
     assert_refused,
     at_a_decision,
@@ -25,7 +18,14 @@ from tests.protocol.cheating import (
     stalled_at,
     tell,
 )
-from tests.protocol.party import Party, Peer, small_rules
+from harness.protocol.party import Party, Peer, small_rules
+from p2pspite.protocol import commands as do
+from p2pspite.protocol.log.evidence import judge
+from p2pspite.protocol.log.ledger import Ledger
+from p2pspite.protocol.snapshot import Status
+from p2pspite.protocol.wire.opening import Opening
+from p2pspite.protocol.wire.statements import Say, read, sign, unsigned
+from p2pspite.rules.moves import PASS
 
 
 def judged(peer, *proof):

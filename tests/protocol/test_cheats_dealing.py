@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.protocol.cheating import assert_refused, context_of, forge, settle, stalled_at, tell
+from harness.protocol.party import small_rules
 from p2pspite.crypto import group
 from p2pspite.crypto.ciphertexts import pack_ciphers, public_cipher
 from p2pspite.crypto.keys import prove_key
@@ -12,8 +14,6 @@ from p2pspite.protocol.log.keying import commitment
 from p2pspite.protocol.log.step import Secret, Slot
 from p2pspite.protocol.wire.statements import Say, sign
 from p2pspite.rules.cards import serial
-from tests.protocol.cheating import assert_refused, context_of, forge, settle, stalled_at, tell
-from tests.protocol.party import small_rules
 
 SMALL_ORDER = bytes(32)
 NOT_CANONICAL = (2**255 - 18).to_bytes(32, "little")

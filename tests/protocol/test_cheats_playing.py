@@ -2,13 +2,7 @@
 
 import pytest
 
-from p2pspite.crypto.denial import deny
-from p2pspite.protocol.log.card_steps import proven_shares
-from p2pspite.protocol.wire.statements import Say
-from p2pspite.rules import Card, IllegalMove, Kind, Move
-from p2pspite.rules.cards import serial
-from p2pspite.rules.moves import PASS, SHOW
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     assert_caught,
     assert_refused,
     at_a_decision,
@@ -28,7 +22,13 @@ from tests.protocol.cheating import (
     show,
     tell,
 )
-from tests.protocol.party import Party, small_rules
+from harness.protocol.party import Party, small_rules
+from p2pspite.crypto.denial import deny
+from p2pspite.protocol.log.card_steps import proven_shares
+from p2pspite.protocol.wire.statements import Say
+from p2pspite.rules import Card, IllegalMove, Kind, Move
+from p2pspite.rules.cards import serial
+from p2pspite.rules.moves import PASS, SHOW
 
 
 def may_store(view):

@@ -2,14 +2,7 @@
 
 import pytest
 
-from p2pspite.protocol import commands as do
-from p2pspite.protocol.log import evidence
-from p2pspite.protocol.log.ledger import Ledger
-from p2pspite.protocol.node import first_records
-from p2pspite.protocol.snapshot import Status
-from p2pspite.protocol.wire.journalled import Heard, Proven
-from p2pspite.protocol.wire.statements import MAX_ROUND, Say
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     drop_out,
     forge,
     forge_leave,
@@ -22,7 +15,14 @@ from tests.protocol.cheating import (
     stalled_at,
     tell,
 )
-from tests.protocol.party import Party
+from harness.protocol.party import Party
+from p2pspite.protocol import commands as do
+from p2pspite.protocol.log import evidence
+from p2pspite.protocol.log.ledger import Ledger
+from p2pspite.protocol.node import first_records
+from p2pspite.protocol.snapshot import Status
+from p2pspite.protocol.wire.journalled import Heard, Proven
+from p2pspite.protocol.wire.statements import MAX_ROUND, Say
 from tests.protocol.test_cheats_stalling import restart_with_the_cheats
 
 

@@ -2,18 +2,7 @@
 
 import pytest
 
-from p2pspite.common.packing import Malformed
-from p2pspite.crypto.ciphertexts import face_of, strip
-from p2pspite.crypto.shares import share
-from p2pspite.protocol import commands as do
-from p2pspite.protocol.log.closings import chain_of
-from p2pspite.protocol.log.heads import data_of
-from p2pspite.protocol.log.ledger import Ledger
-from p2pspite.protocol.replica.waiting import IDLE_FOR_GOOD
-from p2pspite.protocol.snapshot import Status
-from p2pspite.protocol.wire.statements import Say, read
-from p2pspite.rules import Kind, Zone
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     NO_SPITES,
     about_to_win,
     active_peer,
@@ -39,7 +28,18 @@ from tests.protocol.cheating import (
     tell,
     winning_move,
 )
-from tests.protocol.party import eager, small_rules
+from harness.protocol.party import eager, small_rules
+from p2pspite.common.packing import Malformed
+from p2pspite.crypto.ciphertexts import face_of, strip
+from p2pspite.crypto.shares import share
+from p2pspite.protocol import commands as do
+from p2pspite.protocol.log.closings import chain_of
+from p2pspite.protocol.log.heads import data_of
+from p2pspite.protocol.log.ledger import Ledger
+from p2pspite.protocol.replica.waiting import IDLE_FOR_GOOD
+from p2pspite.protocol.snapshot import Status
+from p2pspite.protocol.wire.statements import Say, read
+from p2pspite.rules import Kind, Zone
 
 
 def hand_plays(view):

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from p2pspite.cli import main
-from p2pspite.protocol.wire.frames import frame, header, read_frames
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     about_to_win,
     at_a_decision,
     forge_leave,
@@ -16,6 +14,8 @@ from tests.protocol.cheating import (
     seat_of,
     winning_move,
 )
+from p2pspite.cli import main
+from p2pspite.protocol.wire.frames import frame, header, read_frames
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 

@@ -2,14 +2,14 @@
 
 import pytest
 
+from harness.protocol.cheating import entries_of, passes_ahead_of, settle
+from harness.protocol.party import Party, small_rules
 from p2pspite.common.packing import pack
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.wire.journalled import Appended, Signed
 from p2pspite.protocol.wire.statements import Say
 from p2pspite.rules import IllegalMove, Move
 from p2pspite.rules.moves import PASS
-from tests.protocol.cheating import entries_of, passes_ahead_of, settle
-from tests.protocol.party import Party, small_rules
 
 RULES = small_rules(deck={"numbers": 3, "stop": 6}, opening_hand=3)
 

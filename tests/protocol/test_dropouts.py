@@ -2,14 +2,7 @@
 
 import pytest
 
-from p2pspite.crypto.group import encode_scalar
-from p2pspite.protocol import commands as do
-from p2pspite.protocol.replica.waiting import IDLE_AFTER, IDLE_FOR_GOOD
-from p2pspite.protocol.snapshot import Status
-from p2pspite.protocol.wire.journalled import NewSecret, Signed
-from p2pspite.protocol.wire.statements import Say, read
-from p2pspite.rules.cards import FACE, is_open
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     NO_SPITES,
     ROOMY,
     about_to_win,
@@ -27,7 +20,14 @@ from tests.protocol.cheating import (
     tell,
     winning_move,
 )
-from tests.protocol.party import PATIENCE, Party, small_rules
+from harness.protocol.party import PATIENCE, Party, small_rules
+from p2pspite.crypto.group import encode_scalar
+from p2pspite.protocol import commands as do
+from p2pspite.protocol.replica.waiting import IDLE_AFTER, IDLE_FOR_GOOD
+from p2pspite.protocol.snapshot import Status
+from p2pspite.protocol.wire.journalled import NewSecret, Signed
+from p2pspite.protocol.wire.statements import Say, read
+from p2pspite.rules.cards import FACE, is_open
 
 
 def leave_and_go(party, index):

@@ -3,6 +3,8 @@
 from collections import Counter
 from itertools import permutations
 
+from harness.protocol.cheating import forge, tell
+from harness.protocol.party import Party, small_rules
 from p2pspite.crypto.ciphertexts import pack_ciphers
 from p2pspite.crypto.group import encode_scalar
 from p2pspite.crypto.shuffle import prove_shuffle, reencrypt
@@ -10,8 +12,6 @@ from p2pspite.protocol.log.card_steps import Shares, ShuffleStep
 from p2pspite.protocol.log.step import Slot
 from p2pspite.protocol.wire.journalled import NewSecret
 from p2pspite.protocol.wire.statements import Say
-from tests.protocol.cheating import forge, tell
-from tests.protocol.party import Party, small_rules
 
 DEALS = 90
 RULES = small_rules(

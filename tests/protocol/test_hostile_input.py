@@ -2,12 +2,7 @@
 
 import pytest
 
-from p2pspite.common.packing import Malformed, pack, unpack
-from p2pspite.protocol import commands as do
-from p2pspite.protocol.replica import branches, dropouts, pool
-from p2pspite.protocol.wire.opening import Opening
-from p2pspite.protocol.wire.statements import MAX_SIZE, Position, Say
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     forge,
     forge_restart,
     forge_vote,
@@ -17,7 +12,12 @@ from tests.protocol.cheating import (
     stalled_at,
     tell,
 )
-from tests.protocol.party import Party
+from harness.protocol.party import Party
+from p2pspite.common.packing import Malformed, pack, unpack
+from p2pspite.protocol import commands as do
+from p2pspite.protocol.replica import branches, dropouts, pool
+from p2pspite.protocol.wire.opening import Opening
+from p2pspite.protocol.wire.statements import MAX_SIZE, Position, Say
 
 
 @pytest.fixture

@@ -4,6 +4,17 @@ import json
 
 import pytest
 
+from harness.protocol.cheating import (
+    drop_out,
+    forge,
+    forge_leave,
+    paused,
+    play_on,
+    stalled_at,
+    tell,
+)
+from harness.protocol.party import Party, small_rules
+from harness.seeding import seeded_secrets
 from p2pspite.crypto.group import ORDER, encode_scalar
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.protocol.records.audit import audit
@@ -13,9 +24,6 @@ from p2pspite.protocol.wire.statements import Say
 from p2pspite.review.replay import replay_lan_record
 from p2pspite.rules.cards import FACE
 from p2pspite.storage.lan_record import opening_of
-from tests.protocol.cheating import drop_out, forge, forge_leave, paused, play_on, stalled_at, tell
-from tests.protocol.party import Party, small_rules
-from tests.protocol.seeding import seeded_secrets
 
 
 @pytest.fixture(scope="module")

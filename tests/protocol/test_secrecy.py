@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.protocol.party import Party, eager, small_rules
 from p2pspite.common.packing import pack, unpack
 from p2pspite.crypto import group
 from p2pspite.crypto.ciphertexts import face_point
@@ -10,7 +11,6 @@ from p2pspite.protocol.log.acting import Act
 from p2pspite.protocol.wire.statements import Say, read
 from p2pspite.rules import Card
 from p2pspite.rules.cards import FACE, FACE_COUNT, is_open, serial
-from tests.protocol.party import Party, eager, small_rules
 
 HONEST = 0
 

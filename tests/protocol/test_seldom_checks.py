@@ -4,6 +4,20 @@ from dataclasses import replace
 
 import pytest
 
+from harness.protocol.cheating import (
+    NO_SPITES,
+    active_peer,
+    forge,
+    forge_restart,
+    forge_vote,
+    paused,
+    seat_of,
+    show,
+    tell,
+)
+from harness.protocol.party import Party, Peer
+from harness.seeding import seeded_secrets
+from harness.tournament.forging import party_at
 from p2pspite.common.packing import Malformed
 from p2pspite.crypto.group import encode_scalar
 from p2pspite.protocol.records.conflicts import convicted_by
@@ -15,20 +29,6 @@ from p2pspite.protocol.wire.payloads import MAX_LEAVE_SIZE, LeavePayload, StandI
 from p2pspite.protocol.wire.statements import Say, read
 from p2pspite.rules import IllegalMove
 from p2pspite.rules.moves import PASS
-from tests.protocol.cheating import (
-    NO_SPITES,
-    active_peer,
-    forge,
-    forge_restart,
-    forge_vote,
-    paused,
-    seat_of,
-    show,
-    tell,
-)
-from tests.protocol.party import Party, Peer
-from tests.protocol.seeding import seeded_secrets
-from tests.tournament.forging import party_at
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from harness.protocol.cheating import paused
 from p2pspite.protocol.commands import Tick
 from p2pspite.protocol.log.heads import Head
 from p2pspite.protocol.log.restarts import Plan
@@ -11,7 +12,6 @@ from p2pspite.protocol.player.signer import Forbidden
 from p2pspite.protocol.wire.journalled import NewSecret, Signed
 from p2pspite.protocol.wire.payloads import RestartPayload
 from p2pspite.protocol.wire.statements import Position, Say
-from tests.protocol.cheating import paused
 
 
 def after(head, name, round=0):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.protocol.simulator.schedule import simulate
-from tests.protocol.simulator.weakenings import WEAKENINGS, weakened
+from harness.protocol.simulator.schedule import simulate
+from harness.protocol.simulator.weakenings import WEAKENINGS, weakened
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -2,14 +2,14 @@
 
 import pytest
 
+from harness.protocol.cheating import forge, paused, tell
+from harness.protocol.party import Party
 from p2pspite.protocol.log.evidence import check_consistent
 from p2pspite.protocol.log.stand_ins import MoveTally, bot_label
 from p2pspite.protocol.wire.journalled import MadeMove
 from p2pspite.protocol.wire.payloads import MAX_LEAVE_SIZE, LeavePayload, ResultPayload, StandIn
 from p2pspite.protocol.wire.statements import Cheat, Say, read
 from p2pspite.rules.ruleset import MAX_SEATS
-from tests.protocol.cheating import forge, paused, tell
-from tests.protocol.party import Party
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from unittest import mock
 
 import spake2
 
+from harness.protocol.cheating import forge_leave, forge_vote, settle
+from harness.protocol.party import Party, Peer
 from p2pspite import Move, load_rules
 from p2pspite.crypto.group import digest, encode_scalar, public_key
 from p2pspite.crypto.identity import Identity, fingerprint
@@ -19,8 +21,6 @@ from p2pspite.protocol.wire.journalled import NewSecret
 from p2pspite.protocol.wire.opening import Member, Opening, Terms
 from p2pspite.protocol.wire.statements import Say
 from p2pspite.rules.schema import rules_to_send
-from tests.protocol.cheating import forge_leave, forge_vote, settle
-from tests.protocol.party import Party, Peer
 
 PAGES = Path(__file__).parents[2] / "docs/protocol"
 RULES = replace(load_rules(), reshuffle_limit=0)
@@ -54,7 +54,7 @@ def vectors():
     ]
     party = Party(2)
     party.isolate(0)
-    party.opening = opening = Opening.draw_up(Terms("t", RULES, 1, 120, True), members)
+    party.opening = opening = Opening.draw_up(Terms("t", RULES, pace=1, patience=120), members)
     party.peers = [
         Peer(opening, each, n, [NewSecret(0, encode_scalar(11 + n), bytes([7 + n]) * 32)])
         for n, each in enumerate(identities)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.protocol.cheating import drop_out, forge, paused, play_on, send, tell
+from harness.protocol.party import Party, eager
 from p2pspite.common.packing import Malformed
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.log.ledger import Ledger
@@ -17,8 +19,6 @@ from p2pspite.protocol.wire.opening import Opening
 from p2pspite.protocol.wire.statements import Say, read, sign
 from p2pspite.review.replay import replay_lan_record
 from p2pspite.storage.local_record import read_local_record
-from tests.protocol.cheating import drop_out, forge, paused, play_on, send, tell
-from tests.protocol.party import Party, eager
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 VERDICTS = json.loads((SAMPLES / "version-1/verdicts.json").read_text())

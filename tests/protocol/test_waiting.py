@@ -2,11 +2,7 @@
 
 import pytest
 
-from p2pspite.lan.game.endings import is_alone
-from p2pspite.protocol import commands as do
-from p2pspite.protocol.replica.waiting import ABSENCES_EXCUSED, IDLE_AFTER, IDLE_FOR_GOOD
-from p2pspite.protocol.wire.statements import Say
-from tests.protocol.cheating import (
+from harness.protocol.cheating import (
     NO_SPITES,
     ROOMY,
     active_peer,
@@ -17,7 +13,11 @@ from tests.protocol.cheating import (
     stalled_at,
     tell,
 )
-from tests.protocol.party import Party
+from harness.protocol.party import Party
+from p2pspite.lan.game.endings import is_alone
+from p2pspite.protocol import commands as do
+from p2pspite.protocol.replica.waiting import ABSENCES_EXCUSED, IDLE_AFTER, IDLE_FOR_GOOD
+from p2pspite.protocol.wire.statements import Say
 
 
 def at_rest(size, rules=ROOMY):

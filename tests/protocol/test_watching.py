@@ -1,11 +1,11 @@
 """A node with no seat."""
 
+from harness.protocol.cheating import drop_out, forge, paused, play_on, tell
+from harness.protocol.party import Party
 from p2pspite.protocol import commands as do
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.wire.statements import Say
 from p2pspite.rules import EventKind
-from tests.protocol.cheating import drop_out, forge, paused, play_on, tell
-from tests.protocol.party import Party
 
 
 def heard_by(peer, seat):

@@ -4,10 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from harness.rules.tables import at, random_play, seeded_game
 from p2pspite import Card, Game, IllegalMove, Move, View, load_rules
 from p2pspite.encoding import Encoding
 from p2pspite.rules.rulefile import extend
-from tests.rules.tables import at, random_play, seeded_game
 
 
 @pytest.mark.parametrize("case", range(40))

@@ -6,9 +6,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import p2pspite.gymnasium  # noqa: F401
+from harness.rules.tables import seeded_game
 from p2pspite import Bot, IllegalMove, load_rules
 from p2pspite.encoding import CompactActions
-from tests.rules.tables import seeded_game
 
 ID = "p2pspite/Spite-v0"
 

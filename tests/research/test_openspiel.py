@@ -4,8 +4,8 @@ from importlib import import_module
 import numpy as np
 import pytest
 
+from harness.rules.tables import at
 from p2pspite import Game
-from tests.rules.tables import at
 from tests.rules.test_house_rules import SAMPLE
 
 pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel has no wheel for this Python")

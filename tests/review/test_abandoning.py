@@ -2,10 +2,11 @@
 
 import asyncio
 
+from harness.lan.room import play_out, playing
 from p2pspite.review.history import History
-from p2pspite.session.table_state import Stage
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 from p2pspite.storage.record_index import RecordIndex
-from tests.lan.room import play_out, playing
 from tests.tournament.test_stalling import one_table
 
 
@@ -35,7 +36,7 @@ async def test_one_who_comes_back_and_gives_up_on_the_other_is_not_blamed(hall):
     with hall.on(name):
         me = hall.resume()
         await asyncio.sleep(60)
-        me.session.leave()
+        me.session.do(commands.Leave())
     await me.task
     assert blamed(hall, name) == [absentee]
 
@@ -47,7 +48,7 @@ async def test_a_quitter_is_blamed_though_the_move_did_not_need_them(hall):
     )
     await other.quit()
     await asyncio.sleep(30)
-    me.session.leave()
+    me.session.do(commands.Leave())
     await me.task
     assert blamed(hall, name) == [quitter]
 
@@ -60,9 +61,9 @@ async def test_leaving_is_not_said_to_be_free_while_the_others_may_yet_answer(ha
     with hall.on(name):
         me = hall.resume()
     await asyncio.sleep(4)
-    assert not me.state.is_alone
+    assert not me.has("is_alone")
     await asyncio.sleep(10)
-    assert me.state.is_alone
+    assert me.has("is_alone")
 
 
 @playing
@@ -70,7 +71,7 @@ async def test_a_ruling_blames_a_staller_and_not_one_who_was_merely_on_turn(hall
     organiser, *seats = await one_table(hall, "ann", "bob", idle=["ann", "bob"], patience=300)
     await seats[0].reach(Stage.PLAYING)
     await asyncio.sleep(2)
-    organiser.session.rule(0, None)
+    organiser.session.do(commands.RuleOn(0, None))
     await organiser.task
     assert blamed(hall, "ann") == blamed(hall, "bob") == []
     organiser, *_ = await one_table(hall, "cy", "slow", idle=["slow"])

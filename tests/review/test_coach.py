@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import SAMPLES, home, plugin, run  # noqa: F401
+from harness.rules.tables import at
 from p2pspite import Game, Move, load_bot, load_rules, position
 from p2pspite.review.coach import judge_move
 from p2pspite.review.game_review import review_of
@@ -13,8 +15,6 @@ from p2pspite.review.next_level import suggestion
 from p2pspite.review.recorded import Decision
 from p2pspite.storage.home import folder
 from p2pspite.storage.local_record import LocalRecord
-from tests.bots.workshop import SAMPLES, home, plugin, run  # noqa: F401
-from tests.rules.tables import at
 
 
 def judged(game, move):
@@ -133,4 +133,4 @@ def test_the_next_level_follows_the_last_games():
         assert game.result.winner == 0 and suggestion()[0] == ["easy", "casual"][number]
     for number in range(4):
         record(folder("records") / f"2026-02-0{number + 1}-bots-a.spite", names=("Ann", "planner"))
-    assert suggestion() == ("steady", "you won 0 of your last 4 at normal")
+    assert suggestion() == ("steady", "you won 0 of your last 4 against planner")

@@ -8,7 +8,12 @@ from itertools import permutations
 import pytest
 from packaging.requirements import Requirement
 
+from harness.bots.workshop import SAMPLES
+from harness.protocol.cheating import drop_out, forge, paused, tell
+from harness.protocol.party import Party, Peer, small_rules
+from harness.seeding import seeded_secrets
 from p2pspite.common.versions import NEWEST
+from p2pspite.present.statistics import _rating_tables, labels
 from p2pspite.protocol.records.audit import read_parts
 from p2pspite.protocol.records.record import Closed
 from p2pspite.protocol.records.summary import GameSummary, SeatSummary
@@ -17,16 +22,11 @@ from p2pspite.protocol.wire.payloads import ResultPayload, StandIn
 from p2pspite.protocol.wire.statements import Say
 from p2pspite.review import history
 from p2pspite.review.history import History
-from p2pspite.review.history_words import labels, rating_tables
 from p2pspite.review.ratings import START, RatedGame, ratings
 from p2pspite.storage import record_index
 from p2pspite.storage.cache import Cache
-from p2pspite.storage.holdups import read_holdup
+from p2pspite.storage.holdups import holdup_path, read_holdup
 from p2pspite.storage.record_index import RecordFile, RecordIndex
-from tests.bots.workshop import SAMPLES
-from tests.protocol.cheating import drop_out, forge, paused, tell
-from tests.protocol.party import Party, Peer, small_rules
-from tests.protocol.seeding import seeded_secrets
 
 DECISIVE = small_rules(deck={"numbers": 6}, turn_limit=60)
 
@@ -146,8 +146,8 @@ def test_made_up_keys_move_no_rating_of_anyone_met_and_get_little_room(monkeypat
         return {player.name: player.rating for player in found.players if player.is_met}
 
     assert met(alone)["bob"] < met(before)["bob"] and met(before) == met(after)
-    players, watched = rating_tables(after)
-    assert (len(players.rows), watched.rows[0][0]) == (5, "Only watched (10 of 50)")
+    players, watched = _rating_tables(after)
+    assert (len(players.rows), watched.head[0]) == (4, "Only watched (10 of 50)")
 
 
 @pytest.mark.parametrize("seats", range(2, 9))
@@ -182,7 +182,7 @@ def test_those_who_tie_are_rated_alike_and_rightly_by_any_openskill_that_is_admi
 def test_the_sample_of_a_holdup_opens(home):
     (home / "holdups").mkdir()
     shutil.copy(SAMPLES / "holdup-v1.json", home / "holdups" / f"{'00' * 8}-0.json")
-    holdup = read_holdup(bytes(32), 0)
+    holdup = read_holdup(holdup_path(bytes(32), 0))
     assert (holdup.end, holdup.peers) == (bytes(range(32)), [1])
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from harness.bots.workshop import SAMPLES, home, plugin, run  # noqa: F401
 from p2pspite import Game, Kind, read_record
 from p2pspite.common.errors import SpiteError
 from p2pspite.review.replay import replay_of
 from p2pspite.storage.local_record import LocalRecord
-from tests.bots.workshop import SAMPLES, home, plugin, run  # noqa: F401
 
 
 def test_a_local_record_gives_every_decision():

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from harness.rules.tables import at, faces, legal, play
 from p2pspite.rules import BadRules, Game, Phase
-from tests.rules.tables import at, faces, legal, play
 
 NUMBERS = Counter({str(value): 4 for value in range(1, 14)})
 SPITES = Counter(stop=2, steal=1, swap=1, bury=1, sweep=1)

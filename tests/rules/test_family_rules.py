@@ -2,11 +2,11 @@
 
 import pytest
 
+from harness.rules.tables import at, faces, legal, play
 from p2pspite.rules import BadRules, Game, IllegalMove, View
 from p2pspite.rules.describe import describe, differences
 from p2pspite.rules.rulefile import extend
 from p2pspite.rules.schema import rules_from_dict, rules_to_send
-from tests.rules.tables import at, faces, legal, play
 
 FULL_STORES = "p1 s1: 9; p1 s2: 5; p1 s3: 12; p1 s4: 12"
 IN_ORDER = {"store_order": "same-or-one-lower"}
@@ -36,7 +36,7 @@ def test_no_turn_is_played_with_an_empty_hand():
 def test_a_card_is_stored_on_its_like_or_one_higher():
     game = at(f"p1 hand: 5 8 10; {FULL_STORES}", **IN_ORDER)
     assert legal(game) == ["store 5 s2", "store 8 s1"]
-    with pytest.raises(IllegalMove, match="s1 has a 9 on top"):
+    with pytest.raises(IllegalMove, match="That pile has a 9 on top"):
         play(game, "store 10 s1")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.rules.tables import at, house_rules, legal, random_play
 from p2pspite.cli import main
 from p2pspite.common.packing import pack, unpack
 from p2pspite.rules import BadRules, Card, Game, Rules, load_rules
@@ -12,7 +13,6 @@ from p2pspite.rules.describe import describe, differences
 from p2pspite.rules.rulefile import extend
 from p2pspite.rules.schema import CHECKS, PRESETS, RANGES, rules_from_dict
 from p2pspite.rules.template import to_toml
-from tests.rules.tables import at, house_rules, legal, random_play
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "tests" / "samples" / "house-rules-v1.toml"

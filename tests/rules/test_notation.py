@@ -3,8 +3,8 @@ import pickle
 
 import pytest
 
+from harness.rules.tables import at, play
 from p2pspite import Card, Game, IllegalMove, Kind, MalformedMove, Move, Zone
-from tests.rules.tables import at, play
 
 EXAMPLES = """play 5 b2, play up b1, play s3 b1, play wild b1, wild stop 9 b1, wild steal up b2,
 wild up s1 b3, store 9 s2, show, malice p2, spite stop, spite steal p2 s1, spite swap p2,
@@ -59,7 +59,7 @@ def test_malformed_text_gets_an_example(text, advice):
         ("p1 hand: 9", "play 5 b1", "There is no 5 in your hand"),
         ("p1 hand: 9", "play s2 b1", "no card on s2"),
         ("p1 hand: 9", "play 9 b9", "only 8 build piles"),
-        ("p1 hand: 11; b1: 7", "play 11 b1", "b1 needs an 8, not an 11"),
+        ("p1 hand: 11; b1: 7", "play 11 b1", "That pile needs an 8, not an 11"),
         ("p1 hand: 1", "play 1 b2", "lowest free slot, which is b1"),
         ("p1 hand: 1 9", "store 9 s1", "must play your 1 first"),
         ("p1 hand: 1 2; b1: 1", "play 2 b1", "must play your 1 first"),

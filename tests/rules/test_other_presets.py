@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from harness.rules.tables import at, faces, legal, play
 from p2pspite.rules import BadRules, Game, Phase
-from tests.rules.tables import at, faces, legal, play
 
 both = pytest.mark.parametrize("preset", ["classic", "twelves"])
 

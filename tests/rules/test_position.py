@@ -1,10 +1,10 @@
 import pytest
 
+from harness.rules.tables import faces, legal, random_play, seeded_game
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import Phase
 from p2pspite.rules.position import position
 from p2pspite.rules.position_text import diagram
-from tests.rules.tables import faces, legal, random_play, seeded_game
 
 TEXT = """
     rules: Twelves   # a comment; with a semicolon

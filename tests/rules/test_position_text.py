@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 
+from harness.rules.tables import seeded_game
 from p2pspite import Game, position
 from p2pspite.rules.errors import BadPosition
 from p2pspite.rules.rulefile import extend
-from tests.rules.tables import seeded_game
 
 
 def moments(case):

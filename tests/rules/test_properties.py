@@ -7,10 +7,10 @@ from itertools import chain, product
 
 import pytest
 
+from harness.rules.tables import play, random_play, seeded_game
 from p2pspite.rules import Card, Game, IllegalMove, MalformedMove, Move, Phase
 from p2pspite.rules.cards import FACE, is_open, serial
 from p2pspite.rules.lookup import MEMBERS, Lookup, bits
-from tests.rules.tables import play, random_play, seeded_game
 
 
 def words(prefix, count):

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from harness.rules.tables import random_play, seeded_game
 from p2pspite.rules import Game, Kind, Phase, View
 from p2pspite.rules.cards import FACE, SEEN, is_open, serial
 from p2pspite.rules.events import narrate
 from p2pspite.rules.public import PublicGame, with_faces
-from tests.rules.tables import random_play, seeded_game
 
 
 class Dealer:

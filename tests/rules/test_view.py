@@ -7,11 +7,11 @@ from collections import Counter
 
 import pytest
 
+from harness.rules.tables import at, faces, play, random_play, seeded_game
 from p2pspite.rules import Card, EventKind, Game, Move, Phase, View
 from p2pspite.rules.cards import FACE, SEEN, serial
 from p2pspite.rules.events import narrate
 from p2pspite.rules.lookup import MEMBERS
-from tests.rules.tables import at, faces, play, random_play, seeded_game
 
 
 def samples(view, count=150):

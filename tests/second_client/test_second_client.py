@@ -1,12 +1,12 @@
 import secrets
 
-from scripts.players import LOOPBACK, ON_LOOPBACK, Player
-from tests.second_client.game import Game
-from tests.second_client.identity import Identity
-from tests.second_client.link import dial
-from tests.second_client.lobby import sit_down
-from tests.second_client.log import Log
-from tests.second_client.record import read_record
+from harness.players import LOOPBACK, ON_LOOPBACK, Player
+from harness.second_client.game import Game
+from harness.second_client.identity import Identity
+from harness.second_client.link import dial
+from harness.second_client.lobby import sit_down
+from harness.second_client.log import Log
+from harness.second_client.record import read_record
 
 # Few cards and low piles bring malice and reshuffles soon. The limits bound the time.
 HOUSE_RULES = """

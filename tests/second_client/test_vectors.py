@@ -6,12 +6,12 @@ from pathlib import Path
 
 import msgpack
 
-from tests.crypto.second_client import G, encode, total
-from tests.second_client.cards import commitment, seat_order
-from tests.second_client.identity import Identity, fingerprint
-from tests.second_client.lobby import nonce
-from tests.second_client.log import Log
-from tests.second_client.table_code import N, TableCode
+from harness.crypto.second_client import G, encode, total
+from harness.second_client.cards import commitment, seat_order
+from harness.second_client.identity import Identity, fingerprint
+from harness.second_client.lobby import nonce
+from harness.second_client.log import Log
+from harness.second_client.table_code import N, TableCode
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol/vectors.md").read_text(encoding="utf-8")
 VECTORS = {

@@ -1,35 +1,33 @@
 """What a front end is given, and the one Spite window."""
 
 import asyncio
-import json
-from dataclasses import FrozenInstanceError
 
 import pytest
 
+from harness.lan.room import play_out, playing
 from p2pspite.bots.registry import load_bots
-from p2pspite.rules import View, load_rules
+from p2pspite.rules import load_rules
+from p2pspite.session import commands
 from p2pspite.session.local import LocalSession, new_game
 from p2pspite.session.saver import Saver
+from p2pspite.session.states import Lobby
 from p2pspite.session.window import HOLD_SECONDS, SpiteWindow
 from p2pspite.storage.local_record import read_local_record
-from tests.lan.room import play_out, playing
 
 
 @playing
-async def test_every_state_of_a_lan_table_is_frozen_and_goes_through_json(hall):
+async def test_every_state_of_a_lan_table_is_frozen_and_has_only_its_own_stages_fields(hall):
     ann = hall.host(seats=2, pace=1)
     states = []
     ann.session.listen(lambda _: states.append(ann.state))
     await play_out(ann, await hall.join(ann, "bob"))
     assert len({state.stage for state in states}) >= 4
+    assert all(0 <= (getattr(state, "window_left", 0) or 0) <= 1 for state in states)
     for state in states:
-        sent = json.loads(json.dumps(state.to_data()))
-        assert sent == state.to_data() and 0 <= (sent["window_left"] or 0) <= 1
-        if state.view:
-            assert View.from_data(sent["view"]).to_dict() == state.view.to_dict()
-    assert sent["ending"]["reason"] == state.ending.reason
-    with pytest.raises(FrozenInstanceError):
-        state.pace = 0
+        with pytest.raises(AttributeError, match="immutable"):
+            state.trouble = "changed"
+    with pytest.raises(TypeError, match="ending"):
+        Lobby(own=ann.state.own, table=ann.state.table, ending=ann.state.ending)
 
 
 @pytest.mark.parametrize(("held_at", "left"), [(1, 19 + HOLD_SECONDS), (50, HOLD_SECONDS)])
@@ -55,7 +53,7 @@ def test_a_second_copy_of_a_game_against_bots_goes_on_in_a_record_of_its_own(tmp
         session.listen(lambda _: session.state.ending and session.close())
         task = asyncio.create_task(session.run())
         await asyncio.sleep(0)
-        session.autoplay("greedy")
+        session.do(commands.Autoplay("greedy"))
         await task
         stale.save(game, finished=False)
         await stale.finish()

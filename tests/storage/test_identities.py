@@ -12,9 +12,9 @@ from p2pspite.storage.home import StorageError
 from p2pspite.storage.identities import (
     IdentityUnavailable,
     KnownPlayers,
-    UnreadableFile,
     claim_identity,
 )
+from p2pspite.storage.json_file import UnreadableFile
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SAMPLE_KEY = Identity(bytes(range(32))).key

@@ -2,11 +2,11 @@
 
 import pytest
 
+from harness.protocol.party import Party
+from harness.shortcuts import checking_once
 from p2pspite.protocol.records.record import VERSION
 from p2pspite.protocol.wire.frames import MAX_BODY, Damaged, frame, header, read_frames
 from p2pspite.storage.lan_record import audit_file, copy_record, keep_record
-from tests.protocol.party import Party
-from tests.protocol.simulator.shortcuts import checking_once
 
 NAME = "2026-01-01-120000-0a1b2c3d.spite"
 

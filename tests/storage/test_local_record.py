@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from harness.bots.workshop import SAMPLES
 from p2pspite.review.replay import replay_local_record
 from p2pspite.rules import Game, Kind, Move
 from p2pspite.rules.rulefile import extend
@@ -14,7 +15,6 @@ from p2pspite.storage.local_record import (
     is_local_record,
     read_local_record,
 )
-from tests.bots.workshop import SAMPLES
 
 SAMPLE = SAMPLES / "local-record-v1.spite"
 

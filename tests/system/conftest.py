@@ -1,1 +1,1 @@
-from tests.bots.workshop import home  # noqa: F401
+from harness.bots.workshop import home  # noqa: F401

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.protocol.party import Party
 from p2pspite.rules import load_rules
 from p2pspite.session.local import new_game
 from p2pspite.session.saver import Saver
@@ -15,7 +16,6 @@ from p2pspite.storage.home import FileInUse, write_whole
 from p2pspite.storage.lan_record import audit_file, copy_record, finished_record, keep_record
 from p2pspite.storage.saved_game import saved_game
 from p2pspite.system import IS_WINDOWS, event_loop, files
-from tests.protocol.party import Party
 
 on_windows = pytest.mark.skipif(not IS_WINDOWS, reason="only there is an open file in the way")
 

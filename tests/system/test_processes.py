@@ -13,11 +13,11 @@ from pathlib import Path
 import pytest
 from filelock import FileLock, Timeout
 
+from harness.bots.workshop import plugin, wait_for
 from p2pspite.console.screens import plain_terminal
 from p2pspite.system import event_loop
 from p2pspite.system.signals import STOP_REQUESTS
 from tests.bots.test_seat import ask, seated
-from tests.bots.workshop import plugin, wait_for
 
 ENGINE = "import filelock, pathlib, time; lock = filelock.FileLock('engine'); lock.acquire()\n"
 ENGINE += "pathlib.Path('running').touch(); time.sleep(600)"

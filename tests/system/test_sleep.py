@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.bots.workshop import wait_for
 from p2pspite.common import clock
 from p2pspite.system import awake, event_loop
 from tests.bots.test_seat import FALLBACK, LAST, ask, seated
-from tests.bots.workshop import wait_for
 
 HOUR = 3600
 

@@ -4,11 +4,11 @@ import struct
 
 import pytest
 
+from harness.net.sockets import LOOPBACK, Table, in_a_loop
 from p2pspite.crypto.identity import Identity
 from p2pspite.net import dial
 from p2pspite.net.link import Unreachable
 from p2pspite.system import IS_WINDOWS
-from tests.net.sockets import LOOPBACK, Table, in_a_loop
 
 
 @in_a_loop

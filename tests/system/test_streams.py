@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from harness.players import P2PSPITE
 from p2pspite.rules import load_rules
 from p2pspite.session.local import new_game
 from p2pspite.storage.saved_game import saved_game
 from p2pspite.storage.settings import load_settings
-from scripts.players import P2PSPITE
 
 NAME = "Łukasz名"
 COMMANDS = [

@@ -2,11 +2,13 @@
 
 import pytest
 
+from harness.lan.room import playing
+from harness.tournament.club import enter, organise
 from p2pspite.common.errors import SpiteError
 from p2pspite.review.verdicts import verdict_on
-from p2pspite.tournament.entries import Fixture
-from tests.lan.room import playing
-from tests.tournament.club import enter, organise
+from p2pspite.session import commands
+from p2pspite.session.states import InGame
+from p2pspite.tournament.log.entries import Fixture
 
 
 @playing
@@ -21,12 +23,12 @@ async def test_a_guest_plays_every_round_and_is_named_with_their_lender(hall):
     records = set()
     cy.session.listen(lambda _: cy.state.ending and records.add(cy.state.ending.record))
     for _ in range(2):
-        await cy.until(lambda: cy.state.is_in_game)
-        cy.session.autoplay("greedy")
-        await cy.until(lambda: not cy.state.is_in_game)
+        await cy.until(lambda: isinstance(cy.state, InGame))
+        cy.session.do(commands.Autoplay("greedy"))
+        await cy.until(lambda: not isinstance(cy.state, InGame))
     await org.until(lambda: org.state.tournament.winners)
     (row,) = (row for row in org.state.tournament.standings if row.name == "cy")
-    assert (row.games, row.note, bob.state.guests) == (2, "on bob's machine", ("cy",))
+    assert (row.games, row.note, bob.state.own.guests) == (2, "on bob's machine", ("cy",))
     assert len(records) == 2
     assert all("cy, on bob's machine" in " ".join(verdict_on(path).lines) for path in records)
 
@@ -46,9 +48,9 @@ async def test_a_guest_who_is_removed_is_out_and_nobody_inherits_their_place(hal
     with hall.on("org"):
         cy = hall.sit(org.session.lend("cy"))
     await cy.until(lambda: cy.state.tournament and cy.state.tournament.is_entrant)
-    cy.session._entrant._wants_to_watch = Fixture(1, 0)
-    org.session.dismiss("cy")
+    cy.session._seat.life.entrant._machine._wants_to_watch = Fixture(1, 0)
+    org.session.do(commands.Dismiss("cy"))
     await cy.task
-    assert not org.state.guests and not cy.state.tournament.is_entrant
+    assert not org.state.own.guests and not cy.state.tournament.is_entrant
     with pytest.raises(SpiteError, match="already called"):
         org.session.lend("cy")

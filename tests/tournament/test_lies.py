@@ -8,17 +8,22 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
+from harness.lan.room import playing, refusal
+from harness.protocol.party import opening_of_version
+from harness.tournament.club import SCRIPT, enter, in_round, one_result, organise, rulings
+from harness.tournament.forging import game_among
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
 from p2pspite.common.shapes import decode
 from p2pspite.crypto.identity import Identity
 from p2pspite.protocol.wire.opening import Opening
+from p2pspite.session import commands
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.lan_record import audit_file, keep_record
-from p2pspite.tournament import tournament_folder
-from p2pspite.tournament.books import Books
-from p2pspite.tournament.bulletin import Bulletin
-from p2pspite.tournament.entries import (
+from p2pspite.tournament.links.exchange import Exchange
+from p2pspite.tournament.links.messages import LogPart, Whereabouts
+from p2pspite.tournament.log import folder as disk
+from p2pspite.tournament.log.entries import (
     Dealt,
     Finished,
     FinishedAsVersion1,
@@ -29,14 +34,10 @@ from p2pspite.tournament.entries import (
     Ruling,
     SignedEntry,
 )
-from p2pspite.tournament.exchange import Exchange
-from p2pspite.tournament.organiser import Organiser
-from p2pspite.tournament.reports import players_as_json
-from p2pspite.tournament.tournament_messages import LogPart, Whereabouts
-from tests.lan.room import playing, refusal
-from tests.protocol.party import opening_of_version
-from tests.tournament.club import SCRIPT, enter, in_round, one_result, organise, rulings
-from tests.tournament.forging import game_among
+from p2pspite.tournament.log.signed_log import TournamentLog
+from p2pspite.tournament.organiser.organiser import Organiser
+from p2pspite.tournament.results.reports import players_as_json
+from p2pspite.tournament.results.store import TournamentStore
 
 NAMES = ("ann", "bob", "cy", "dee")
 
@@ -48,16 +49,16 @@ def four(hall, rounds=1, **chosen):
 
 
 def tell_only_of_table_mates(organiser):
-    entrants, book = organiser._bulletin.entrants, organiser._mesh.book
-    for table in organiser._bulletin.rounds[0].tables if organiser._bulletin.rounds else ():
+    entrants, book = organiser._log.entrants, organiser._mesh.book
+    for table in organiser._log.rounds[0].tables if organiser._log.rounds else ():
         known = (book[each.key] if n in table else [] for n, each in enumerate(entrants))
         news = Whereabouts(tuple(known))
         for number in table:
             organiser._mesh.send(entrants[number].key, news)
 
 
-def true_winners(books):
-    tables = (audit_file(path).ledger.table for path in books.paths.values())
+def true_winners(store):
+    tables = (audit_file(path).ledger.table for path in store.paths.values())
     return sorted(t.seats[t.result.winner].name for t in tables if t.result.winner is not None)
 
 
@@ -69,14 +70,14 @@ async def test_an_organiser_who_hides_every_record_and_rules_for_the_losers_chan
 
     def sign(organiser, entry):
         if isinstance(entry, Finished):
-            for fixture, result in list(organiser._books.results.items()):
-                loser = min(set(organiser._bulletin.seating(fixture)) - {result.winner})
+            for fixture, result in list(organiser._store.results.items()):
+                loser = min(set(organiser._log.seating(fixture)) - {result.winner})
                 honest_sign(organiser, Ruling(fixture, loser, "no result came"))
             entry = Finished((), entry.endorsed)
         honest_sign(organiser, entry)
 
     def have(exchange):
-        is_organiser = exchange.mesh.identity.key == exchange._books.bulletin.charter.organiser
+        is_organiser = exchange.mesh.identity.key == exchange._store.log.charter.organiser
         return structs.replace(honest_have(exchange), **{"records": ()} if is_organiser else {})
 
     monkeypatch.setattr(Organiser, "_tell_whereabouts", tell_only_of_table_mates)
@@ -84,7 +85,7 @@ async def test_an_organiser_who_hides_every_record_and_rules_for_the_losers_chan
     monkeypatch.setattr(Exchange, "_have", have)
     organiser, seats = four(hall)
     players = await one_result(*seats)
-    winners = true_winners(organiser.session.books)
+    winners = true_winners(organiser.session.life.store)
     assert winners and sorted(name for name in players if players[name]["wins"]) == winners
     assert all("A signed result overrides it" in words for words in rulings(seats[0]))
     assert len(rulings(seats[0])) == 2
@@ -95,18 +96,19 @@ async def test_an_organiser_who_hides_every_record_and_rules_for_the_losers_chan
 async def test_an_organiser_who_shows_two_logs_is_proven_to_have(hall):
     organiser, seats = four(hall, 2, pace=0.5)
     await in_round(seats[0], 1)
-    desk, bulletin = organiser.session._organiser, organiser.session.books.bulletin
-    one, other = (Ruling(Fixture(1, 0), n, "") for n in bulletin.rounds[0].tables[0])
-    forked = SignedEntry.by(desk._identity, bulletin.hashes[-1], other)
+    desk, log = organiser.session.life.organiser, organiser.session.life.store.log
+    one, other = (Ruling(Fixture(1, 0), n, "") for n in log.rounds[0].tables[0])
+    forked = SignedEntry.by(desk._identity, log.hashes[-1], other)
     desk._exchange._tell = lambda: None
     desk._exchange._send_log = lambda key, theirs: None
     desk._sign(one)
-    for number, entrant in enumerate(bulletin.entrants):
-        desk._mesh.send(entrant.key, LogPart((forked if number else bulletin.log[-1],)))
+    for number, entrant in enumerate(log.entrants):
+        desk._mesh.send(entrant.key, LogPart((forked if number else log.entries[-1],)))
     for seat in (*seats, organiser):
         assert "has signed two different logs" in await refusal(seat)
         assert (
-            "two different" in Books.checked_afresh(seat.session.books.folder)[0].bulletin.offence
+            "two different"
+            in TournamentStore.checked_afresh(seat.session.life.store.folder)[0].log.offence
         )
 
 
@@ -114,15 +116,18 @@ async def test_an_organiser_who_shows_two_logs_is_proven_to_have(hall):
 async def test_what_no_honest_organiser_signs_is_an_offence_and_a_forgery_is_refused(hall):
     organiser, seats = four(hall, 2, pace=1)
     await seats[0].until(lambda: seats[0].events("move"))
-    signer, log = organiser.session._organiser._identity, organiser.session.books.bulletin.log
-    ann = organiser.session.books.bulletin.entrants[0]
+    signer, entries = (
+        organiser.session.life.organiser._identity,
+        organiser.session.life.store.log.entries,
+    )
+    ann = organiser.session.life.store.log.entrants[0]
 
     def after_the_first_round():
-        bulletin = Bulletin(log[0])
-        assert all(bulletin.take(signed) for signed in log[1:])
-        return bulletin
+        log = TournamentLog(entries[0])
+        assert all(log.take(signed) for signed in entries[1:])
+        return log
 
-    mine = Request.by(Identity(), log[0].hash, ann.name, False, False, 1)
+    mine = Request.by(Identity(), entries[0].hash, ann.name, False, False, 1)
     outsider = min(set(range(4)) - set(after_the_first_round().rounds[0].tables[0]))
     table, deal = Fixture(1, 0), after_the_first_round().deal_at(Fixture(1, 0))
     fresh = [member._replace(nonce=bytes([n]) * 16) for n, member in enumerate(deal.members)]
@@ -140,53 +145,53 @@ async def test_what_no_honest_organiser_signs_is_an_offence_and_a_forgery_is_ref
         (Paired(((0, 1, 2, 3),), None), "too large"),
         (Ruling(Fixture(1, 0), outsider, ""), "not at that table"),
         (structs.replace(mine, key=ann.key), "did not ask for"),
-        (decode(log[1].body, Request), "did not ask for"),
+        (decode(entries[1].body, Request), "did not ask for"),
     ]:
-        bulletin = after_the_first_round()
+        log = after_the_first_round()
         with pytest.raises(Malformed, match="has not signed"):
-            bulletin.take(SignedEntry.by(Identity(), bulletin.hashes[-1], entry))
-        assert bulletin.take(SignedEntry.by(signer, bulletin.hashes[-1], entry))
-        assert words in bulletin.offence and len(bulletin.log) == len(log)
+            log.take(SignedEntry.by(Identity(), log.hashes[-1], entry))
+        assert log.take(SignedEntry.by(signer, log.hashes[-1], entry))
+        assert words in log.offence and len(log.entries) == len(entries)
 
 
 @playing
 async def test_what_an_organiser_could_not_store_reaches_nobody(hall, monkeypatch):
     organiser, seats = four(hall, pace=1)
     await seats[0].until(lambda: seats[0].events("move"))
-    stored = len(seats[0].session.books.bulletin.log)
+    stored = len(seats[0].session.life.store.log.entries)
 
     def full(*_):
         raise StorageError("The disk is full.")
 
-    monkeypatch.setattr(tournament_folder, "write_log", full)
-    organiser.session.rule(0, None)
+    monkeypatch.setattr(disk, "write_log", full)
+    organiser.session.do(commands.RuleOn(0, None))
     assert "disk is full" in await refusal(organiser)
     await asyncio.sleep(2)
-    assert {len(seat.session.books.bulletin.log) for seat in seats} == {stored}
+    assert {len(seat.session.life.store.log.entries) for seat in seats} == {stored}
 
 
 @playing
 async def test_a_record_counts_once_and_only_for_its_own_table(hall, tmp_path):
     organiser, seats = four(hall)
     first = await one_result(organiser, *seats)
-    old = organiser.session.books
+    old = organiser.session.life.store
     organiser, seats = four(hall, 2)
     second = await one_result(organiser, *seats)
-    books = organiser.session.books
-    assert books.bulletin.id != old.bulletin.id and first.keys() == second.keys()
-    folder = Path(shutil.copytree(books.folder, tmp_path / "copy"))
-    early, *_, late = (folder / path.name for path in sorted(books.paths.values()))
+    store = organiser.session.life.store
+    assert store.log.id != old.log.id and first.keys() == second.keys()
+    folder = Path(shutil.copytree(store.folder, tmp_path / "copy"))
+    early, *_, late = (folder / path.name for path in sorted(store.paths.values()))
     shutil.copy(early, folder / "again.spite")
     shutil.copy(min(old.paths.values()), folder / "old.spite")
-    checked, strays, _ = Books.checked_afresh(folder)
+    checked, strays, _ = TournamentStore.checked_afresh(folder)
     assert players_as_json(checked) == list(second.values()) and strays == [folder / "old.spite"]
     shutil.copy(early, late)
-    checked, *_ = Books.checked_afresh(folder)
+    checked, *_ = TournamentStore.checked_afresh(folder)
     assert not checked.is_complete and not checked.is_final
-    log = folder / "tournament.log"
-    log.write_bytes(log.read_bytes()[:-9])
+    path = folder / "tournament.log"
+    path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(SpiteError, match="cut short"):
-        Books.checked_afresh(folder)
+        TournamentStore.checked_afresh(folder)
 
 
 @pytest.mark.parametrize("lender", [21, 100_000, 140_000])
@@ -195,12 +200,14 @@ async def test_a_long_request_is_never_signed(hall, lender):
     organiser, seats = four(hall, pace=0.2)
     await in_round(seats[0], 1)
     mal = enter(hall, "mal", plays=False)
-    await mal.until(lambda: (e := mal.session._entrant) and e.contacts and e.contacts.has_the_log)
-    contacts, books = mal.session._entrant.contacts, organiser.session.books
+    await mal.until(
+        lambda: (e := mal.session.life.entrant) and e.contacts and e.contacts.links().has_the_log
+    )
+    contacts, store = mal.session.life.entrant.contacts, organiser.session.life.store
     me = contacts.exchange.mesh.identity
-    contacts.tell_organiser(Request.by(me, books.bulletin.id, "m", False, True, 0, "x" * lender))
+    contacts.tell_organiser(Request.by(me, store.log.id, "m", False, True, 0, "x" * lender))
     assert len(await one_result(organiser, *seats)) == 4
-    assert len(Books.checked_afresh(books.folder)[0].bulletin.entrants) == 4
+    assert len(TournamentStore.checked_afresh(store.folder)[0].log.entrants) == 4
 
 
 @playing
@@ -209,8 +216,8 @@ async def test_nothing_is_signed_that_could_not_be_read_back(hall):
     await in_round(organiser, 1)
     for unreadable in (Ruling(Fixture(1, 0), None, "x" * 140_000), Finished((), ((99, b""),))):
         with pytest.raises(SpiteError, match="wrong shape"):
-            organiser.session._organiser._sign(unreadable)
-    assert not Books.checked_afresh(organiser.session.books.folder)[0].bulletin.is_over
+            organiser.session.life.organiser._sign(unreadable)
+    assert not TournamentStore.checked_afresh(organiser.session.life.store.folder)[0].log.is_over
 
 
 @playing
@@ -218,7 +225,7 @@ async def test_a_made_up_record_with_her_next_tables_terms_keeps_nobody_from_it(
     organiser, seats = four(hall, 2, pace=0.2)
     await in_round(seats[0], 1)
     for table in range(2):
-        terms = organiser.session.books.bulletin.terms_of(Fixture(2, table))
+        terms = organiser.session.life.store.log.terms_of(Fixture(2, table))
         with hall.on("ann"):
             keep_record(f"fed-{table}.spite", game_among(terms, Identity(), Identity()))
     players = await one_result(organiser, *seats)
@@ -230,7 +237,9 @@ async def test_nobody_begins_a_game_of_an_earlier_version_that_an_organiser_deal
     hall, monkeypatch
 ):
     older = staticmethod(lambda terms, members: opening_of_version(2, terms, members))
-    monkeypatch.setattr("p2pspite.tournament.referee.Opening", type("O", (), {"draw_up": older}))
+    monkeypatch.setattr(
+        "p2pspite.tournament.organiser.referee.Opening", type("O", (), {"draw_up": older})
+    )
     organiser, seats = four(hall)
     await one_result(organiser, *seats)
     assert not any(seat.events("full") for seat in seats)
@@ -242,7 +251,7 @@ async def test_nobody_endorses_a_ruling_whose_players_they_could_not_ask(hall, m
 
     def have(exchange):
         mine = honest(exchange)
-        if exchange.mesh.identity.key != exchange._books.bulletin.charter.organiser:
+        if exchange.mesh.identity.key != exchange._store.log.charter.organiser:
             return mine
         return structs.replace(mine, records=tuple(c for c in mine.records if c.fixture != table))
 
@@ -251,14 +260,12 @@ async def test_nobody_endorses_a_ruling_whose_players_they_could_not_ask(hall, m
     monkeypatch.setattr(Organiser, "_finish_once_endorsed", lambda _: None)
     organiser = organise(hall, 6, 1, plays=False, unattended=True, announce=False)
     seats = [enter(hall, n, await organiser.address(), announce=False, **SCRIPT) for n in "abcdef"]
-    await organiser.until(lambda: (b := organiser.session.books) and len(b.results) == 3)
-    desk, books = organiser.session._organiser, organiser.session.books
-    desk._sign(
-        Ruling(table, min({*books.bulletin.seating(table)} - {books.results[table].winner}), "")
-    )
+    await organiser.until(lambda: (b := organiser.session.life.store) and len(b.results) == 3)
+    desk, store = organiser.session.life.organiser, organiser.session.life.store
+    desk._sign(Ruling(table, min({*store.log.seating(table)} - {store.results[table].winner}), ""))
     await asyncio.sleep(20)
-    named = tuple(claim for claim in books.paths if claim.fixture != table)
+    named = tuple(claim for claim in store.paths if claim.fixture != table)
     desk._sign(Finished(named, tuple(desk._endorsements.items())))
     await asyncio.gather(*(seat.task for seat in seats))
-    assert not any(seat.session.books.is_final for seat in seats)
+    assert not any(seat.session.life.store.is_final for seat in seats)
     assert sum("could not be asked" in seat.notices for seat in seats) == 4

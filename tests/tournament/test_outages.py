@@ -6,18 +6,19 @@ from unittest import mock
 
 import pytest
 
+from harness.lan.room import playing, refusal
+from harness.tournament.club import SCRIPT, enter, in_round, one_result, organise, resume, rulings
 from p2pspite.common.errors import SpiteError
 from p2pspite.lan.find.unfinished import resumable_games, unfinished_games
-from p2pspite.session.table_state import Stage
-from p2pspite.session.table_words import tournament_status
+from p2pspite.present.standings import tournament_status
+from p2pspite.session import commands
+from p2pspite.session.states import Stage
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.journal import Journal
 from p2pspite.storage.lan_record import records_of
-from p2pspite.tournament import tournament_folder
+from p2pspite.tournament.log import folder as disk
+from p2pspite.tournament.log.folder import setup_path
 from p2pspite.tournament.resumable import forget_tournament, unfinished_tournaments
-from p2pspite.tournament.tournament_folder import setup_path
-from tests.lan.room import playing, refusal
-from tests.tournament.club import SCRIPT, enter, in_round, one_result, organise, resume, rulings
 
 NAMES = ("ann", "bob", "cy")
 
@@ -42,8 +43,8 @@ async def test_an_organiser_who_is_cut_off_from_most_entrants_decides_nothing(ha
         hall.network.cut(hall.machine("org"), hall.machine(name))
     await asyncio.sleep(200)
     assert not rulings(organiser) and organiser.state.tournament.round == 1
-    assert "out of reach" in organiser.state.delay
-    assert all("link to the organiser" in seat.state.delay for seat in seats[kept:])
+    assert "out of reach" in organiser.state.trouble
+    assert all("link to the organiser" in seat.state.trouble for seat in seats[kept:])
     hall.network.cuts.clear()
     await all_play_every_round(organiser, *seats)
 
@@ -52,11 +53,11 @@ async def test_an_organiser_who_is_cut_off_from_most_entrants_decides_nothing(ha
 async def test_with_too_few_left_it_waits_until_a_person_ends_it(hall):
     organiser, seats = await under_way(hall, 3, unattended=False)
     for seat in seats:
-        seat.session.leave()
+        seat.session.do(commands.Leave())
     await asyncio.sleep(300)
     assert "Too few are left" in tournament_status(organiser.state.tournament).text
-    organiser.session.finish()
-    assert organiser.state.delay == "Ending the tournament."
+    organiser.session.do(commands.Finish())
+    assert organiser.state.trouble == "Ending the tournament."
     await organiser.until(lambda: organiser.state.tournament.winners)
     assert organiser.state.tournament.warning == "The organiser ended it after 1 of 3 rounds."
 
@@ -65,10 +66,10 @@ async def test_with_too_few_left_it_waits_until_a_person_ends_it(hall):
 async def test_a_person_can_end_it_in_mid_round_and_nobody_wins_an_unfinished_game(hall):
     organiser, seats = await under_way(hall, pace=2)
     with pytest.raises(SpiteError, match="Only the organiser"):
-        seats[0].session.finish()
-    organiser.session.finish()
+        seats[0].session.do(commands.Finish())
+    organiser.session.do(commands.Finish())
     assert not any(each["points"] for each in (await one_result(organiser, *seats)).values())
-    assert seats[0].session.books.is_final
+    assert seats[0].session.life.store.is_final
 
 
 @playing
@@ -90,7 +91,7 @@ async def test_an_organisers_damaged_log_is_named_and_any_entrants_copy_mends_it
     log.write_bytes(log.read_bytes().replace(b"ann", b"Ann"))
     with pytest.raises(SpiteError, match=r"tournament\.log.*damaged.*copy.*--forget"):
         organise(hall, 4, pace=0.2, **SCRIPT)
-    log.write_bytes((seats[0].session.books.folder / log.name).read_bytes())
+    log.write_bytes((seats[0].session.life.store.folder / log.name).read_bytes())
     setup_path(log.parent).write_bytes(b"p2pspite organiser 1\nrubbish")
     with pytest.raises(SpiteError, match=r"\.organiser is damaged"):
         resume(hall, "org")
@@ -149,7 +150,7 @@ async def test_a_forgotten_one_is_offered_no_more_and_keeps_its_folder(hall):
     await hall.crash("org", organiser)
     with hall.on("org"):
         (tournament,) = unfinished_tournaments()
-        assert tournament.id == organiser.session.books.bulletin.id.hex()[:8]
+        assert tournament.id == organiser.session.life.store.log.id.hex()[:8]
         forget_tournament(tournament)
         assert not (unfinished_tournaments() or unfinished_games()) and tournament.folder.exists()
 
@@ -157,7 +158,7 @@ async def test_a_forgotten_one_is_offered_no_more_and_keeps_its_folder(hall):
 @playing
 async def test_an_organiser_who_has_dropped_out_stays_out(hall):
     organiser, seats = await under_way(hall, unattended=False)
-    organiser.session.leave()
+    organiser.session.do(commands.Leave())
     await organiser.until(lambda: not organiser.state.tournament.is_entrant)
     await hall.crash("org", organiser)
     await one_result(resume(hall, "org", **SCRIPT), *seats)
@@ -196,7 +197,7 @@ async def test_with_all_who_are_tied_away_there_is_no_play_off(hall):
         await hall.crash(name, seats[name])
     await asyncio.sleep(6)
     for table, (name, _) in enumerate(organiser.events("round")[0]["tables"]):
-        organiser.session.rule(table, name)
+        organiser.session.do(commands.RuleOn(table, name))
     assert len(await one_result(organiser)) == 6 and len(organiser.events("round")) == 1
 
 
@@ -220,7 +221,7 @@ async def test_a_record_that_a_crash_kept_back_still_overrides_the_ruling(hall, 
     names = next(t for t in seats[0].events("round")[0]["tables"] if "org" not in t)
     one, other = (seats[NAMES.index(name)] for name in names)
     for seat in (one, other):
-        seat.session._entrant._visit._has_handed_in = True
+        seat.session.life.entrant._hand_in = mock.AsyncMock()
     await hall.crash("org", organiser)
     await asyncio.gather(one.ending(), other.ending())
     await asyncio.sleep(1)  # for the countersignatures
@@ -228,11 +229,11 @@ async def test_a_record_that_a_crash_kept_back_still_overrides_the_ruling(hall, 
         await hall.crash(name, seat)
     organiser = resume(hall, "org", **SCRIPT | {"unattended": False})
     await organiser.until(lambda: organiser.state.tournament)
-    organiser.session.rule(seats[0].events("round")[0]["tables"].index(names), None)
+    organiser.session.do(commands.RuleOn(seats[0].events("round")[0]["tables"].index(names), None))
     if has_ended:
-        organiser.session._organiser.finish()
+        organiser.session.life.organiser.finish()
     await asyncio.sleep(8 if has_ended else 1)
-    assert organiser.session.books.bulletin.is_over == has_ended
+    assert organiser.session.life.store.log.is_over == has_ended
     for name in names:
         resume(hall, name, **SCRIPT)
     await organiser.until(lambda: "A signed result overrides it" in rulings(organiser)[0])
@@ -244,7 +245,7 @@ async def test_an_old_record_that_cannot_be_read_does_not_stop_a_resume(hall):
     await in_round(organiser, 2)
     await hall.crash(NAMES[0], seats[0])
     with hall.on(NAMES[0]):
-        deals = organiser.session.books.bulletin.deals
+        deals = organiser.session.life.store.log.deals
         (record,) = (r for t in deals if t.round == 1 for r in records_of(deals[t][0].game_id))
     record.unlink()
     record.mkdir()
@@ -256,16 +257,16 @@ async def test_an_old_record_that_cannot_be_read_does_not_stop_a_resume(hall):
 @playing
 async def test_an_entrant_who_cannot_store_the_end_says_so(hall):
     organiser, seats = await under_way(hall, rounds=1)
-    own, write_log = seats[0].session.books, tournament_folder.write_log
+    own, write_log = seats[0].session.life.store, disk.write_log
 
-    def write(folder, bulletin):
-        if bulletin is own.bulletin and bulletin.finish:
+    def write(folder, log):
+        if log is own.log and log.finish:
             # The exchange would notice too, unless it is between two looks.
-            own._listeners.remove(seats[0].session._entrant.contacts.exchange._to_tell.wake)
+            own._listeners.remove(seats[0].session.life.entrant.contacts.exchange._to_tell.wake)
             raise StorageError("The disk is full.")
-        write_log(folder, bulletin)
+        write_log(folder, log)
 
-    with mock.patch.object(tournament_folder, "write_log", write):
+    with mock.patch.object(disk, "write_log", write):
         await one_result(organiser)
         assert "disk is full" in await refusal(seats[0])
     assert not seats[0].events("standings")

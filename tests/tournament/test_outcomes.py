@@ -5,6 +5,18 @@ from itertools import permutations
 
 import pytest
 
+from harness.protocol.cheating import forge, forge_leave, tell
+from harness.protocol.party import Peer
+from harness.seeding import seeded_secrets
+from harness.tournament.forging import (
+    TABLE,
+    Desk,
+    game_among,
+    party_at,
+    unruly,
+    winner_of,
+    without,
+)
 from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.identity import Identity
 from p2pspite.protocol import commands as do
@@ -13,8 +25,7 @@ from p2pspite.protocol.records.record import Closed, Ended
 from p2pspite.protocol.wire.frames import frame, header
 from p2pspite.protocol.wire.journalled import Appended
 from p2pspite.protocol.wire.statements import Say
-from p2pspite.tournament.books import Books
-from p2pspite.tournament.entries import (
+from p2pspite.tournament.log.entries import (
     Finished,
     FinishedAsVersion1,
     Fixture,
@@ -25,21 +36,10 @@ from p2pspite.tournament.entries import (
     Ruling,
     SignedEntry,
 )
-from p2pspite.tournament.findings import finding_in
-from p2pspite.tournament.outcomes import endorse, results_of
-from p2pspite.tournament.reports import warning
-from tests.protocol.cheating import forge, forge_leave, tell
-from tests.protocol.party import Peer
-from tests.protocol.seeding import seeded_secrets
-from tests.tournament.forging import (
-    TABLE,
-    Desk,
-    game_among,
-    party_at,
-    unruly,
-    winner_of,
-    without,
-)
+from p2pspite.tournament.results.findings import finding_in
+from p2pspite.tournament.results.outcomes import endorse, results_of
+from p2pspite.tournament.results.reports import warning
+from p2pspite.tournament.results.store import TournamentStore
 
 
 @pytest.fixture(autouse=True)
@@ -69,7 +69,7 @@ def played(desk, opening, disks, *, is_countersigned=True):
 def test_a_game_that_was_not_dealt_for_the_table_decides_nothing(tmp_path):
     desk = Desk(tmp_path)
     desk.deal()
-    assert winners(desk, game_among(desk.bulletin.terms_of(TABLE), *desk.identities)) == {"open"}
+    assert winners(desk, game_among(desk.log.terms_of(TABLE), *desk.identities)) == {"open"}
 
 
 @pytest.mark.parametrize("is_ousted", [False, True])
@@ -145,14 +145,12 @@ def test_no_record_changes_standings_that_most_entrants_have_endorsed(
     desk = Desk(tmp_path)
     party, _ = played(desk, *desk.deal())
     desk.sign(Ruling(TABLE, None, "the organiser's choice"))
-    signed = (
-        (n, endorse(desk.identities[n], desk.bulletin, desk.books.results)) for n in endorsers
-    )
+    signed = ((n, endorse(desk.identities[n], desk.log, desk.store.results)) for n in endorsers)
     desk.sign(Finished((), tuple(signed)))
-    asyncio.run(desk.books.add_record(party.peers[0].record()))
-    for books in (desk.books, Books.checked_afresh(desk.books.folder)[0]):
-        assert books.results[TABLE].winner == (None if is_final else winner_of(party.peers[0]))
-        assert ("came too late" if is_final else "Too few entrants have signed") in warning(books)
+    asyncio.run(desk.store.add_record(party.peers[0].record()))
+    for store in (desk.store, TournamentStore.checked_afresh(desk.store.folder)[0]):
+        assert store.results[TABLE].winner == (None if is_final else winner_of(party.peers[0]))
+        assert ("came too late" if is_final else "Too few entrants have signed") in warning(store)
 
 
 def test_a_record_that_is_cut_off_before_its_proof_convicts_none_who_voted_the_cheat_off(tmp_path):
@@ -187,29 +185,29 @@ def test_neither_an_ousting_nor_a_second_deal_undoes_a_countersigned_win(tmp_pat
 def test_keys_that_an_organiser_enters_late_endorse_nothing(tmp_path):
     desk = Desk(tmp_path)
     party, _ = played(desk, *desk.deal())
-    asyncio.run(desk.books.add_record(party.peers[0].record()))
+    asyncio.run(desk.store.add_record(party.peers[0].record()))
     own = [Identity() for _ in range(4)]
     for who in own:
-        desk.sign(Request.by(who, desk.bulletin.id, "late", False, True, 0))
+        desk.sign(Request.by(who, desk.log.id, "late", False, True, 0))
     desk.sign(Paired(((3, 4), (5, 6)), None))
-    for table in desk.bulletin.fixtures():
+    for table in desk.log.fixtures():
         desk.sign(Ruling(table, None, ""))
-    false = results_of(desk.bulletin, [], {})
+    false = results_of(desk.log, [], {})
     desk.sign(
-        Finished((), tuple((n, endorse(who, desk.bulletin, false)) for n, who in enumerate(own, 3)))
+        Finished((), tuple((n, endorse(who, desk.log, false)) for n, who in enumerate(own, 3)))
     )
-    assert desk.books.results[TABLE].winner == winner_of(party.peers[0]) and not desk.books.is_final
+    assert desk.store.results[TABLE].winner == winner_of(party.peers[0]) and not desk.store.is_final
     desk.sign(Ruling(Fixture(2, 0), 3, "after the end"))
-    assert desk.books.results[Fixture(2, 0)].winner is None
+    assert desk.store.results[Fixture(2, 0)].winner is None
 
 
 def test_an_end_of_version_1_can_name_only_what_a_record_shows(tmp_path):
     desk = Desk(tmp_path, "ab", plays_off=None)
     desk.sign(Paired(((0, 1),), None))
-    asyncio.run(desk.books.add_record(game_among(desk.bulletin.terms_of(TABLE), *desk.identities)))
-    true = desk.books.results[TABLE]
+    asyncio.run(desk.store.add_record(game_among(desk.log.terms_of(TABLE), *desk.identities)))
+    true = desk.store.results[TABLE]
     desk.sign(FinishedAsVersion1(((TABLE, 0, 63, 999),)))
-    assert desk.books.results[TABLE] == true
+    assert desk.store.results[TABLE] == true
 
 
 @pytest.mark.parametrize("names", ["ab", "ba"])
@@ -222,8 +220,8 @@ def test_a_folders_records_convict_in_whatever_order_they_are_read(tmp_path, nam
     leave = forge_leave(party.peers[mal], 0, leaving.ledger.position, has_key=False)
     leaving.replica.hear(leaving.replica.read(leave))
     for name, peer in zip(names, (party.peers[mal], leaving), strict=True):
-        (desk.books.folder / f"{name}.spite").write_bytes(peer.record())
-    assert Books.checked_afresh(desk.books.folder)[0].results[TABLE].winner == 1 - mal
+        (desk.store.folder / f"{name}.spite").write_bytes(peer.record())
+    assert TournamentStore.checked_afresh(desk.store.folder)[0].results[TABLE].winner == 1 - mal
 
 
 @pytest.mark.parametrize(("names", "is_for_nobody"), [("ab", True), ("abc", False)])
@@ -284,7 +282,7 @@ def test_a_copy_that_is_cut_off_cannot_stand_in_for_the_record_that_convicts(tmp
     party.run(lambda: party.peers[1].ledger.head.is_restart)
     whole = party.peers[1].record()
     assert winners(desk, whole[:-9], whole) == {0}
-    assert len({finding_in(audit(each), desk.bulletin).claim for each in (whole, whole[:-9])}) == 2
+    assert len({finding_in(audit(each), desk.log).claim for each in (whole, whole[:-9])}) == 2
 
 
 @pytest.mark.parametrize("names_a_hidden_record", [False, True])
@@ -294,10 +292,10 @@ def test_a_fork_undoes_no_final_end_and_an_end_that_lacks_a_record_is_not_final(
     desk = Desk(tmp_path)
     desk.deal()
     desk.sign(Ruling(TABLE, 0, ""))
-    signed = [endorse(who, desk.bulletin, desk.books.results) for who in desk.identities]
+    signed = [endorse(who, desk.log, desk.store.results) for who in desk.identities]
     desk.sign(
         Finished((RecordClaim(TABLE, bytes(32)),) * names_a_hidden_record, (*enumerate(signed),))
     )
-    assert desk.books.is_final != names_a_hidden_record == ("lacks a record" in warning(desk.books))
-    desk.books.post(SignedEntry.by(desk.signer, desk.bulletin.hashes[-2], Ruling(TABLE, 1, "")))
-    assert ("final anyway" in warning(desk.books)) != names_a_hidden_record
+    assert desk.store.is_final != names_a_hidden_record == ("lacks a record" in warning(desk.store))
+    desk.store.post(SignedEntry.by(desk.signer, desk.log.hashes[-2], Ruling(TABLE, 1, "")))
+    assert ("final anyway" in warning(desk.store)) != names_a_hidden_record

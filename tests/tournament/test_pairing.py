@@ -4,7 +4,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from p2pspite.tournament.pairing import pair
+from p2pspite.tournament.results.pairing import pair
 
 
 def lowest_that_spares_repeats(ranked, due, points, earlier):

@@ -1,10 +1,10 @@
 """Tie-breaks, play-offs and byes, from results that are written down."""
 
-from p2pspite.session.table_state import TieBreak
-from p2pspite.tournament.entries import Fixture, Paired
-from p2pspite.tournament.findings import TableResult
-from p2pspite.tournament.placing import may_sit_out, rank
-from tests.tournament.forging import Desk
+from harness.tournament.forging import Desk
+from p2pspite.session.standings import TieBreak
+from p2pspite.tournament.log.entries import Fixture, Paired
+from p2pspite.tournament.results.findings import TableResult
+from p2pspite.tournament.results.placing import may_sit_out, rank
 
 
 def event(tmp_path, names, *rounds, regular=None):
@@ -17,12 +17,12 @@ def event(tmp_path, names, *rounds, regular=None):
         for table, game in enumerate(games):
             winner = None if "=" in game else names.index(game[0])
             results[Fixture(number, table)] = TableResult(winner, 1, "!" in game)
-    return desk.bulletin, results
+    return desk.log, results
 
 
-def places(bulletin, results):
-    rows = rank(bulletin, results).placings
-    return " ".join(f"{row.place}{bulletin.entrants[row.entrant].name}" for row in rows)
+def places(log, results):
+    rows = rank(log, results).placings
+    return " ".join(f"{row.place}{log.entrants[row.entrant].name}" for row in rows)
 
 
 def test_of_two_who_are_level_the_one_who_beat_the_other_comes_first(tmp_path):

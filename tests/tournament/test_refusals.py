@@ -7,16 +7,17 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
+from harness.lan.room import playing, refusal
+from harness.tournament.club import SCRIPT, enter, in_round, one_result, organise, resume
+from harness.tournament.forging import Desk
 from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import Identity
 from p2pspite.net.dial import dial
 from p2pspite.net.link import Refused, Role
-from p2pspite.tournament.exchange import Exchange
-from p2pspite.tournament.organiser import Organiser
-from p2pspite.tournament.tournament_messages import Seated
-from tests.lan.room import playing, refusal
-from tests.tournament.club import SCRIPT, enter, in_round, one_result, organise, resume
-from tests.tournament.forging import Desk
+from p2pspite.session import commands
+from p2pspite.tournament.links.exchange import Exchange
+from p2pspite.tournament.links.messages import Seated
+from p2pspite.tournament.organiser.organiser import Organiser
 
 
 def refuses(words, call, *arguments, **chosen):
@@ -36,27 +37,27 @@ async def test_each_command_that_cannot_be_obeyed_says_why(hall):
     organiser = organise(hall, 4, plays=False)
     seats = [enter(hall, name) for name in ("ann", "bob", "cy", "dee")]
     org, ann = organiser.session, seats[0].session
-    refuses("not been found yet", ann.watch, 0)
+    refuses("other tables to watch", ann.do, commands.WatchTable(0))
     refuses("Only a player or the organiser", ann.lend, "kid")
     await seats[0].until(lambda: seats[0].state.view)
-    refuses("once your own game is over", ann.watch, 1)
-    refuses("keep the name", ann.rename, "anne")
-    refuses("are fixed", org.configure, pace=1)
-    refuses("at your next table", org.say, "hello")
-    refuses("No game is being played", org.watch, 2)
-    refuses("has started", org.deal)
-    refuses("no such table", org.rule, 2, None)
-    refuses("Give a player's name", org.drop, "eve")
+    refuses("once your own game is over", ann.do, commands.WatchTable(1))
+    refuses("names are fixed", ann.do, commands.Rename("anne"))
+    refuses("are fixed", org.do, commands.Configure("pace", 1))
+    refuses("once you have a seat", org.do, commands.SendChat("hello"))
+    refuses("No game is being played", org.do, commands.WatchTable(2))
+    refuses("has started", org.do, commands.Deal())
+    refuses("no such table", org.do, commands.RuleOn(2, None))
+    refuses("Give a player's name", org.do, commands.Drop("eve"))
     first, second = (table.names for table in organiser.state.tournament.tables)
-    refuses("That player is not at that table", org.rule, 0, second[0])
+    refuses("That player is not at that table", org.do, commands.RuleOn(0, second[0]))
     for seat in seats:
         if seat.session.nickname in first:
-            seat.session.autoplay("greedy")
+            seat.session.do(commands.Autoplay("greedy"))
     await organiser.until(lambda: organiser.state.tournament.tables[0].outcome)
-    refuses("no ruling can change", org.rule, 0, None)
-    org.finish()
+    refuses("no ruling can change", org.do, commands.RuleOn(0, None))
+    org.do(commands.Finish())
     await organiser.until(lambda: organiser.state.tournament.is_over)
-    refuses("is over", org.finish)
+    refuses("is over", org.do, commands.Finish())
 
 
 @playing
@@ -66,10 +67,10 @@ async def test_followers_are_limited_and_an_entrant_lets_in_no_stranger(hall, mo
         enter(hall, name)
     await in_round(organiser, 1)
     await asyncio.sleep(3)
-    monkeypatch.setattr("p2pspite.tournament.organiser.MAX_FOLLOWERS", 0)
+    monkeypatch.setattr("p2pspite.tournament.organiser.organiser.MAX_FOLLOWERS", 0)
     connect, ann = hall.network.transport(None).connect, hall.machine("ann")
     for words, addresses in [
-        ("Too many are following", organiser.session._organiser.addresses()),
+        ("Too many are following", organiser.session.life.organiser.addresses()),
         ("Give its organiser's address", [(ann.address, ann.transports[0].port)]),
     ]:
         with pytest.raises(Refused, match=words):
@@ -78,7 +79,7 @@ async def test_followers_are_limited_and_an_entrant_lets_in_no_stranger(hall, mo
 
 @playing
 async def test_a_script_that_is_refused_is_told_why(hall, monkeypatch):
-    monkeypatch.setattr("p2pspite.tournament.organiser.MAX_EVER_ENTERED", 0)
+    monkeypatch.setattr("p2pspite.tournament.organiser.organiser.MAX_EVER_ENTERED", 0)
     organise(hall, 3, plays=False)
     assert "is full" in await refusal(enter(hall, "ann", **SCRIPT))
 
@@ -88,13 +89,14 @@ async def test_a_script_that_is_refused_is_told_why(hall, monkeypatch):
 async def test_nobody_enters_without_the_charter_of_the_organiser_that_they_called(
     hall, monkeypatch, words
 ):
-    other, send = Desk(hall.folder, "").bulletin.log, Exchange._send_entries
+    other, send = Desk(hall.folder, "").log.entries, Exchange._send_entries
     told = other if "another" in words else []
     monkeypatch.setattr(Exchange, "_send_entries", lambda self, key, _: send(self, key, told))
     organise(hall, 3, plays=False)
     assert words in await refusal(enter(hall, "ann"))
 
 
+@pytest.mark.real_curve
 @playing
 async def test_players_cannot_pass_off_another_game_as_the_one_that_they_had_begun(
     hall, monkeypatch

@@ -6,18 +6,19 @@ from pathlib import Path
 
 import pytest
 
+from harness.lan.room import playing, refusal
+from harness.tournament.club import SCRIPT, enter, in_round, one_result, organise, rulings
+from harness.tournament.forging import DECISIVE
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.lan.find.unfinished import unfinished_games
 from p2pspite.lan.lobby.offers import TIME_TO_READ
-from p2pspite.session.table_state import Stage
-from p2pspite.session.table_words import verdict
+from p2pspite.present.standings import verdict
+from p2pspite.session import commands
+from p2pspite.session.states import InGame, Stage
 from p2pspite.storage.lan_record import audit_file
-from p2pspite.tournament.books import Books
-from p2pspite.tournament.reports import players_as_json
-from tests.lan.room import playing, refusal
-from tests.tournament.club import SCRIPT, enter, in_round, one_result, organise, rulings
-from tests.tournament.forging import DECISIVE
+from p2pspite.tournament.results.reports import players_as_json
+from p2pspite.tournament.results.store import TournamentStore
 
 NAMES = ("ann", "bob", "cy", "dee", "eve", "fay")
 
@@ -39,12 +40,12 @@ async def test_five_with_a_bot_play_three_rounds_and_anyone_can_check_the_standi
         )
     assert len(seats[1].events("dealt")) == players["ann"]["games"]
     folder = Path(seats[2].events("standings")[0]["folder"])
-    books, strays, damaged = Books.checked_afresh(folder)
-    assert players_as_json(books) == list(players.values()) and not (strays or damaged)
-    assert books.is_final and not seats[1].state.tournament.warning
+    store, strays, damaged = TournamentStore.checked_afresh(folder)
+    assert players_as_json(store) == list(players.values()) and not (strays or damaged)
+    assert store.is_final and not seats[1].state.tournament.warning
     terms = [audit_file(path).opening.terms for path in sorted(folder.glob("*.spite"))]
     assert [(each.tournament, each.round) for each in terms] == [
-        (books.bulletin.id, n) for n in (1, 1, 2, 2, 3, 3)
+        (store.log.id, n) for n in (1, 1, 2, 2, 3, 3)
     ]
 
 
@@ -68,7 +69,7 @@ async def test_games_go_on_without_the_organiser_and_the_same_command_brings_it_
     seats[0] = enter(hall, "ann", **SCRIPT)
     await asyncio.sleep(100)
     for seat in seats:
-        assert seat.state.stage is Stage.STANDINGS and "organiser" in seat.state.delay
+        assert seat.state.stage is Stage.STANDINGS and "organiser" in seat.state.trouble
         assert sum(row.games for row in seat.state.tournament.standings) == 4
     hall.machine("org").readdress()
     players = await one_result(organise(hall, **table), *seats)
@@ -101,13 +102,13 @@ async def test_a_person_watches_when_done_is_taken_to_the_next_table_and_drops_o
     await in_round(seats[0], 1)
     idle = seats[("org", *NAMES).index(seats[0].events("round")[0]["bye"])]
     await idle.until(lambda: "you have the bye" in idle.notices)
-    idle.session.watch(0)
+    idle.session.do(commands.WatchTable(0))
     await idle.until(lambda: idle.state.stage is Stage.WATCHING and idle.events("move"))
     await idle.reach(Stage.PLAYING)
-    assert idle.state.table.endswith("round 2, table 1")
-    leaver = next(seat for seat in seats[1:] if seat.state.is_in_game)
+    assert idle.state.table.name.endswith("round 2, table 1")
+    leaver = next(seat for seat in seats[1:] if isinstance(seat.state, InGame))
     await leaver.reach(Stage.PLAYING)
-    leaver.session.leave()
+    leaver.session.do(commands.Leave())
     await leaver.task
     await seats[0].until(lambda: seats[0].state.tournament.winners)
     final = seats[0].state.tournament
@@ -121,21 +122,21 @@ async def test_the_organiser_starts_early_rules_on_a_table_and_drops_a_player(ha
     seats = [enter(hall, name) for name in NAMES[:2]]
     await organiser.until(lambda: len(getattr(organiser.state.tournament, "standings", ())) == 2)
     with pytest.raises(SpiteError, match="needs 3"):
-        organiser.session.deal()
+        organiser.session.do(commands.Deal())
     seats += [enter(hall, name) for name in NAMES[2:4]]
     await organiser.until(lambda: len(organiser.state.tournament.standings) == 4)
     with pytest.raises(SpiteError, match="Only the organiser"):
-        seats[0].session.deal()
-    organiser.session.deal()
+        seats[0].session.do(commands.Deal())
+    organiser.session.do(commands.Deal())
     await seats[0].reach(Stage.PLAYING)
     (one, _), (other, _) = organiser.events("round")[0]["tables"]
     with pytest.raises(SpiteError, match="not at that table"):
-        organiser.session.rule(0, other)
-    organiser.session.rule(0, one)
-    organiser.session.drop(other.upper())
+        organiser.session.do(commands.RuleOn(0, other))
+    organiser.session.do(commands.RuleOn(0, one))
+    organiser.session.do(commands.Drop(other.upper()))
     await in_round(seats[NAMES.index(one)], 2)
     dropped = seats[NAMES.index(other)]
-    await dropped.until(lambda: "ruled you out" in dropped.state.delay)
+    await dropped.until(lambda: "ruled you out" in dropped.state.trouble)
     assert f"{one} wins (the organiser's choice)" in dropped.notices
     assert other not in str(organiser.events("round")[1])
 
@@ -211,5 +212,5 @@ async def test_the_last_to_enter_has_time_to_read_the_terms(hall):
     await ann.until(lambda: ann.state.tournament)
     shown_at = clock.now()
     await organiser.until(lambda: any(t.waits_for for t in organiser.state.tournament.tables))
-    await ann.until(lambda: ann.state.is_in_game)
+    await ann.until(lambda: isinstance(ann.state, InGame))
     assert clock.now() - shown_at >= TIME_TO_READ - 0.1

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from scripts.players import P2PSPITE
+from harness.players import P2PSPITE
 
 
 @pytest.mark.timeout(600)

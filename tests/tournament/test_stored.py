@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from harness.lan.room import playing
+from harness.tournament.club import SCRIPT, enter, one_result, resume, rulings
 from p2pspite.cli import main
 from p2pspite.storage.lan_record import audit_file
-from p2pspite.tournament.ticket import read_ticket
-from p2pspite.tournament.tournament_folder import read_log, read_setup
-from tests.lan.room import playing
-from tests.tournament.club import SCRIPT, enter, one_result, resume, rulings
+from p2pspite.tournament.entrant.ticket import read_ticket
+from p2pspite.tournament.log.folder import read_log, read_setup
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -52,6 +52,7 @@ def test_a_ticket_of_version_1_opens():
     assert (ticket.code, ticket.announce, len(ticket.seed)) == ("fig", True, 32)
 
 
+@pytest.mark.real_curve
 @playing
 async def test_one_that_version_1_left_in_mid_game_goes_on_with_that_very_game(hall):
     shutil.copytree(SAMPLES / "tournament-1-unfinished", hall.folder, dirs_exist_ok=True)
@@ -64,6 +65,6 @@ async def test_one_that_version_1_left_in_mid_game_goes_on_with_that_very_game(h
     ]
     players = await one_result(organiser, *seats)
     assert [players[name]["games"] for name in ("ann", "bob", "cy")] == [2, 1, 1]
-    (record,) = organiser.session.books.folder.glob("round-2-*")
+    (record,) = organiser.session.life.store.folder.glob("round-2-*")
     assert journal.name.startswith(audit_file(record).opening.game_id.hex()[:16])
-    assert not rulings(organiser) and organiser.session.books.is_final
+    assert not rulings(organiser) and organiser.session.life.store.is_final

@@ -5,13 +5,19 @@ from pathlib import Path
 
 import pytest
 
-from p2pspite.storage.identities import UnreadableFile
-from p2pspite.storage.invitations import guest_list_path, read_guest_list, write_guest_list
+from p2pspite.storage.invitations import (
+    GuestList,
+    Place,
+    guest_list_path,
+    read_guest_list,
+    write_guest_list,
+)
+from p2pspite.storage.json_file import UnreadableFile
 
 GUESTS = {"Ann": "af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf"}
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_version_opens(room, version):
     (path := guest_list_path("game")).parent.mkdir(parents=True)
     shutil.copy(Path(__file__).parents[1] / "samples" / f"guests-v{version}.json", path)
@@ -20,7 +26,9 @@ def test_every_version_opens(room, version):
 
 
 def test_every_flipped_bit_and_every_cut_is_named(room):
-    write_guest_list("game", 40123, GUESTS)
+    write_guest_list(
+        "game", GuestList(40123, GUESTS, code="c", others=[("0" * 64, Place.REMOVED, "Cy")])
+    )
     whole = (path := guest_list_path("game")).read_bytes()
     flipped = (
         whole[:at] + bytes([whole[at] ^ 1 << bit]) + whole[at + 1 :]

@@ -2,9 +2,9 @@
 
 import random
 
-from tests.web.browsing import PHONE, TABLET, TELEVISION
-from tests.web.client import hosting
-from tests.web.tapping import latest, tap_a_move
+from harness.web.browsing import PHONE, TABLET, TELEVISION
+from harness.web.client import hosting
+from harness.web.tapping import latest, tap_a_move
 
 
 def table_of(device):
@@ -15,7 +15,7 @@ def test_the_tutorial_by_keyboard_drag_and_tap(serve, visit):
     owner = visit(serve()[1], (1280, 720), reduced_motion="reduce")
     owner.wait_for("Play against bots")
     assert not owner.serious_faults()
-    owner.press("Learn the game")
+    owner.press("Learn the game in three minutes")
     owner.wait_for("a 1 must be played")
     owner.place("p1.hand.1").focus()
     owner.page.keyboard.press("Enter")
@@ -23,31 +23,32 @@ def test_the_tutorial_by_keyboard_drag_and_tap(serve, visit):
     assert not owner.serious_faults()
     for key in ("Escape", "Enter", "Enter"):  # the focus goes back to the card
         owner.page.keyboard.press(key)
-    owner.wait_for("now needs a 2")
+    owner.wait_for("now takes a 2")
     owner.place("p1.hand.7").drag_to(owner.place("b1"))
     owner.wait_for("Keep that for a real game")
     owner.place("p1.hand.2").drag_to(owner.place("b1"), force=True)
     owner.wait_for("All other moves")
     assert not owner.page.evaluate("document.getAnimations().length")
     kinds = ("play", "wild", "malice", "store", "spite")
-    owner.until(lambda: not tap_a_move(owner, random, kinds) and "result" in table_of(owner))
+    rng = random.Random(0)
+    owner.until(lambda: not tap_a_move(owner, rng, kinds) and "result" in table_of(owner))
     owner.wait_for("You win!")
 
 
 def test_the_largest_table_fits_a_phone_and_outlasts_a_blip(serve, visit):
     owner = hosting(serve("--lan")[1])
     owner.do("Rules", "twelves").wait_for("twelves rules")
-    owner.do("rule build_piles", "8").wait_for("Build piles: 8")
-    owner.do("rule hand_size", "7").wait_for("Hand: 7")
+    owner.do("Build piles", "8").wait_for("Build piles: 8")
+    owner.do("Hand", "7").wait_for("Hand: 7")
     owner.do("Save these rules as", "Sunday").wait_for("Sunday rules")
     phone = visit(link := owner.copyable("Link"), color_scheme="dark")
     phone.wait_for("lends you a seat")
     assert not phone.serious_faults()
     phone.sit("Wolfgang Amadeus Moz")
-    screen = visit(owner.copyable("Link", other_than=link), TELEVISION)
+    screen = visit(link, TELEVISION)
     screen.press("Only watch")
     for _ in range(4):
-        owner.do("Add a bot", "easy")
+        owner.do("Add a bot", "greedy")
     phone.wait_for("greedy#4")
     assert not phone.serious_faults()
     owner.do("Deal").until(lambda: "table" in owner.page)
@@ -56,10 +57,10 @@ def test_the_largest_table_fits_a_phone_and_outlasts_a_blip(serve, visit):
     screen.wait_for("Moz's turn")
     for device in (phone, screen):
         device.page.locator(".ghost").first.wait_for(state="detached")
-        assert not device.out_of_sight() and not device.serious_faults()
+        assert not device.flaws() and not device.serious_faults()
     for size in ((640, 360), (844, 390), TABLET, PHONE):
         phone.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
-        assert not phone.out_of_sight(), size
+        assert not phone.flaws(), size
     assert not any(card for seat in table_of(screen)["seats"] for card in seat["hand"])
 
     phone.press("Hint")
@@ -77,20 +78,20 @@ def test_the_largest_table_fits_a_phone_and_outlasts_a_blip(serve, visit):
     phone.enter("Chat", "<img src=x>")
     owner.wait_for("<img src=x>")
     phone.wait_for("<img src=x>")
-    assert not phone.page.locator("img").count() and "<img" not in screen.text
+    screen.wait_for("<img src=x>")
+    assert not phone.page.locator("img").count() and screen.page.locator("aside .qr").is_visible()
 
 
 def test_a_game_against_bots_and_its_review(serve, visit):
     owner = visit(serve()[1])
-    owner.choose("Level", "easy")
     owner.unfold("House rules")
     owner.choose("Build piles", "6")
-    owner.press("Play")
+    owner.press("greedy (easiest)")
     for label in ("Menu", "Let a bot play", "Review"):
         owner.press(label)
     owner.wait_for("chance of winning")
     assert not owner.serious_faults()
-    for label in ("Step through the game", "Copy"):
+    for label in ("Step through the game", "Menu", "Copy"):
         owner.press(label)
     owner.wait_for("p1 hand:")
     owner.page.keyboard.press("Escape")
@@ -99,8 +100,9 @@ def test_a_game_against_bots_and_its_review(serve, visit):
     owner.press("Menu")
     assert not owner.serious_faults()
     owner.touch(owner.page.locator("dialog").get_by_role("button", name="Leave"))
-    owner.press("Yes")
+    owner.press("Menu")
     owner.press("Overview")
-    for label in ("Close", "Leave", "Games and ratings", "Verify"):
+    owner.wait_for("chance of winning")
+    for label in ("Close", "Leave", "Yes", "Recent games", "Verify"):
         owner.press(label)
     owner.wait_for("Valid.")

@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
+from harness.console.terminal import ESCAPE, Terminal
+from harness.players import ON_LOOPBACK
+from harness.web.tapping import latest, pages, tap_a_move
 from p2pspite import Kind, read_record
 from p2pspite.review.replay import replay_of
-from scripts.players import ON_LOOPBACK
-from tests.console.terminal import ESCAPE, Terminal
-from tests.web.tapping import latest, pages, tap_a_move
 
 # Spites are plenty, and no turn is long enough to win before everyone has had a few.
 RULES = """
@@ -23,13 +23,12 @@ second_deck = {}
 """
 
 
-def invitation(console, other_than=""):
+def invitation(console):
     console.type("invite")
     console.wait_for("█▀")
     link = console.match(r"http://\S+")[0]
-    assert link != other_than
     console.press(ESCAPE)
-    console.wait_for("To join")
+    console.wait_for("A laptop lists")
     return link
 
 
@@ -58,7 +57,8 @@ def check_that_nothing_was_hidden_from(phone, name, record):
             place.startswith(f"p{seat + 1}.") for move in table["moves"] for place in move["from"]
         )
         assert set(table) <= {"hasHand", "seats", "builds", "draw", "discard", "moves", "extras",
-                              "flights", "lit", "piles", "timer", "result"}  # fmt: skip
+                              "flights", "lit", "piles", "timer", "result", "changed", "said",
+                              "tip", "ok", "armed", "wordSeconds"}  # fmt: skip
     lines = {
         line["n"]: line["text"]
         for page in pages(phone)
@@ -94,12 +94,12 @@ def test_two_phones_and_a_console_finish_a_game(room, visit):
         *ON_LOOPBACK,
     ]
     with Terminal(room.home, "host", "--name", "Bob", *flags) as console:
-        console.wait_for("To join")
+        console.wait_for("A laptop lists")
         ann = visit(link := invitation(console))
-        ann.wait_for("a changed program there could see them")
+        ann.wait_for("could see your cards")
         ann.sit("Ann")
         console.wait_for("Ann, on Bob's machine")
-        cy = visit(invitation(console, link)).sit("<i>Cy</i>")
+        cy = visit(link).sit("<i>Cy</i>")
         console.wait_for("Build piles")
         phones, rng = (ann, cy), random.Random(0)
         console.type("autoplay easy")

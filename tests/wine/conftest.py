@@ -2,8 +2,8 @@
 
 import pytest
 
-from scripts.lan import Lan
-from scripts.wine import set_up, windows_on
+from harness.net.namespaces import Lan
+from harness.systems.wine import set_up, windows_on
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from scripts.wine import PYTHON
-from tests.console.terminal import CTRL_C, DOWN, ENTER, LEFT, Terminal
+from harness.console.terminal import CTRL_C, DOWN, ENTER, LEFT, Terminal
+from harness.systems.wine import PYTHON
 from tests.console.test_terminal import GAME, SETTLED, recorded
 
 
@@ -19,13 +19,13 @@ def test_the_table_is_drawn_and_keys_move_cards(console, home):
             terminal.wait_for(SETTLED)
             terminal.wait_for("┌UP───┐")
             terminal.press(keys)
-            terminal.wait_for("You store 7 on s2")
+            terminal.wait_for("You store a 7")
             terminal.wait_for(". skips to your turn")
             terminal.type("undo")
         terminal.wait_for(SETTLED)
         assert "Łukasz" in terminal.text and not set("★╭") & set(terminal.text)
         terminal.press(CTRL_C)
-        terminal.wait_for("Quit?")
+        terminal.wait_for("Quit for now?")
         terminal.press("y")
         assert terminal.exit_status() == 0
     assert [str(move) for move in recorded(home).moves] == ["play 1 b1"]
@@ -38,7 +38,7 @@ def test_ctrl_c_asks_in_plain_mode(console):
         terminal.wait_for("Type y or n")
         terminal.type("n")
         terminal.type("store 7 s4")
-        terminal.wait_for("You store 7 on s4")
+        terminal.wait_for("You store a 7")
 
 
 def test_ctrl_c_wakes_a_host_that_waits(console):

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from scripts.players import P2PSPITE, Player, verdict_on
-from scripts.wine import PYTHON
+from harness.players import P2PSPITE, Player, verdict_on
+from harness.systems.wine import PYTHON
 
 
 @pytest.mark.parametrize("roles", [("windows", "linux"), ("linux", "windows")], ids=" hosts ".join)

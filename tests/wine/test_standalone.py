@@ -2,9 +2,9 @@
 
 import pytest
 
-from scripts.wine import PYTHON, ROOT
-from tests.console.terminal import CTRL_C, Terminal
-from tests.standalone import check_a_game_found_by_mdns, check_plugins_and_the_arena
+from harness.console.terminal import CTRL_C, Terminal
+from harness.systems.standalone import check_a_game_found_by_mdns, check_plugins_and_the_arena
+from harness.systems.wine import PYTHON, ROOT
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -34,6 +34,6 @@ def test_with_no_arguments_it_opens_the_lobby(program, home):
         terminal.type("deal")
         terminal.wait_for("Build piles")
         terminal.press(CTRL_C)
-        terminal.wait_for("Quit?")
+        terminal.wait_for("Quit for now?")
         terminal.press("y")
         assert terminal.exit_status() == 0

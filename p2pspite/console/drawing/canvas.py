@@ -56,13 +56,15 @@ def _split(text: str, width: int) -> tuple[str, str]:
 
 
 class Canvas:
+    """One frame of the screen, with the areas that take a click."""
+
     def __init__(self, width: int, height: int, glyphs: Glyphs = Glyphs.ALL) -> None:
         self.width, self.height = width, height
         self.animated = False  # set by a drawing that changes with time alone
         self.glyphs = glyphs
         self._cells = [[" "] * width for _ in range(height)]
         self._styles = [[""] * width for _ in range(height)]
-        self._buttons: list[tuple[Area, Callable[[], None]]] = []
+        self._buttons: list[tuple[Area, Callable[[], object]]] = []
 
     def put(self, x: int, y: int, text: str, style: str = "", width: int | None = None) -> int:
         """Write at most `width` cells, and give the column after them."""
@@ -117,10 +119,10 @@ class Canvas:
         self.put(1, 0, title, "bar strong", self.width - cells(aside) - 4)
         self.put(self.width - cells(aside) - 1, 0, aside, "bar")
 
-    def button(self, area: Area, action: Callable[[], None]) -> None:
+    def button(self, area: Area, action: Callable[[], object]) -> None:
         self._buttons.append((area, action))
 
-    def action_at(self, x: int, y: int) -> Callable[[], None] | None:
+    def action_at(self, x: int, y: int) -> Callable[[], object] | None:
         return next((act for area, act in reversed(self._buttons) if area.holds(x, y)), None)
 
     def column(self, index: int, y: int) -> int:

@@ -1,35 +1,41 @@
 """Putting a session on the canvas: the table or its lobby, the log, and what to do next."""
 
 import math
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from p2pspite.common import clock
+from p2pspite.console.controller import Controller
 from p2pspite.console.drawing import card_faces
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, wrap
-from p2pspite.console.drawing.room import draw_room, progress_bar
+from p2pspite.console.drawing.invitation import draw_invitation
+from p2pspite.console.drawing.room import draw_room, lesson_in_words, progress_bar
 from p2pspite.console.drawing.standings import draw_standings
 from p2pspite.console.drawing.tabletop import Scene, draw_table
 from p2pspite.console.drawing.theme import TURN_MARK, WILD_MARK
-from p2pspite.console.drawing.widgets import draw_log, draw_offer, key_label, lay_out, split_for_log
-from p2pspite.console.input.typed_commands import is_chat
-from p2pspite.console.status import status
-from p2pspite.rules import View
-from p2pspite.rules.spites import SPITES
-from p2pspite.session.game_log import GameLog, TextLine
-from p2pspite.session.holdup_words import ABSENCES
-from p2pspite.session.table_state import Presence, Stage, TableState
-from p2pspite.session.table_words import (
-    can_ask_for_rematch,
-    company,
-    game_summary,
-    round_in_words,
-    score,
+from p2pspite.console.drawing.widgets import (
+    Pager,
+    draw_log,
+    draw_offer,
+    key_label,
+    lay_out,
+    split_for_log,
 )
+from p2pspite.console.input.choices import Choice, ChoiceList
+from p2pspite.console.input.hand import Slots
+from p2pspite.present import status
+from p2pspite.present.game_log import GameLog
+from p2pspite.present.holdups import ABSENCES
+from p2pspite.present.lobby import company, score
+from p2pspite.present.parts import Line
+from p2pspite.present.table import TablePresenter
+from p2pspite.present.table_commands import Sheet
+from p2pspite.rules import Place, View
+from p2pspite.rules.spites import SPITES
+from p2pspite.session.states import InGame, Playing, Rejoining, Standings, State
+from p2pspite.session.table import Presence
 from p2pspite.session.words import points_in_words
-
-if TYPE_CHECKING:
-    from p2pspite.console.screens.game_screen import GameScreen
 
 _FOOT = 2
 _CHAT_STAYS_FOR = 90  # seconds
@@ -41,43 +47,60 @@ _COUNTDOWN_CELLS = 10
 _CELLS_A_SECOND = 4
 
 
-def draw_game(canvas: Canvas, screen: "GameScreen") -> None:
-    controller, state = screen.controller, screen.controller.state
-    if screen.pager:
-        screen.pager.draw(canvas, canvas.height - 2)
-        canvas.button(Area(0, 0, canvas.width, canvas.height), lambda: screen.enter(""))
-        canvas.rule(canvas.height - 2, canvas.width)
-        canvas.put(1, canvas.height - 1, *status(controller))
+class Desk(NamedTuple):
+    """What the screen itself adds to a table: how things lie, and what a click on each does."""
+
+    slots: Slots
+    letters: dict[Place, str]
+    playable: set[Place]
+    cursor: Place | None
+    offer: ChoiceList | None
+    pager: Pager | None
+    about_the_line: str  # that is being typed
+    click: Callable[[Place], None]
+    take: Callable[[Choice], None]
+    answer: Callable[[bool], None]
+    close_page: Callable[[], None]
+
+
+def draw_game(canvas: Canvas, controller: Controller, desk: Desk) -> None:
+    table, state, view = controller.table, controller.state, controller.table.view
+    if table.sheet is Sheet.INVITATION:
+        draw_invitation(canvas, table.at_the_door, state.own.guests, controller.status.text)
         return
-    view = state.view if state.stage is not Stage.LOBBY else None
-    if (tournament := state.tournament) and state.stage is Stage.STANDINGS:
-        canvas.bar(tournament.title, round_in_words(tournament))
+    if desk.pager:
+        desk.pager.draw(canvas, canvas.height - 2)
+        canvas.button(Area(0, 0, canvas.width, canvas.height), desk.close_page)
+        canvas.rule(canvas.height - 2, canvas.width)
+        canvas.put(1, canvas.height - 1, *controller.status[:2])
+        return
+    canvas.bar(status.title(state), status.about(state))
+    if state.tournament and isinstance(state, Standings):
         area, side = Area(0, 1, canvas.width, canvas.height - _FOOT - _STANDINGS_LOG_ROWS - 1), None
-        y = draw_standings(canvas, area, tournament)
+        y = draw_standings(canvas, area, state.tournament)
+    elif view:
+        area, side = split_for_log(canvas, _FOOT, _LOG_ROWS)
+        y = draw_table(canvas, area, _scene(table, desk, view))
     else:
-        canvas.bar(state.table or "Spite & Malice", _about(state, view))
-        area, side = split_for_log(canvas, _FOOT, _LOG_ROWS if view else _LOG_ROWS + 1)
-        y = (
-            draw_table(canvas, area, _scene(screen, view))
-            if view
-            else draw_room(canvas, area, state)
-        )
-    legend = card_faces.legend(state.rules) if view else ""
-    canvas.rule(y, area.width, _clock(canvas, screen), legend)
-    foot = _draw_foot(canvas, y + 1, screen)
-    notes = _notes(screen, area.width - 2)
-    if not (state.coach or side or state.ending):
+        area, side = split_for_log(canvas, _FOOT, _LOG_ROWS + 1)
+        y = draw_room(canvas, area, state)
+    canvas.rule(y, area.width, _clock(canvas, table), card_faces.legend(view.rules) if view else "")
+    foot = _draw_foot(canvas, y + 1, controller, desk)
+    notes = _notes(table, desk, area.width - 2)
+    if not (state.lesson or side or state.ending or table.tip or table.recap.past):
         notes = notes[: max(0, foot - y - 3)]
-    for row, (text, style) in enumerate(notes[: foot - y - 1], y + 1):
+    for row, (text, style, _) in enumerate(notes[: foot - y - 1], y + 1):
         canvas.put(1, row, text, style)
     top = y + 1 + len(notes)
+    if table.recap.past:  # the log has gone further
+        return
     log = side or Area(1, top, area.width - 2, foot - top)
-    _draw_logs(canvas, log._replace(height=max(0, foot - log.y)), controller.log)
+    _draw_logs(canvas, log._replace(height=max(0, foot - log.y)), table.log)
 
 
 def _draw_logs(canvas: Canvas, area: Area, log: GameLog) -> None:
     """The last of the chat stays above the moves. In a small log, it gives way after a while."""
-    chat = [TextLine(str(said), "changed") for said in list(log.chat)[-area.height :]]
+    chat = [Line(str(said), "changed") for said in list(log.chat)[-area.height :]]
     wanted = sum(len(wrap(line.text, area.width, "  ")) for line in chat)
     is_stale = area.height <= _LOG_ROWS and clock.now() - log.said_at > _CHAT_STAYS_FOR
     rows = 0 if is_stale else min(wanted, (area.height + 1) // 2)
@@ -85,29 +108,19 @@ def _draw_logs(canvas: Canvas, area: Area, log: GameLog) -> None:
     draw_log(canvas, area._replace(y=area.y + rows, height=area.height - rows), log.lines)
 
 
-def _about(state: TableState, view: View | None) -> str:
-    parts = [
-        f"{len(state.watchers)} watching" if state.watchers else "",
-        f"{len(state.queue)} waiting" if state.queue else "",
-        f"{state.rules.name} rules" if state.seats else "",
-        f"turn {view.turn}" if view else "",
-    ]
-    return " · ".join(filter(None, parts))
-
-
-def _clock(canvas: Canvas, screen: "GameScreen") -> list[Span]:
-    controller, state = screen.controller, screen.controller.state
-    if (left := controller.clock_left) is None or not state.view or state.ending:
+def _clock(canvas: Canvas, table: TablePresenter) -> list[Span]:
+    state = table.state
+    if (left := table.clock_left) is None or not state.view:
         return []
-    canvas.animated, share = True, left / state.clock
+    canvas.animated, share = True, left / state.table.settings.clock
     bar = f"{'█' * math.ceil(share * _CLOCK_CELLS):░<{_CLOCK_CELLS}}"
-    whose = controller.narrator.whose(state.view.active)
+    whose = table.narrator.whose(state.view.active)
     style = "warning" if share < _HURRY else "playable" if whose == "your" else "faint"
     return [(f"{bar} {math.ceil(left)} s: {whose} time", style)]
 
 
-def _scene(screen: "GameScreen", view: View) -> Scene:
-    controller, offer, state = screen.controller, screen.offer, screen.controller.state
+def _scene(table: TablePresenter, desk: Desk, view: View) -> Scene:
+    offer, state = desk.offer, table.state
     seated = state.seats[view.seat]
     name = f"p{view.seat + 1} {seated.name}"
     title: list[Span] = [(name, "strong")]
@@ -121,61 +134,72 @@ def _scene(screen: "GameScreen", view: View) -> Scene:
     return Scene(
         view,
         view.players,
-        controller.state.seats,
-        view.players[view.seat].hand if state.is_onlooker else screen.slots,
+        state.seats,
+        view.players[view.seat].hand if state.is_onlooker else desk.slots,
         title,
-        changed=controller.changed,
-        playable=screen.playable,
-        keys={} if offer else screen.letters,
+        changed=table.recap.changed,
+        playable=set() if table.recap.past else desk.playable,
+        keys={} if offer else desk.letters,
         targets={c.target: key_label(offer, c) for c in choices if c.target} if offer else {},
-        cursor=screen.cursor,
+        cursor=desk.cursor,
         aim=offer.current.target if offer else None,
         is_onlooker=state.is_onlooker,
-        click=screen.click,
+        click=desk.click,
     )
 
 
-def _notes(screen: "GameScreen", width: int) -> list[TextLine]:
-    """Above the log: the tutorial's coach, who is there for the next game, or the Spites held."""
-    controller, view = screen.controller, screen.controller.playing
-    if coach := controller.state.coach:
-        return [TextLine(row, "changed") for row in wrap(coach, width)]
-    if controller.state.ending:
-        return _the_end(controller.state, width)
+def _notes(table: TablePresenter, desk: Desk, width: int) -> list[Line]:
+    """Above the log: a lesson, the result, or a tip, the account and the Spites held."""
+    state, view = table.state, table.assistant.view
+    if state.lesson:
+        words = lesson_in_words(state.lesson, plain=False)
+        return [Line(row, "changed") for row in wrap(words, width)]
+    if state.ending:
+        return _the_end(state, width)
+    said = [table.recap.words] if table.recap.has_an_account else []
+    if tip := table.tip:
+        said.append(Line(f"Tip: {tip.text} Esc puts this away."))
+    told = [Line(row, each.style or "changed") for each in said for row in wrap(each.text, width)]
     held = {card for card in view.hand if card.is_spite} if view else ()
-    armed = controller.assistant.armed
-    under_cursor = screen.cursor.card if screen.cursor else None
-    return [
-        TextLine(
-            f"{WILD_MARK} {card}{' (armed)' * (card in armed)}: {SPITES[card].does}. Also a Wild.",
+    armed = table.assistant.armed
+    under_cursor = desk.cursor.card if desk.cursor else None
+    return told + [
+        Line(
+            f"{WILD_MARK} {card}{' (armed)' if card in armed else ''}: "
+            f"{SPITES[card].does}. Also a Wild.",
             "wild",
         )
         for card in sorted(held, key=lambda card: (card != under_cursor, card))
     ]
 
 
-def _the_end(state: TableState, width: int) -> list[TextLine]:
-    ending, lines = state.ending, []
-    if ending and ending.winner is not None:
-        is_mine = ending.winner == state.own_seat
-        cheer = "YOU WIN!" if is_mine else f"{state.seats[ending.winner].name} wins"
+def _the_end(state: State, width: int) -> list[Line]:
+    lines, is_mine = [], status.has_won(state)
+    if cheer := status.cheer(state):
+        cheer = cheer.upper() if is_mine else cheer
         stars = f"{WILD_MARK} " * (5 if is_mine else 1)
         banner = f"{stars} {cheer}  {stars.rstrip()}".center(width)
-        lines.append(TextLine(banner, "turn" if is_mine else "bar"))
-    review = "Press ! for the review. " * bool(ending and ending.record)
-    for words in (" ".join(company(state)), f"{review}{game_summary(state)}".strip()):
-        lines += [TextLine(row, "changed") for row in wrap(words, width) if row]
+        lines.append(Line(banner, "turn" if is_mine else "bar"))
+    review = "Press ! for the review. " if state.ending and state.ending.record else ""
+    others = " ".join(line.text for line in company(state))
+    for words in (others, f"{review}{status.game_summary(state)}".strip()):
+        lines += [Line(row, "changed") for row in wrap(words, width) if row]
     return lines
 
 
-def _draw_foot(canvas: Canvas, highest: int, screen: "GameScreen") -> int:
+def _draw_foot(canvas: Canvas, highest: int, controller: Controller, desk: Desk) -> int:
     """Draw upwards from the typing line, no higher than `highest`, and give the first row."""
-    controller, offer, width = screen.controller, screen.offer, canvas.width - 2
-    text, style = controller.reply or status(controller)
-    if controller.question:
-        advice = f" {controller.reply.text}" if controller.reply else ""
-        text, style, offer = controller.question.text + advice, "warning", None
-    elif offer and offer.title and not controller.reply:
+    table, reply, offer, width = (
+        controller.table,
+        controller.front.reply,
+        desk.offer,
+        canvas.width - 2,
+    )
+    text, style, _ = reply or controller.status
+    if table.question:
+        advice = f" {reply.text}" if reply else ""
+        text, style, offer = table.question.text + advice, "warning", None
+    elif offer and offer.title and not reply:
         text, style = offer.title, "strong"
     room = canvas.height - highest
     rows = wrap(text, width)[: room - 1]
@@ -184,48 +208,46 @@ def _draw_foot(canvas: Canvas, highest: int, screen: "GameScreen") -> int:
     for y, row in enumerate(rows, top):
         canvas.put(1, y, row, style)
     if offer:
-        draw_offer(canvas, Area(0, canvas.height - below, width + 1, below), offer, screen.take)
+        draw_offer(canvas, Area(0, canvas.height - below, width + 1, below), offer, desk.take)
     else:
-        _draw_last_row(canvas, canvas.height - 1, screen)
-    countdown = _countdown(canvas, screen)
+        _draw_last_row(canvas, canvas.height - 1, table, desk)
+    countdown = _countdown(canvas, table.window_left)
     if (x := canvas.width - cells(countdown) - 1) > cells(rows[-1]) + 2:
         canvas.put(x, top + len(rows) - 1, countdown, "wild")
     return top
 
 
-def _draw_last_row(canvas: Canvas, y: int, screen: "GameScreen") -> None:
-    state = screen.controller.state
-    if screen.controller.question:
+def _draw_last_row(canvas: Canvas, y: int, table: TablePresenter, desk: Desk) -> None:
+    state = table.state
+    if table.question:
         x = 1
         for label, yes in (("[y: yes]", True), ("[n: no]", False)):
-            canvas.button(Area(x, y, len(label), 1), partial(screen.answer, yes))
+            canvas.button(Area(x, y, len(label), 1), partial(desk.answer, yes))
             x = canvas.put(x, y, label, "key") + 2
-    elif is_chat(screen.line):
-        canvas.put(1, y, "Chat: Enter sends it, and Esc drops it.", "faint")
-    elif screen.line:
-        canvas.put(1, y, " · ".join(screen.completions(screen.line)), "faint")
-    elif _misses_a_link(state) and not state.tournament:
-        canvas.put(1, y, f"If they cannot find you, they type: {state.join_command}", "faint")
-    elif state.progress:
+    elif desk.about_the_line:
+        canvas.put(1, y, desk.about_the_line, "faint")
+    elif isinstance(state, InGame) and _misses_a_link(state):
+        canvas.put(1, y, f"If they cannot find you, they type: {state.resume_command}", "faint")
+    elif isinstance(state, InGame) and state.progress:
         canvas.put(1, y, progress_bar(*state.progress), "changed")
-    elif state.ending is not None:
-        canvas.animated = can_ask_for_rematch(state) and not screen.rematch_is_offered
+    elif state.ending:
         canvas.put(1, y, score(state))
-    elif state.window_left is not None and screen.controller.playing:
-        hold = f"Space holds the table ({state.holds_left} left)." if state.holds_left else ""
-        has_spite = any(place.card and place.card.is_spite for place in screen.playable)
+    elif isinstance(state, Playing) and state.window_left is not None and table.assistant.view:
+        may_hold = state.holds_left and state.view.active != state.view.seat
+        hold = f"Space holds the table ({state.holds_left} left)." if may_hold else ""
+        has_spite = any(place.card and place.card.is_spite for place in desk.playable)
         spite = "Press a Spite's letter to play or arm it. " if has_spite else ""
         canvas.put(1, y, spite + hold, "" if spite else "faint")
 
 
-def _misses_a_link(state: TableState) -> bool:
-    lost = (Presence.DROPPED, Presence.QUIT)
-    is_waiting = bool(state.awaited) or state.stage is Stage.REJOINING
-    return is_waiting and bool(state.join_command) and any(s.presence in lost for s in state.seats)
+def _misses_a_link(state: InGame) -> bool:
+    is_waiting = (state.holdup.awaited or isinstance(state, Rejoining)) and not state.tournament
+    has_lost = any(each.presence in (Presence.DROPPED, Presence.QUIT) for each in state.seats)
+    return bool(is_waiting and has_lost and state.resume_command)
 
 
-def _countdown(canvas: Canvas, screen: "GameScreen") -> str:
-    if not (left := screen.controller.window_left):
+def _countdown(canvas: Canvas, left: float) -> str:
+    if not left:
         return ""
     canvas.animated = True
     filled = min(_COUNTDOWN_CELLS, int(left * _CELLS_A_SECOND) + 1)

@@ -2,62 +2,51 @@
 
 from p2pspite.common.text import listed
 from p2pspite.console.drawing.canvas import Area, Canvas, wrap
-from p2pspite.rules import Rules
-from p2pspite.session.game_log import TextLine
-from p2pspite.session.table_state import Presence, SeatState, Stage, TableState
-from p2pspite.session.table_words import (
-    company,
-    house_rules,
-    on_whose_machine,
-    score,
-    table_settings,
-)
-from p2pspite.session.words import points_in_words
+from p2pspite.present.fairness import FAIR_DEAL
+from p2pspite.present.lobby import company, empty_seats, on_whose_machine, score, seat_notes
+from p2pspite.present.parts import Line
+from p2pspite.present.terms import terms_in_words
+from p2pspite.session.states import Lobby, State
+from p2pspite.session.table import Lesson
 
 _BAR = 30
 
 
-def seat_in_words(number: int, seated: SeatState, rules: Rules) -> str:
-    notes = ["you"] * seated.you + ["bot"] * seated.bot
-    notes += [str(seated.presence)] * (seated.presence in (Presence.VOTED_OFF, Presence.AWAY))
-    notes += [f"key {seated.fingerprint}"] if seated.fingerprint and not seated.bot else []
-    notes += [points_in_words(seated.points, rules)] if seated.points else []
-    return f"{number}. {on_whose_machine(seated)}" + (f"  ({', '.join(notes)})" if notes else "")
-
-
-def room_lines(state: TableState) -> list[TextLine]:
+def room_lines(state: State) -> list[Line]:
     lines = []
-    if state.join_command and state.stage is Stage.LOBBY:
-        lines += [
-            TextLine("To join, run this on another machine:"),
-            TextLine(state.join_command, "key"),
-        ]
-        if state.other_addresses:
-            others = listed(list(state.other_addresses), "or")
-            lines += [TextLine(f"If that fails, try {others} in its place.", "faint")]
-        lines += [TextLine("For a phone, or any browser, type `invite`.", "faint"), TextLine("")]
-    for number, seated in enumerate(state.seats, 1):
-        lines.append(TextLine(seat_in_words(number, seated, state.rules), "strong"))
+    for seated in state.seats:
+        notes = f"  ({notes})" if (notes := seat_notes(seated, state.table.rules)) else ""
+        lines.append(Line(f"- {on_whose_machine(seated)}{notes}", "strong"))
         if seated.warning:
-            lines.append(TextLine(f"Warning about {seated.name}: {seated.warning}", "warning"))
+            lines.append(Line(f"Warning about {seated.name}: {seated.warning}", "warning"))
     if state.seats:
-        kept = enumerate(state.waiting_for * (state.stage is Stage.LOBBY), len(state.seats) + 1)
-        lines += [TextLine(f"{number}. ({name}: not ready yet)", "faint") for number, name in kept]
-        free = range(len(state.seats) + len(state.waiting_for) + 1, (state.capacity or 0) + 1)
-        lines += [TextLine(f"{number}. (free)", "faint") for number in free]
-        between = " ".join(filter(None, [score(state), *company(state)]))
-        lines += [TextLine(""), *[TextLine(between, "strong")] * bool(between)]
-        lines += [TextLine(table_settings(state))]
-        lines += [TextLine(text, "warning") for text in house_rules(state.rules)]
+        lines += [*(Line(f"- ({why})", "faint") for why in empty_seats(state)), Line("")]
+    if isinstance(state, Lobby) and state.join_command:
+        words = "A phone joins by `invite`. A laptop lists this table by itself, or can run:"
+        lines += [Line(words, "faint"), Line(state.join_command, "key")]
+        if others := listed(list(state.other_addresses), "or"):
+            lines.append(Line(f"If that fails, try {others} in its place.", "faint"))
+        lines.append(Line(""))
+    if state.seats:
+        if between := " ".join([score(state), *(line.text for line in company(state))]).strip():
+            lines.append(Line(between, "strong"))
+        lines += terms_in_words(state.table)
+        lines += [Line(f"{FAIR_DEAL} `fair` says how.", "faint")] if state.is_on_lan else []
     return lines
 
 
-def draw_room(canvas: Canvas, area: Area, state: TableState) -> int:
+def lesson_in_words(lesson: Lesson, *, plain: bool) -> str:
+    if not lesson.typed:
+        return lesson.text
+    return f"{lesson.text} Type `{lesson.typed}`{'' if plain else f', or: {lesson.keys}'}."
+
+
+def draw_room(canvas: Canvas, area: Area, state: State) -> int:
     """Give the row after it."""
-    rows = [TextLine(row, s) for text, s in room_lines(state) for row in wrap(text, area.width - 4)]
+    rows = [Line(row, s) for text, s, _ in room_lines(state) for row in wrap(text, area.width - 4)]
     if len(rows) >= area.height:
-        rows[area.height - 2 :] = [TextLine("... `rules` says more.", "faint")]
-    for y, (text, style) in enumerate(rows, area.y + 1):
+        rows[area.height - 2 :] = [Line("... `rules` says more.", "faint")]
+    for y, (text, style, _) in enumerate(rows, area.y + 1):
         canvas.put(2, y, text, style)
     return area.y + min(area.height, len(rows) + 2)
 

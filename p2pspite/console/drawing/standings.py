@@ -2,8 +2,9 @@
 
 from p2pspite.common.text import listed
 from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, clip
-from p2pspite.session.table_state import RoundTable, ScoreRow, TournamentState
-from p2pspite.session.table_words import round_in_words, table_in_words, verdict
+from p2pspite.present.standings import round_in_words, table_in_words, verdict
+from p2pspite.session.standings import RoundTable, TournamentState
+from p2pspite.session.table import ScoreRow
 
 _COLUMN = 39
 _WIDEST_COLUMN = 56

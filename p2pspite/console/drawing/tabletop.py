@@ -9,10 +9,10 @@ from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, clip
 from p2pspite.console.drawing.card_faces import Look, draw_card, face
 from p2pspite.console.drawing.theme import CHANGED_MARK, TURN_MARK
 from p2pspite.console.input.hand import Slots, as_source
+from p2pspite.present.holdups import ABSENCES
 from p2pspite.rules import Card, Place, Player, View, Zone
 from p2pspite.session.decisions import piles_for
-from p2pspite.session.holdup_words import ABSENCES
-from p2pspite.session.table_state import Presence, SeatState
+from p2pspite.session.table import Presence, SeatState
 from p2pspite.session.words import points_in_words
 
 _SHORT, _TALL = 3, 5
@@ -23,7 +23,7 @@ _NAME_WIDTH = 19
 
 @dataclass(frozen=True)
 class Scene:
-    """The bottom seat is `view.seat`. Its places have no seat, as in that player's moves."""
+    """All that is drawn of a table. The bottom seat is `view.seat`. Its places have no seat."""
 
     view: View
     players: Sequence[Player]
@@ -38,7 +38,7 @@ class Scene:
     aim: Place | None = None
     open_hands: bool = False  # in a replay, where a gap in a hand is a card that is not known
     is_onlooker: bool = False  # then the bottom hand is face down
-    click: Callable[[Place], None] = lambda place: None
+    click: Callable[[Place], object] = lambda place: None
 
 
 def draw_table(canvas: Canvas, area: Area, scene: Scene) -> int:

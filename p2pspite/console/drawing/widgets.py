@@ -5,7 +5,8 @@ from functools import partial
 
 from p2pspite.console.drawing.canvas import Area, Canvas, cells, clip, wrap
 from p2pspite.console.input.choices import Choice, ChoiceList
-from p2pspite.session.game_log import TextLine
+from p2pspite.console.input.prompts import as_typed
+from p2pspite.present.parts import Line
 
 _SIDE_LOG_FROM = 120
 _WIDEST_TABLE = 160
@@ -24,13 +25,13 @@ def split_for_log(canvas: Canvas, foot: int, log_rows: int) -> tuple[Area, Area 
     return Area(0, 1, width, height - 2), Area(width + 2, 1, canvas.width - width - 2, height)
 
 
-def draw_log(canvas: Canvas, area: Area, lines: Reversible[TextLine]) -> None:
-    rows: list[TextLine] = []
-    for text, style in reversed(lines):
+def draw_log(canvas: Canvas, area: Area, lines: Reversible[Line]) -> None:
+    rows: list[Line] = []
+    for line in reversed(lines):
         if len(rows) >= area.height:
             break
-        rows[:0] = [TextLine(row, style) for row in wrap(text, area.width, "  ")]
-    for y, (text, style) in enumerate(rows[max(0, len(rows) - area.height) :], area.y):
+        rows[:0] = [Line(row, line.style) for row in wrap(as_typed(line), area.width, "  ")]
+    for y, (text, style, _) in enumerate(rows[max(0, len(rows) - area.height) :], area.y):
         canvas.put(area.x, y, text, style)
 
 
@@ -39,7 +40,7 @@ class Pager:
 
     KEYS = "Up, Down, PgUp, PgDn scroll · Esc closes"
 
-    def __init__(self, title: str, lines: Callable[[], Sequence[TextLine]], from_end: bool = False):
+    def __init__(self, title: str, lines: Callable[[], Sequence[Line]], from_end: bool = False):
         self._title, self._lines, self._from_end = title, lines, from_end
         self._top: int | None = None if from_end else 0
         self._last_top = self._height = 0
@@ -47,16 +48,16 @@ class Pager:
     def draw(self, canvas: Canvas, height: int) -> None:
         width = min(canvas.width - 2, _WIDEST_PAGE)
         rows = [
-            TextLine(row, style)
-            for text, style in self._lines()
-            for row in wrap(text, width, "  " if self._from_end else "")
+            Line(row, line.style)
+            for line in self._lines()
+            for row in wrap(as_typed(line), width, "  " if self._from_end else "")
         ]
         self._height, self._last_top = height - 1, max(0, len(rows) - height + 1)
         top = self._last_top if self._top is None else min(self._top, self._last_top)
         shown = rows[top : top + self._height]
         where = f"lines {top + 1}-{top + len(shown)} of {len(rows)}" if self._last_top else ""
         canvas.bar(self._title, where)
-        for y, (text, style) in enumerate(shown, 1):
+        for y, (text, style, _) in enumerate(shown, 1):
             canvas.put(1, y, text, style)
 
     def scroll(self, key: str) -> bool:

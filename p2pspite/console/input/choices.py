@@ -21,6 +21,8 @@ class Choice(NamedTuple):
 
 @dataclass
 class ChoiceList:
+    """The choices under the table, and which is highlighted."""
+
     title: str
     choices: list[Choice]
     moves: Sequence[Move] = field(default_factory=tuple)  # with the equal piles that are not listed

@@ -6,16 +6,16 @@ from contextlib import suppress
 from p2pspite.common.errors import SpiteError
 from p2pspite.console.controller import Controller
 from p2pspite.console.drawing.canvas import Canvas
-from p2pspite.console.drawing.game_drawing import draw_game
+from p2pspite.console.drawing.game_drawing import Desk, draw_game
 from p2pspite.console.drawing.widgets import Pager
 from p2pspite.console.input import hand, layouts, typed_commands
 from p2pspite.console.input.choices import Choice, ChoiceList
-from p2pspite.console.input.open_choices import standing_offer
 from p2pspite.console.screens.screen import Screen
+from p2pspite.present.assistant import chosen_in
+from p2pspite.present.parts import Action, Line
+from p2pspite.present.table_commands import GoOn, Sheet, TakeBack
 from p2pspite.rules import Kind, Place, Zone
-from p2pspite.session.game_log import TextLine
-from p2pspite.session.table_state import Stage
-from p2pspite.session.table_words import can_ask_for_rematch, can_queue
+from p2pspite.session.states import Lobby, Standings
 
 # An Enter too many, on the winning move, must not start the next game.
 _REMATCH_AFTER = 0.6
@@ -23,13 +23,24 @@ _REMATCH_AFTER = 0.6
 _ENTER_AFTER_ANSWER = 1.0
 
 _SHORTCUTS = {"?": "help", "f1": "help", "!": "hint", "=": "piles", " ": "hold", ".": "skip"}
+_SHOWN_AS = {
+    "say": "' chat",
+    "hint": "! hint",
+    "review": "! review",
+    "piles": "= piles",
+    "skip": ". skips to your turn",
+    "cancel": "Esc takes it back",
+    "wait": "`wait` for a seat",
+}
 _UNLOCKED_KEYPAD = ("end", "pagedown", "home")
 _STEPS = {"left": -1, "up": -1, "right": 1, "down": 1}
 
 
 class GameScreen(Screen):
+    """A table on the full screen. It keeps the cursor, and which letter picks which card."""
+
     def __init__(self, controller: Controller) -> None:
-        self.controller = controller
+        self.controller, self._table = controller, controller.table
         self.slots: hand.Slots = ()
         self.letters: dict[Place, str] = {}
         self.playable: set[Place] = set()
@@ -39,17 +50,19 @@ class GameScreen(Screen):
         self._seen: object = None
         self._over_since: float | None = None
         self._answered_at = -_ENTER_AFTER_ANSWER
-        controller.on_change = self._changed
-        controller.on_my_turn = lambda: self.ring()
-        self._changed()
+        self.update()
 
     @property
     def offer(self) -> ChoiceList | None:
         return self.controller.offer or (None if self.line else self._standing)
 
     @property
-    def rematch_is_offered(self) -> bool:
-        return self._over_since is not None and time.monotonic() > self._over_since + _REMATCH_AFTER
+    def _rematch(self) -> Action | None:
+        """What Enter takes at a result."""
+        is_due = (
+            self._over_since is not None and time.monotonic() > self._over_since + _REMATCH_AFTER
+        )
+        return self._table.offered("rematch") if is_due else None
 
     @property
     def _is_catching_up(self) -> bool:
@@ -58,14 +71,23 @@ class GameScreen(Screen):
         return view is not None and view.active == view.seat and not view.legal
 
     def draw(self, canvas: Canvas) -> None:
-        draw_game(canvas, self)
+        canvas.animated = self._over_since is not None and not self._rematch
+        advice = ""
+        if typed_commands.is_chat(self.line):
+            advice = "Chat: Enter sends it, and Esc drops it."
+        elif self.line:
+            advice = " · ".join(self.completions(self.line))
+        cards = self.slots, self.letters, self.playable, self.cursor
+        acts = self.click, self.take, self.answer, lambda: self.enter("")
+        draw_game(canvas, self.controller, Desk(*cards, self.offer, self.pager, advice, *acts))
 
-    def _changed(self) -> None:
+    def update(self) -> None:
         controller, view = self.controller, self.controller.state.view
+        controller.catch_up()
         if page := controller.page:
-            self.pager = Pager(page.title, lambda: [TextLine(text) for text in page.paragraphs()])
+            self.pager = Pager(page.title, lambda: [Line(text) for text in page.paragraphs()])
             controller.page = None
-        if not can_ask_for_rematch(controller.state):
+        if not (controller.state.ending and self._table.offered("rematch")):
             self._over_since = None
         elif self._over_since is None:
             self._over_since = time.monotonic()
@@ -76,16 +98,21 @@ class GameScreen(Screen):
         legal = view.legal if view else ()
         moves = [move for move in legal if move.kind is not Kind.STORE]
         self.playable = {place for move in moves for place in (move.source, move.cover) if place}
-        if self._seen != (seen := (controller.moment, bool(legal))):
+        if self._seen != (seen := (self._table.moment, bool(legal))):
             self._seen = seen
             self._place_cursor()
             if legal and (place := self._lettered(self.line)) and not controller.offer:
                 with suppress(SpiteError):
                     self._pick(place)
-        before, self._standing = self._standing, standing_offer(controller)
-        if before and self._standing and before.index < len(self._standing.choices):
-            self._standing.index = before.index
-        self.refresh()
+        before, self._standing = self._standing, controller.standing_offer()
+        if before and self._standing and before.title == self._standing.title:
+            keys = [choice.key for choice in self._standing.choices]
+            self._standing.index = (
+                keys.index(key)
+                if before.stepped and (key := before.current.key) in keys
+                else self._standing.index
+            )
+            self._standing.stepped = before.stepped
 
     def _place_cursor(self) -> None:
         """On the card most likely to be played: the UP card, then a number, then what is stored."""
@@ -106,25 +133,31 @@ class GameScreen(Screen):
         self.cursor = max(self.letters, key=rank, default=None) if plain or stored else None
 
     def press(self, key: str) -> bool:
+        if key == "+" and not self.line and (claim := self._table.at_the_door.claim):
+            self._shortcut(f"allow {claim.number}")
+            return True
+        if self._table.sheet is Sheet.INVITATION:
+            self._table.sheet = None
+            return True
         if self.pager and self._page_key(key):
             return True
         controller, offer = self.controller, self.offer
-        if controller.question and (advice := layouts.advice(key)):
+        if self._table.question and (advice := layouts.advice(key)):
             # The Y key types the first letter of "no" in Russian, so its place is not enough.
             with controller.acting():
-                controller.tell(f"{advice} Or click.")
+                controller.front.tell(f"{advice} Or click.")
             return True
-        if controller.question:
+        if self._table.question:
             # Any other key is a no, so that the y of a typed `play` is never a yes.
             self.answer(key.lower() == "y")
             if key.lower() in ("y", "n"):
                 self._answered_at = time.monotonic()
             return key.lower() in ("y", "n") or len(key) > 1
         if key in ("pageup", "wheel-up"):
-            self.pager = Pager("The log", lambda: list(controller.log.lines), from_end=True)
+            self.pager = Pager("The log", lambda: list(self._table.log.lines), from_end=True)
         elif key == "escape":
             self._escape()
-        elif typed_commands.is_chat(self.line):
+        elif typed_commands.is_chat(self.line or (key if self._offers_chat else "")):
             return False
         elif offer and key in _STEPS:
             offer.step(_STEPS[key])
@@ -136,7 +169,7 @@ class GameScreen(Screen):
             self._point_at(offer, choice, f"`{key}` may be your {choice.key} key")
         elif offer and key in _UNLOCKED_KEYPAD:
             with controller.acting():
-                controller.tell("For digits on the keypad, turn Num Lock on.")
+                controller.front.tell("For digits on the keypad, turn Num Lock on.")
             return not self.line
         elif key.isdecimal() and self._is_catching_up and (place := self._lettered(self.line)):
             with controller.acting():
@@ -151,28 +184,36 @@ class GameScreen(Screen):
             return False
         return True
 
+    @property
+    def _offers_chat(self) -> bool:
+        """Then a quote starts a line of it, and is not taken for another keyboard's 4."""
+        return isinstance(self._table.state, Lobby) and not self.controller.offer
+
     def _escape(self) -> None:
         controller = self.controller
-        is_waiting = controller.state.chosen or controller.assistant.ahead
+        is_waiting = chosen_in(controller.state) or self._table.assistant.ahead
         with controller.acting():
             if is_waiting and not controller.offer:
-                controller.cancel()
+                self._table.do(TakeBack())
+            elif self._table.offered("ok") and not controller.offer:
+                self._table.do(GoOn())
+            controller.form = controller.form if controller.offer else ""
             controller.offer = None
 
     @property
     def _may_be_chat(self) -> bool:
         """Where people chat, a letter and a digit may start a word such as g2g."""
-        return self.controller.state.networked and self._lettered(self.line) is not None
+        return self.controller.state.is_on_lan and self._lettered(self.line) is not None
 
     def _letter_and_digit(self, text: str) -> Place | None:
-        is_pair = self.controller.state.networked and len(text) == 2 and text[1].isdecimal()
+        is_pair = self.controller.state.is_on_lan and len(text) == 2 and text[1].isdecimal()
         return self._lettered(text[0]) if is_pair else None
 
     def _point_at(self, offer: ChoiceList, choice: Choice, why: str) -> None:
         """A guess at the layout must not end a turn by itself."""
         offer.step(offer.choices.index(choice) - offer.index)
         with self.controller.acting():
-            self.controller.tell(f"{why}. Enter takes it: {choice.label}.")
+            self._table.front.tell(f"{why}. Enter takes it: {choice.label}.")
 
     def _page_key(self, key: str) -> bool:
         """Any key that does not scroll closes the page, and a character goes on to the line."""
@@ -183,8 +224,8 @@ class GameScreen(Screen):
 
     def _shortcut(self, command: str) -> None:
         # A space in front of a typed move is only a stray space.
-        state = self.controller.state
-        if {"hold": state.window_left is not None, "skip": state.can_skip}.get(command, True):
+        is_meant = command == "hold" and self._table.window_left
+        if command not in ("hold", "skip") or is_meant or self._table.offered(command):
             offer = self.controller.offer
             with self.controller.acting():
                 typed_commands.submit(self.controller, command)
@@ -197,7 +238,7 @@ class GameScreen(Screen):
             else:
                 playable = (place for place in places if hand.as_source(place) in self.playable)
                 self.cursor = next(playable, places[0])
-            self.controller.reply = None
+            self._table.front.reply = None
 
     def _lettered(self, text: str) -> Place | None:
         letter = layouts.latin(text)
@@ -213,9 +254,9 @@ class GameScreen(Screen):
                 self._pick(place)
                 if (offer := self.offer) and (choice := offer.keyed(self.line[1])):
                     offer.step(offer.choices.index(choice) - offer.index)
-                    self.controller.tell(f"Enter takes it: {choice.label}.")
+                    self._table.front.tell(f"Enter takes it: {choice.label}.")
             elif not (typed_commands.is_text(self.line) or layouts.latin(self.line).isascii()):
-                self.controller.tell(layouts.advice(self.line))
+                self._table.front.tell(layouts.advice(self.line))
 
     def _pick(self, place: Place) -> None:
         self.cursor = place
@@ -231,9 +272,11 @@ class GameScreen(Screen):
         answered_at, self._answered_at = self._answered_at, -_ENTER_AFTER_ANSWER
         if not text and time.monotonic() < answered_at + _ENTER_AFTER_ANSWER:
             return
-        if self.pager and not text:
+        if self._table.sheet is Sheet.INVITATION:
+            self._table.sheet = None
+        elif self.pager and not text:
             self.pager = None
-        elif controller.question:
+        elif self._table.question:
             self.answer(False)
         elif paired := self._letter_and_digit(text):
             with controller.acting():
@@ -255,19 +298,20 @@ class GameScreen(Screen):
             self.take(choice)
 
     def _enter_afresh(self, text: str, place: Place | None) -> None:
-        state = self.controller.state
         if text.strip() and not place:
             typed_commands.submit(self.controller, text)
-        elif self.rematch_is_offered or (state.champion and state.ending and not state.is_onlooker):
-            self.controller.session.rematch()
+        elif rematch := self._rematch:
+            self._table.take(rematch)
         elif place and self._is_catching_up:
             self.controller.type_move(f"play {hand.as_source(place)}")
         elif place := place or self.cursor:
             self._pick(place)
+        elif self._table.offered("ok"):
+            self._table.do(GoOn())
 
     def click(self, place: Place) -> None:
         controller, offer, view = self.controller, self.offer, self.controller.state.view
-        if controller.question or not view:
+        if self._table.question or not view:
             return
         target = Place(Zone.SEAT, seat=view.seat) if place.zone is Zone.UP else place
         moves = [move for move in offer.moves if move.target == target] if offer else []
@@ -289,46 +333,45 @@ class GameScreen(Screen):
 
     def answer(self, yes: bool) -> None:
         with self.controller.acting():
-            self.controller.answer(yes)
+            self._table.answer(yes)
 
     def interrupt(self) -> None:
-        self.pager = None
+        self.pager = self._table.sheet = None
         with self.controller.acting():
-            self.controller.ask_to_quit()
-
-    def close(self) -> None:
-        self.controller.session.close()
+            typed_commands.ask_to_quit(self.controller)
 
     def completions(self, text: str) -> list[str]:
         return typed_commands.completions(self.controller, text)
 
     def keys(self) -> str:
-        state = self.controller.state
-        chat = " · ' chat" if state.networked and state.own_seat is not None else ""
-        if self.controller.question:
+        state, view = self.controller.state, self.controller.playing
+        offered = {action.word for action in self._table.actions()}
+
+        def those(*words: str) -> str:
+            return "".join(f"{_SHOWN_AS.get(word, word)} · " for word in words if word in offered)
+
+        if self._table.at_the_door.claim:
+            return "+ allows it"
+        if self._table.sheet is Sheet.INVITATION:
+            return "any key goes back to the table · the code stays good all evening"
+        if self._table.question:
             return "y yes · n no"
         if self.pager:
             return Pager.KEYS
         if self.offer and self.controller.offer and len(self.offer.choices) == 1:
-            return f"Enter takes it · Esc goes back{chat}"
+            return f"Enter takes it · {those('say')}Esc goes back"
         if self.offer:
-            back = "Esc goes back" if self.controller.offer else "? help"
-            return f"a number, or arrows and Enter, or click · {back}{chat}"
-        if state.stage is Stage.STANDINGS:
-            return "? help · PgUp log · leave · quit"
-        replay = " · ! review · replay" * bool(state.ending and state.ending.record)
+            back = "Esc goes back" if self.controller.offer or self.controller.form else "? help"
+            return f"a number, or arrows and Enter, or click · {those('say')}{back}"
+        if isinstance(state, Standings):
+            return f"? help · PgUp log · {those('leave')}quit"
         if state.is_onlooker:
-            wait = " · `wait` for a seat" * can_queue(state)
-            return f"? help · = piles · who{wait}{replay} · leave"
-        if state.ending is not None:
-            again = "Enter waits for a seat" if state.gives_way else "Enter plays again"
-            first = (
-                f"{again} · " if self.rematch_is_offered else "new match · " * bool(state.champion)
-            )
-            return f"{first}leave · quit{replay}{chat}"
-        view = self.controller.playing
+            return f"? help · {those('piles', 'who', 'wait', 'review', 'replay')}leave"
+        if state.ending:
+            first = f"Enter: {rematch.label.lower()} · " if (rematch := self._rematch) else ""
+            first += "new match · " if state.table.champion and "new match" in offered else ""
+            return f"{first}{those('review', 'replay', 'say')}leave · quit"
         if view and view.active == view.seat:
-            extras = " · ! hint" * state.hints + " · undo" * state.can_undo
-            return f"a card's letter, arrows and Enter, or click · ? help{extras}{chat}"
-        skip = ". skips to your turn · " * state.can_skip
-        return f"{skip}? help · = piles · PgUp log{chat} · Ctrl-C quits"
+            ways = "a card's letter, arrows, or click"
+            return f"{ways} · {those('hint', 'undo', 'again', 'say')}? help"
+        return f"{those('cancel', 'skip', 'piles', 'say')}? help · PgUp log · Ctrl-C quits"

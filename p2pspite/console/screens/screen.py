@@ -1,4 +1,4 @@
-"""What a full screen is: a drawing above one line of typing."""
+"""The two ways to show something: a drawing above a line of typing, or a dialogue."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -17,11 +17,11 @@ def nothing() -> None:
 
 
 class Screen(ABC):
-    """The terminal that shows a screen sets `refresh` and `ring`, and keeps `line` current."""
+    """A drawing that takes keys. Its terminal sets `refresh`, `bell` and `line`."""
 
     line = ""
     refresh: Callable[[], None] = staticmethod(nothing)
-    ring: Callable[[], None] = staticmethod(nothing)
+    bell: Callable[[], None] = staticmethod(nothing)
 
     @abstractmethod
     def draw(self, canvas: "Canvas") -> None: ...
@@ -37,8 +37,7 @@ class Screen(ABC):
     def interrupt(self) -> None:
         """Ctrl-C."""
 
-    @abstractmethod
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027 - only the outermost is told
         """End now, with no question: the terminal is gone, or the process was told to stop."""
 
     @abstractmethod
@@ -50,9 +49,27 @@ class Screen(ABC):
         """Whether keys that are still to be read belong to the next screen."""
         return False
 
+    def update(self) -> None:  # noqa: B027
+        """What it shows may have changed."""
+
     def edited(self) -> None:  # noqa: B027 - few screens care
         """`line` has changed."""
 
     def completions(self, text: str) -> list[str]:
         """Whole lines that `text` could become."""
         return []
+
+
+class Dialogue(ABC):
+    """The same, as lines out and lines in."""
+
+    @abstractmethod
+    def recite(self, *, afresh: bool) -> None:
+        """Say what has changed. It is `afresh` if something else has spoken since."""
+
+    @abstractmethod
+    def hear(self, text: str) -> None: ...
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Ctrl-C."""

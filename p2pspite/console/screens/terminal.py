@@ -119,7 +119,7 @@ class _Terminal(UIControl):
         self._app.ttimeoutlen = _ESCAPE_SECONDS
         screen.refresh = self._app.invalidate
         if settings.bell:
-            screen.ring = self._app.output.bell
+            screen.bell = self._app.output.bell
 
     async def run_until(self, task: "asyncio.Future[object]") -> None:
         await self._app.run_async(

@@ -11,17 +11,17 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.tasks import first_of
 from p2pspite.common.text import MAX_TABLE_NAME, clean, folded
 from p2pspite.lan.activity import Activity
-from p2pspite.lan.facts import FindingFacts
 from p2pspite.lan.find.unfinished import UnfinishedGame, resumable_games
+from p2pspite.lan.viewer import Viewer
 from p2pspite.net.addresses import Address, format_address
 from p2pspite.net.dial import ask
 from p2pspite.net.discovery import FoundTable
-from p2pspite.net.handshake import Admission, ask_if_playing
-from p2pspite.net.link import Refused
+from p2pspite.net.handshake import ask_if_playing
 from p2pspite.net.table_info import Listed
 from p2pspite.net.transport import Transport
 from p2pspite.protocol.wire.opening import Terms
-from p2pspite.session.table_state import Stage
+from p2pspite.session.states import Stage, State
+from p2pspite.storage.evenings import Evening
 from p2pspite.storage.journal import read_book
 
 SEARCH_TIME = 15.0
@@ -61,7 +61,14 @@ class Looking(NamedTuple):
     table: Joining
 
 
-Arrival = Hosting | Joining | Rejoining | Looking
+class Returning(NamedTuple):
+    """To a table that was left between two games."""
+
+    id: str
+    stored: Evening
+
+
+Arrival = Hosting | Joining | Rejoining | Looking | Returning
 
 
 class SeveralTables(SpiteError):
@@ -76,7 +83,7 @@ class SeveralTables(SpiteError):
 
 
 class Finding(Activity):
-    """It has no port, so nobody can call it."""
+    """The activity before there is a table. It has no port, so nobody can call it."""
 
     def __init__(self, doing: str) -> None:
         self._doing = doing
@@ -85,17 +92,8 @@ class Finding(Activity):
     def stage(self) -> Stage:
         return Stage.FINDING
 
-    def facts(self) -> FindingFacts:
-        return FindingFacts(self._doing)
-
-    def admit(self, key: bytes) -> Admission:
-        raise Refused("This player is at no table.")
-
-    def link_changed(self, key: bytes, up: bool) -> None:
-        pass
-
-    async def receive(self, key: bytes, data: bytes) -> None:
-        pass
+    def state(self, viewer: Viewer) -> State:
+        return viewer.finding(self._doing)
 
 
 async def find_at_address(address: Address, nickname: str, transport: Transport) -> Arrival:

@@ -13,7 +13,7 @@ def table_listing(table: FoundTable) -> str:
         Listed.PLAYING: f"{info.taken} playing",
         Listed.TOURNAMENT: f"{info.taken} entered",
     }
-    notes = [who[info.kind], info.rules, *["needs a code"] * info.locked]
+    notes = [who[info.kind], info.rules, *(["needs a code"] if info.locked else [])]
     return f"{info.table}  ({', '.join(notes)}, at {host})"
 
 

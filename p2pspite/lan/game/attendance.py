@@ -11,7 +11,7 @@ from p2pspite.net.mesh import Mesh
 from p2pspite.protocol.commands import Command, LinkDown, LinkUp
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.protocol.wire.opening import Opening
-from p2pspite.session.table_state import Presence
+from p2pspite.session.table import Presence
 
 # Enough to tell two games apart, and to prove a host that has handed out two openings.
 _BETWEEN_GAMES = ("status", "rival", "proof")

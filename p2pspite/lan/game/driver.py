@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
 from p2pspite.common import clock
-from p2pspite.common.packing import Malformed
+from p2pspite.common.packing import Malformed, kind_of
 from p2pspite.crypto.identity import Identity
 from p2pspite.protocol.commands import Command, MakeRecord, Work
 from p2pspite.protocol.events import Changed, NodeEvent, Recorded, Refuse, Send, Store, Worked
@@ -40,21 +40,22 @@ class Driver:
         make_node: Callable[[], Node],
         journal: Journal | None,
         send: Callable[[int, bytes], None],
-        report: Callable[[Snapshot], None],
+        on_snapshot: Callable[[Snapshot], None],
     ) -> None:
         """A watcher has no journal."""
         self.now: Snapshot | None = None
         self._make_node = make_node
         self._journal = journal
         self._send = send
-        self._report = report
+        self._on_snapshot = on_snapshot
         self._node: Node | None = None
         self._queue: list[tuple[_Job, asyncio.Future[Sequence[NodeEvent]]]] = []
         self._unshown: list[Snapshot] = []
         self._wake = asyncio.Event()
         self._changed = asyncio.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="protocol")
-        self._is_all_stored = self._is_closed = False
+        self._fault: Exception | None = None  # for `run` to raise
+        self._is_all_stored = self._is_closed = self._is_idle = False
 
     def submit(self, job: _Job) -> asyncio.Future[Sequence[NodeEvent]]:
         """The future gives the job's events, once they have been carried out."""
@@ -63,12 +64,28 @@ class Driver:
             done.set_result(())
             return done
         self._queue.append((job, done))
-        self._wake.set()
+        self._rouse()
         return done
 
     async def hear(self, link: int, data: bytes) -> Sequence[NodeEvent]:
-        """What comes of a message, once it is dealt with."""
-        return await self.submit(_Incoming(link, data))
+        """What comes of a message, once it is dealt with.
+
+        Waking `run` costs more than a pass does, so a statement that nothing holds up is dealt
+        with here. No `await` below then suspends, so no other job can come between.
+        """
+        job, node = _Incoming(link, data), self._node
+        if not (node and kind_of(data) == "say" and self._can_do_at_once(node)):
+            return await self.submit(job)
+        try:
+            events = await self._do(node, job)
+            while self._can_do_at_once(node):
+                if _WORKED not in await self._do(node, _WORK):
+                    self._show()
+                    return events
+        except Exception as fault:
+            self._fault, events = fault, ()
+        self._rouse()
+        return events
 
     async def receive(self, link: int, data: bytes) -> None:
         """Returns once the message is dealt with. Raises Malformed if no honest peer sends it."""
@@ -78,7 +95,7 @@ class Driver:
 
     async def run(self) -> None:
         self._node = node = await self._in_thread(self._make_node)
-        while True:
+        while not self._fault:
             self._wake.clear()
             batch = self._queue.copy()
             outcomes = [await self._do(node, job) for job, _ in batch]
@@ -90,7 +107,12 @@ class Driver:
             for (_, done), events in zip(batch, outcomes, strict=True):
                 if not done.done():
                     done.set_result(events)
-            await self._wake.wait()
+            self._is_idle = not self._wake.is_set()
+            try:
+                await self._wake.wait()
+            finally:
+                self._is_idle = False
+        raise self._fault
 
     async def changed(self) -> Snapshot:
         """The next snapshot. One comes at least with each tick."""
@@ -103,7 +125,7 @@ class Driver:
 
     def close(self) -> bytes | None:
         """Gives the record, unless it could hold a signature that the journal does not."""
-        self._is_closed = True
+        self._is_closed, self._is_idle = True, False
         self._thread.shutdown()
         for _, done in self._queue:
             if not done.done():
@@ -112,6 +134,14 @@ class Driver:
         if not node or not self._is_all_stored or node.status is Status.KEY_LOST:
             return None
         return _record_in(node.command(MakeRecord(), clock.now()))
+
+    def _rouse(self) -> None:
+        self._is_idle = False
+        self._wake.set()
+
+    def _can_do_at_once(self, node: Node) -> bool:
+        is_stored_at_once = self._journal is None or self._journal.syncs_quickly
+        return self._is_idle and is_stored_at_once and node.is_quick()
 
     async def _do(self, node: Node, job: _Job) -> Sequence[NodeEvent]:
         if isinstance(job, Aside | DiscardJournal):
@@ -150,7 +180,7 @@ class Driver:
         unshown, self._unshown = self._unshown, []
         for now in unshown:
             self.now = now
-            self._report(now)
+            self._on_snapshot(now)
             self._changed.set()
 
     async def _in_thread(self, work: Callable[[], _Outcome]) -> _Outcome:

@@ -8,7 +8,7 @@ from p2pspite.protocol.replica.waiting import MINORITY_PATIENCES
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.protocol.wire.opening import Opening
 from p2pspite.rules import Reason
-from p2pspite.session.table_state import UNCONFIRMED, Ending
+from p2pspite.session.table import UNCONFIRMED, Ending
 
 # How long a result may wait for its countersignatures before it is shown without them.
 WAIT_TO_CONFIRM = 5.0
@@ -25,11 +25,10 @@ LINGER_WITH_PROOF = 1.5
 
 
 class EndingWatch:
-    """Decides once, and only when it has waited long enough to be sure."""
+    """Watches for the game's end. It decides once, when it has waited long enough to be sure."""
 
     def __init__(self, opening: Opening, *, is_unattended: bool) -> None:
         self.ending: Ending | None = None
-        self.has_seen_result = False
         self._opening = opening
         self._is_unattended = is_unattended
         self._status: Status | None = None
@@ -44,7 +43,6 @@ class EndingWatch:
 
     def see(self, now: Snapshot) -> None:
         opening, is_unattended = self._opening, self._is_unattended
-        self.has_seen_result |= now.result is not None
         if now.status is not self._status:
             self._status, self._since = now.status, clock.now()
         waited = clock.now() - self._since

@@ -6,6 +6,7 @@ anything to think about. So the timing says nothing of who holds a Spite.
 
 import asyncio
 import secrets
+from collections import Counter
 from collections.abc import Callable
 
 from p2pspite.bots.registry import Registry
@@ -17,9 +18,11 @@ from p2pspite.lan.game.decision_clock import DecisionClock
 from p2pspite.protocol.commands import Command, Decide, Hold, Ready
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.protocol.wire.opening import Terms, seat_of
-from p2pspite.rules import Event, IllegalMove, Move
+from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
+from p2pspite.rules import Event, EventKind, IllegalMove, Move
 from p2pspite.rules.moves import PASS
 from p2pspite.session.decisions import safe_move, why_not
+from p2pspite.session.news import Notice, Topic
 from p2pspite.session.window import SpiteWindow
 
 
@@ -31,12 +34,14 @@ class Turns:
     ) -> None:
         self.window = SpiteWindow(clock.now)
         self.clock = DecisionClock(terms.clock)
-        self.holds_left = 0
+        self._machines_holds = 0
+        self._held: Counter[int] = Counter()  # in this turn, by seat
+        self._taken: dict[int, str | None] = {}
         self._submit = submit
         self._me = me
         self._pace = terms.pace
         self._alarm: asyncio.TimerHandle | None = None
-        self._notices: list[tuple[str | None, str]] = []  # each with the guest whom it is for
+        self._notices: list[tuple[str | None, Notice]] = []  # each with the guest whom it is for
         self._registry = registry
         self._loop = asyncio.get_running_loop()
         self._stories: dict[int, list[Event]] = {}  # by a person's seat, for a bot that takes over
@@ -54,7 +59,9 @@ class Turns:
             self._stop_thinking()
             self._choices = {}
             self.window.open(self._pace)
-        self.holds_left = now.holds_left
+        self._machines_holds = now.holds_left
+        if any(e.kind is EventKind.TURN for events in now.events.values() for e in events):
+            self._held.clear()
         for said in now.remarks:
             if said.text is None and said.position == now.position and said.peer != self._me:
                 self.window.hold()
@@ -101,8 +108,13 @@ class Turns:
         self._choices[seat] = move
         self.send_soon()
 
-    def hold(self) -> None:
-        self.holds_left -= 1
+    def holds_left(self, seat: int) -> int:
+        """The table counts them by machine, and the machine by seat."""
+        return min(self._machines_holds, HOLDS_PER_TURN - self._held[seat])
+
+    def hold(self, seat: int) -> None:
+        self._machines_holds -= 1
+        self._held[seat] += 1
         self.window.hold()
         self._submit(Hold())
 
@@ -110,7 +122,18 @@ class Turns:
         if guest and self._autoplay.get(guest) == bot:
             return
         self._autoplay[guest] = bot
-        if (now := self._now) and (seat := seat_of(now.seats, self._me, guest)) is not None:
+        seat = self._now and seat_of(self._now.seats, self._me, guest)
+        if isinstance(seat, int) and seat not in self._taken:
+            self._change_hands(seat)
+
+    def see_taken(self, taken: dict[int, str | None]) -> None:
+        """The seats that guests have taken over, each with any bot that plays for that guest."""
+        before, self._taken = self._taken, taken
+        for seat in {seat for seat, _ in before.items() ^ taken.items()}:
+            self._change_hands(seat)
+
+    def _change_hands(self, seat: int) -> None:
+        if now := self._now:
             if thinking := self._thinking.pop(seat, None):
                 thinking.cancel()
             if now.views and (seated := self._bots.pop(seat, None)):
@@ -120,9 +143,10 @@ class Turns:
             self._ask_bots(now)
             self.send_soon()
 
-    def warnings(self) -> list[tuple[str | None, str]]:
+    def notices(self) -> list[tuple[str | None, Notice]]:
         own, self._notices = self._notices, []
-        return own + [(None, line) for bot in self._bots.values() for line in bot.take_warnings()]
+        lines = (line for bot in self._bots.values() for line in bot.take_warnings())
+        return own + [(None, Notice(line)) for line in lines]
 
     def close(self) -> None:
         self._now = None
@@ -147,8 +171,7 @@ class Turns:
     def _run_out(self, seat: int) -> None:
         if self._now and self.may_choose(seat):
             self.choose(seat, move := safe_move(self._now.views[seat]))
-            words = f"Your time ran out, so `{move}` is played for you."
-            self._notices.append((self._now.seats[seat].guest, words))
+            self._notices.append((self._now.seats[seat].guest, Topic.TIME_RAN_OUT.of(move)))
 
     def _pass_ahead(self) -> None:
         """Bots journal their passes side by side, not in turn. That could be timed: pace 0 only."""
@@ -179,7 +202,8 @@ class Turns:
 
     def _seat_bots(self, now: Snapshot) -> None:
         for seat in now.views.keys() - self._bots.keys():
-            if name := now.seats[seat].bot or self._autoplay.get(now.seats[seat].guest):
+            usual = now.seats[seat].bot or self._autoplay.get(now.seats[seat].guest)
+            if name := self._taken.get(seat, usual):
                 self._bots[seat] = SeatedBot(self._registry.get(name), secrets.randbits(64))
                 if not now.seats[seat].bot:
                     self._bots[seat].observe(self._stories.get(seat, []))

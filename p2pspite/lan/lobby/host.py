@@ -7,18 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
 
-from msgspec import structs
-
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import kind_of
 from p2pspite.common.shapes import decode
 from p2pspite.common.text import clean
-from p2pspite.lan.activity import Activity, HostCommand
+from p2pspite.lan.activity import Activity
 from p2pspite.lan.chat import as_said_by, chat_allowance, heard_from
-from p2pspite.lan.facts import LobbyFacts
 from p2pspite.lan.lending.guests import Guests
-from p2pspite.lan.lobby.host_terms import changed
 from p2pspite.lan.lobby.joiner import REMOVED, TWIN
 from p2pspite.lan.lobby.kept_seats import SILENT_FOR
 from p2pspite.lan.lobby.messages import (
@@ -33,11 +29,12 @@ from p2pspite.lan.lobby.messages import (
     Talk,
     WantsRematch,
 )
-from p2pspite.lan.lobby.offering import as_lobby, send_offer
+from p2pspite.lan.lobby.offering import as_lobby, lobby_table, send_offer
 from p2pspite.lan.lobby.offers import Deal, Offer, ReadingTime, news_between
 from p2pspite.lan.lobby.seating import SeatingPlan
 from p2pspite.lan.network import Network
 from p2pspite.lan.options import TableOptions
+from p2pspite.lan.viewer import Viewer
 from p2pspite.lan.watch.messages import Called
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Refused
@@ -53,9 +50,10 @@ from p2pspite.protocol.wire.opening import (
     read_name,
     seats_for,
 )
-from p2pspite.session.base import Changes
-from p2pspite.session.news import Chat, Notice, Report
-from p2pspite.session.table_state import Stage
+from p2pspite.protocol.wire.table_settings import SETTINGS
+from p2pspite.session import commands, states
+from p2pspite.session.news import Chat, Report, Topic
+from p2pspite.session.states import Stage
 
 MAX_WELCOME = 32  # how many who have sat down can come back without the code
 MAX_STANDING = 8  # connected but not seated; past this the oldest is sent away
@@ -89,7 +87,6 @@ class HostLobby(Activity):
         terms: Terms,
         bots: Sequence[str],
     ) -> None:
-        self.capacity: int | None = None
         self._mesh = mesh = network.mesh
         self._roster = network.roster
         self._options = options
@@ -100,37 +97,68 @@ class HostLobby(Activity):
         self._seed = new_seed()
         nonce = nonce_for(self._key, self._seed)
         host = Member(self._key, read_name(options.nickname), nonce, tuple(bots))
-        self._plan = SeatingPlan(host, lambda: self._room)
+        self._plan = SeatingPlan(host, lambda: self._terms.room)
         self._members, self._kept = self._plan.members, self._plan.kept
         self._standing = list(mesh.linked)
         self._welcome = deque(mesh.linked, MAX_WELCOME)
+        self._expected: set[bytes] = set()  # to call again, after a restart
         self._chat: dict[bytes, TokenBucket] = {}
         self._changed = asyncio.Event()
         self._last_game: Opening | None = None
         self._last_offer: Offer | None = None
         self._reading_times: dict[bytes, ReadingTime] = {}
-        self._shown: LobbyFacts | None = None
+        self._shown: Offer | None = None
+        self._deals_soon = False
+        self._away: set[str | None] = set()
         self._gives_way_to: bytes | None = None
         self._deals = _Dealing.WHEN_FULL
-        self._dealing = False
+        self._dealing = self._is_rematch = False
 
-    def follow(self, last_game: Opening, as_it_ended: Offer, stayers: dict[bytes, str]) -> None:
+    def follow(
+        self, last_game: Opening, as_it_ended: Offer, staying: Offer, stayers: dict[bytes, str]
+    ) -> None:
         """For a rematch, which keeps the seats of those who stay."""
         self._last_game, self._last_offer = last_game, as_it_ended
-        self._plan.last_game = {member.key: member.guests for member in last_game.members}
+        self._is_rematch = self._plan.bots_give_way = True
+        self._plan.due = {member.key: member.guests for member in staying.members}
         for key in filter(self._mesh.linked.__contains__, stayers):
             self._kept.keep(key, stayers[key])
+
+    def reopen(self, offer: Offer) -> None:
+        """After a restart. Those who sat here have their seats kept, and need no code."""
+        self._plan.due = {member.key: member.guests for member in offer.members}
+        self._is_rematch = self._plan.bots_give_way = bool(offer.terms.score)
+        for member in offer.members:
+            if member.key != self._key:
+                self._expected.add(member.key)
+                self._welcome.append(member.key)
+                self._kept.keep(member.key, member.nickname)
 
     @property
     def stage(self) -> Stage:
         return Stage.LOBBY
 
-    def facts(self) -> LobbyFacts:
-        return self._shown or LobbyFacts(self._offer(), is_host=True, deals_soon=False)
+    def state(self, viewer: Viewer) -> states.Lobby:
+        offer = (self._shown or self._offer())._replace(terms=self._terms)
+        return states.Lobby(
+            own=viewer.own,
+            table=lobby_table(offer, viewer, self._away),
+            is_host=viewer.guest is None,
+            capacity=offer.capacity,
+            waiting_for=offer.kept_for,
+            deals_soon=self._deals_soon,
+            deals_when_ready=self._deals is _Dealing.WHEN_READY,
+            join_command=viewer.command("join"),
+            other_addresses=viewer.addresses[1:],
+        )
 
     @property
     def members(self) -> Sequence[Member]:
         return self._members
+
+    @property
+    def next_offer(self) -> Offer | None:
+        return self._shown
 
     @property
     def keeper(self) -> bytes:
@@ -141,7 +169,7 @@ class HostLobby(Activity):
         while True:
             self._changed.clear()
             for name in self._kept.free_the_silent(self._plan.awaited):
-                self._report(Notice(f"{name} is at another table."))
+                self._report(Topic.ELSEWHERE.of(name))
             self._fill_seats()
             if (wait := self._make_offer()) == 0:
                 break
@@ -157,10 +185,8 @@ class HostLobby(Activity):
         return Deal(Opening.draw_up(offer.terms, offer.members), self._seed)
 
     def listing(self) -> TableInfo:
-        locked = plain_code(self._options.code) is not None
-        return TableInfo(
-            self._terms.table, self._room, self._plan.taken, self._terms.rules.name, locked
-        )
+        terms, locked = self._terms, plain_code(self._options.code) is not None
+        return TableInfo(terms.table, terms.room, self._plan.taken, terms.rules.name, locked)
 
     def admit(self, key: bytes) -> Admission:
         if key in self._removed or key == self._key:
@@ -169,22 +195,23 @@ class HostLobby(Activity):
             return Admission.MEMBER
         if not self._plan.has_room_for(key):
             raise Refused(_FULL)
-        return Admission.GUEST
+        return Admission.NEWCOMER
 
     def admit_watcher(self, key: bytes) -> Admission:
         if key in self._removed:
             raise Refused(REMOVED)
-        return Admission.GUEST
+        return Admission.NEWCOMER
 
     def watchers_changed(self) -> None:
-        near = {*self._mesh.linked, *(waiter.key for waiter in self._roster.seat_queue.queue)}
+        queue = self._roster.seat_queue.queue
+        near = {*self._mesh.linked, *self._expected, *(waiter.key for waiter in queue)}
         for gone in [key for key in self._plan.awaited if key not in near]:
             self._kept.free(gone)
             self._changed.set()
         self._fill_seats()
 
     def link_changed(self, key: bytes, up: bool) -> None:
-        """Either way the seat is freed: a guest asks again on each new link."""
+        """Either way the seat is freed: a joiner asks again on each new link."""
         self._unseat(key)
         self._plan.wanted.pop(key, None)
         if up:
@@ -218,82 +245,83 @@ class HostLobby(Activity):
                 self._changed.set()  # they may have missed that the lobby is open
 
     def see_guests(self, guests: Guests) -> None:
-        self._plan.wanted[self._key] = guests.names
+        self._plan.wanted[self._key], self._away = guests.names, guests.away
         self._changed.set()
 
-    def say(self, text: str, guest: str | None = None) -> None:
-        self._relay(self._key, as_said_by(guest, text))
-
-    def rename(self, nickname: str) -> None:
-        self._members[0] = self._members[0]._replace(nickname=read_name(nickname))
+    def do(self, command: commands.Command, guest: str | None) -> None:
+        terms = self._terms
+        match command:
+            case commands.SendChat(text):
+                self._relay(self._key, as_said_by(guest, text))
+                return
+            case commands.Rename(nickname):
+                self._members[0] = self._members[0]._replace(nickname=read_name(nickname))
+            case commands.AddBot() if not self._plan.has_room_for(self._key):
+                raise SpiteError("The table is full. Remove a player or a bot first.")
+            case commands.AddBot(spec):
+                self._plan.set_bots((*self._plan.bots, self._options.registry.get(spec).name))
+            case commands.Remove(name):
+                self._remove(name)
+            case commands.Configure(name, value):
+                self._change(replace(terms, **{name: SETTINGS[name].checked(value)}))
+            case commands.UseRules(rules):
+                # Points that were won one way do not count towards a match that is scored another.
+                old = terms.rules
+                is_alike = (rules.points, rules.match_to) == (old.points, old.match_to)
+                self._change(replace(terms, rules=rules, score=terms.score if is_alike else ()))
+            case commands.NewMatch():
+                self._terms = replace(terms, score=())
+            case commands.Deal():
+                self._deal()
+            case _:
+                command.refuse()
         self._changed.set()
 
-    def as_host(self, command: HostCommand) -> None:
-        command(self)
-
-    def add_bot(self, name: str) -> None:
-        entry = self._options.registry.get(name)
-        if not self._plan.has_room_for(self._key):
-            raise SpiteError("The table is full. Remove a player or a bot first.")
-        self._set_bots((*self._plan.bots, entry.name))
-
-    def remove(self, seat: int) -> None:
-        bots = self._plan.bots
-        if not 0 < seat < self._plan.taken:
-            raise SpiteError("Choose another player's seat, or a bot's.")
-        peer, name, bot, guest = seats_for(self._members)[seat]
+    def _remove(self, name: str) -> None:
+        seats, bots = seats_for(self._members), self._plan.bots
+        if not (seat := next((n for n, each in enumerate(seats) if each.name == name), 0)):
+            raise SpiteError("Choose another player who is at the table, or a bot.")
+        peer, _, bot, guest = seats[seat]
         key = self._members[peer].key
         if bot:
-            self._set_bots(bots[: seat - 1] + bots[seat:])
+            self._plan.set_bots(bots[: seat - 1] + bots[seat:])
         elif guest:
             self._plan.barred.add((key, guest))
-            self._changed.set()
         else:
-            self._report(Notice(f"You removed {name}, who cannot join again."))
+            self._report(Topic.REMOVED.of(name))
             self._removed.add(key)
             self._kept.free(key)
             self._unseat(key)
             self._send_away(key, REMOVED)
 
-    def configure(self, changes: Changes) -> None:
-        terms, seat_queue = changed(self._terms, changes), self._roster.seat_queue
-        seats = changes.get("seats", self.capacity)
-        terms.rules.check_seats(
-            max(2, self._plan.taken + len(self._plan.awaited)) if seats is None else seats
-        )
-        self._terms, self.capacity = terms, None if self._last_game else seats
-        winner_stays = changes.get("winner_stays", seat_queue.winner_stays)
-        most = changes.get("seats", seat_queue.seats)
-        self._roster.set_seat_queue(
-            structs.replace(seat_queue, seats=most, winner_stays=winner_stays)
-        )
+    def _change(self, terms: Terms) -> None:
+        """Only a new limit on the seats puts anyone out: new rules must hold all who are here."""
+        is_new_limit = terms.seats != self._terms.seats or not self._is_rematch
+        here = max(2, self._plan.taken + len(self._plan.awaited))
+        terms.rules.check_seats(terms.seats if terms.seats and is_new_limit else here)
+        self._terms = terms
         for key in self._plan.make_room():
             self._turn_away(key)
             self._unseat(key)
-        self._changed.set()
 
-    def clear_score(self) -> None:
-        self._terms = replace(self._terms, score=())
-        self._changed.set()
-
-    def deal(self) -> None:
+    def _deal(self) -> None:
         """The first time, it waits for those whose seats are kept."""
         self._fill_seats()
         is_urgent = self._deals is not _Dealing.WHEN_FULL or not self._plan.awaited
         if self._plan.taken < 2 and is_urgent:
             raise SpiteError("A game needs two players. Wait for someone, or add a bot.")
         self._deals = _Dealing.NOW if is_urgent else _Dealing.WHEN_READY
-        self._changed.set()
 
     @property
-    def _room(self) -> int:
-        return self._roster.seat_queue.room(self._terms.rules)
+    def _capacity(self) -> int | None:
+        """A table's first game is dealt as soon as that many sit."""
+        return None if self._is_rematch else self._terms.seats
 
     @property
     def _is_due(self) -> bool:
         is_ready = self._deals is _Dealing.WHEN_READY and not self._plan.awaited
         is_asked = is_ready or self._deals is _Dealing.NOW
-        return self._plan.taken >= 2 and (is_asked or self._plan.taken == self.capacity)
+        return self._plan.taken >= 2 and (is_asked or self._plan.taken == self._capacity)
 
     def _may_speak(self, key: bytes) -> bool:
         return key in self._plan.names and self._chat.setdefault(key, chat_allowance()).take()
@@ -317,7 +345,7 @@ class HostLobby(Activity):
             self._gives_way_to = key
             self._changed.set()
         elif is_earlier or len(theirs.members) > 1:
-            self._report(Notice(f"{self._kept.free(key)} has opened another table."))
+            self._report(Topic.OPENED_ANOTHER.of(self._kept.free(key)))
             self._changed.set()
 
     def _seat(self, member: Member, sit: Sit) -> None:
@@ -329,7 +357,7 @@ class HostLobby(Activity):
             return
         self._standing.remove(member.key)
         self._members.append(member)
-        has_played = sit.is_rematch and member.key in self._plan.last_game
+        has_played = sit.is_rematch and member.key in self._plan.due
         last_game = self._last_offer if has_played else None
         self._reading_times[member.key] = ReadingTime(
             member.key, last_game, is_attended=sit.is_attended
@@ -338,11 +366,11 @@ class HostLobby(Activity):
             self._welcome.append(member.key)
         self._changed.set()
 
-    def _rename(self, guest: Member) -> None:
+    def _rename(self, asked: Member) -> None:
         for index, old in enumerate(self._members):
-            is_same = (old.key, old.nonce) == (guest.key, guest.nonce)
-            if is_same and old.nickname != guest.nickname and self._may_speak(guest.key):
-                self._members[index] = old._replace(nickname=guest.nickname)
+            is_same = (old.key, old.nonce) == (asked.key, asked.nonce)
+            if is_same and old.nickname != asked.nickname and self._may_speak(asked.key):
+                self._members[index] = old._replace(nickname=asked.nickname)
                 self._changed.set()
 
     def _unseat(self, key: bytes) -> None:
@@ -363,10 +391,6 @@ class HostLobby(Activity):
         self._mesh.send(key, Out(why))
         self._mesh.drop(key)
 
-    def _set_bots(self, bots: tuple[str, ...]) -> None:
-        self._plan.set_bots(bots)
-        self._changed.set()
-
     def _relay(self, key: bytes, text: str) -> None:
         names = self._plan.names
         said, keys = Chat(names[key], clean(text)), [member.key for member in self._members]
@@ -379,17 +403,15 @@ class HostLobby(Activity):
 
     def _offer(self) -> Offer:
         kept_for = tuple(self._kept.names[key] for key in self._plan.awaited)
-        return Offer(self._terms, tuple(self._members), self.capacity, kept_for)
+        return Offer(self._terms, tuple(self._members), self._capacity, kept_for)
 
     def _make_offer(self) -> float | None:
         """Gives the seconds until the deal, or None if it is not yet due."""
         mesh, offer, now = self._mesh, self._offer(), clock.now()
         if is_due := self._is_due:
-            offer = offer._replace(
-                capacity=self._plan.taken
-            )  # which tells guests that it is coming
-        guests = [member.key for member in offer.members[1:]]
-        for key in [*guests, *self._standing]:
+            offer = offer._replace(capacity=self._plan.taken)  # which tells joiners that it comes
+        joiners = [member.key for member in offer.members[1:]]
+        for key in [*joiners, *self._standing]:
             send_offer(mesh, offer, key, self.may_announce)
         shown = as_lobby(mesh, offer, self.may_announce)
         self._roster.watcher_feed.begin(shown, is_open=offer.terms.watchers)
@@ -405,9 +427,7 @@ class HostLobby(Activity):
         wait = (
             max([now, *(reading_time.until for reading_time in self._reading_times.values())]) - now
         )
-        news = news_between(self._shown.offer if self._shown else None, offer)
-        self._shown = LobbyFacts(
-            offer, True, is_due and wait > 0, self._deals is _Dealing.WHEN_READY
-        )
-        self._report(*map(Notice, news))
+        news = news_between(self._shown, offer)
+        self._shown, self._deals_soon = offer, is_due and wait > 0
+        self._report(*news)
         return wait if is_due else None

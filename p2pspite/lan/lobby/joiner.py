@@ -12,7 +12,6 @@ from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.activity import Activity
 from p2pspite.lan.chat import RelayedChat, as_said_by
-from p2pspite.lan.facts import FindingFacts, LobbyFacts
 from p2pspite.lan.find.finding import Joining
 from p2pspite.lan.lending.guests import Guests
 from p2pspite.lan.lobby.messages import (
@@ -27,8 +26,9 @@ from p2pspite.lan.lobby.messages import (
     Start,
     Talk,
 )
-from p2pspite.lan.lobby.offering import learn_addresses, read_offer
+from p2pspite.lan.lobby.offering import learn_addresses, lobby_table, read_offer
 from p2pspite.lan.lobby.offers import Deal, Offer, ReadingTime, news_between
+from p2pspite.lan.viewer import Viewer
 from p2pspite.net.dial import dial
 from p2pspite.net.discovery import FoundTable
 from p2pspite.net.handshake import Admission
@@ -38,8 +38,9 @@ from p2pspite.net.transport import Transport
 from p2pspite.protocol.log.keying import new_seed, nonce_for
 from p2pspite.protocol.wire.opening import Member, Opening, read_name
 from p2pspite.rules.describe import differences
-from p2pspite.session.news import Notice, Report
-from p2pspite.session.table_state import Stage
+from p2pspite.session import commands, states
+from p2pspite.session.news import Report, Topic
+from p2pspite.session.states import Stage
 
 HOST_GONE_AFTER = 20.0
 REMOVED = "The host removed you from the table. You cannot join it again."
@@ -118,6 +119,7 @@ class JoinerLobby(Activity):
         key, self._seed = mesh.identity.key, new_seed()
         self._me = Member(key, read_name(nickname), nonce_for(key, self._seed))
         self._guests: tuple[str, ...] = ()
+        self._away: set[str | None] = set()
         self._ever_lent: set[str] = set()  # the host may not have heard yet that one has gone
         self._nickname = self._me.nickname  # a new one, until the host has taken it
         self._host, self._host_name = b"", "the host"
@@ -133,14 +135,27 @@ class JoinerLobby(Activity):
     def stage(self) -> Stage:
         return Stage.LOBBY if self._offer else Stage.FINDING
 
-    def facts(self) -> FindingFacts | LobbyFacts:
-        if not self._offer:
-            return FindingFacts(f"Connecting to {self._host_name}.")
-        return LobbyFacts(self._offer, False, self._deals_soon, has_lost_host=self._has_lost_host)
+    def state(self, viewer: Viewer) -> states.State:
+        if not (offer := self._offer):
+            return viewer.finding(f"Connecting to {self._host_name}.")
+        lost = f"Lost the link to {offer.members[0].nickname}, the host. Trying again."
+        return states.Lobby(
+            own=viewer.own,
+            table=lobby_table(offer, viewer, self._away),
+            trouble=(viewer.problem or lost) if self._has_lost_host else "",
+            is_host=False,
+            capacity=offer.capacity,
+            waiting_for=offer.kept_for,
+            deals_soon=self._deals_soon,
+        )
 
     @property
     def members(self) -> Sequence[Member]:
         return self._offer.members if self._offer else ()
+
+    @property
+    def next_offer(self) -> Offer | None:
+        return self._offer
 
     @property
     def misses_someone(self) -> bool:
@@ -175,15 +190,14 @@ class JoinerLobby(Activity):
             self._stop_giving_up()
         if (wait := self._reading_time.until - clock.now()) > _UNNOTICED:
             self._deals_soon = True
-            words = f"The host gave you no time to read. You sign in {wait:.0f} seconds, "
-            self._report(Notice(f"{words}unless you `leave`."))
+            self._report(Topic.NO_TIME_TO_READ.of(round(wait)))
         if wait > 0:
             await asyncio.sleep(wait)
         return Deal(opening, self._seed)
 
     def admit(self, key: bytes) -> Admission:
         if key != self._host and key not in self._others:
-            raise Refused("This player is a guest at a table. Join its host instead.")
+            raise Refused("This player has joined a table. Join its host instead.")
         return Admission.MEMBER
 
     def link_changed(self, key: bytes, up: bool) -> None:
@@ -201,7 +215,7 @@ class JoinerLobby(Activity):
         elif not self._has_lost_host:
             self._has_lost_host = True
             self._give_up_later(f"The link to the host was lost for {HOST_GONE_AFTER:g} seconds.")
-            self._report(Notice(f"Lost the link to the host. Trying for {HOST_GONE_AFTER:g} s."))
+            self._report(Topic.HOST_LOST.of(round(HOST_GONE_AFTER)))
 
     async def receive(self, key: bytes, data: bytes) -> None:
         if key != self._host or self._outcome.done() or kind_of(data) not in HOST_KINDS:
@@ -223,19 +237,25 @@ class JoinerLobby(Activity):
             self._fail(SpiteError(why))
 
     def see_guests(self, guests: Guests) -> None:
+        self._away = guests.away
         if self._guests != guests.names:
             self._guests = guests.names
             self._ever_lent.update(guests.names)
             self._lend()
 
-    def say(self, text: str, guest: str | None = None) -> None:
-        if not self._offer or self._has_lost_host:
-            raise SpiteError("There is no link to the host just now.")
-        self._mesh.send(self._host, Talk(as_said_by(guest, text)))
-
-    def rename(self, nickname: str) -> None:
-        self._nickname = read_name(nickname)
-        self._sit()
+    def do(self, command: commands.Command, guest: str | None) -> None:
+        match command:
+            case commands.SendChat() if not self._offer or self._has_lost_host:
+                raise SpiteError("There is no link to the host just now.")
+            case commands.SendChat(text):
+                self._mesh.send(self._host, Talk(as_said_by(guest, text)))
+            case commands.Rename(nickname):
+                self._nickname = read_name(nickname)
+                self._sit()
+            case commands.NewMatch():
+                commands.HostCommand().refuse()
+            case _:
+                command.refuse()
 
     def _lend(self) -> None:
         self._mesh.send(self._host, Lend(self._guests))
@@ -262,7 +282,7 @@ class JoinerLobby(Activity):
             raise Malformed("a tournament's table, at which you were not paired")
         self._stop_giving_up()
         self._meet(offer.members, lobby.addresses)
-        back = ["The link to the host is back."] if self._has_lost_host else []
+        back = [Topic.HOST_BACK.of()] if self._has_lost_host else []
         self._has_lost_host = False
         news = [
             *news_between(self._offer, offer),
@@ -270,7 +290,7 @@ class JoinerLobby(Activity):
             *self._reading_time.see(offer, clock.now()),
         ]
         self._offer = offer
-        self._report(*map(Notice, news))
+        self._report(*news)
 
     def _meet(self, members: tuple[Member, ...], addresses: object) -> None:
         """Link up while the lobby fills, so that the deal can start at once."""
@@ -294,7 +314,7 @@ class JoinerLobby(Activity):
             raise Malformed("other players than those it showed in the lobby")
         self._reading_time.see(Offer.of(opening), clock.now())  # it may leave announced seats empty
         self._meet(opening.members, addresses)
-        self._report(*(Notice(f"House rule: {line}") for line in differences(opening.terms.rules)))
+        self._report(*map(Topic.HOUSE_RULE.of, differences(opening.terms.rules)))
         self._outcome.set_result(opening)
 
     def _give_up_later(self, what_happened: str) -> None:

@@ -61,7 +61,7 @@ class Out(Shape, frozen=True, tag="out"):
 
 
 class NoRoom(Shape, frozen=True, tag="no-room"):
-    """The guest has lost its seat to another, and can wait for the next."""
+    """The joiner has lost its seat to another, and can wait for the next."""
 
 
 FromJoiner = Sit | Lend | Talk | WantsRematch

@@ -1,4 +1,4 @@
-"""A lobby's offer and its deal on the wire."""
+"""A lobby's offer and its deal, on the wire and on the screen."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from p2pspite.common.shapes import one_of, sized
 from p2pspite.lan.lobby.messages import Lobby, Start
 from p2pspite.lan.lobby.offers import Offer
+from p2pspite.lan.viewer import Viewer
 from p2pspite.net.addresses import Address
 from p2pspite.net.mesh import Mesh, read_addresses
 from p2pspite.protocol.wire.opening import (
@@ -16,11 +17,13 @@ from p2pspite.protocol.wire.opening import (
     members_to_wire,
     read_members,
     read_name,
+    seats_for,
 )
+from p2pspite.session.table import Table
 
 
-def send_offer(mesh: Mesh, offer: Offer, guest: bytes, may_announce: bool) -> None:
-    mesh.send(guest, as_lobby(mesh, offer, may_announce))
+def send_offer(mesh: Mesh, offer: Offer, joiner: bytes, may_announce: bool) -> None:
+    mesh.send(joiner, as_lobby(mesh, offer, may_announce))
 
 
 def as_lobby(mesh: Mesh, offer: Offer, may_announce: bool) -> Lobby:
@@ -40,6 +43,13 @@ def read_offer(lobby: Lobby) -> Offer:
     return Offer(terms, members, lobby.capacity, tuple(map(read_name, lobby.kept_for)))
 
 
+def lobby_table(offer: Offer, viewer: Viewer, away: set[str | None]) -> Table:
+    """`away` are those of this program's people who cannot see their screens."""
+    own = [peer for peer, member in enumerate(offer.members) if member.key == viewer.key]
+    asleep = {(peer, name) for peer in own for name in away}
+    return viewer.table(offer, seats_for(offer.members), {}, asleep)
+
+
 def learn_addresses(mesh: Mesh, members: Sequence[Member], addresses: object) -> None:
     each = one_of(addresses, Annotated[list[Any], sized(len(members))])
     for member, given in zip(members, each, strict=True):
@@ -47,11 +57,11 @@ def learn_addresses(mesh: Mesh, members: Sequence[Member], addresses: object) ->
             mesh.learn(member.key, read_addresses(given))
 
 
-def send_start(mesh: Mesh, opening: Opening, guest: bytes, may_announce: bool) -> None:
-    """A guest signs only what its lobby last showed, so that goes first."""
+def send_start(mesh: Mesh, opening: Opening, joiner: bytes, may_announce: bool) -> None:
+    """A joiner signs only what its lobby last showed, so that goes first."""
     offer = Offer.of(opening)._replace(capacity=len(opening.seats))
-    send_offer(mesh, offer, guest, may_announce)
-    mesh.send(guest, Start(opening.data, _addresses(mesh, opening.members)))
+    send_offer(mesh, offer, joiner, may_announce)
+    mesh.send(joiner, Start(opening.data, _addresses(mesh, opening.members)))
 
 
 def _addresses(mesh: Mesh, members: Sequence[Member]) -> list[list[Address]]:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from p2pspite.protocol.wire.opening import Member, Opening, Terms, scorer, seats_for
+from p2pspite.session.news import Notice, Topic
 
 TIME_TO_READ = 5.0
-OTHER_SCORE = "The host gives another score than your records do. To refuse it, `leave`."
 
 
 class Offer(NamedTuple):
@@ -49,8 +49,8 @@ class ReadingTime:
         self._key, self._is_attended = key, is_attended
         self._before = self._last = last_game
 
-    def see(self, offer: Offer, now: float) -> list[str]:
-        """The terms that have changed, in words."""
+    def see(self, offer: Offer, now: float) -> list[Notice]:
+        """Gives the terms that have changed."""
         before, self._before = self._before, offer
         changes = _changed_terms(before, offer) if before else []
         if changes or self._has_newcomer(before, offer) or self._has_other_seats(before, offer):
@@ -78,31 +78,25 @@ class ReadingTime:
         return is_new_company or offer.seats != before.seats
 
 
-def _changed_terms(before: Offer, after: Offer) -> list[str]:
+def _changed_terms(before: Offer, after: Offer) -> list[Notice]:
     old, new = before.terms, after.terms
     changes = {
-        f"The table is now called {new.table}.": old.table != new.table,
-        f"The rules are now {new.rules.name}.": old.rules != new.rules,
-        f"The pace is now {new.pace:g} s a move.": old.pace != new.pace,
-        f"The patience is now {new.patience:g} s.": old.patience != new.patience,
-        f"Hints are now {'on' if new.hints else 'off'}.": old.hints != new.hints,
-        f"The clock is now {f'{new.clock:g} s' if new.clock else 'off'}.": old.clock != new.clock,
-        f"Watchers are now {'let in' if new.watchers else 'kept out'}.": old.watchers
-        != new.watchers,
-        f"Lent seats are now {'allowed' if new.lending else 'refused'}.": old.lending
-        != new.lending,
-        OTHER_SCORE if new.score else "The score starts afresh.": old.score != new.score,
+        f"Name: {new.table}.": old.table != new.table,
+        f"Rules: {new.rules.name}.": old.rules != new.rules,
+        **{new.in_words(name): was != new.settings[name] for name, was in old.settings.items()},
     }
-    return [words for words, has_changed in changes.items() if has_changed]
+    news = [Topic.TERMS_CHANGED.of(words) for words, has_changed in changes.items() if has_changed]
+    if old.score != new.score:
+        news.append((Topic.OTHER_SCORE if new.score else Topic.SCORE_CLEARED).of())
+    return news
 
 
-def news_between(before: Offer | None, after: Offer) -> list[str]:
+def news_between(before: Offer | None, after: Offer) -> list[Notice]:
     """Who has come and gone."""
     old, new = _by_owner(before or after), _by_owner(after)
-    news = [f"{name} is no longer at the table." for who, name in old.items() if who not in new]
-    news += [f"{old[w]} is now {new[w]}." for w in old if w in new and old[w] != new[w]]
-    news += [f"{name} sits down." for who, name in new.items() if who not in old]
-    return news
+    news = [Topic.GOT_UP.of(name) for who, name in old.items() if who not in new]
+    news += [Topic.RENAMED.of(old[w], new[w]) for w in old if w in new and old[w] != new[w]]
+    return news + [Topic.SAT_DOWN.of(name) for who, name in new.items() if who not in old]
 
 
 def _by_owner(offer: Offer) -> dict[object, str]:

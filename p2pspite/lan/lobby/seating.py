@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
+from p2pspite.lan.between.seat_queue import Waiter
 from p2pspite.lan.lobby.kept_seats import KeptSeats
 from p2pspite.protocol.wire.opening import Member, seats_for
+from p2pspite.rules.ruleset import MAX_SEATS
 
 
 class SeatingPlan:
@@ -13,7 +15,8 @@ class SeatingPlan:
         self.members = [host]
         self.kept = KeptSeats()
         self.wanted: dict[bytes, tuple[str, ...]] = {}  # the guests that each lender has
-        self.last_game: dict[bytes, tuple[str, ...]] = {}  # its members, with their guests
+        self.due: dict[bytes, tuple[str, ...]] = {}  # of those, who stay or whose turn has come
+        self.bots_give_way = False  # as they do between games
         self.barred: set[tuple[bytes, str]] = set()  # guests, with their lenders
         self._room = room
 
@@ -42,7 +45,7 @@ class SeatingPlan:
     def has_room_for(self, key: bytes) -> bool:
         return self.taken + self._promised(but_for=key) < self._room()
 
-    def fill(self, waiters: Iterable[tuple[bytes, str]], *, allows_guests: bool) -> bool:
+    def fill(self, waiters: Iterable[Waiter], *, allows_guests: bool) -> bool:
         """The last game's guests come first, then those in line. Gives whether anything changed."""
         before = list(self.members), self.awaited
         for peer, member in enumerate(self.members):
@@ -51,10 +54,14 @@ class SeatingPlan:
             self.members[peer] = member._replace(guests=guests)
         if allows_guests:
             self._seat_guests(only_returning=True)
-        for key, name in waiters:
-            is_new = key not in self.names and not self.kept.has_just_lapsed(key)
+        for waiter in waiters:
+            if lender := next(filter(waiter.is_guest_of, [*self.names, *self.due]), None):
+                if allows_guests:
+                    self._call_guest(lender, waiter.name)
+                continue
+            is_new = waiter.key not in self.names and not self.kept.has_just_lapsed(waiter.key)
             if is_new and self._has_room_for_a_person:
-                self.kept.keep(key, name)
+                self.kept.keep(*waiter)
                 self.make_room()
         if allows_guests:
             self._seat_guests(only_returning=False)
@@ -76,23 +83,28 @@ class SeatingPlan:
         return ousted
 
     def _promised(self, but_for: bytes = b"") -> int:
-        return sum(1 + len(self.last_game.get(key, ())) for key in self.awaited if key != but_for)
+        return sum(1 + len(self.due.get(key, ())) for key in self.awaited if key != but_for)
 
     @property
     def _has_room_for_a_person(self) -> bool:
-        """Between games a bot gives its seat to one."""
-        spare = len(self.bots) if self.last_game else 0
+        spare = len(self.bots) if self.bots_give_way else 0
         return self.taken + self._promised() - spare < self._room()
 
     def _guests_of(self, member: Member) -> list[str]:
         names = self.wanted.get(member.key, ())
         return [name for name in names if (member.key, name) not in self.barred]
 
+    def _call_guest(self, lender: bytes, name: str) -> None:
+        """If their lender has yet to sit down, the seat is kept with the lender's."""
+        if name not in (due := self.due.get(lender, ())) and self._has_room_for_a_person:
+            self.due[lender] = (*due, name)[-MAX_SEATS:]
+            self._seat_guests(only_returning=True)
+
     def _seat_guests(self, *, only_returning: bool) -> None:
         for peer in range(len(self.members)):
             for name in self._guests_of(self.members[peer]):
                 lender = self.members[peer]
-                is_due = name in self.last_game.get(lender.key, ()) or not only_returning
+                is_due = name in self.due.get(lender.key, ()) or not only_returning
                 if is_due and name not in lender.guests and self._has_room_for_a_person:
                     self.members[peer] = lender._replace(guests=(*lender.guests, name))
                     self.make_room()

@@ -50,10 +50,7 @@ class WatcherList(Shape, frozen=True, tag="crowd"):
         seat_queue = self.seat_queue
         queue = tuple(Waiter(key, read_name(name)) for key, name in dict(seat_queue.queue).items())
         onlookers = tuple(each._replace(name=read_name(each.name)) for each in self.onlookers)
-        return WatcherList(
-            onlookers,
-            SeatQueue(seat_queue.seats, seat_queue.winner_stays, seat_queue.seated, queue),
-        )
+        return WatcherList(onlookers, SeatQueue(seat_queue.seated, queue))
 
 
 class Moved(Shape, frozen=True, tag="moved"):

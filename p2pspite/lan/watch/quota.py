@@ -11,6 +11,8 @@ SECONDS_A_GAME = 30.0
 
 
 class WatchQuota:
+    """Lets a visit follow only so many games, and only so fast."""
+
     def __init__(self) -> None:
         self._games = 0
         self._allowance = TokenBucket(1 / SECONDS_A_GAME, GAMES_AT_ONCE)

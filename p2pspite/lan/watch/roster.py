@@ -14,13 +14,14 @@ from p2pspite.common import clock
 from p2pspite.common.shapes import decode
 from p2pspite.common.tasks import Wakeup
 from p2pspite.lan.activity import Activity
-from p2pspite.lan.between.seat_queue import MAX_QUEUE, SeatQueue, Waiter
+from p2pspite.lan.between.seat_queue import MAX_QUEUE, SeatQueue, Waiter, key_of, people_at
 from p2pspite.lan.watch.feed import WatcherFeed
 from p2pspite.lan.watch.messages import MAX_NAMED, NOBODY, Moved, Onlooker, WatcherList
 from p2pspite.net.mesh import Mesh
 from p2pspite.net.token_bucket import TokenBucket
-from p2pspite.session.news import Notice, Report
-from p2pspite.session.table_state import Stage
+from p2pspite.protocol.wire.opening import Opening
+from p2pspite.session.news import Notice, Report, Topic
+from p2pspite.session.states import Stage
 
 PLACE_KEPT_FOR = 5.0  # time for a waiter to move from one player to another
 
@@ -34,6 +35,7 @@ class WatcherRoster:
         self.watcher_feed = WatcherFeed(self.look_again)
         self.seat_queue = SeatQueue()
         self.barred: Collection[bytes] = ()  # whom this player, as host, has removed
+        self.guests: Sequence[str] = ()  # this player's, who wait in the line like anyone
         self._mesh = mesh
         self._onlookers: tuple[Onlooker, ...] = ()
         self._heard: dict[bytes, WatcherList] = {}
@@ -50,8 +52,8 @@ class WatcherRoster:
     def look_again(self) -> None:
         self._changed.wake()
 
-    def set_seat_queue(self, seat_queue: SeatQueue) -> None:
-        self.seat_queue = seat_queue
+    def note_deal(self, opening: Opening) -> None:
+        self.seat_queue = self.seat_queue.after_deal(opening)
         self.look_again()
 
     def link_changed(self, key: bytes) -> None:
@@ -75,8 +77,12 @@ class WatcherRoster:
     def _update(self, activity: Activity) -> None:
         mesh, keeper, own = self._mesh, activity.keeper, self.watcher_feed.onlookers
         members = [member.key for member in activity.members]
-        reported = (o for key in members for o in self._heard.get(key, NOBODY).onlookers)
-        seated = [key for key in members if key in mesh.linked or key == mesh.identity.key]
+        me, known = mesh.identity.key, dict.fromkeys([*members, *self.seat_queue.seated])
+        here = (each for each in activity.members if each.key in mesh.linked or each.key == me)
+        seated = [key for member in here for key in people_at(member)]
+        guests = (Onlooker(key_of(me, name), name, True) for name in self.guests if me in members)
+        own += tuple(each for each in guests if each.key not in seated)
+        reported = (o for key in known for o in self._heard.get(key, NOBODY).onlookers)
         everyone = {each.key: each for each in (*own, *reported) if each.key not in seated}
         self._onlookers = tuple(everyone.values())[:MAX_NAMED]
         copies = [self._heard[key].seat_queue for key in members if key in self._heard]
@@ -115,7 +121,7 @@ class WatcherRoster:
         fresh = [each for each in self._onlookers if each not in self._announced]
         self._announced += fresh
         return [
-            Notice(f"{name} is waiting for a seat." if is_waiting else f"{name} is watching.")
+            (Topic.IN_LINE if is_waiting else Topic.WATCHING).of(name)
             for _, name, is_waiting in fresh
             if self._notices.take()
         ]

@@ -19,7 +19,7 @@ from p2pspite.protocol.wire.opening import Opening
 from p2pspite.protocol.wire.score import score_after
 from p2pspite.rules import Reason
 from p2pspite.session.news import Notice, Report
-from p2pspite.session.table_state import UNCONFIRMED, Ending, Presence
+from p2pspite.session.table import UNCONFIRMED, Ending, Presence
 from p2pspite.storage.lan_record import copy_record, keep_record, record_name
 
 
@@ -38,7 +38,7 @@ class WatchedGame:
         self._holdup = Holdup()
         self._kept_with: object = None
         self._commentary = Commentary(opening, None)
-        self._driver = Driver(partial(Node, opening), None, lambda *_: None, self._hear)
+        self._driver = Driver(partial(Node, opening), None, lambda *_: None, self._on_snapshot)
         self._driver.submit(LinkUp(self._link))
         self._running = asyncio.create_task(self._driver.run())
 
@@ -111,7 +111,7 @@ class WatchedGame:
             self._copy = copy_record(self._copy, record)
         return keep_record(self._name, record)
 
-    def _hear(self, now: Snapshot) -> None:
+    def _on_snapshot(self, now: Snapshot) -> None:
         self._wind_clock()
         self._report(*self._commentary.on(now, self.presence))
 

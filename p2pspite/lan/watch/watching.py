@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
@@ -12,7 +13,6 @@ from p2pspite.common.shapes import decode, encode
 from p2pspite.common.tasks import first_of, next_change
 from p2pspite.common.text import clean, sentence
 from p2pspite.lan.activity import Activity
-from p2pspite.lan.facts import FindingFacts, WatchFacts
 from p2pspite.lan.find.finding import Joining
 from p2pspite.lan.lobby.joiner import HOST_GONE_AFTER, REMOVED, SentAway, knock
 from p2pspite.lan.lobby.messages import Lobby, Out
@@ -20,6 +20,7 @@ from p2pspite.lan.lobby.offering import learn_addresses, read_offer
 from p2pspite.lan.lobby.offers import Offer
 from p2pspite.lan.network import Network
 from p2pspite.lan.options import TableOptions
+from p2pspite.lan.viewer import Viewer, holdup_of
 from p2pspite.lan.watch.messages import (
     FEED_KINDS,
     NOBODY,
@@ -37,18 +38,17 @@ from p2pspite.net.dial import dial
 from p2pspite.net.handshake import Admission
 from p2pspite.net.link import Link, LinkError, Refused, Role
 from p2pspite.net.mesh import read_addresses
-from p2pspite.protocol.wire.opening import Opening, read_name
-from p2pspite.rules import Move
+from p2pspite.protocol.wire.opening import Opening, read_name, seats_for
+from p2pspite.session import commands, states
 from p2pspite.session.news import Milestone, News, Notice, Report
-from p2pspite.session.table_state import Stage
+from p2pspite.session.states import NO_HOLDUP, Stage
 
 MAX_UNCHECKED = 32 << 20  # bytes read ahead, in case the players go before they are checked
 STILL_FOR = 45.0  # then another player is tried, in case this one is holding the game back
 
 _DIAL_TIME = 2.0
-_REST = 0.5
+_REST, _LONG_REST = 0.5, 5.0
 _AFTER_THE_END = 2.0
-_NO_SEAT = "You are watching, and have no seat."
 
 
 class Watching(Activity):
@@ -72,7 +72,7 @@ class Watching(Activity):
         self._offer: Offer | None = None
         self._game: WatchedGame | None = None
         self._watcher_list = NOBODY
-        self._is_dealt = self._has_lost_table = self._is_done = False
+        self._is_dealt = self._has_lost_table = self._is_closed = self._is_done = False
         self._called_by: bytes | None = None
         self._link: Link | None = None
 
@@ -80,21 +80,29 @@ class Watching(Activity):
     def stage(self) -> Stage:
         return Stage.WATCHING if self._offer else Stage.FINDING
 
-    def facts(self) -> FindingFacts | WatchFacts:
-        if not self._offer:
-            return FindingFacts("Connecting to the table.")
-        game = self._game
-        return WatchFacts(
-            self._offer,
-            self._is_dealt,
-            game.now if game else None,
-            game.presence if game else {},
-            game.ending if game and not self._is_quiet else None,
-            game.score if game else self._offer.terms.score,
-            game.clock.left if game else None,
-            self._watcher_list,
-            self._is_waiting,
-            self._has_lost_table,
+    def state(self, viewer: Viewer) -> states.State:
+        if not (offer := self._offer):
+            return viewer.finding("Connecting to the table.")
+        game, line = self._game, [waiter.key for waiter in self._watcher_list.seat_queue.queue]
+        now, ending = game and game.now, game.ending if game and not self._is_quiet else None
+        if game:
+            offer = offer._replace(terms=replace(offer.terms, score=game.score))
+        own = viewer.own._replace(autoplay=None)
+        stranger = replace(viewer, own=own, key=b"", watcher_list=self._watcher_list)
+        seats = now.seats if now else seats_for(offer.members)
+        place = line.index(viewer.key) + 1 if viewer.key in line else 0
+        lost = viewer.problem or "Lost the link to the table. Trying its other players."
+        lost = lost if self._has_lost_table and not ending else ""
+        return states.Watching(
+            own=own,
+            table=stranger.table(offer, seats, game.presence if game else {}),
+            trouble="The players have gone home." if self._is_closed else lost,
+            view=now.public if now else None,
+            ending=ending,
+            holdup=holdup_of(now, None) if now and not ending else NO_HOLDUP,
+            clock_left=game.clock.left if game else None,
+            place_in_queue=place if self._is_waiting else None,
+            is_out_of_sight=self._is_dealt and not now,
         )
 
     @property
@@ -125,23 +133,10 @@ class Watching(Activity):
         if up:
             self._mesh.drop(key)
 
-    async def receive(self, key: bytes, data: bytes) -> None:
-        pass
-
-    def choose(self, move: Move, guest: str | None = None) -> None:
-        raise SpiteError(_NO_SEAT)
-
-    def hold(self, guest: str | None = None) -> None:
-        raise SpiteError(_NO_SEAT)
-
-    def vote(self, seats: tuple[int, ...]) -> None:
-        raise SpiteError(_NO_SEAT)
-
-    def say(self, text: str, guest: str | None = None) -> None:
-        raise SpiteError("Only those who have a seat can chat.")
-
-    def ask_for_rematch(self, *, is_new_match: bool) -> None:
+    def do(self, command: commands.Command, guest: str | None) -> None:
         """A watcher who wants to play joins the queue."""
+        if guest or not isinstance(command, commands.Rematch):
+            raise SpiteError("You are watching, and have no seat.")
         if self._offer and self._offer.terms.tournament:
             raise SpiteError("A tournament's tables have no queue.")
         if not self._is_waiting:
@@ -160,9 +155,13 @@ class Watching(Activity):
             if not self._has_lost_table:
                 self._has_lost_table = True
                 self._report()
-            if clock.now() - started >= self._patience or set(self.players) <= self._false:
+            is_late = clock.now() - started >= self._patience
+            if (is_late and not self._shows_a_result) or set(self.players) <= self._false:
                 break
-            await asyncio.sleep(_REST)
+            if is_late and not self._is_closed:
+                self._is_closed = True
+                self._report()
+            await asyncio.sleep(_LONG_REST if is_late else _REST)
         if self._game and self.is_for_one_game:
             await self._game.finish()
             if self._game.ending:
@@ -172,6 +171,13 @@ class Watching(Activity):
                 "What the table sent does not hold, and no other player can be reached."
             )
         raise SpiteError("The table has closed: none of its players can be reached.")
+
+    @property
+    def _shows_a_result(self) -> bool:
+        """To a person who only watches. It stays until they leave, or the table is back."""
+        if not (self._game and self._game.ending) or self._game.opening.terms.tournament:
+            return False
+        return not (self._options.unattended or self._is_waiting)
 
     @property
     def _patience(self) -> float:
@@ -257,7 +263,7 @@ class Watching(Activity):
 
     async def _take(self, feeder: bytes, data: bytes) -> bool:
         """Gives whether to stay with this feeder."""
-        self._has_lost_table = False
+        self._has_lost_table = self._is_closed = False
         if kind_of(data) in FEED_KINDS:
             if self._game:
                 await self._game.take(data)

@@ -35,7 +35,10 @@ class Played(NamedTuple):
 
 
 class Act(Step):
-    """A pass has no payload. A move has its notation, the passes, openings and denials."""
+    """The step of one move and the passes ahead of it.
+
+    A pass has no payload. A move has its notation, the passes, openings and denials.
+    """
 
     kind = Say.ACT
     subject = "a move"

@@ -22,7 +22,7 @@ class ProvenShares(Shape, frozen=True):
 
 
 class ShuffleStep(RoutineStep):
-    """Each batch on its way round is shuffled by the next peer that it waits for."""
+    """The step in which each batch is shuffled by the next peer that it waits for."""
 
     kind = Say.SHUFFLE
     subject = "a shuffle"
@@ -57,7 +57,7 @@ class ShuffleStep(RoutineStep):
 
 
 class Shares(RoutineStep):
-    """Shares are given for the cards that the rules say are due, and never on request."""
+    """The step that opens cards: those that the rules say are due, and never any on request."""
 
     kind = Say.SHARES
     subject = "a decryption share"

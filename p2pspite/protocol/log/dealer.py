@@ -21,7 +21,7 @@ class Pass:
 
 
 class Dealer:
-    """All of it is public: every peer, and anyone with the record, holds the same."""
+    """Holds an epoch's encrypted cards. It is all public, so every peer holds the same."""
 
     def __init__(self, keys: dict[int, Point]) -> None:
         self.keys = keys

@@ -76,7 +76,7 @@ def check_one_branch(
     opening: Opening, first: Statement, second: Statement, head_of: HeadOf
 ) -> None:
     """Raise Cheat if one peer signed both in one epoch, on different branches."""
-    lower, higher = sorted((first, second), key=lambda statement: statement.place)
+    lower, higher = (second, first) if second.place < first.place else (first, second)
     if (
         opening.version > 1
         and lower.author == higher.author

@@ -17,7 +17,7 @@ _Revealed = tuple[Annotated[bytes, sized(SIZE)], Annotated[bytes, sized(SEED_SIZ
 
 
 class Agree(RoutineStep):
-    """The signature is the whole statement, since it covers the game's id."""
+    """Each member agrees to the opening. The signature says it all, as it covers the game's id."""
 
     kind = Say.AGREE
     subject = "an agreement to the table"

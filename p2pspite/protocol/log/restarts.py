@@ -29,6 +29,8 @@ def counts_at(leave: Statement, position: Position) -> bool:
 
 
 class Vote(NamedTuple):
+    """A peer's offer to go on without some others, and the statement that makes it."""
+
     statement: Statement
     says: VotePayload
 
@@ -66,6 +68,8 @@ class Plan(NamedTuple):
 
 @dataclass(frozen=True)
 class Restart:
+    """A signed call for a new epoch, read but not yet checked for grounds."""
+
     statement: Statement
     plan: Plan
     says: RestartPayload

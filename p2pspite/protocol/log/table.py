@@ -10,6 +10,8 @@ from p2pspite.rules.public import PublicGame
 
 
 class Table:
+    """The public state at a head: who is in, where they sit, the game and its ciphertexts."""
+
     def __init__(self, opening: Opening) -> None:
         self.opening = opening
         self.members = tuple(range(len(opening.members)))

@@ -16,7 +16,7 @@ class NotYet(Exception):
 
 
 class Tree:
-    """A head stays while something refers to it, so branches that nobody stands on cost nothing."""
+    """Finds a head by its hash. One stays only while referred to, so dead branches are freed."""
 
     def __init__(self, opening: Opening) -> None:
         self.opening = opening

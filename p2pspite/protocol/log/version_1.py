@@ -19,6 +19,8 @@ _Vote = tuple[Peers, Annotated[int, Meta(ge=0, le=1000)]]  # whom to remove, and
 
 
 class Ballot(NamedTuple):
+    """The question that a vote or a veto of version 1 answers."""
+
     position: Position
     removed: tuple[int, ...]
     attempt: int

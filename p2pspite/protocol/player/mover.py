@@ -11,7 +11,6 @@ from p2pspite.protocol.player.signer import Signer
 from p2pspite.protocol.replica.replica import Replica
 from p2pspite.protocol.wire.journalled import MadeMove
 from p2pspite.protocol.wire.statements import Position, Say, Statement
-from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
 from p2pspite.rules import IllegalMove, Move, View
 from p2pspite.rules.moves import PASS
 from p2pspite.rules.refusals import why_refused
@@ -20,7 +19,7 @@ _NO_SECRET = Secret(0, b"")
 
 
 class Mover:
-    """The node calls those methods that sign only while its status is PLAYING."""
+    """Signs a peer's part in ordinary play. The node has it sign only while PLAYING."""
 
     def __init__(self, replica: Replica, signer: Signer, note: Callable[[MadeMove], None]) -> None:
         self._replica = replica
@@ -50,14 +49,15 @@ class Mover:
         return self._say(signed or self._signer.claim(head, step.kind, 0, self._chore(step)))
 
     def asked(self) -> int | None:
-        """The seat of this peer whose pass or move the table waits for."""
+        """The seat of this peer whose pass or move the table waits for, unless it has decided."""
         step = self._replica.ledger.step
         if not isinstance(step, Act):
             return None
         passes = self._replica.pool.filled()
-        if step.is_whole(passes) or step.slots[len(passes)].peer != self._me:
+        if step.is_whole(passes) or step.slots[rank := len(passes)].peer != self._me:
             return None
-        return step.seats[len(passes)]
+        is_decided = rank in self._decided and self._decided_at == step.position
+        return None if is_decided else step.seats[rank]
 
     def ready(self) -> None:
         """Say that the active seat, which is this peer's, has chosen. It tells nothing else."""
@@ -95,12 +95,15 @@ class Mover:
 
     @property
     def holds_left(self) -> int:
-        return HOLDS_PER_TURN - self._replica.holds[self._me, self._replica.ledger.table.game.turn]
+        return self._replica.opening.members[self._me].holds - self._held
+
+    @property
+    def _held(self) -> int:
+        return self._replica.holds[self._me, self._replica.ledger.table.game.turn]
 
     def hold(self) -> None:
         if self.holds_left:
-            count = HOLDS_PER_TURN - self.holds_left + 1
-            self._say(self._signer.remark(Say.HOLD, self._replica.ledger.position, count))
+            self._say(self._signer.remark(Say.HOLD, self._replica.ledger.position, self._held + 1))
 
     def view(self, seat: int) -> View:
         """What one of this peer's seats knows, as if the decision were with it."""
@@ -141,9 +144,7 @@ class Mover:
     def _decisions(self) -> dict[int, Move]:
         if self._decided_at != (position := self._replica.ledger.position):
             self._decided_at, self._decided = position, {}
-            self._unsent = self._unsent[
-                -1:
-            ]  # the furthest, which a restart must not name less than
+            del self._unsent[:-1]  # a restart must not name less than the furthest
         return self._decided
 
     def _say_decided(self, step: Act) -> bool:

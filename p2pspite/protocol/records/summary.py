@@ -18,6 +18,8 @@ class SeatSummary(NamedTuple):
 
 
 class GameSummary(Shape, frozen=True, gc=False):
+    """What one record comes to: all that statistics need of it."""
+
     game: bytes
     seats: tuple[SeatSummary, ...]  # in joining order, which every record of a game shares
     rules: str

@@ -45,18 +45,21 @@ class Best:
 
     def has_a_member_elsewhere(self) -> bool:
         """Whether one has signed in this epoch on another branch, and so can never sign here."""
+        here = (self.head, self.head.before)  # where nearly every claim is
         return any(
             claim.head.round == self.head.round
             and claim.statement.author in self.head.members
             and not self.head.holds(claim.head.position)
             for claim in self._claims.furthest(self._cheats)
+            if claim.head not in here
         )
 
     def is_outbid(self) -> bool:
         """Whether its epoch cannot go on: a member has signed for it from further on."""
         twins = self._dropouts.taller_twins(self.head)
-        is_own = any(twin.restart.author == self._me for twin in twins)
-        return bool(twins) and (is_own or self._is_begun(self.head))
+        return bool(twins) and (
+            any(twin.restart.author == self._me for twin in twins) or self._is_begun(self.head)
+        )
 
     def _is_begun(self, head: Head) -> bool:
         return any(claim.head is head for claim in self._claims.entering(self._cheats))

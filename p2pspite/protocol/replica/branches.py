@@ -13,7 +13,10 @@ _TIPS_KEPT = 4
 
 
 class Branches:
-    """Each sender has one spare ledger. Moving it to another branch runs the whole log again."""
+    """Keeps a spare ledger for each sender, on which to check its entries off the log.
+
+    Moving one to another branch runs the whole log again, so that is rationed.
+    """
 
     def __init__(self, opening: Opening) -> None:
         self._opening = opening

@@ -15,7 +15,10 @@ class Claim(NamedTuple):
 
 
 class Claims:
-    """Only claims at known heads come in, and a peer's lie on one branch. So they are bounded."""
+    """Tracks how far each peer has signed, and on which branch.
+
+    Only claims at known heads come in, and a peer's lie on one branch. So they are bounded.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -44,17 +47,15 @@ class Claims:
 
     def add(self, statement: Statement, head: Head, *, is_checked: bool) -> bool:
         """Whether it is its author's last, or enters an epoch. Raises Cheat on a second branch."""
-        if is_checked and not self.in_slot(statement.author, statement.place):
-            self._by_slot[statement.author, statement.place] = self._by_id[statement.id] = statement
+        place = statement.place
+        if is_checked and (slot := (statement.author, place)) not in self._by_slot:
+            self._by_slot[slot] = self._by_id[statement.id] = statement
         by_epoch = self._furthest.setdefault(statement.author, {})
         claim, key = Claim(statement, head), (statement.author, statement.position.epoch)
         if before := by_epoch.get(statement.position.epoch):
             check_one_branch(self._tree.opening, before.statement, statement, self._tree.get)
         is_entering = head.is_restart and self._entering.setdefault(key, claim) is claim
-        if before and (head.height, statement.place) <= (
-            before.head.height,
-            before.statement.place,
-        ):
+        if before and (head.height, place) <= (before.head.height, before.statement.place):
             return is_entering
         by_epoch[statement.position.epoch] = claim
         return True
@@ -63,8 +64,7 @@ class Claims:
         """Those at an epoch's first head, each of which binds its author to that entry."""
         return (claim for (author, _), claim in self._entering.items() if author not in but_for)
 
-    def furthest(self, but_for: Collection[int]) -> Iterator[Claim]:
+    def furthest(self, but_for: Collection[int]) -> list[Claim]:
         """Each peer's furthest claim in each epoch."""
-        for author, by_epoch in self._furthest.items():
-            if author not in but_for:
-                yield from by_epoch.values()
+        by_author = self._furthest.items()
+        return [claim for n, own in by_author if n not in but_for for claim in own.values()]

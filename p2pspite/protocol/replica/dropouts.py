@@ -28,7 +28,10 @@ class Outlook(NamedTuple):
 
 
 class Dropouts:
-    """It keeps one vote and a few restarts from each peer, so nobody can fill another's room."""
+    """Holds the votes and restarts that have been heard, and works out what they call for.
+
+    It keeps one vote and a few restarts from each peer, so nobody can fill another's room.
+    """
 
     def __init__(self) -> None:
         self.votes: dict[int, Vote] = {}

@@ -44,7 +44,10 @@ class _Link:
 
 
 class Gossip:
-    """A link's number is its peer's, or any higher one for a watcher."""
+    """Decides what each link is told, and hands what it says to the replica.
+
+    A link's number is its peer's, or any higher one for a watcher.
+    """
 
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
@@ -120,14 +123,11 @@ class Gossip:
                 self._send_proofs(other, self._announced)
             self._announced = cheats
             self.beat()
-        next_up = self._next_up() if fresh else None
         for statement in fresh:
-            message = Tell(statement.data)
-            self._outbox += [
-                (other, message)
-                for other in sorted(self._links, key=lambda link: (link != next_up, link))
-                if self._depends_on_me(other, statement.author)
-            ]
+            if receivers := self._depending_on_me(statement.author):
+                message, next_up = Tell(statement.data), self._next_up()
+                receivers.sort(key=lambda other: (other != next_up, other))
+                self._outbox += [(other, message) for other in receivers]
         outbox, self._outbox = self._outbox, []
         return outbox
 
@@ -139,10 +139,14 @@ class Gossip:
         step, filled = self._replica.ledger.step, self._replica.pool.filled()
         return None if step is None or step.is_whole(filled) else step.slots[len(filled)].peer
 
-    def _depends_on_me(self, other: int, author: int) -> bool:
-        standing = self._links[other].standing
-        cut_off = standing is not None and author != other and author not in standing.links
-        return author == self._replica.me or cut_off
+    def _depending_on_me(self, author: int) -> list[int]:
+        if author == self._replica.me:
+            return list(self._links)
+        return [
+            other
+            for other, link in self._links.items()
+            if link.standing and author != other and author not in link.standing.links
+        ]
 
     def _send_status(self, receivers: Iterable[int]) -> None:
         replica = self._replica

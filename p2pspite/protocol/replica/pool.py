@@ -13,7 +13,6 @@ from p2pspite.protocol.log.ledger import Ledger
 from p2pspite.protocol.log.step import Slot
 from p2pspite.protocol.log.tree import Tree
 from p2pspite.protocol.wire.statements import Say, Statement
-from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
 
 MAX_EARLY = 24  # for each author
 _WANTED_PER_AUTHOR = 3
@@ -43,7 +42,8 @@ class Pool:
                 self.ready = remark
             return is_new
         turn = self._ledger.table.game.turn
-        count = one_of(remark.payload, Annotated[int, Meta(ge=1, le=HOLDS_PER_TURN)])
+        most = self._ledger.opening.members[author].holds
+        count = one_of(remark.payload, Annotated[int, Meta(ge=1, le=most)])
         if is_new := count > holds[author, turn]:
             holds[author, turn], self.holds[author] = count, remark
         return is_new

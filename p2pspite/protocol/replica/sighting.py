@@ -8,6 +8,8 @@ from p2pspite.protocol.replica.waiting import Owes, debts_at
 
 
 class Sighting(NamedTuple):
+    """How a game stands, for a third party who has only its signed statements."""
+
     stamp: Hashable  # it changes whenever those who owe are due their time afresh
     members: tuple[int, ...]
     owing: frozenset[int]  # the next statement

@@ -19,6 +19,8 @@ ABSENCES_EXCUSED = 3
 
 
 class Owes(Enum):
+    """What sort of statement a peer owes, which decides how long it is waited for."""
+
     A_DECISION = auto()  # a person may be thinking
     A_ROUTINE = auto()  # any honest program does it by itself
     A_LATER_SLOT = auto()  # others come first, so only a lost link counts against it
@@ -31,6 +33,8 @@ class Debt(NamedTuple):
 
 
 class Review(NamedTuple):
+    """Who keeps the table waiting just now, and what this peer may do about it."""
+
     awaited: frozenset[int] = frozenset()  # whom a person may vote against
     despaired_of: frozenset[int] = frozenset()  # whom a seat with nobody at it waits for no more
     is_overdue: bool = False  # whether the others may vote against this peer
@@ -59,9 +63,10 @@ def debts_at(replica: Replica) -> list[Debt]:
 
 
 class Waiting:
-    """Each debt is timed from when it fell due at this head, whatever its debtor's links do.
+    """Times what each peer owes, and so finds whom this one would go on without.
 
-    While another player is missing, the table waits for that one and not for the next move.
+    Each debt is timed from when it fell due at this head, whatever its debtor's links do. While
+    another player is missing, the table waits for that one and not for the next move.
     """
 
     def __init__(self, replica: Replica) -> None:

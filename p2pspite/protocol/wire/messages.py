@@ -21,7 +21,7 @@ class Tell(Shape, frozen=True, tag="say"):
 
 
 class Standing(Shape, frozen=True, tag="status"):
-    """`points` go back from the sender's best head in growing steps, to find where logs part."""
+    """Where a peer stands. `points` go back from its best head, to find where two logs part."""
 
     points: Annotated[tuple[tuple[Height, Hash], ...], Meta(min_length=1, max_length=40)]
     held: Annotated[bytes, Meta(max_length=MAX_HELD)]  # short ids of what it holds outside the log

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
-from msgspec import Meta, Struct, structs, to_builtins
+from msgspec import NODEFAULT, Meta, Struct, defstruct, structs, to_builtins
 
 from p2pspite.common.packing import Malformed, pack
 from p2pspite.common.shapes import decode, one_of, shaped, sized
@@ -13,7 +13,8 @@ from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import KEY_SIZE, is_sound_key
 from p2pspite.protocol.wire.score import Score, ScoreLine, read_score
-from p2pspite.protocol.wire.timing import MAX_CLOCK, MAX_PACE, MAX_PATIENCE
+from p2pspite.protocol.wire.table_settings import SETTINGS, USUAL, TableSettings
+from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
 from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.rules.schema import rules_from_dict, rules_to_send
@@ -34,18 +35,31 @@ class _Map(Struct, omit_defaults=True):
         return to_builtins(self, builtin_types=(bytes,))
 
 
-class _TermsMap(_Map):
-    table: str
-    rules: Any
-    pace: Annotated[int, Meta(ge=0, le=MAX_PACE * 1000)]
-    patience: Annotated[int, Meta(ge=0, le=MAX_PATIENCE * 1000)]
-    hints: bool
-    clock: Annotated[int, Meta(ge=0, le=MAX_CLOCK * 1000)] = 0
-    watchers: bool = True
-    score: Any = []
-    tournament: bytes = b""
-    round: Annotated[int, Meta(ge=0, le=MAX_TOURNAMENT_ROUNDS)] = 0
-    lending: bool = True
+def _sent(name: str, value: Any) -> Any:
+    """A setting's value on the wire, where a time is in milliseconds."""
+    return round(value * 1000) if SETTINGS[name].seconds else value
+
+
+_ALWAYS_SENT = ("pace", "patience", "hints")
+_TermsMap: Any = defstruct(
+    "terms",
+    [
+        ("table", str),
+        ("rules", Any),
+        *(
+            (
+                name,
+                int if SETTINGS[name].seconds else kind,
+                NODEFAULT if name in _ALWAYS_SENT else _sent(name, USUAL.settings[name]),
+            )
+            for name, kind in get_type_hints(TableSettings).items()
+        ),
+        ("score", Any, []),
+        ("tournament", bytes, b""),
+        ("round", Annotated[int, Meta(ge=0, le=MAX_TOURNAMENT_ROUNDS)], 0),
+    ],
+    bases=(_Map,),
+)
 
 
 class _MemberMap(_Map):
@@ -74,6 +88,11 @@ class Member(NamedTuple):
     def seats(self) -> int:
         return 1 + len(self.bots) + len(self.guests)
 
+    @property
+    def holds(self) -> int:
+        """In one turn, for all its people."""
+        return HOLDS_PER_TURN * (1 + len(self.guests))
+
 
 class Seat(NamedTuple):
     """Who a seat belongs to."""
@@ -89,48 +108,45 @@ class Seat(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Terms:
-    """What the host chooses."""
+class Terms(TableSettings):
+    """What everyone agrees to play: the rules, the host's settings, and the score so far."""
 
     table: str
     rules: Rules
-    pace: float
-    patience: float
-    hints: bool
-    clock: float = 0.0  # the seconds that a person has for each decision; 0 for no limit
-    watchers: bool = True
     score: Score = ()  # from the table's earlier games
     tournament: bytes = b""  # its id
     round: int = 0
-    lending: bool = True  # whether guests may sit in lent seats
+
+    @property
+    def room(self) -> int:
+        """The most who can be seated."""
+        return min(self.seats or MAX_SEATS, self.rules.most_seats)
 
     def to_wire(self) -> object:
-        pace, patience, clock = (round(s * 1000) for s in (self.pace, self.patience, self.clock))
-        rules, score = rules_to_send(self.rules), [line.to_wire() for line in self.score]
-        later = clock, self.watchers, score, self.tournament, self.round, self.lending
-        return _TermsMap(self.table, rules, pace, patience, self.hints, *later).to_wire()
+        return _TermsMap(
+            self.table,
+            rules_to_send(self.rules),
+            score=[line.to_wire() for line in self.score],
+            tournament=self.tournament,
+            round=self.round,
+            **{name: _sent(name, value) for name, value in self.settings.items()},
+        ).to_wire()
 
     @staticmethod
     def from_wire(value: object, version: int = NEWEST) -> "Terms":
-        given = _read_map(value, _TermsMap, version)
+        given, chosen = _read_map(value, _TermsMap, version), {}
+        for name, setting in SETTINGS.items():
+            chosen[name] = getattr(given, name) / 1000 if setting.seconds else getattr(given, name)
+            if not setting.allows(chosen[name]):
+                raise Malformed(f"a term, `{name}`, that is out of its range")
         if len(given.tournament) not in (0, KEY_SIZE):
             raise Malformed("a tournament's id of the wrong size")
         try:
-            return Terms(
-                clean(given.table, MAX_TABLE_NAME),
-                rules_from_dict(given.rules),
-                given.pace / 1000,
-                given.patience / 1000,
-                given.hints,
-                given.clock / 1000,
-                given.watchers,
-                read_score(given.score),
-                given.tournament,
-                given.round,
-                given.lending,
-            )
+            rules = rules_from_dict(given.rules)
         except BadRules as error:
             raise Malformed(f"a rule set that cannot be played: {error}") from None
+        table, score = clean(given.table, MAX_TABLE_NAME), read_score(given.score)
+        return Terms(table, rules, score, given.tournament, given.round, **chosen)
 
 
 class Opening:

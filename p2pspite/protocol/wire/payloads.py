@@ -34,7 +34,7 @@ class ChatPayload(Shape, frozen=True):
 
 
 class VotePayload(Shape, frozen=True):
-    """It is for going on without any set of peers that has all of `least` and is within `most`."""
+    """A vote to go on without any set of peers that has all of `least` and is within `most`."""
 
     count: Count  # only a peer's highest stands
     round: Round

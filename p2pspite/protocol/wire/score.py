@@ -16,7 +16,10 @@ _Count = Annotated[int, Meta(ge=0, le=2**40)]
 
 
 class ScoreLine(NamedTuple):
-    """A person goes by their key, and a bot or a guest by its owner's key and its name there."""
+    """One player's score in a match.
+
+    A person goes by their key, and a bot or a guest by its owner's key and its name there.
+    """
 
     key: Annotated[bytes, sized(KEY_SIZE)]
     name: str
@@ -62,9 +65,8 @@ def score_after(
     lines = {line.who: line for line in before}
     for seat, player in enumerate(seats):
         old, has_won = lines.get(player.who, player), seat == winner
-        lines[player.who] = player._replace(
-            games=old.games + 1, wins=old.wins + has_won, points=old.points + has_won * points
-        )
+        wins, total = (old.wins + 1, old.points + points) if has_won else (old.wins, old.points)
+        lines[player.who] = player._replace(games=old.games + 1, wins=wins, points=total)
     ranked = sorted(
         lines.values(), key=lambda line: (-line.points, -line.wins, line.name, line.key)
     )

@@ -26,6 +26,8 @@ _PURPOSE = "statement"
 
 
 class Say(StrEnum):
+    """The kinds of statement."""
+
     AGREE = "agree"
     COMMIT = "commit"
     REVEAL = "reveal"
@@ -75,7 +77,10 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """`data` is the author's number in one byte, the msgpack body, then the signature."""
+    """One signed thing that a peer says.
+
+    `data` is the author's number in one byte, the msgpack body, then the signature.
+    """
 
     data: bytes = field(compare=False, repr=False)
     id: bytes  # leaves the signature out, as a signer can make many for one body

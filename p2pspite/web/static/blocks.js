@@ -9,7 +9,7 @@ import { send } from "./link.js";
 const BANNER = [
   { face: "1", look: "number", about: "" },
   { face: "2", look: "red", about: "" },
-  { face: "stop", look: "wild", about: "" },
+  { face: "swap", look: "wild", about: "", gist: "trade top cards" },
   { face: "13", look: "malice", about: "" },
 ];
 
@@ -33,6 +33,13 @@ export function blockShape(block) {
         { key: block.title },
         h("summary", {}, block.title),
         h("div", { class: "stack-of" }, block.items.map(blockShape)),
+      );
+    case "group":
+      return h(
+        "div",
+        { key: block.title, class: "stack-of" },
+        block.title && h("h3", {}, block.title),
+        block.items.map(blockShape),
       );
     case "row":
       return h("div", { class: classes("row", block.tone) }, block.items.map(blockShape));
@@ -68,20 +75,32 @@ export function blockShape(block) {
           block.cards.map((card) => cardShape(card)),
         ),
       );
+    case "step":
+      return h(
+        "div",
+        { key: block.title, class: "step" },
+        h(
+          "span",
+          { class: "fanned", "aria-hidden": "true" },
+          block.cards.map((card) => cardShape(card)),
+        ),
+        h("p", {}, h("b", {}, `${block.title}. `), block.text),
+      );
     case "player":
       return h(
         "div",
         { key: block.name, class: "player" },
-        h("span", { class: "number" }, String(block.number)),
+        h("span", { class: "initial", "aria-hidden": "true" }, [...block.name][0]),
         h("span", { class: "who" }, h("b", {}, block.name), h("small", {}, block.note)),
         block.remove && iconButton("×", block.remove.label, () => send(block.remove?.id ?? "")),
       );
   }
 }
 
-/** @param {Button} button */
-export function buttonShape({ id, label, tone }) {
-  return plainButton(label, () => send(id), tone, id);
+/** On the bar each keeps to its slot, so that none slides under a finger. @param {Button} button */
+export function buttonShape({ id, label, tone, slot }) {
+  const look = classes(tone, slot !== undefined && `slot-${slot}`);
+  return plainButton(label, () => send(id), look, id);
 }
 
 /** @param {string} label @param {() => void} click */
@@ -107,6 +126,8 @@ export function fieldShape({ id, label, most, button, value }) {
   }
   /** @param {{target: HTMLInputElement}} event */
   const input = (event) => button || send(id, event.target.value);
+  /** What is to be kept is not lost by tapping elsewhere. @param {{target: HTMLInputElement}} event */
+  const change = (event) => button === "Keep" && send(id, event.target.value);
   return h(
     "form",
     { key: id, class: "field", on: { submit } },
@@ -114,7 +135,7 @@ export function fieldShape({ id, label, most, button, value }) {
       "label",
       {},
       h("span", {}, label),
-      h("input", { maxlength: most, autocomplete: "off", value, on: { input } }),
+      h("input", { maxlength: most, autocomplete: "off", value, on: { input, change } }),
     ),
     button && h("button", { class: "button main" }, button),
   );

@@ -1,9 +1,10 @@
-// What the server sends. `forms.py`, `table_data.py` and `table_page.py` make it.
+// What the server sends. `pages.py` and what it calls make it.
 
 export interface Card {
   face: string;
   look: string;
   about: string;
+  gist?: string;
 }
 
 export interface Button {
@@ -11,6 +12,7 @@ export interface Button {
   id: string;
   label: string;
   tone: string;
+  slot?: number;
 }
 
 export interface Field {
@@ -34,19 +36,21 @@ export type Block =
   | Graph
   | { kind: "banner" }
   | { kind: "text"; text: string; tone: string }
-  | { kind: "section"; title: string; items: Block[]; tone: string }
-  | { kind: "folded"; title: string; items: Block[] }
+  | { kind: "section"; title: string; items: Block[]; tone?: string }
+  | { kind: "folded" | "group"; title: string; items: Block[] }
   | { kind: "row"; items: Block[]; tone: string }
   | { kind: "select"; id: string; label: string; options: string[]; value: string }
   | { kind: "grid"; head: string[]; rows: string[][]; marked: number | null }
   | { kind: "copy"; label: string; text: string }
   | { kind: "progress"; label: string; done: number; total: number }
   | { kind: "qr"; size: number; path: string }
+  | { kind: "step"; title: string; text: string; cards: (Card | null)[] }
   | { kind: "fan"; label: string; cards: Card[] }
-  | { kind: "player"; number: number; name: string; note: string; remove: Button | null };
+  | { kind: "player"; name: string; note: string; remove: Button | null };
 
 export interface Seat {
   place: string;
+  colour: number;
   name: string;
   note: string;
   active: boolean;
@@ -63,6 +67,7 @@ export interface Move {
   from: string[];
   to: string | null;
   listed: boolean;
+  asksFirst: boolean;
   notable: boolean;
 }
 
@@ -71,20 +76,30 @@ export interface Flight {
   from: string;
   to: string;
   card: Card | null;
+  cue: Cue;
+  victim: string | null;
 }
+
+export type Cue = "card" | "turn" | "spite" | "malice" | "complete" | "win";
 
 export interface Table {
   hasHand: boolean;
   seats: Seat[];
   builds: { place: string; top: Card | null; height: number; needs: number | null }[];
   draw: number;
-  discard: number;
+  discard: Card | null;
+  changed: string[];
+  said?: { text: string; tone: string };
+  armed?: string[];
+  wordSeconds?: number;
+  tip?: { text: string; at: string | null };
+  ok?: Button | null;
   moves: Move[];
   extras: Record<string, Button[]>;
   flights: Flight[];
   lit: string[];
   piles?: string;
-  timer?: { label: string; left: number; share: number };
+  timer?: { label: string; left: number; share: number; isCounted?: boolean; heardAt?: number };
   result?: { cheer: string; summary: string; won: boolean };
 }
 
@@ -92,6 +107,7 @@ export interface Side {
   log: { n: number; text: string; tone: string }[];
   chat: { n: number; name: string; text: string }[];
   say: Field | null;
+  score: Block[];
 }
 
 export interface Page {
@@ -107,12 +123,14 @@ export interface Page {
   narrow?: boolean;
   table?: Table;
   side?: Side;
+  request?: { text: string; answers: Button[] };
   sheet?: { title: string; blocks: Block[]; close: string };
 }
 
 export interface Message {
   page?: Page;
   secret?: string;
-  guest?: boolean;
+  farewell?: string;
+  isFinal?: boolean;
   done?: string;
 }

@@ -5,8 +5,8 @@ import { send } from "./link.js";
 
 const DRAG_FROM = 8; // pixels
 
-/** The card that is picked up, and where it is aimed if several moves go there. */
-export const picked = { place: "", slot: "", target: "" };
+/** The card that is picked up, where it is aimed if several moves go there, and whether they are listed. */
+export const picked = { place: "", slot: "", target: "", isListed: false };
 /** @type {Table | undefined} */
 let table;
 let redraw = () => {};
@@ -25,7 +25,7 @@ export function follow(next) {
   const [before, after] = [table, next].map((each) => faceAt(each, picked.place));
   table = next;
   if (!after || before !== after || next?.result) {
-    Object.assign(picked, { place: "", slot: "", target: "" });
+    Object.assign(picked, { place: "", slot: "", target: "", isListed: false });
   }
 }
 
@@ -44,7 +44,12 @@ export function make(move) {
 
 /** @param {string} place @param {string} slot */
 export function pick(place, slot = place) {
-  Object.assign(picked, { place, slot, target: "" });
+  Object.assign(picked, { place, slot, target: "", isListed: false });
+  redraw();
+}
+
+export function listChoices() {
+  picked.isListed = true;
   redraw();
 }
 
@@ -88,11 +93,11 @@ export function press(start, place, slot) {
   addEventListener("pointercancel", drop, ended);
 }
 
-/** Whether any open move goes there. The only one is made. @param {string} place */
+/** Whether any open move goes there. The only one is made, unless it asks first. @param {string} place */
 function aim(place) {
   picked.target = "";
   const [move, ...others] = openMoves().filter((each) => each.to === place);
-  if (move && !others.length) make(move);
+  if (move && !others.length && !move.asksFirst) make(move);
   else if (move) {
     picked.target = place;
     redraw();

@@ -5,14 +5,17 @@
 import { buttonShape, plainButton } from "./blocks.js";
 import { cardShape, cardWords } from "./cards.js";
 import { classes, h } from "./dom.js";
-import { make, openMoves, pick, picked, press, tap } from "./picking.js";
+import { listChoices, make, openMoves, pick, picked, press, tap } from "./picking.js";
+
+const BAR_LETTERS = 44;
 
 /** @param {Table} table @param {Child} notice */
 export function tableShape(table, notice) {
   const own = table.hasHand ? table.seats.at(-1) : undefined;
   const others = table.seats.filter((seat) => seat !== own);
   const stores = table.seats[0]?.stores.length ?? 0;
-  const vars = { others: others.length, slots: stores + 1, builds: table.builds.length };
+  const builds = Math.max(table.builds.length, 3);
+  const vars = { others: others.length, slots: stores + 1, builds };
   return h(
     "div",
     { key: "felt", class: classes("felt", !own && "watched"), "data-others": others.length, vars },
@@ -24,25 +27,45 @@ export function tableShape(table, notice) {
     middle(table),
     notice,
     own && seatShape(table, own, true),
-    table.result && result(table.result),
+    table.result?.won && confetti(),
   );
 }
 
-/** The ways to play the picked card, as buttons: a keyboard's and a screen reader's way. @param {Table} table */
-export function moveButtons(table) {
+/** The ways to play the picked card, as buttons: also a keyboard's and a screen reader's way. @param {Table} table */
+function choices(table) {
   const moves = openMoves().filter((move) => move.listed || picked.target);
-  return [
+  const extras = picked.target ? [] : (table.extras[picked.place] ?? []);
+  const labels = [...moves, ...extras].map((each) => each.label);
+  const most = picked.place ? 2 : 1;
+  const fit = labels.length < 2 || (labels.length <= most && labels.join("").length <= BAR_LETTERS);
+  const buttons = [
     ...moves.map((move) => plainButton(move.label, () => make(move), "move", move.id)),
-    ...(table.extras[picked.place] ?? []).map(buttonShape),
-    picked.place && plainButton("Put it back", () => pick("")),
+    ...extras.map(buttonShape),
   ];
+  // Those that do not fit the bar are listed over one's own cards, but never unasked.
+  const isListed = !fit && (picked.isListed || Boolean(picked.target));
+  return { buttons, fit, isListed };
 }
 
-/** What the picked card does, if there is more to it than its number. @param {Table} table */
+/** For the bar, which keeps its height. @param {Table} table */
+export function moveButtons(table) {
+  const { buttons, fit, isListed } = choices(table);
+  return [
+    ...(fit ? buttons : []),
+    !fit && !isListed && plainButton(`All ${buttons.length} choices`, listChoices, "more"),
+    picked.place && plainButton("Put it back", () => pick("")),
+  ].filter(Boolean);
+}
+
+/** What the picked card does, if it could surprise. @param {Table} table */
 export function aboutPicked(table) {
   const face = picked.place.split(".hand.")[1];
   const card = table.seats.at(-1)?.hand.find((each) => each && each.face === face);
-  return card?.about ? `${card.face}: ${card.about}.` : "";
+  const canStore = openMoves().some((move) => move.to?.includes(".s") && !move.notable);
+  if (picked.target) return "Press the move that you mean.";
+  if (table.armed?.includes(picked.place)) return "It is armed, and plays itself when it hurts.";
+  if (card?.about) return `${card.face}: ${card.about}.`;
+  return canStore ? "Putting it on a store pile ends your turn." : "";
 }
 
 /** @param {Table} table @param {Seat} seat @param {boolean} isOwn */
@@ -50,11 +73,10 @@ function seatShape(table, seat, isOwn) {
   const whose = isOwn ? "Your" : `${seat.name}'s`;
   const up = spot(table, {
     place: `${seat.place}.up`,
-    label: `${whose} UP card, on a stack of ${seat.stack}`,
+    label: `${whose} stack of ${seat.stack}`,
     cards: seat.up ? [seat.up] : [],
     isOwn,
     kind: classes("up", seat.stack > 1 && "deep"),
-    caption: isOwn ? String(seat.stack) : "",
   });
   const stores = seat.stores.map((cards, at) =>
     spot(table, {
@@ -62,25 +84,32 @@ function seatShape(table, seat, isOwn) {
       label: `${whose} store pile ${at + 1}`,
       cards,
       isOwn,
-      kind: "store",
-      empty: `s${at + 1}`,
-      caption: cards.length > 1 ? String(cards.length) : "",
+      kind: classes("store", cards.length > 1 && "deep"),
+      caption: isOwn && cards.length > 2 ? `${cards.length} cards` : "",
     }),
   );
   const state = classes("seat", isOwn && "own", seat.active && "active", seat.absent && "absent");
+  const listed = isOwn ? choices(table) : undefined;
+  const label = seat.name + (seat.active ? ", to play" : "");
   return h(
     "section",
-    { key: seat.place, class: state, "aria-label": seat.name + (seat.active ? ", to play" : "") },
+    { key: seat.place, class: state, "aria-label": label, "data-seat": seat.colour + 1 },
     h(
       "div",
       { class: "who" },
-      !isOwn && h("span", { class: "left", title: "Cards in the stack" }, String(seat.stack)),
+      h(
+        "span",
+        { class: "left" },
+        `${isOwn ? "Stack: " : ""}${seat.stack}`,
+        h("span", {}, " left"),
+      ),
       h("b", {}, seat.name),
       h("small", { title: seat.note }, seat.note),
-      !isOwn && closedHand(seat),
+      isOwn ? h("span", { class: "faint" }, "Store piles") : closedHand(seat),
     ),
     h("div", { key: "piles", class: "piles" }, up, stores),
     isOwn && openHand(table, seat),
+    listed?.isListed && h("div", { key: "choices", class: "choices" }, listed.buttons),
   );
 }
 
@@ -102,7 +131,9 @@ function openHand(table, seat) {
     const place = `${seat.place}.hand.${card.face}`;
     const twin = at - cards.findIndex((each) => each.face === card.face);
     const slot = `${place}.${twin}`;
-    return spot(table, { place, slot, label: "Hand", cards: [card], isOwn: true, kind: "held" });
+    const caption = table.armed?.includes(place) ? "armed" : "";
+    const label = caption ? "Hand, armed" : "Hand";
+    return spot(table, { place, slot, label, caption, cards: [card], isOwn: true, kind: "held" });
   });
   const vars = { held: Math.max(cards.length, 5) };
   return h("div", { key: "hand", class: "hand", "data-place": `${seat.place}.hand`, vars }, spots);
@@ -113,25 +144,25 @@ function middle(table) {
   const builds = table.builds.map(({ place, top, height, needs }) =>
     spot(table, {
       place,
-      label: `Build pile ${place}${needs ? `, needs ${needs}` : ""}`,
+      label: `Build pile, needs ${needs}`,
       cards: top ? [top] : [],
       isOwn: false,
       kind: classes("build", height > 1 && "deep"),
-      empty: place,
-      // A wild on top does not show the pile's height.
-      caption: top && top.face !== String(height) ? String(height) : "",
+      caption: top?.face === String(height) ? "" : `needs ${needs}`,
     }),
   );
+  /** @param {string} place @param {string} caption @param {string} label @param {Child} top */
+  const supply = (place, caption, label, top) => {
+    const props = { key: place, class: "spot supply", role: "img", "aria-label": label };
+    return h("span", { ...props, "data-place": place, "data-caption": caption }, top);
+  };
+  const discarded = table.discard && cardShape(table.discard);
   return h(
     "section",
     { key: "middle", class: "middle", "aria-label": "Build piles" },
+    supply("draw", "draw", `Draw pile of ${table.draw}`, table.draw > 0 && cardShape(null)),
     h("div", { class: "builds" }, builds),
-    h(
-      "p",
-      { class: "supply" },
-      h("span", { "data-place": "draw" }, `Draw pile ${table.draw}`),
-      h("span", { "data-place": "discard" }, `Discards ${table.discard}`),
-    ),
+    supply("discard", "discard", "Discard pile", discarded),
   );
 }
 
@@ -139,14 +170,13 @@ function middle(table) {
  * A place where cards lie.
  * @param {Table} table
  * @param {{place: string, slot?: string, label: string, cards: Card[], isOwn: boolean,
- *   kind: string, empty?: string, caption?: string}} spot
+ *   kind: string, caption?: string}} spot
  */
-function spot(table, { place, slot = place, label, cards, isOwn, kind, empty, caption }) {
+function spot(table, { place, slot = place, label, cards, isOwn, kind, caption }) {
   const top = cards.at(-1);
   const canLift = isOwn && Boolean(top);
   const isTarget = openMoves().some((move) => move.to === place);
   const isReady = !picked.place && table.moves.some((m) => m.notable && m.from.includes(place));
-  const isNamed = isOwn || !place.includes(".");
   const under = cards.slice(0, -1).map((card) => card.face);
   const words = [
     `${label}: ${top ? cardWords(top) : "empty"}`,
@@ -155,40 +185,35 @@ function spot(table, { place, slot = place, label, cards, isOwn, kind, empty, ca
     isTarget && "a target",
   ];
   const looks = classes(isTarget && "target", isReady && "ready", canLift && "loose");
+  const isPointedAt = table.lit.includes(place) || (!picked.place && table.tip?.at === place);
+  const marks = classes(isPointedAt && "hinted", table.changed.includes(place) && "changed");
   /** @param {MouseEvent} event */
   const click = (event) => {
     tap(place, slot, canLift);
     // From a keyboard, the card's moves come next.
-    if (!event.detail) /** @type {HTMLElement} */ (document.querySelector(".bar .move"))?.focus();
+    if (event.detail) return;
+    listChoices();
+    /** @type {HTMLElement} */ (document.querySelector(".move"))?.focus();
   };
   return h(
     "button",
     {
       key: slot,
       type: "button",
-      class: classes("spot", kind, looks, table.lit.includes(place) && "hinted"),
+      class: classes("spot", kind, looks, marks),
       "data-place": place,
       "data-slot": slot,
-      "data-empty": top ? undefined : empty,
       "data-caption": caption || undefined,
       "aria-label": words.filter(Boolean).join(", "),
       "aria-pressed": canLift ? String(picked.slot === slot) : undefined,
       tabindex: canLift || isTarget ? undefined : -1,
       on: { click, pointerdown: (event) => canLift && press(event, place, slot) },
     },
-    top && empty && isNamed && h("span", { key: "tag", class: "tag", "data-text": empty }),
     cards.map((card, at) => cardShape(card, `${at} ${card.face}`)),
   );
 }
 
-/** @param {NonNullable<Table["result"]>} ending */
-function result({ cheer, summary, won }) {
-  const confetti = Array.from({ length: won ? 24 : 0 }, (_, at) => h("i", { vars: { at } }));
-  return h(
-    "div",
-    { key: "result", class: classes("result", won && "won") },
-    h("h2", {}, cheer),
-    h("p", {}, summary),
-    h("span", { class: "confetti" }, confetti),
-  );
+function confetti() {
+  const pieces = Array.from({ length: 24 }, (_, at) => h("i", { vars: { at } }));
+  return h("span", { key: "confetti", class: "confetti" }, pieces);
 }

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from harness.bots.playing import BOTS, bot, play_out
+from harness.rules.tables import random_play, seeded_game
 from p2pspite.rules import Game
-from tests.bots.builtin.playing import BOTS, bot, play_out
-from tests.rules.tables import random_play, seeded_game
 
 pytestmark = pytest.mark.usefixtures("hasty_search")
 

@@ -1,8 +1,8 @@
 import pytest
 
+from harness.bots.playing import bot
+from harness.rules.tables import at, random_play, seeded_game
 from p2pspite.engine.hint import hint
-from tests.bots.builtin.playing import bot
-from tests.rules.tables import at, random_play, seeded_game
 
 
 @pytest.mark.parametrize(
@@ -10,7 +10,7 @@ from tests.rules.tables import at, random_play, seeded_game
     [
         ("p1 hand: 1 9", "play 1 b1", "only legal move"),
         ("p1 hand: 9; p1 stack: 5; b1: 4", "play up b1", "It wins the game."),
-        ("p1 hand: 5 6 11; p1 up: 7; b1: 4", "play 5 b1", "UP card out in 2 more moves."),
+        ("p1 hand: 5 6 11; p1 up: 7; b1: 4", "play 5 b1", "stack card out in 2 more moves."),
         ("p1 hand: 3 4; b1: 2", "play 3 b1", "empties your hand in 1 more move,"),
         ("p1 hand: 5 9 9; p2 up: 5; b1: 4", "play 5 b1", "past what the next player needs"),
         ("p1 hand: 13 9 9; p1 up: 5; b1: 12", "play 13 b1", "malice"),

@@ -2,9 +2,9 @@
 
 import pytest
 
+from harness.bots.playing import bot, turn
+from harness.rules.tables import at
 from p2pspite.rules import Phase
-from tests.bots.builtin.playing import bot, turn
-from tests.rules.tables import at
 
 pytestmark = pytest.mark.parametrize("name", ["planner", "search"])
 

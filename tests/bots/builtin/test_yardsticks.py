@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
+from harness.bots.playing import bot, play_out, turn
+from harness.rules.tables import at
 from p2pspite.rules import Game
-from tests.bots.builtin.playing import bot, play_out, turn
-from tests.rules.tables import at
 
 
 def test_random_picks_every_legal_move_about_as_often():

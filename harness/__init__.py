@@ -1,0 +1,1 @@
+"""What the tests and the scripts share. It imports neither, and is not installed."""

@@ -1,0 +1,1 @@
+"""Writing plugins, and letting bots play."""

@@ -1,0 +1,1 @@
+"""Hostile values, and a second set of provers."""

@@ -1,0 +1,1 @@
+"""Self-play, and fitting the engine's weights to it."""

@@ -1,0 +1,1 @@
+"""Sessions to steer, on loopback or in memory."""

@@ -1,0 +1,1 @@
+"""Sockets, and networks made of namespaces."""

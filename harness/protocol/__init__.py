@@ -1,0 +1,1 @@
+"""Nodes in memory, honest and not."""

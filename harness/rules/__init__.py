@@ -1,0 +1,1 @@
+"""Setting up and reading a game."""

@@ -1,0 +1,1 @@
+"""Other systems: their wheels, Wine, and the standalone program."""

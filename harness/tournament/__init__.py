@@ -1,0 +1,1 @@
+"""Tournaments to steer, and forged records."""

@@ -1,0 +1,1 @@
+"""The page's clients, with a browser and without."""

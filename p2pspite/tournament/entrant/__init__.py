@@ -1,0 +1,1 @@
+"""A player's way through a tournament, from entering to the final standings."""

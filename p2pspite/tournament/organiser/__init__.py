@@ -1,0 +1,1 @@
+"""The one peer that writes the log: it pairs, deals and rules."""

@@ -1,0 +1,1 @@
+"""What a log and its tables' records come to: results, standings and the next round."""
