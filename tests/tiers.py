@@ -55,7 +55,7 @@ SLOW_TESTS = """
     whatever_a_host_sends
 """
 # Begun late, one of these would run on alone after the rest.
-LONGEST = "tournament/sixteen web/evening web/party lan/far_apart"
+LONGEST = "tournament/sixteen web/evening web/party web/phones web/sizes lan/far_apart"
 
 _FOLDER = Path(__file__).parent
 
@@ -84,7 +84,7 @@ def pytest_ignore_collect(collection_path, config):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     beginnings = tuple(f"test_{each}" for each in SLOW_TESTS.split())
     tests_in = defaultdict(set)
     for item in items:
@@ -98,4 +98,14 @@ def pytest_collection_modifyitems(items):
         ):
             item.add_marker(pytest.mark.slow)
         earlier.add(item.originalname)
-    items.sort(key=lambda item: not _is_among(item.path, LONGEST))
+    items[:] = _longest_first(items, getattr(config, "workerinput", {}).get("workercount", 1))
+
+
+def _longest_first(items, workers):
+    """Each worker starts with a stretch of the list, so each stretch gets some of the longest."""
+    long = [item for item in items if _is_among(item.path, LONGEST)]
+    rest = [item for item in items if not _is_among(item.path, LONGEST)]
+    for left in range(workers, 0, -1):
+        share, of_long = (len(long) + len(rest)) // left, len(long) // left
+        yield from (*long[:of_long], *rest[: share - of_long])
+        long, rest = long[of_long:], rest[share - of_long :]

@@ -19,7 +19,8 @@ async (flaws, choices, wordSeconds, longest) => {
     element?.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
   };
   new MutationObserver(() => {
-    const [now, texts] = [performance.now(), all(".notice p").map((each) => each.textContent)];
+    const now = performance.now();
+    const texts = all(".notice p").flatMap((each) => each.textContent || []);
     for (const [text, at] of shownAt) {
       const isEarly = now - at < 1000 * wordSeconds * text.split(" ").length - 20;
       if (texts.includes(text) || !Number.isFinite(at)) continue;
