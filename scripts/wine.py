@@ -25,7 +25,9 @@ SYSTEM_TESTS = (
     "--deselect=tests/storage/test_local_record.py::test_any_changed_byte_is_found",
     "tests/bots/test_seat.py",
     "tests/bots/test_registry.py",
-    "tests/bots/test_programs.py::test_a_program_is_started_once_and_hears_what_the_manual_says",
+    "tests/bots/test_programs.py::"
+    "test_a_program_is_started_once_for_each_seat_and_hears_what_the_manual_says",
+    "tests/bots/test_confinement.py::test_where_it_does_not_hold_every_result_says_so",
     "tests/cli/test_table_commands.py::"
     "test_the_events_of_a_game_with_plugins_in_every_kind_of_seat",
     "tests/console/test_plain.py",

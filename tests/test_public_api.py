@@ -46,7 +46,7 @@ MEMBERS = {
 SECTIONS = dict.fromkeys(("player", "rules", "card", "cards", "phases"), "view")
 SECTIONS |= dict.fromkeys(("place", "kinds", "zones"), "move")
 SECTIONS |= {"events": "event", "record": "loading-measuring-and-reading"}
-SEAT = "interface port autoplay record json plain plugins load-limit"
+SEAT = "interface port autoplay record json plain plugins load-limit trust allow memory"
 FLAGS = {
     "lobby": "plain interface plugins",
     "play": "bot rules seed new pace plain plugins",
@@ -71,7 +71,9 @@ FLAGS = {
     "review": "seat bot seed json plain plugins",
     "bots": "plugins json",
     "arena": """games seed rules plugins round-robin sprt elo jobs scheduler time-limit in-process
-        fresh trace save record json gauntlet records load-limit""",
+        fresh trace save record json gauntlet records load-limit out trust allow memory""",
+    "contest": """games-per-pair against out json rules seed time-limit load-limit memory jobs
+        scheduler trust fresh""",
 }
 
 

@@ -15,8 +15,9 @@ import pytest
 # These start processes, play whole evenings, or import large libraries.
 SLOW_MODULES = """
     adversary/* fuzz/* packaging/* wine/* install learned_bot trained_policy
-    arena/cluster arena/run arena/statistics
-    bots/manual bots/programs bots/registry bots/seat bots/specs bots/builtin/every_bot
+    arena/cluster arena/contest arena/fairness arena/handout arena/run arena/statistics
+    bots/confinement bots/manual bots/programs bots/registry bots/seat bots/specs
+    bots/builtin/every_bot
     cli/arena cli/bots cli/stats
     console/abilities console/lan console/lobby console/monkey console/plain console/review
     console/suspend console/terminal

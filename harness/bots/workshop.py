@@ -4,6 +4,7 @@ import json
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ import json, os, pathlib, sys, time
 def answer(move):
     print(json.dumps({{"move": move}}), flush=True)
 
-heard = open(f"heard-{{os.getpid()}}", "w", buffering=1)
+heard = open({notes}, "w", buffering=1)
 for line in sys.stdin:
     heard.write(line)
     if (message := json.loads(line))["type"] == "choose":
@@ -41,6 +42,20 @@ for line in sys.stdin:
 heard.write('"end of input"')
 heard.close()
 """
+
+
+def _has_all_of_landlock():
+    """Not by the product's probe, which would skip the tests just when they should fail."""
+    if sys.platform != "linux":
+        return False
+    import py_landlock
+
+    with suppress(py_landlock.LandlockError):
+        return py_landlock.get_abi_version() >= 6
+    return False
+
+
+needs_confinement = pytest.mark.skipif(not _has_all_of_landlock(), reason="it needs Linux 6.12")
 
 
 @pytest.fixture(autouse=True)
@@ -63,9 +78,10 @@ def plugin(name, choose="return view.legal[0]", *, top="", methods="", folder=".
     return path
 
 
-def program(choose, top=""):
+def program(choose, top="", *, keeps_notes=False):
     """Write a `cmd:` bot, given what it does at each `choose`, and give its spec."""
-    code = _PROGRAM.format(top=top, choose=textwrap.indent(choose, " " * 8))
+    notes = 'f"heard-{os.getpid()}"' if keeps_notes else "os.devnull"
+    code = _PROGRAM.format(top=top, choose=textwrap.indent(choose, " " * 8), notes=notes)
     Path("program.py").write_text(code)
     return f'cmd:"{sys.executable}" program.py'
 
@@ -90,8 +106,9 @@ def arena(capture, flags):
 
 
 def untimed(results):
+    """Less what says how the games were run."""
     bots = [bot | {"seconds_per_move": 0} for bot in results["bots"]]
-    return results | {"seconds": 0, "bots": bots}
+    return results | {"seconds": 0, "bots": bots, "confined": None}
 
 
 def wait_for(condition):

@@ -48,6 +48,10 @@ class ThreadlessBot:
     async def choose(self, view):
         return self._bot.choose(view)
 
+    @property
+    def faults(self):
+        return self._bot.faults
+
     def take_warnings(self):
-        assert not self._warnings
+        assert not self._warnings or self.name.startswith("faulty")
         return []

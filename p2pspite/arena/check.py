@@ -1,6 +1,6 @@
 """A health check for one bot: every preset, seat count and phase, and each game twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import cycle, islice
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
 class _Played(NamedTuple):
     match: Match
     game: int
-    moves: list[Move]
+    moves: list[Move | None]
 
 
 @dataclass
@@ -47,6 +47,7 @@ class Findings:
     slowest: float = 0.0
     phases: set[Phase] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
+    gaps: Sequence[str] = ()  # in its confinement
 
     def add(self, problem: Problem) -> None:
         """Keep one example of each kind, and of each different exception."""
@@ -94,7 +95,7 @@ def _games(matches: list[Match], findings: Findings) -> Iterator[tuple[Match, fl
 def _bout(match: Match, number: int, runner: Runner) -> tuple[Bout, int]:
     """The game, and the seat of the bot that is being checked."""
     rivals = [runner_for(bot, match.time_limit) for bot in match.bots[1:]]
-    bout = Bout(match, [runner, *rivals], number)
+    bout = Bout(match, [[runner, *rivals][bot] for bot in match.seating(number)], number)
     return bout, bout.seating.index(0)
 
 
@@ -113,6 +114,7 @@ def _play(
             slowest = max(slowest, runner.seconds)
             if slowest > slow or bot.seconds > seconds:
                 break
+    findings.gaps = runner.gaps
     findings.games += 1
     findings.cut_short += not bout.game.result
     findings.moves += bot.moves
@@ -124,7 +126,7 @@ def _play(
         summary = f"took {slowest:.2f} s over a move. Keep under {slow:g} s"
         findings.add(Problem("slow", summary, match, number))
     else:
-        return _Played(match, number, bout.moves)
+        return _Played(match, number, bout.steps)
     return None
 
 

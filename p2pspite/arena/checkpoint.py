@@ -12,8 +12,8 @@ from p2pspite.bots.file_use import Stamps
 from p2pspite.common.errors import SpiteError
 from p2pspite.storage import home
 
-VERSION = 2
-MAX_SIZE = 4 * 1024 * 1024
+VERSION = 3
+MAX_SIZE = 16 * 1024 * 1024
 
 
 @dataclass

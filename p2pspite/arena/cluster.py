@@ -3,6 +3,7 @@
 import logging
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,16 @@ from p2pspite.arena.code import own_digest
 from p2pspite.arena.games import Outcome, Players
 from p2pspite.arena.match import Match
 from p2pspite.arena.shipping import Shipment, check_files, pack, unpack
-from p2pspite.arena.workers import FinishedGames, Outcomes, Pending, in_order, play_batch, play_here
+from p2pspite.arena.workers import (
+    FinishedGames,
+    Outcomes,
+    Pending,
+    in_order,
+    play_batch,
+    play_here,
+    unit_of,
+)
+from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import Fault
 from p2pspite.bots.process import ChildRunner
 from p2pspite.common.errors import SpiteError
@@ -43,7 +53,7 @@ def play_on_cluster(match: Match, games: range, address: str) -> Outcomes:
         if not client.nthreads():
             print(f"Waiting for a worker. Start one with: dask worker {address}", file=sys.stderr)
         sound = {game.number: game for game in trial}
-        for outcome in in_order(submit, games, threads, _BATCH_SECONDS):
+        for outcome in in_order(submit, games, threads, _BATCH_SECONDS, unit_of(match)):
             if outcome.number in sound:
                 _compare(match, sound[outcome.number], outcome)
             yield outcome._replace(files=read)
@@ -59,13 +69,15 @@ def play_on_cluster(match: Match, games: range, address: str) -> Outcomes:
         client.close()
 
 
-def _trial_games(match: Match, games: range) -> range:
-    """The first games, until every bot that is not built in has played."""
-    unseen, count = {index for index, bot in enumerate(match.bots) if not bot.builtin}, 0
-    while unseen and count < len(games):
-        unseen -= set(match.seating(games[count]))
-        count += 1
-    return games[:count]
+def _trial_games(match: Match, games: range) -> Iterator[int]:
+    """The first game of each bot that is not built in."""
+    unseen = {index for index, bot in enumerate(match.bots) if not bot.builtin}
+    for game in games:
+        if not unseen:
+            return
+        if not unseen.isdisjoint(match.seating(game)):
+            unseen -= set(match.seating(game))
+            yield game
 
 
 def _compare(match: Match, here: Outcome, there: Outcome) -> None:
@@ -104,21 +116,21 @@ def _work(match: Match, games: range, shipment: Shipment, digest: str) -> Finish
         tempfile.TemporaryDirectory(prefix="p2pspite-", ignore_cleanup_errors=True) as folder,
         closing(Players(unpack(match, shipment, Path(folder)))) as players,
     ):
-        _load(players)
         finished = play_batch(players, games)
+        for bot in {e.bot for game in finished.outcomes for e in game.efforts if e.faults}:
+            _load(players.match.bots[bot], match.time_limit)
     for outcome in finished.outcomes:
         check_files(shipment, outcome.files or {})
     return finished
 
 
-def _load(players: Players) -> None:
+def _load(bot: BotEntry, time_limit: float) -> None:
     """A library that a worker lacks must stop the run, not count against the bot."""
-    for bot, runner in zip(players.match.bots, players.runners, strict=True):
-        try:
-            if isinstance(runner, ChildRunner):
-                runner.load()
-        except Fault as fault:
-            raise SpiteError(
-                f"On a worker, {bot.name} {fault.summary} while loading. "
-                "Install the libraries that it needs on every worker."
-            ) from None
+    try:
+        with closing(ChildRunner(bot, time_limit)) as runner:
+            runner.load()
+    except Fault as fault:
+        raise SpiteError(
+            f"On a worker, {bot.name} {fault.summary} while loading. "
+            "Install the libraries that it needs on every worker."
+        ) from None

@@ -15,6 +15,8 @@ _DECIDE_GAMES = ("arena", "bots", "engine", "rules")
 def bot_files(bot: BotEntry) -> list[Path]:
     """Its file or whole package, its helpers, and any file that one of its settings names."""
     places = [Path(place) for place in bot.code if place != "."]
+    if bot.confinement.is_sealed:
+        return _files_in(*places)
     if bot.command:
         # What a program imports cannot be seen from here, so its like beside it stand in.
         places += [p for file in places if file.suffix for p in file.parent.glob(f"*{file.suffix}")]
@@ -39,11 +41,24 @@ def code_digest(bots: Iterable[BotEntry]) -> str:
     return _digest([own_digest(), *(f"{file} {stamp_of(str(file))}" for file in files)])
 
 
+def content_digest(bot: BotEntry) -> str:
+    """The same for as long as its spec and its files' contents are, whatever their times."""
+
+    def of(file: Path) -> str:
+        with file.open("rb") as opened:
+            return f"{file} {hashlib.file_digest(opened, 'sha256').hexdigest()}"
+
+    return _digest([bot.spec, bot.offered, *map(of, bot_files(bot))])
+
+
 def _files_in(place: Path) -> list[Path]:
+    """A link that leads out of it is left out: a stranger's could lead to anything."""
+    real = place.resolve()
     return [
         file
         for file in (sorted(place.rglob("*")) if place.is_dir() else [place])
         if file.is_file() and not any(map(_is_clutter, file.relative_to(place).parts))
+        if file.resolve().is_relative_to(real)
     ]
 
 

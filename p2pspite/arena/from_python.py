@@ -1,19 +1,19 @@
 """`run_arena`: the arena, for a Python program."""
 
 import os
-import secrets
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from operator import index
 from typing import Any
 
-from p2pspite.arena.match import GAMES, MAX_GAMES, Match
+from p2pspite.arena.match import GAMES, MAX_GAMES, Match, new_seed
 from p2pspite.arena.report import results
 from p2pspite.arena.run import Run
 from p2pspite.arena.workers import play_here, play_in_processes
 from p2pspite.bots.api import Bot
-from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.entry import MEMORY, BotEntry, Confinement
 from p2pspite.bots.faults import log_path
 from p2pspite.bots.hook import check_offer, listens
 from p2pspite.bots.makers import BotMaker, PluginPaths, entries_for
@@ -32,6 +32,9 @@ def run_arena(
     rules: Rules | str | os.PathLike[str] = "boxed",
     jobs: int = 1,
     plugins: PluginPaths = (),
+    trust: bool = False,
+    allow: PluginPaths = (),
+    memory: int = MEMORY,
 ) -> dict[str, Any]:
     """What `arena --json` prints. A class plays in this process, or in a copy of it for `jobs`."""
     if isinstance(bots, str):
@@ -40,12 +43,16 @@ def run_arena(
         if not 1 <= index(number) <= most:
             raise UsageError(f"`{name}` must be from 1 to {most}, not {number}.")
     bots = list(bots)
-    named = iter(entries_for([b for b in bots if isinstance(b, str | os.PathLike)], plugins))
+    allowed = [allow] if isinstance(allow, str | os.PathLike) else allow
+    limits = Confinement.asked(trust, allowed, index(memory))
+    specs = [bot for bot in bots if isinstance(bot, str | os.PathLike)]
+    named = iter(entries_for(specs, plugins, limits))
+    entries = (next(named) if isinstance(bot, str | os.PathLike) else _entry(bot) for bot in bots)
     match = Match(
-        tuple(next(named) if isinstance(bot, str | os.PathLike) else _entry(bot) for bot in bots),
+        tuple(replace(entry, confinement=limits) for entry in entries),
         rules if isinstance(rules, Rules) else load_rules(rules),
         index(games),
-        secrets.randbits(48) if seed is None else index(seed),
+        new_seed() if seed is None else index(seed),
     )
     match.check()
     run = Run(match)

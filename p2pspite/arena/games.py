@@ -1,27 +1,27 @@
 """Playing a match's games in this process."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from p2pspite.arena.match import Match
-from p2pspite.bots.faults import Fault
+from p2pspite.bots.faults import Fault, FaultKind
 from p2pspite.bots.file_use import Stamps
 from p2pspite.bots.guard import GuardedBot, runner_for
-from p2pspite.bots.runner import Runner
+from p2pspite.bots.runner import DirectRunner, Runner
 from p2pspite.bots.wire import move_from
 from p2pspite.rules import Game, Move, Reason, View
 from p2pspite.rules.events import narrate
-from p2pspite.rules.state import stack_lead
-from p2pspite.storage.local_record import LocalRecord
+from p2pspite.storage.local_record import LocalRecord, take_step
 from p2pspite.system.warden import ending_what_is_started
 
-# A bot that hangs would otherwise cost its time limit again and again.
-_LIVES = 1
+LOSSES_KEPT = 3  # for each bot
 
-
-LOSSES_KEPT = 3
+_FORFEIT = "forfeit"
+_MOST_HANGS = 2
+_MOST_DETAIL = 2000
 
 
 class Thinking(NamedTuple):
@@ -33,6 +33,7 @@ class Thinking(NamedTuple):
     moves: int
     seconds: float
     lead: int = 0  # in stack cards at the end, summed over its rivals
+    detail: str = ""  # the fault's traceback, or the last that the bot printed
 
 
 class Outcome(NamedTuple):
@@ -44,87 +45,131 @@ class Outcome(NamedTuple):
     reason: str = Reason.STACK
     moves: str = ""  # joined by commas; left out of a game that nobody will want to see
     files: Stamps | None = None
+    gaps: tuple[str, ...] = ()  # in the bots' confinement
 
     @property
-    def loss(self) -> int | None:
-        """The first bot's lead, in a game that it lost."""
-        lost = (
-            each.lead for each in self.efforts if each.bot == 0 and self.winner not in (0, None)
-        )
-        return next(lost, None)
+    def losers(self) -> list[Thinking]:
+        """Those who lost by their play."""
+        beaten = (each for each in self.efforts if self.winner not in (each.bot, None))
+        return [each for each in beaten if not each.faults]
 
 
 class Players:
-    """A match's bots. Their processes, and any that they start, last until `close`."""
+    """A match's bots. Their processes, and any that they start, last until `close`.
+
+    No process meets a deal twice: a bot has one for each rotation, and new ones for each pair of
+    a contest.
+    """
 
     def __init__(self, match: Match) -> None:
         self.match = match
-        self.runners: list[Runner] = []
-        self._worst: list[int] = []
-        with ExitStack() as held:
-            if match.in_process and not all(bot.builtin for bot in match.bots):
-                held.enter_context(ending_what_is_started())
-            for bot in match.bots:
-                runner = runner_for(bot, match.time_limit, match.in_process)
-                self.runners.append(held.enter_context(closing(runner)))
-            self._held = held.pop_all()
+        self._held = ExitStack()
+        self._runners: dict[tuple[int, int], Runner] = {}
+        self._worst: dict[int, list[int]] = {}
+        self._hangs: Counter[int] = Counter()  # games in a row that ran out at the first move
+        self._pair: int | None = None
 
-    def play(self, number: int) -> Outcome:
-        bout = Bout(self.match, self.runners, number)
+    def play(self, number: int, *, keeps_moves: bool = False) -> Outcome:
+        match = self.match
+        if self._pair != (pair := number // match.games_per_pair if match.pairs else 0):
+            self.close()
+            self._pair = pair
+            if match.in_process and not all(bot.builtin for bot in match.bots):
+                self._held.enter_context(ending_what_is_started())
+        bout = Bout(match, [self._runner(bot, number) for bot in match.seating(number)], number)
         outcome = bout.finish()
+        for bot, guarded, faults in zip(bout.seating, bout.bots, bout.faults, strict=True):
+            has_hung = guarded.moves == 1 and faults and faults[0].kind is FaultKind.TIMEOUT
+            if match.pairs and guarded.moves:
+                self._hangs[bot] = self._hangs[bot] + 1 if has_hung else 0
         # The worst losses of a run are among the worst of those who play its games.
-        is_notable = outcome.loss is not None and self._is_among_worst(outcome.loss)
-        if is_notable or self.match.recorded or number < self.match.seats:
-            return outcome._replace(moves=",".join(map(str, bout.moves)))
+        notable = [each for each in outcome.losers if self._is_among_worst(each)]
+        if keeps_moves or notable or match.recorded or number < match.seats:
+            return outcome._replace(moves=",".join(str(step or _FORFEIT) for step in bout.steps))
         return outcome
 
     def close(self) -> None:
+        self._runners, self._worst, self._hangs = {}, {}, Counter()
         self._held.close()
 
-    def _is_among_worst(self, lead: int) -> bool:
-        before, self._worst = self._worst, sorted([*self._worst, lead])[:LOSSES_KEPT]
-        return before != self._worst
+    def _runner(self, bot: int, game: int) -> Runner:
+        match, entry = self.match, self.match.bots[bot]
+        if self._hangs[bot] >= _MOST_HANGS:
+            return _GivenUp()
+        is_here = match.in_process and not entry.command
+        if (key := (bot, 0 if is_here else match.rotation(game))) not in self._runners:
+            runner = runner_for(entry, match.time_limit, match.in_process)
+            self._runners[key] = self._held.enter_context(closing(runner))
+        return self._runners[key]
+
+    def _is_among_worst(self, loser: Thinking) -> bool:
+        before = self._worst.get(loser.bot, [])
+        self._worst[loser.bot] = sorted([*before, loser.lead])[:LOSSES_KEPT]
+        return before != self._worst[loser.bot]
+
+
+class _GivenUp(DirectRunner):
+    """In place of a contest's entry that never answers, and would cost its time in every game."""
+
+    def __init__(self) -> None:
+        self._files_read = dict
+
+    def start(self, seed: int) -> None:
+        summary = "was not asked, as it had twice run out of time at its first move"
+        raise Fault(FaultKind.TIMEOUT, summary)
 
 
 def record_of(match: Match, number: int, moves: str) -> LocalRecord:
-    made = [move_from(text) for text in moves.split(",") if text]
-    names = match.names(number)
-    return LocalRecord(match.rules, names, match.deal_seed(number), made, bots=names)
+    made: list[Move] = []
+    forfeits = []
+    for text in filter(None, moves.split(",")):
+        if text == _FORFEIT:
+            forfeits.append(len(made))
+        else:
+            made.append(move_from(text))
+    names, seed = match.names(number), match.deal_seed(number)
+    return LocalRecord(match.rules, names, seed, made, bots=names, forfeits=forfeits)
 
 
 class Bout:
-    """One game of a match."""
+    """One game of a match. A bot that has a fault is out of it, and any others play on."""
 
     def __init__(self, match: Match, runners: Sequence[Runner], number: int) -> None:
+        """`runners` are in seat order."""
         self._match = match
         self._number = number
         self._runners = runners
         self.seating = match.seating(number)
         self.game = Game(match.rules, match.seats, match.deal_seed(number))
-        self.moves: list[Move] = []
+        self.steps: list[Move | None] = []
         self.faults: list[list[Fault]] = [[] for _ in self.seating]
         self.bots = [
             GuardedBot(
                 match.bots[bot],
-                runners[bot],
+                runners[seat],
                 match.bot_seed(number, seat),
-                _LIVES,
-                f"arena seed {match.seed}, game {number}",
+                1,
+                f"arena game {number}",
                 self.faults[seat].append,
             )
             for seat, bot in enumerate(self.seating)
         ]
+        self._behind: dict[int, int] = {}  # the stacks that those who are out are counted with
 
-    def decisions(self) -> Iterator[Move]:
-        """Play the game. Each move is given just before it is made."""
-        game, bots = self.game, self.bots
+    def decisions(self) -> Iterator[Move | None]:
+        """Play the game. Each move is given just before it is made, and None for a fault."""
+        game, bots, whole_stack = self.game, self.bots, len(self.game.stacks[0])
         listeners = [s for s, bot in enumerate(self.seating) if self._match.bots[bot].listens]
         while not game.result:
-            move = bots[game.to_act].choose(View(game, game.to_act))
-            yield move
-            self.moves.append(move)
+            bot = bots[acting := game.to_act]
+            step: Move | None = bot.choose(View(game, acting))
+            if bot.faults:
+                step, self._behind[acting] = None, max(whole_stack, len(game.stacks[acting]))
+                listeners = [seat for seat in listeners if seat != acting]
+            yield step
+            self.steps.append(step)
             game.notes = [] if listeners else None
-            game.apply(move)
+            take_step(game, step)
             for seat in listeners:
                 bots[seat].observe(narrate(game.notes or (), seat))
         for seat in listeners:
@@ -133,23 +178,35 @@ class Bout:
     def finish(self) -> Outcome:
         traced, rows = self._match.traced, []
         for move in self.decisions():
-            if traced:
+            if traced and move:
                 legal = [*map(str, self.game.legal_moves())]
                 rows.append(self._row(**self.game.to_dict(), legal=legal, move=str(move)))
         result = self.game.result
         assert result
         if traced:
             rows.append(self._row(bots=self._match.names(self._number), result=result._asdict()))
-        efforts, files = [], Stamps()
-        for seat, (index, bot) in enumerate(zip(self.seating, self.bots, strict=True)):
-            first_fault = self.faults[seat][0].summary if self.faults[seat] else ""
-            lead = stack_lead(self.game, seat)
-            efforts.append(Thinking(index, bot.faults, first_fault, bot.moves, bot.seconds, lead))
-            files |= self._runners[index].files_read()
-        winner = None if result.winner is None else self.seating[result.winner]
-        trace, reason = b"".join(rows), str(result.reason)
+        left = [self._behind.get(seat, len(stack)) for seat, stack in enumerate(self.game.stacks)]
+        if result.reason is Reason.FORFEIT and result.winner is not None:
+            left[result.winner] = 0  # so that a fault never spares a bot's margin
+        files = Stamps()
+        for runner in self._runners:
+            files |= runner.files_read()
         return Outcome(
-            self._number, winner, len(self.moves), tuple(efforts), trace, reason, "", files
+            self._number,
+            None if result.winner is None else self.seating[result.winner],
+            len(self.steps) - len(self._behind),
+            tuple(self._effort(seat, sum(left) - len(left) * own) for seat, own in enumerate(left)),
+            b"".join(rows),
+            str(result.reason),
+            files=files,
+            gaps=tuple(gap for runner in self._runners for gap in runner.gaps),
+        )
+
+    def _effort(self, seat: int, lead: int) -> Thinking:
+        bot, fault = self.bots[seat], next(iter(self.faults[seat]), None)
+        summary, detail = (fault.summary, fault.detail[-_MOST_DETAIL:]) if fault else ("", "")
+        return Thinking(
+            self.seating[seat], bot.faults, summary, bot.moves, bot.seconds, lead, detail
         )
 
     def _row(self, **fields: object) -> bytes:

@@ -1,6 +1,7 @@
 """A match: who sits where in each game, and with which deal."""
 
 import hashlib
+import secrets
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -13,6 +14,11 @@ from p2pspite.rules import Rules
 GAMES = 200
 MAX_GAMES = 10**9
 MAX_BOTS = 32
+
+
+def new_seed() -> int:
+    """Too large for a bot to guess, and still exact in any reader of JSON."""
+    return secrets.randbits(53)
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Match:
     traced: bool = False
     gauntlet: bool = False
     recorded: bool = False
+    pairs: tuple[tuple[int, int], ...] = ()  # of a contest: each in turn plays the same deals
 
     def check(self) -> None:
         if not 2 <= len(self.bots) <= MAX_BOTS:
@@ -53,20 +60,40 @@ class Match:
         """Also the number of games in a row that share a deal."""
         return 2 if self.is_in_pairs else len(self.bots)
 
+    @property
+    def games_in_a_cycle(self) -> int:
+        """After so many, every pair has had as many deals as any other, from both seats."""
+        return self.seats * len(self._lineups)
+
+    @property
+    def games_per_pair(self) -> int:
+        return self.games // max(1, len(self.pairs))
+
+    @property
+    def is_trusting(self) -> bool:
+        """Whether a bot runs with no confinement."""
+        return self.in_process or any(bot.confinement.trust or bot.given for bot in self.bots)
+
+    def rotation(self, game: int) -> int:
+        return self._in_its_pair(game) % self.seats
+
     def seating(self, game: int) -> tuple[int, ...]:
         """The bots in seat order."""
-        deal, rotation = divmod(game, self.seats)
-        lineup = self._lineups[deal % len(self._lineups)]
+        rotation, lineups = self.rotation(game), self.pairs or self._lineups
+        lineup = lineups[game // (self.games_per_pair if self.pairs else self.seats) % len(lineups)]
         return lineup[rotation:] + lineup[:rotation]
 
     def names(self, game: int) -> list[str]:
         return [self.bots[bot].name for bot in self.seating(game)]
 
     def deal_seed(self, game: int) -> int:
-        return self._derive("deal", game // self.seats)
+        return self._derive("deal", self._in_its_pair(game) // self.seats)
 
     def bot_seed(self, game: int, seat: int) -> int:
-        return self._derive("bot", game, seat)
+        return self._derive("bot", self._in_its_pair(game), seat)
+
+    def _in_its_pair(self, game: int) -> int:
+        return game % self.games_per_pair if self.pairs else game
 
     def _derive(self, purpose: str, *numbers: int) -> int:
         """Through a hash, so that a bot's seed says nothing of the deal's."""

@@ -1,6 +1,6 @@
 """A run's results, as JSON and for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +9,16 @@ from p2pspite.arena.intervals import margin, win_rate
 from p2pspite.arena.intervals import totals as totals_of
 from p2pspite.arena.match import Match
 from p2pspite.arena.sprt import BOUND, Sprt
-from p2pspite.arena.tally import Tally
+from p2pspite.arena.tally import Loss, Tally
 from p2pspite.bots.api import TIME_LIMIT
-from p2pspite.bots.entry import LOAD_LIMIT
+from p2pspite.bots.confinement import TRUSTED_IN_WORDS, gaps_in_words
+from p2pspite.bots.entry import LOAD_LIMIT, MEMORY
 from p2pspite.bots.faults import log_path
 from p2pspite.common.text import clean, count
 from p2pspite.system.processes import as_typed
 
 _WIDEST = 60
+_GUESSABLE = 2**32
 
 
 def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
@@ -35,6 +37,10 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
                 "margin_interval": [lead.low, lead.high],
                 "faults": totals.faults,
                 "seconds_per_move": totals.seconds / max(1, totals.moves),
+                "worst_losses": [
+                    {"game": loss.game, "margin": loss.lead / (match.seats - 1)}
+                    for loss in tally.losses_of(index)
+                ],
             }
         )
     if match.round_robin:
@@ -48,12 +54,12 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
         "seed": match.seed,
         "bots": bots,
         "endings": dict(sorted(tally.endings.items())),
-        "worst_losses": [
-            {"game": loss.game, "margin": loss.lead / (match.seats - 1)} for loss in tally.losses
-        ],
+        "worst_losses": bots[0]["worst_losses"],
+        "confined": not (match.is_trusting or tally.gaps),
     }
     if match.is_in_pairs:
-        found["cross_table"] = _cross_table(len(bots), tally)
+        found["even"] = not unevenness(match, tally)
+        found["cross_table"] = cross_table(len(bots), tally)
     if sprt:
         scores = tally.pairs()[0, 1]
         found["sprt"] = {
@@ -64,13 +70,47 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
     return found
 
 
-def _cross_table(bots: int, tally: Tally) -> list[list[float | None]]:
+def ranking(match: Match, tally: Tally) -> list[dict[str, Any]]:
+    """Each bot's results with its `index` and its `rank`, best first. Equals share a rank."""
+    bots = results(match, tally, None)["bots"]
+    scores = [round(bot.get("elo", bot["win_rate"]), 6) for bot in bots]
+    ranks = [1 + sum(other > score for other in scores) for score in scores]
+    order = sorted(range(len(bots)), key=ranks.__getitem__)
+    return [{"name": "", "rank": ranks[n], **bots[n], "index": n} for n in order]
+
+
+def cross_table(bots: int, tally: Tally) -> list[list[float | None]]:
     """The share of the points that each row's bot took from each column's."""
     table: list[list[float | None]] = [[None] * bots for _ in range(bots)]
     for (first, second), scores in tally.pairs().items():
         points, games = totals_of(scores)
         table[first][second], table[second][first] = points / games, 1 - points / games
     return table
+
+
+def unevenness(match: Match, tally: Tally) -> str:
+    """Why the pairs cannot be compared as equals, if they cannot."""
+    if match.pairs:
+        words = "Each pair's last deal was played from one seat only: use an even number of games."
+        return words if match.games_per_pair % 2 else ""
+    if not (match.is_in_pairs and tally.games % (cycle := match.games_in_a_cycle)):
+        return ""
+    unmet, enough = cycle // 2 - len(tally.pairs()), tally.games - tally.games % cycle + cycle
+    how = f"{count(unmet, 'pair')} never met" if unmet else "the pairs did not all play as much"
+    return f"The schedule is uneven: {how}. For a fair ranking, use --games {enough}."
+
+
+def cautions(match: Match, tally: Tally) -> list[str]:
+    """What a reader must know before believing the results."""
+    lines = [unevenness(match, tally)]
+    if match.is_trusting:
+        lines.append(TRUSTED_IN_WORDS)
+    elif tally.gaps:
+        lines.append(gaps_in_words(tally.gaps))
+    is_plugin = not all(bot.builtin for bot in match.bots)
+    if match.pairs and is_plugin and abs(match.seed) < _GUESSABLE:
+        lines.append("A bot could guess so small a seed, and know the deals. Leave out --seed.")
+    return [*filter(None, lines)]
 
 
 def standing(match: Match, tally: Tally, sprt: Sprt | None) -> str:
@@ -99,15 +139,18 @@ def summary(match: Match, tally: Tally, sprt: Sprt | None) -> str:
         f"Rules {match.rules.name}, seed {match.seed}. Games: {tally.games}, draws: {tally.draws}, "
         f"decisions: {tally.decisions}, in {tally.seconds:.1f} s.",
         "",
-        *_aligned(rows),
+        *aligned(rows),
         "",
         f"The margin is the mean lead in stack cards. Endings: {endings}.",
     ]
     for entry, totals in zip(match.bots, tally.bots, strict=True):
-        if totals.faults and not totals.moves:
-            lines.append(f"{entry.name} made no move: this measures only the fallback for a fault.")
+        if totals.faults:
+            lines.append(
+                f"{entry.name} had {count(totals.faults, 'fault')}. A fault loses the game."
+            )
+    lines += cautions(match, tally)
     if match.is_in_pairs and len(match.bots) > 2:
-        lines += ["", *_aligned(_cross_rows(found, order))]
+        lines += ["", *aligned(_cross_rows(found, order))]
     if len(match.bots) == 2:
         first, second = (bot.name for bot in match.bots)
         lines.append(f"{first} against {second}: {lead_in_words(tally.pairs()[0, 1])}.")
@@ -136,14 +179,20 @@ def _cross_rows(found: dict[str, Any], order: list[int]) -> list[list[str]]:
     return rows
 
 
-def loss_notes(match: Match, tally: Tally, paths: Sequence[Path]) -> str:
-    lines = [f"\nThe worst {'losses' if len(paths) > 1 else 'loss'} of {match.bots[0].name}:"]
-    for loss, path in zip(tally.losses, paths, strict=True):
-        behind = round(-loss.lead / (match.seats - 1))
-        seat = match.seating(loss.game).index(0) + 1
-        command = as_typed(["p2pspite", "review", str(path), "--seat", str(seat)])
-        lines.append(f"  Game {loss.game}, by {count(behind, 'card')}: {command}")
+def loss_notes(match: Match, paths: Mapping[Loss, Path]) -> str:
+    lines = []
+    for bot, entry in enumerate(match.bots):
+        if losses := [loss for loss in paths if loss.bot == bot]:
+            lines.append(f"\nThe worst {'losses' if losses[1:] else 'loss'} of {entry.name}:")
+        for loss in losses:
+            seat = match.seating(loss.game).index(bot) + 1
+            command = as_typed(["p2pspite", "review", str(paths[loss]), "--seat", str(seat)])
+            lines.append(f"  Game {loss.game}, by {cards_behind(match, loss)}: {command}")
     return "\n".join(lines)
+
+
+def cards_behind(match: Match, loss: Loss) -> str:
+    return count(round(-loss.lead / (match.seats - 1)), "card")
 
 
 def fault_notes(match: Match, tally: Tally, rules: str | None, plugins: Sequence[Path]) -> str:
@@ -169,6 +218,10 @@ def command_for(match: Match, game: int, rules: str | None, plugins: Sequence[Pa
         words += ["--time-limit", f"{match.time_limit:g}"]
     if (load_limit := max(bot.load_limit for bot in match.bots)) > LOAD_LIMIT:
         words += ["--load-limit", f"{load_limit:g}"]
+    limits = match.bots[0].confinement
+    words += ["--trust"] if limits.trust else []
+    words += ["--memory", str(limits.memory)] if limits.memory != MEMORY else []
+    words += [word for path in limits.allow for word in ("--allow", path)]
     for path in plugins:
         words += ["--plugins", str(path)]
     return as_typed([*words, "--seed", str(match.seed), "--save", str(game)])
@@ -183,6 +236,6 @@ def _verdict(verdict: str, name: str, sprt: Sprt) -> str:
     }[verdict]
 
 
-def _aligned(rows: list[list[str]]) -> list[str]:
+def aligned(rows: list[list[str]]) -> list[str]:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in rows]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -12,9 +13,12 @@ from p2pspite.arena.checkpoint import Progress, claim, digest, read_progress, wr
 from p2pspite.arena.code import code_digest
 from p2pspite.arena.games import Outcome, record_of
 from p2pspite.arena.match import Match
+from p2pspite.arena.progress_bar import progress_bar
+from p2pspite.arena.report import standing
 from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import BotTotals, Tally
 from p2pspite.arena.workers import Outcomes, play_here
+from p2pspite.bots.entry import CONFINED
 from p2pspite.bots.file_use import Stamps, stamp_of
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
@@ -51,6 +55,8 @@ class Run:
         specs = [(bot.spec, bot.folder) for bot in match.bots if bot.spec]
         if specs or match.gauntlet or records:
             self._command.append([specs, match.gauntlet, records and str(records.absolute())])
+        limits = {bot.confinement[:3] for bot in match.bots} - {CONFINED[:3]}
+        self._command += sorted(limits)
         code = code_digest(match.bots)
         self._progress = Progress(match.seed, code, Tally([BotTotals() for _ in match.bots]))
         self._whole = True  # False while a deal is partly added
@@ -80,9 +86,9 @@ class Run:
         self._play_deals(player, None)
 
     def record_path(self, folder: Path, game: int) -> Path:
-        """Its name tells runs and versions of a bot apart, so that they can share a folder."""
-        match, run = self.match, digest([self._command[:2], self._progress.code])[:6]
-        return folder / f"{run}-{match.seed}-{game:0{len(str(match.games))}}{SUFFIX}"
+        """Its name tells runs and versions of a bot apart, and tells no bot the seed."""
+        run = digest([self._command[:2], self._progress.code, self.match.seed])[:8]
+        return folder / f"{run}-{game:0{len(str(self.match.games))}}{SUFFIX}"
 
     def _resume(self, saved: Progress | None) -> None:
         if not saved:
@@ -140,7 +146,9 @@ class Run:
         with ExitStack() as stack:
             write_trace = stack.enter_context(self._trace_writer())
             outcomes = stack.enter_context(closing(player(match, range(tally.games, match.games))))
-            show = stack.enter_context(self._progress_bar())
+            total = None if self.sprt else match.games
+            words = partial(standing, match, tally, self.sprt)
+            show = stack.enter_context(progress_bar(total, tally.games, "games", words))
             last = saved = time.monotonic()
             while not self._decided() and (deal := list(islice(outcomes, match.seats))):
                 self._whole = False
@@ -181,24 +189,6 @@ class Run:
                 return size
 
             yield write
-
-    @contextmanager
-    def _progress_bar(self) -> Iterator[Callable[[int], None]]:
-        if not sys.stderr.isatty():
-            yield lambda games: None
-            return
-        from tqdm import tqdm
-
-        from p2pspite.arena.report import standing
-
-        total = None if self.sprt else self.match.games
-        with tqdm(total=total, initial=self.tally.games, unit=" games", leave=False) as bar:
-
-            def show(games: int) -> None:
-                if bar.update(games):
-                    bar.set_postfix_str(standing(self.match, self.tally, self.sprt))
-
-            yield show
 
 
 def _moves_digest(outcomes: Iterable[Outcome]) -> str:

@@ -3,11 +3,12 @@
 import hashlib
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import NamedTuple
 
 from p2pspite.arena.code import bot_files
 from p2pspite.arena.match import Match
+from p2pspite.bots.confinement import hidden_paths, own_paths
 from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.file_use import Stamps, stamp_of
 from p2pspite.common.errors import SpiteError
@@ -24,7 +25,7 @@ class Shipment(NamedTuple):
 
     contents: dict[str, bytes]  # by place in a copy of this machine's folders
     roots: list[str | None]  # for each bot, its plugin's folder in that copy
-    folder: str  # and the current one
+    folders: list[str]  # and the one that it starts in
     digests: dict[str, str]  # of every file, sent or not, by its path here
 
 
@@ -42,25 +43,37 @@ def pack(match: Match, read: Stamps) -> tuple[Match, Shipment]:
     shipment = Shipment(
         {_place(file): file.read_bytes() for file in files},
         [_place(root) if root else None for root in roots],
-        _place(here),
+        [_place(Path(bot.folder or here)) for bot in match.bots],
         {str(file): _digest(str(file), stamp_of(str(file))) for file in opened | files},
     )
-    bots = (replace(bot, plugin=replace(bot.plugin, root=None)) for bot in match.bots)
-    return replace(match, bots=tuple(bots)), shipment
+    return replace(match, bots=tuple(map(_packed, match.bots))), shipment
+
+
+def _packed(bot: BotEntry) -> BotEntry:
+    """A worker on this machine is no way into this data folder, either."""
+    root, limits = _root_of(bot), bot.confinement
+    installed = [*map(Path, bot.code)] if root and not bot.plugin.root else []
+    own = tuple(str(path) for path in (*own_paths(bot), *installed))
+    limits = limits._replace(own=own, hidden=tuple(map(str, hidden_paths(bot))))
+    return replace(bot, plugin=replace(bot.plugin, root=None), confinement=limits)
 
 
 def unpack(match: Match, shipment: Shipment, copy: Path) -> Match:
-    (folder := copy / shipment.folder).mkdir(parents=True, exist_ok=True)
+    for folder in shipment.folders:
+        (copy / folder).mkdir(parents=True, exist_ok=True)
     for place, data in shipment.contents.items():
         (copy / place).parent.mkdir(parents=True, exist_ok=True)
         (copy / place).write_bytes(data)
         (copy / place).chmod(0o700)  # it may be a program
-    bots = (
-        replace(
-            bot, plugin=replace(bot.plugin, root=copy / root if root else None), folder=str(folder)
+    bots = []
+    for bot, root, folder in zip(match.bots, shipment.roots, shipment.folders, strict=True):
+        limits = bot.confinement
+        copies = (
+            str(copy / _place(PureWindowsPath(path))) for path in (*limits.own, *limits.allow)
         )
-        for bot, root in zip(match.bots, shipment.roots, strict=True)
-    )
+        limits = limits._replace(own=(*copies, *(() if limits.is_sealed else limits.own)))
+        plugin = replace(bot.plugin, root=copy / root if root else None)
+        bots.append(replace(bot, plugin=plugin, folder=str(copy / folder), confinement=limits))
     return replace(match, bots=tuple(bots))
 
 
@@ -80,7 +93,8 @@ def _root_of(bot: BotEntry) -> Path | None:
     return Path(bot.code[0]).parent
 
 
-def _place(path: Path) -> str:
+def _place(path: PurePath) -> str:
+    """A PureWindowsPath reads the paths of any system."""
     return path.relative_to(path.anchor).as_posix()
 
 

@@ -10,6 +10,8 @@ from p2pspite.arena.games import LOSSES_KEPT, Outcome
 # How many deals gave each (score, games).
 Scores = Counter[tuple[float, int]]
 
+_KINDS_KEPT = 5
+
 
 class DealResult(NamedTuple):
     bots: tuple[int, ...]  # in rising order
@@ -18,11 +20,12 @@ class DealResult(NamedTuple):
 
 
 class Loss(NamedTuple):
-    """A game that the first bot lost. The worst sorts first."""
+    """A game that a bot lost by its play. The worst sorts first."""
 
     lead: int
     game: int
     moves: str
+    bot: int = 0
 
 
 @dataclass
@@ -36,6 +39,22 @@ class BotTotals:
     lead: int = 0
     lead_squared: int = 0
     lead_by_games: int = 0
+    # For a few different faults, how often it came, and the detail of the first.
+    kinds: dict[str, tuple[int, str]] = field(default_factory=dict)
+
+    def note_fault(self, summary: str, times: int, detail: str) -> None:
+        if summary in self.kinds or len(self.kinds) < _KINDS_KEPT:
+            before, first_detail = self.kinds.get(summary, (0, detail))
+            self.kinds[summary] = before + times, first_detail
+
+    def add(self, later: "BotTotals", first_game: int) -> None:
+        if later.faults and not self.faults:
+            self.first_fault = later.first_fault
+            self.first_fault_game = first_game + later.first_fault_game
+        for name in ("faults", "moves", "seconds", "lead", "lead_squared", "lead_by_games"):
+            setattr(self, name, getattr(self, name) + getattr(later, name))
+        for summary, (times, detail) in later.kinds.items():
+            self.note_fault(summary, times, detail)
 
 
 @dataclass
@@ -49,7 +68,8 @@ class Tally:
     decisions: int = 0
     seconds: float = 0.0
     endings: dict[str, int] = field(default_factory=dict)
-    losses: list[Loss] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)  # each bot's worst
+    gaps: list[str] = field(default_factory=list)  # in the bots' confinement
 
     def add_deal(self, outcomes: Sequence[Outcome]) -> None:
         winners = [outcome.winner for outcome in outcomes]
@@ -61,14 +81,18 @@ class Tally:
         for outcome in outcomes:
             self.decisions += outcome.decisions
             self.endings[outcome.reason] = self.endings.get(outcome.reason, 0) + 1
-            if outcome.moves and outcome.loss is not None:
-                loss = Loss(outcome.loss, outcome.number, outcome.moves)
-                self.losses = sorted([*self.losses, loss])[:LOSSES_KEPT]
+            self.gaps = [*dict.fromkeys([*self.gaps, *outcome.gaps])]
+            for loser in outcome.losers if outcome.moves else ():
+                self._keep_if_among_worst(
+                    Loss(loser.lead, outcome.number, outcome.moves, loser.bot)
+                )
             for effort in outcome.efforts:
                 leads[effort.bot] += effort.lead
                 totals = self.bots[effort.bot]
                 if effort.faults and not totals.faults:
                     totals.first_fault, totals.first_fault_game = effort.first_fault, outcome.number
+                if effort.faults:
+                    totals.note_fault(effort.first_fault, 1, effort.detail)
                 totals.faults += effort.faults
                 totals.moves += effort.moves
                 totals.seconds += effort.seconds
@@ -77,6 +101,26 @@ class Tally:
             totals.lead += lead
             totals.lead_squared += lead * lead
             totals.lead_by_games += lead * len(outcomes)
+
+    def add_pair(self, pair: "Tally", bots: tuple[int, int], first_game: int) -> None:
+        """Add the totals of a match of two, which are those two bots here."""
+        for deal, count in pair.deals.items():
+            self.deals[deal._replace(bots=bots)] += count
+        for name in ("games", "draws", "decisions", "seconds"):
+            setattr(self, name, getattr(self, name) + getattr(pair, name))
+        self.endings = dict(Counter(self.endings) + Counter(pair.endings))
+        self.gaps = [*dict.fromkeys([*self.gaps, *pair.gaps])]
+        for bot, totals in zip(bots, pair.bots, strict=True):
+            self.bots[bot].add(totals, first_game)
+        for lead, game, moves, bot in pair.losses:
+            self._keep_if_among_worst(Loss(lead, first_game + game, moves, bots[bot]))
+
+    def losses_of(self, bot: int) -> list[Loss]:
+        return [loss for loss in self.losses if loss.bot == bot]
+
+    def _keep_if_among_worst(self, loss: Loss) -> None:
+        worst = sorted([*self.losses_of(loss.bot), loss])[:LOSSES_KEPT]
+        self.losses = sorted([*worst, *(each for each in self.losses if each.bot != loss.bot)])
 
     def wins_of(self, bot: int) -> Scores:
         scores = Scores()

@@ -6,16 +6,19 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from p2pspite.arena.games import Outcome, Players
 from p2pspite.arena.match import Match
 from p2pspite.common.errors import SpiteError
 from p2pspite.system.signals import leave_keys_to_parent
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Outcomes = Generator[Outcome, None, None]
 
@@ -41,16 +44,23 @@ def play_batch(players: Players, games: range) -> FinishedGames:
 
 
 def in_order(
-    submit: Callable[[range], Pending], games: range, workers: Callable[[], int], seconds: float
+    submit: Callable[[range], Pending],
+    games: range,
+    workers: Callable[[], int],
+    seconds: float,
+    unit: int = 1,
 ) -> Outcomes:
-    """Keep the workers busy with batches of about `seconds`, and hold only a few at a time."""
+    """Keep the workers busy with batches of about `seconds`, and hold only a few at a time.
+
+    A batch is a whole number of `unit` games.
+    """
     pending: deque[Pending] = deque()
     size = 1
     while games or pending:
         queue_length = workers() * _BATCHES_PER_WORKER
         while games and len(pending) < queue_length:
             # Batches shrink towards the end, so that the workers finish together.
-            count = max(1, min(size, len(games) // queue_length))
+            count = max(1, min(size, len(games) // queue_length) // unit) * unit
             pending.append(submit(games[:count]))
             games = games[count:]
         batch = pending.popleft().result()
@@ -59,24 +69,37 @@ def in_order(
         yield from batch.outcomes
 
 
-def play_here(match: Match, games: range) -> Outcomes:
+def unit_of(match: Match) -> int:
+    """A contest's pair starts new processes, so its games stay together."""
+    return min(match.games_per_pair, _MOST_GAMES_IN_A_BATCH) if match.pairs else 1
+
+
+def play_here(match: Match, games: Iterable[int]) -> Outcomes:
     with closing(Players(match)) as players:
         yield from map(players.play, games)
 
 
 def play_in_processes(match: Match, games: range, jobs: int) -> Outcomes:
+    with worker_pool(jobs, _sent(match)) as submit:
+        work = partial(submit, _work)
+        yield from in_order(work, games, lambda: jobs, _BATCH_SECONDS, unit_of(match))
+
+
+@contextmanager
+def worker_pool(jobs: int, match: bytes = b"") -> Iterator[Callable[..., "Future[Any]"]]:
+    """Gives what submits a call to one of so many processes."""
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (_sent(match),))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _begin, (match,))
 
-    def submit(batch: range) -> Pending:
+    def submit(work: Callable[..., object], *arguments: object) -> "Future[Any]":
         with _main_hidden():
-            return pool.submit(_work, batch)
+            return pool.submit(work, *arguments)
 
     try:
-        yield from in_order(submit, games, lambda: jobs, _BATCH_SECONDS)
+        yield submit
     except BrokenProcessPool:
         raise SpiteError(
             "A worker process died. Run the same command to go on, "

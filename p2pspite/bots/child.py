@@ -4,6 +4,7 @@ import faulthandler
 import json
 import os
 import pickle
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -12,10 +13,11 @@ from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import DebuggerQuit, Fault, FaultKind, stop_if_debugger_quit
 from p2pspite.bots.file_use import Stamps
 from p2pspite.bots.loading import LoadedPlugin, described, maker_of
-from p2pspite.bots.plugins import BadPlugin, Plugin
+from p2pspite.bots.plugins import PROGRAM, BadPlugin, Plugin
 from p2pspite.bots.program import ProgramRunner
 from p2pspite.bots.runner import DirectRunner, Runner
 from p2pspite.rules import Event, View
+from p2pspite.system.confinement.walls import Walls
 
 _NO_DEBUGGER = "reached a breakpoint. To debug it, run the arena with --in-process"
 
@@ -24,6 +26,16 @@ class _Requests:
     """Each method answers the request of the same name."""
 
     runner: Runner | None = None
+
+    def confine(self, walls: Walls | None = None, plugin: Plugin = PROGRAM) -> list[str]:
+        """The first request. A bot that is trusted has no walls."""
+        if not walls:
+            return []
+        from p2pspite.system.confinement.inside import places_of_module, shut_in
+
+        installed = places_of_module(plugin.top) if plugin.top and not plugin.root else []
+        walls = walls._replace(readable=[*walls.readable, *installed])
+        return shut_in(walls, [plugin.root] if plugin.root else [])
 
     def offers(self, plugin: Plugin) -> dict[str, Any]:
         sys.breakpointhook = lambda *_, **__: None  # the bots are only being listed
@@ -68,11 +80,13 @@ def serve() -> None:
     os.dup2(2, 1)
     log = os.dup(2)
     faulthandler.enable(log)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR2, log, chain=True)  # it shows where a bot is stuck
     requests = _Requests()
     while incoming.peek(1):
         limit, name, arguments = pickle.load(incoming)
-        # This shows where a bot is stuck, and ends it even if the game's process is gone.
-        faulthandler.dump_traceback_later(limit, exit=True, file=log)
+        if sys.platform == "win32":
+            faulthandler.dump_traceback_later(limit, file=log)
         answer = _answer(requests, name, arguments)
         faulthandler.cancel_dump_traceback_later()
         outgoing.write(json.dumps(answer).encode() + b"\n")

@@ -1,18 +1,46 @@
 """All that is needed to make one bot, in this process or another."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from p2pspite.bots.api import Bot
 from p2pspite.bots.plugins import BUILTIN, Plugin
 from p2pspite.bots.spec import read_spec
-from p2pspite.common.errors import SpiteError
+from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.text import clean
 
 LOAD_LIMIT = 10.0  # seconds to import a plugin, and to make a bot
 MAX_LOAD_LIMIT = 3600.0
 MAX_SOURCE = 1000
+MEMORY = 1000  # MB
+MIN_MEMORY, MAX_MEMORY = 32, 2**24
+
+
+class Confinement(NamedTuple):
+    """What a plugin's or a program's process may reach. Paths are absolute, and are text."""
+
+    trust: bool = False  # anything
+    allow: tuple[str, ...] = ()
+    memory: int = MEMORY
+    hidden: tuple[str, ...] = ()  # holes, as `Walls` has them
+    unread: tuple[str, ...] = ()
+    own: tuple[str, ...] = ()  # its files, where they do not follow from its spec
+    is_sealed: bool = False  # a stranger wrote its spec
+
+    @staticmethod
+    def asked(trust: bool, allow: Iterable[str | os.PathLike[str]], memory: int) -> "Confinement":
+        if not MIN_MEMORY <= memory <= MAX_MEMORY:
+            raise UsageError(f"A bot's memory must be from {MIN_MEMORY} to {MAX_MEMORY} MB.")
+        paths = tuple(str(Path(path).expanduser().absolute()) for path in allow)
+        if missing := next((path for path in paths if not os.path.exists(path)), None):  # noqa: PTH110
+            raise UsageError(f"Cannot allow {clean(missing)}: there is no such file or folder.")
+        return Confinement(trust, paths, memory)
+
+
+CONFINED, TRUSTED = Confinement(), Confinement(trust=True)
 
 
 @dataclass(frozen=True)
@@ -28,6 +56,7 @@ class BotEntry:
     load_limit: float = LOAD_LIMIT
     code: tuple[str, ...] = field(default=(), compare=False)  # its files and package folders
     given: type[Bot] | None = None  # a class that a Python caller has handed over
+    confinement: Confinement = field(default=CONFINED, compare=False)  # it is never stored
 
     @property
     def source(self) -> str:

@@ -12,6 +12,7 @@ from p2pspite.storage import home
 from p2pspite.system import IS_STANDALONE
 
 MAX_LOG_SIZE = 1024 * 1024
+MAX_SUMMARY = 400
 MAX_DETAIL = 8000
 
 _INSTALL = "install it beside p2pspite; with `uv tool install`, add --with PACKAGE"
@@ -32,13 +33,20 @@ class Fault(Exception):
     def __init__(self, kind: FaultKind, summary: str, detail: str = "") -> None:
         super().__init__(kind, summary, detail)
         self.kind = kind
-        self.summary = clean(summary, 300)
+        self.summary = clean(summary, MAX_SUMMARY)
         self.detail = detail[-MAX_DETAIL:]
 
     @property
     def fatal(self) -> bool:
         """Whether the bot's process was lost."""
         return self.kind in (FaultKind.TIMEOUT, FaultKind.EXIT)
+
+    def advising(self, advice: str) -> "Fault":
+        """The same, with words at its end that are never cut off."""
+        if not advice:
+            return self
+        summary = self.summary[: MAX_SUMMARY - len(advice) - 3]
+        return Fault(self.kind, f"{summary} ({advice})", self.detail)
 
     @classmethod
     def raised(cls, error: BaseException) -> "Fault":
@@ -49,13 +57,6 @@ class Fault(Exception):
         elif isinstance(error, ModuleNotFoundError):
             summary += f" ({_NOT_ON_A_STICK if IS_STANDALONE else _INSTALL})"
         return cls(FaultKind.EXCEPTION, f"raised {summary}", "".join(report.format()))
-
-
-class Overslept(Fault):
-    """The machine slept during a call, and the bot's process took that for its own delay."""
-
-    def __init__(self) -> None:
-        super().__init__(FaultKind.TIMEOUT, "was cut off when the machine slept")
 
 
 class DebuggerQuit(SpiteError):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from p2pspite.bots.entry import BotEntry
-from p2pspite.bots.faults import Fault, Overslept, stop_if_debugger_quit, write_log
+from p2pspite.bots.faults import Fault, stop_if_debugger_quit, write_log
 from p2pspite.bots.loading import LoadedPlugin, builtin_classes, maker_of
 from p2pspite.bots.runner import DirectRunner, Runner
 from p2pspite.common.errors import SpiteError
@@ -54,7 +54,7 @@ class GuardedBot:
     ) -> None:
         self.lives = lives
         self.faults = 0
-        self.moves = 0  # those that the bot made itself, which are the ones that are timed
+        self.moves = 0  # those that it was asked for, with or without a fault
         self.seconds = 0.0
         self._entry, self._runner, self._seed = entry, runner, seed
         self._where, self._report = where, report
@@ -73,8 +73,6 @@ class GuardedBot:
         try:
             if self.lives and (events := self._news()):
                 self._runner.tell(events)
-        except Overslept:
-            self._made = False
         except Fault as fault:
             self._blame(fault)
 
@@ -82,15 +80,15 @@ class GuardedBot:
         if not self.lives:
             self.faults += 1
             return fallback(view)
+        self.moves += 1
+        asked_at = None
         try:
-            move = self._runner.ask(self._news(), view)
-        except Overslept:
-            self._made = False
-            return self.choose(view)
+            news, asked_at = self._news(), time.perf_counter()
+            move = self._runner.ask(news, view)
         except Fault as fault:
+            self.seconds += time.perf_counter() - asked_at if asked_at else 0.0
             self._blame(fault, view)
             return fallback(view)
-        self.moves += 1
         self.seconds += self._runner.seconds
         return move
 

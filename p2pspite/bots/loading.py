@@ -24,9 +24,8 @@ class LoadedPlugin:
     def __init__(self, plugin: Plugin, *, is_alone: bool = False) -> None:
         """One that is alone in its process stays inside for good."""
         self._plugin = plugin
-        self._top = plugin.target.replace(":", ".").partition(".")[0]
         self._space = plugin.root and ModuleSpace(
-            plugin.root, None if plugin.is_file else self._top
+            plugin.root, None if plugin.is_file else plugin.top
         )
         self._use = FileUse()
         self._depth = 0
@@ -64,7 +63,7 @@ class LoadedPlugin:
     def code(self) -> list[str]:
         """The plugin's own file or package, then whatever it has imported from beside that."""
         if not self._space:
-            return [str(place_of(sys.modules[self._top]))]
+            return [str(place_of(sys.modules[self._plugin.top]))]
         places = (place_of(module) for _, module in sorted(self._space.modules.items()))
         return [str(place) for place in places if place.parent == self._plugin.root]
 

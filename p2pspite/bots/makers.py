@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from p2pspite.bots.api import TIME_LIMIT, Bot
-from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.entry import TRUSTED, BotEntry, Confinement
 from p2pspite.bots.faults import Fault, log_path
 from p2pspite.bots.loading import LoadedPlugin, builtin_classes, maker_of
 from p2pspite.bots.process import ChildRunner
@@ -41,7 +41,7 @@ class BotMaker:
 
 def load_bot(spec: str | os.PathLike[str], plugins: PluginPaths = ()) -> BotMaker:
     """A plugin runs in this process, read afresh from its files, and with no time limit."""
-    return _loaded(entries_for([spec], plugins)[0])
+    return _loaded(entries_for([spec], plugins, TRUSTED)[0])
 
 
 def _loaded(entry: BotEntry) -> BotMaker:
@@ -54,11 +54,13 @@ def _loaded(entry: BotEntry) -> BotMaker:
     return BotMaker(entry, maker_of(bot, entry, TIME_LIMIT))
 
 
-def entries_for(specs: Iterable[str | os.PathLike[str]], plugins: PluginPaths) -> list[BotEntry]:
+def entries_for(
+    specs: Iterable[str | os.PathLike[str]], plugins: PluginPaths, confinement: Confinement
+) -> list[BotEntry]:
     """Plugins are searched only for a name that is not built in."""
     texts = [spec if isinstance(spec, str) else str(Path(spec).absolute()) for spec in specs]
     paths = [plugins] if isinstance(plugins, str | os.PathLike) else plugins
-    registry = builtin_bots(LOAD_LIMIT_IN_PYTHON)
+    registry = builtin_bots(LOAD_LIMIT_IN_PYTHON, confinement)
     if any(_needs_search(registry, text) for text in texts):
         registry.add_plugins([Path(path) for path in paths])
     try:

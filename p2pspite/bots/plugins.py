@@ -29,6 +29,11 @@ class Plugin:
     def is_file(self) -> bool:
         return self.target.lower().endswith(".py")
 
+    @property
+    def top(self) -> str:
+        """The name of its outermost package or module."""
+        return self.target.replace(":", ".").partition(".")[0]
+
 
 BUILTIN = Plugin("built-in", "p2pspite.bots.builtin")
 # These stand where a bot has no plugin.

@@ -1,129 +1,42 @@
-"""Running a plugin in a process of its own, with a time limit on everything it does."""
+"""Running a plugin or a program in a process of its own, with a time limit on all that it does."""
 
-import json
 import math
-import os
-import threading
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import IO, Any, cast
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
 
+from p2pspite.bots.child_process import GRACE, Child
+from p2pspite.bots.confinement import advice_for, is_own, own_paths
 from p2pspite.bots.entry import BotEntry
-from p2pspite.bots.faults import Fault, FaultKind, Overslept, write_log
+from p2pspite.bots.faults import Fault, FaultKind
 from p2pspite.bots.file_use import Stamps
-from p2pspite.bots.plugins import Plugin
-from p2pspite.bots.wire import MAX_ANSWER, encode, move_from
+from p2pspite.bots.plugins import PROGRAM
+from p2pspite.bots.wire import move_from
 from p2pspite.common.text import clean
 from p2pspite.rules import Event, Move, View
-from p2pspite.system.awake import AwakeClock
-from p2pspite.system.processes import end_helper, start_helper
-from p2pspite.system.warden import new_warden
-
-_GRACE = 5.0  # the child enforces its own limits; after this much longer it is killed
-_LOOK_EVERY = 0.25
-_LAST_WORDS = 2000
 
 
-class Child:
-    """One process running `child.serve`. After a timeout or an exit it is of no more use."""
-
-    def __init__(self, log_name: str, folder: str | None = None) -> None:
-        warden = None
+def offers_of(entry: BotEntry) -> Any:
+    """Import its plugin in a new process, to learn which bots that has."""
+    with closing(Child(entry)) as child:
         try:
-            self._warden = warden = new_warden()
-            self._process = start_helper("p2pspite.bots.child", folder, warden.mark)
-        except OSError as error:
-            if warden:
-                warden.close()
-            raise Fault(FaultKind.EXIT, f"could not be given a process: {error}") from None
-        warden.watch(self._process.pid)
-        self._requests = cast(IO[bytes], self._process.stdin)
-        self._answers = cast(IO[bytes], self._process.stdout)
-        self.last_words = ""  # the end of what it has printed
-        self._clock = AwakeClock()
-        self._deadline = math.inf
-        self._closing = threading.Lock()
-        self._closed = threading.Event()
-        self._logger = threading.Thread(target=self._log_output, args=(log_name,), daemon=True)
-        self._logger.start()
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def call(self, limit: float, request: str, *arguments: object) -> Any:
-        data, began = encode((limit, request, arguments)), self._clock.now()
-        slept = self._clock.slept
-        self._deadline = began + limit + _GRACE
-        line = b""
-        with suppress(OSError, ValueError):
-            self._requests.write(data)
-            self._requests.flush()
-            line = self._answers.readline(MAX_ANSWER)
-        self._deadline = math.inf
-        if line:
-            return self._read(line)
-        late = self._clock.now() - began >= limit
-        self.close()
-        if self._clock.slept > slept:
-            raise Overslept
-        if late:
-            raise Fault(FaultKind.TIMEOUT, f"took more than {limit:g} s")
-        raise Fault(FaultKind.EXIT, f"ended its process with status {self._process.returncode}")
-
-    def _read(self, line: bytes) -> Any:
-        with suppress(ValueError, RecursionError):
-            match json.loads(line):
-                case {"value": value}:
-                    return value
-                case {"fault": [str(kind), str(summary), str(detail)]}:
-                    raise Fault(FaultKind(kind), summary, detail)
-        self.close()
-        raise Fault(FaultKind.EXIT, "broke the link to its process")
-
-    def close(self) -> None:
-        with self._closing:
-            if self._closed.is_set():
-                return
-            self._closed.set()
-            if self._deadline == math.inf:
-                # An idle bot gets a moment to end by itself, and so to flush its files.
-                with suppress(OSError):
-                    self._requests.close()
-                self._logger.join(1)
-            self._warden.close()
-            end_helper(self._process)
-            self._logger.join(1)
-            for pipe in (self._requests, self._answers):
-                with suppress(OSError):
-                    pipe.close()
-
-    def _watch(self) -> None:
-        while not self._closed.wait(_LOOK_EVERY):
-            if self._clock.now() > self._deadline:
-                self.close()
-
-    def _log_output(self, name: str) -> None:
-        with cast(IO[bytes], self._process.stderr) as output:
-            while data := os.read(output.fileno(), 65536):
-                write_log(name, text := data.decode(errors="replace"))
-                self.last_words = (self.last_words + text)[-_LAST_WORDS:]
+            return child.call(entry.load_limit, "offers", entry.plugin)
+        except Fault as fault:
+            raise _while_loading(_explained(fault, entry, child.last_words)) from None
 
 
-def offers_of(plugin: Plugin, load_limit: float) -> Any:
-    """Import the plugin in a new process, to learn which bots it has."""
-    child = Child("plugins")
-    try:
-        return child.call(load_limit, "offers", plugin)
-    except Overslept:
-        return offers_of(plugin, load_limit)
-    except Fault as fault:
-        raise _while_loading(fault) from None
-    finally:
-        child.close()
+def confinement_gaps() -> list[str]:
+    """What a confined bot could do on this machine, and should not."""
+    with closing(Child(BotEntry("probe", PROGRAM, False, ""))) as child:
+        return child.gaps
 
 
 def _while_loading(fault: Fault) -> Fault:
-    if fault.kind is not FaultKind.TIMEOUT or isinstance(fault, Overslept):
+    if fault.kind is not FaultKind.TIMEOUT:
         return fault
-    return Fault(fault.kind, f"{fault.summary} to load (--load-limit SECONDS allows more)")
+    summary = f"{fault.summary} to load (--load-limit SECONDS allows more)"
+    return Fault(fault.kind, summary, fault.detail)
 
 
 class ChildRunner:
@@ -135,12 +48,15 @@ class ChildRunner:
         self._is_program = bool(entry.command)
         self._must_announce = False
         self._child: Child | None = None
+        self._own = [*map(Path.resolve, (*own_paths(entry), *map(Path, entry.confinement.allow)))]
         self.seconds = 0.0
+        self.gaps: Sequence[str] = ()
 
     def load(self) -> None:
         """Start the process and import the plugin, if that is not done yet."""
         if not self._child:
-            self._child = Child(self._entry.name, self._entry.folder)
+            self._child = Child(self._entry)
+            self.gaps = self._child.gaps
             try:
                 self._load("load", self._entry, self._time_limit)
             except Fault:
@@ -160,18 +76,28 @@ class ChildRunner:
         if self._must_announce:
             self._must_announce = False
             limit += 0 if self._load("begin", view) else self._load_limit
-        match self._call(limit, "ask", events, view):
-            case [str(text), float(seconds)] if 0 <= seconds < math.inf:
+        answer = self._call(limit, "ask", events, view)
+        match answer, self._child:
+            case [str(text), float(seconds)], Child(took=took) if 0 <= seconds < math.inf:
+                # The bot's own figure leaves out the pipe, and is believed only so far.
+                self.seconds = min(max(seconds, took - GRACE), took)
+                if self.seconds > limit:
+                    self.close()
+                    raise Fault(FaultKind.TIMEOUT, f"took more than {limit:g} s")
                 with suppress(ValueError):
                     if (move := move_from(text[:100])) in view.legal:
-                        self.seconds = seconds
                         return move
         raise Fault(FaultKind.ILLEGAL, "returned a move that is not one of view.legal")
 
     def files_read(self) -> Stamps:
+        """A confined bot is believed only of its own files."""
+        is_trusted = self._entry.confinement.trust
         with suppress(Fault, AttributeError):
-            stamps = self._call(self._load_limit, "files_read")
-            return {path: stamp for path, stamp in stamps.items() if type(stamp) is str}
+            return {
+                path: stamp
+                for path, stamp in self._call(self._time_limit, "files_read").items()
+                if type(stamp) is str and (is_trusted or is_own(path, self._own))
+            }
         return {}
 
     def close(self) -> None:
@@ -193,15 +119,22 @@ class ChildRunner:
         except Fault as fault:
             if fault.fatal:
                 self.close()
-            if self._is_program and (clue := _clue(fault, request, child.last_words)):
-                raise Fault(fault.kind, f"{fault.summary} ({clue})") from None
-            raise
+            if self._is_program and request == "ask" and fault.kind is FaultKind.TIMEOUT:
+                raise fault.advising("does it end each answer with a newline, and flush?") from None
+            raise _explained(fault, self._entry, child.last_words) from None
 
 
-def _clue(fault: Fault, request: str, printed: str) -> str:
-    """The likely cause of a program's fault."""
-    if fault.kind is FaultKind.TIMEOUT and request == "ask" and not isinstance(fault, Overslept):
-        return "does it end each answer with a newline, and flush?"
-    lines = [line for line in printed.splitlines() if line.strip()]
-    errors = [line for line in lines if "error" in line.lower().partition(":")[0] and ":" in line]
-    return clean((errors or lines)[-1], 150) if lines and fault.summary.startswith("ended") else ""
+def _explained(fault: Fault, entry: BotEntry, printed: str) -> Fault:
+    """With its likely cause, and the flag that would allow what was refused."""
+    said = fault.summary if fault.kind is FaultKind.EXCEPTION else ""
+    if fault.summary.startswith("ended") and (lines := printed.strip().splitlines()):
+        errors = [
+            line for line in lines if "error" in line.lower().partition(":")[0] and ":" in line
+        ]
+        said = clean((errors or lines)[-1], 1000)
+        fault = fault.advising(clean(said, 150) if entry.command else "")
+    if fault.fatal:
+        fault = Fault(fault.kind, fault.summary, fault.detail or printed)
+    if entry.confinement.trust:
+        return fault
+    return fault.advising(advice_for(entry, said, fault.detail))

@@ -27,6 +27,8 @@ _ANSWER = 'Answer only `choose`, with a line of UTF-8 like {"move": "pass"}, and
 class ProgramRunner:
     """A Runner for one run of the program. `begin` comes between `start` and the first `ask`."""
 
+    gaps: Sequence[str] = ()
+
     def __init__(self, command: list[str], time_limit: float) -> None:
         self.seconds = 0.0
         self._time_limit = time_limit

@@ -5,11 +5,10 @@ import re
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import count
 from pathlib import Path
 
-from p2pspite.bots.entry import LOAD_LIMIT, MAX_SOURCE, BotEntry
+from p2pspite.bots.entry import CONFINED, LOAD_LIMIT, MAX_SOURCE, BotEntry, Confinement
 from p2pspite.bots.faults import Fault, FaultKind, log_path, write_log
 from p2pspite.bots.loading import builtin_classes, described
 from p2pspite.bots.plugins import BUILTIN, PROGRAM, Plugin, installed_plugins, plugins_at
@@ -34,6 +33,7 @@ class Registry:
     """
 
     load_limit: float = LOAD_LIMIT
+    confinement: Confinement = CONFINED
     entries: dict[str, BotEntry] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     _settings: _Offers = field(default_factory=dict)
@@ -98,9 +98,9 @@ class Registry:
             holder = self.find(entry.name)
             if entry.spec or not holder:
                 self.entries.pop(holder.name if holder else "", None)
-                self.entries[entry.name] = replace(
-                    entry, load_limit=max(entry.load_limit, self.load_limit)
-                )
+                limit = max(entry.load_limit, self.load_limit)
+                entry = replace(entry, load_limit=limit, confinement=self.confinement)
+                self.entries[entry.name] = entry
 
     def add_plugins(self, paths: Sequence[Path]) -> None:
         """Those of the paths, the data folder and installed packages."""
@@ -119,7 +119,7 @@ class Registry:
             from concurrent.futures import ThreadPoolExecutor
 
             with ThreadPoolExecutor() as pool:
-                answers = list(pool.map(partial(_offers, load_limit=self.load_limit), plugins))
+                answers = list(pool.map(self._offers_of, plugins))
             for plugin, offers in zip(plugins, answers, strict=True):
                 if isinstance(offers, str):
                     warnings.append(f"Plugin {plugin.source} is skipped: {offers}")
@@ -146,7 +146,7 @@ class Registry:
         problems: list[str] = []
         found: _Offers = {}
         for plugin in plugins_at(Path(path), problems):
-            if isinstance(offers := _offers(plugin, self.load_limit), str):
+            if isinstance(offers := self._offers_of(plugin), str):
                 problems.append(f"Plugin {plugin.source} cannot be used: {offers}")
             else:
                 found |= offers
@@ -171,7 +171,14 @@ class Registry:
         name = re.sub(r"[^\w.+-]", "", Path((files or spec.command[:1])[-1]).stem)[:MAX_LABEL]
         code = tuple(str(Path(file).absolute()) for file in files)
         name = name or "program"
-        return BotEntry(name, PROGRAM, True, name, load_limit=self.load_limit, code=code)
+        return replace(self._blank(PROGRAM), name=name, listens=True, offered=name, code=code)
+
+    def _blank(self, plugin: Plugin) -> BotEntry:
+        blank = BotEntry("plugins", plugin, False, "", load_limit=self.load_limit)
+        return replace(blank, confinement=self.confinement)
+
+    def _offers_of(self, plugin: Plugin) -> _Offers | str:
+        return offers_in(self._blank(plugin))
 
     def _check_options(self, entry: BotEntry, spec: Spec) -> None:
         taken = self._settings.get(entry)
@@ -188,16 +195,25 @@ class Registry:
                 )
 
 
-def builtin_bots(load_limit: float = LOAD_LIMIT) -> Registry:
-    registry = Registry(load_limit)
+def builtin_bots(load_limit: float = LOAD_LIMIT, confinement: Confinement = CONFINED) -> Registry:
+    registry = Registry(load_limit, confinement)
     offers = described(builtin_classes()).items()
-    registry._add({BotEntry(name, BUILTIN, hears, name): taken for name, (hears, taken) in offers})
+    registry._add(
+        {
+            BotEntry(name, BUILTIN, hears, name, confinement=confinement): taken
+            for name, (hears, taken) in offers
+        }
+    )
     return registry
 
 
-def load_bots(plugin_paths: Sequence[Path] = (), load_limit: float = LOAD_LIMIT) -> Registry:
+def load_bots(
+    plugin_paths: Sequence[Path] = (),
+    load_limit: float = LOAD_LIMIT,
+    confinement: Confinement = CONFINED,
+) -> Registry:
     """The built-in bots, and then those of plugins."""
-    registry = builtin_bots(load_limit)
+    registry = builtin_bots(load_limit, confinement)
     registry.add_plugins(plugin_paths)
     return registry
 
@@ -206,26 +222,30 @@ def _is_showable(name: str) -> bool:
     return len(name) <= MAX_LABEL and not re.search(r"(?i)^cmd:|^[.~]|[/\\]", name)
 
 
-def _offers(plugin: Plugin, load_limit: float) -> _Offers | str:
-    """The plugin's bots, or else why it has none."""
+def offers_in(blank: BotEntry) -> _Offers | str:
+    """The bots of that entry's plugin, with its limits. Or else why it has none."""
     import msgspec
 
+    from p2pspite.bots.confinement import is_own, own_paths
     from p2pspite.bots.process import offers_of
 
     try:
-        answer = offers_of(plugin, load_limit)
+        answer = offers_of(blank)
         bots = msgspec.convert(answer["bots"], dict[str, tuple[bool, list[str] | None]])
         code = msgspec.convert(answer["code"], tuple[str, ...])
     except Fault as fault:
         if fault.kind is FaultKind.ILLEGAL:
             return fault.summary
-        write_log("plugins", f"{plugin.source} {fault.summary}\n{fault.detail}\n")
-        return f"while loading, it {fault.summary}. See {log_path('plugins')}"
+        write_log(blank.name, f"{blank.plugin.source} {fault.summary}\n{fault.detail}\n")
+        return f"while loading, it {fault.summary}. See {log_path(blank.name)}"
     except (msgspec.ValidationError, KeyError, TypeError):
         return "it did not list its bots."
     if not all(map(BOT_NAME.fullmatch, bots)):
         return "it did not list its bots."
+    if blank.plugin.root and not blank.confinement.trust:
+        own = [*map(Path.resolve, own_paths(blank))]
+        code = tuple(place for place in code if is_own(place, own))
     return {
-        BotEntry(name, plugin, listens, name, load_limit=load_limit, code=code): taken
+        replace(blank, name=name, listens=listens, offered=name, code=code): taken
         for name, (listens, taken) in bots.items()
     }

@@ -16,6 +16,7 @@ class Runner(Protocol):
     """Holds one bot at a time. Whatever the bot does wrong comes out as a Fault."""
 
     seconds: float  # how long the bot took over its last move
+    gaps: Sequence[str]  # what it could do in spite of being confined
 
     def start(self, seed: int) -> None:
         """Make the bot anew."""
@@ -36,6 +37,7 @@ class DirectRunner:
     """A Runner that calls the bot in this process."""
 
     _bot: Bot
+    gaps: Sequence[str] = ()
 
     def __init__(
         self, make: Callable[[random.Random], Bot], files_read: Callable[[], Stamps] = dict

@@ -23,6 +23,7 @@ COMMANDS = {
     "stats": "wins, head to head and ratings, from your records",
     "bots": "list, start or check bots",
     "arena": "measure bots against each other",
+    "contest": "rank a folder of strangers' bots, and write results to hand out",
 }
 
 

@@ -3,30 +3,27 @@
 import argparse
 import json
 import re
-import secrets
 import sys
 import time
-from collections.abc import Callable
 from contextlib import closing, redirect_stdout, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from p2pspite.arena import report
-from p2pspite.arena.games import Bout, Players, record_of
+from p2pspite.arena.games import Players, record_of
 from p2pspite.arena.losses import keep_losses
-from p2pspite.arena.match import GAMES, MAX_BOTS, MAX_GAMES, Match
+from p2pspite.arena.match import GAMES, MAX_BOTS, MAX_GAMES, Match, new_seed
 from p2pspite.arena.run import Run
 from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import BotTotals, Tally
-from p2pspite.arena.workers import Outcomes, play_here, play_in_processes
-from p2pspite.bots.api import TIME_LIMIT
 from p2pspite.cli import flags
+from p2pspite.cli.match_flags import add_match_flags, player_from
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.storage import home
 from p2pspite.storage.local_record import SUFFIX
 from p2pspite.storage.named_rules import find_rules
-from p2pspite.system.processes import MAX_WORKERS, as_typed
+from p2pspite.system.confinement.walls import hole_at
+from p2pspite.system.processes import as_typed
 from p2pspite.system.signals import stopping_as_for_ctrl_c
 
 SPRT_GAMES = 100_000
@@ -46,14 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"games in all (default {GAMES}; with --sprt, at most {SPRT_GAMES})",
     )
-    add(
-        "--seed",
-        type=flags.whole(-(2**63), 2**64 - 1),
-        metavar="N",
-        help="the same seed gives the same games (default: a new one)",
-    )
-    flags.add_rules(parser)
-    flags.add_plugins(parser)
+    add_match_flags(parser, jobs=1, out=None)
     add("--round-robin", action="store_true", help="play every pair, and rate the bots in Elo")
     add("--gauntlet", action="store_true", help="play the first bot against each of the others")
     add("--sprt", action="store_true", help="stop once it is known if the first bot is better")
@@ -64,15 +54,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar=("LOW", "HIGH"),
         help=f"the leads that --sprt tells apart (default {Sprt().low:g} {Sprt().high:g})",
     )
-    add("--jobs", type=flags.whole(1, MAX_WORKERS), default=1, metavar="N", help="games at a time")
-    add("--scheduler", metavar="ADDRESS", help="play on the Dask cluster at this address")
-    flags.add_time_limit(parser, TIME_LIMIT)
     add(
         "--in-process",
         action="store_true",
         help="call plugins directly: quicker, and debuggers work, but a hang or exit is fatal",
     )
-    add("--fresh", action="store_true", help="start again, even if this run was interrupted")
     add("--trace", type=Path, metavar="FILE", help="write every decision as JSON Lines")
     add("--records", type=Path, metavar="DIR", help="save every game in this folder")
     add(
@@ -82,18 +68,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="play only this game of the --seed (the first is 0), and save it for `replay`",
     )
     add("--record", type=Path, metavar="FILE", help="where --save writes")
-    add("--json", action="store_true", help="print the results as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
     _check_flags(args)
-    match = _match(args)
+    player, match = player_from(args), _match(args)
+    if args.out:
+        from p2pspite.arena import handout
+
+        handout.check_folder(args.out)
     sprt = Sprt(*args.elo or ()) if args.sprt else None
     # A plugin that runs in this process may print, and standard output is for the results.
     with redirect_stdout(sys.stderr), stopping_as_for_ctrl_c():
         if args.save is None:
             whole = Run(match, sprt, args.trace, args.seed is None, args.records)
-            whole.play(_player(args), args.fresh)
+            whole.play(player, args.fresh)
             match, tally = whole.match, whole.tally
         else:
             tally = _save_game(match, args.save, args.record, args.trace)
@@ -101,11 +90,15 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(report.results(match, tally, sprt)))
     else:
         print(report.summary(match, tally, sprt), flush=True)
-        if args.save is None and tally.losses and tally.bots[0].moves:
-            with suppress(SpiteError):  # a full disk costs only these
-                paths = keep_losses(whole, args.records)
-                print(report.loss_notes(match, tally, paths), flush=True)
+        with suppress(SpiteError):  # a full disk costs only these
+            if args.save is None and (paths := keep_losses(whole, args.records)):
+                print(report.loss_notes(match, paths), flush=True)
     print(report.fault_notes(match, tally, args.rules, args.plugins), end="", file=sys.stderr)
+    if args.json:
+        flags.warn(report.cautions(match, tally) if tally.gaps or match.is_in_pairs else [])
+    if args.out:
+        index = handout.publish(match, tally, args.out, "Arena", args.jobs)
+        print(f"\nTo hand out: {index}", file=sys.stderr if args.json else sys.stdout)
     return 0
 
 
@@ -127,7 +120,6 @@ def _check_flags(args: argparse.Namespace) -> None:
         "A cluster's workers are shared, so --scheduler cannot go with --in-process.": (
             args.scheduler and args.in_process
         ),
-        "--scheduler needs an address, such as tcp://127.0.0.1:8786.": args.scheduler == "",
     }
     for advice, made in mistakes.items():
         if made:
@@ -136,13 +128,17 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 def _match(args: argparse.Namespace) -> Match:
     rules = find_rules(args.rules or "boxed")
-    registry = flags.registry_from(args)
+    # These hold the deals, and may lie in a bot's own folder.
+    outputs = [hole_at(path) for path in (args.trace, args.record, args.out) if path]
+    outputs += [args.records.resolve() / f"*{SUFFIX}"] if args.records else []
+    limits = flags.confinement_from(args)._replace(unread=tuple(map(str, outputs)))
+    registry = flags.registry_from(args, limits._replace(trust=limits.trust or args.in_process))
     warned = len(registry.warnings)
     match = Match(
-        tuple(map(registry.resolve, args.bots)),
+        tuple(replace(registry.resolve(spec), confinement=limits) for spec in args.bots),
         rules,
         args.games or (SPRT_GAMES if args.sprt else GAMES),
-        secrets.randbits(48) if args.seed is None else args.seed,
+        new_seed() if args.seed is None else args.seed,
         args.round_robin,
         args.time_limit,
         args.in_process,
@@ -150,27 +146,20 @@ def _match(args: argparse.Namespace) -> Match:
     )
     flags.warn(registry.warnings[warned:])
     match.check()
+    if match.is_in_pairs and not (args.games or args.sprt):
+        return replace(match, games=GAMES + -GAMES % match.games_in_a_cycle)
     return match
-
-
-def _player(args: argparse.Namespace) -> Callable[[Match, range], Outcomes]:
-    if args.scheduler:
-        from p2pspite.arena.cluster import play_on_cluster
-
-        return partial(play_on_cluster, address=args.scheduler)
-    return play_here if args.jobs == 1 else partial(play_in_processes, jobs=args.jobs)
 
 
 def _save_game(match: Match, number: int, path: Path | None, trace: Path | None) -> Tally:
     began = time.monotonic()
-    with closing(Players(match)) as players:
-        bout = Bout(replace(match, traced=trace is not None), players.runners, number)
-        outcome = bout.finish()
+    with closing(Players(replace(match, traced=trace is not None))) as players:
+        outcome = players.play(number, keeps_moves=True)
     if not path:
         names = re.sub(r"[^\w.+-]", "_", "-".join(match.names(number)))[:100]
         name = f"arena-{names}-{match.rules.extends}-{match.seed}-{number}{SUFFIX}"
         path = home.folder("records") / name
-    record_of(match, number, ",".join(map(str, bout.moves))).write(path)
+    record_of(match, number, outcome.moves).write(path)
     if trace:
         with home.writing(trace):
             trace.write_bytes(outcome.trace)

@@ -69,6 +69,7 @@ def _new(args: argparse.Namespace, registry: Registry) -> int:
 def _check(args: argparse.Namespace, registry: Registry) -> int:
     from p2pspite.arena.check import check_bot
     from p2pspite.arena.report import command_for
+    from p2pspite.bots.confinement import gaps_in_words
 
     entry = registry.resolve(args.name)
     if not args.json:
@@ -83,9 +84,10 @@ def _check(args: argparse.Namespace, registry: Registry) -> int:
         }
         for kind, summary, match, game in found.problems
     ]
+    flags.warn([gaps_in_words(found.gaps)] if found.gaps else [])
     if args.json:
         fields = {"name": entry.name, "games": found.games, "phases": phases, "problems": problems}
-        print(json.dumps(fields))
+        print(json.dumps(fields | {"confined": not (entry.confinement.trust or found.gaps)}))
         return 1 if problems else 0
     print(f"Games: {found.games} ({found.cut_short} cut short). Phases met: {', '.join(phases)}.")
     if found.moves:

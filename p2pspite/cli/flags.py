@@ -3,10 +3,12 @@
 import argparse
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
+    from p2pspite.bots.entry import Confinement
     from p2pspite.bots.registry import Registry
 
 _Number = TypeVar("_Number", int, float)
@@ -27,13 +29,19 @@ def add_plugins(parser: argparse.ArgumentParser, dest: str = "plugins") -> None:
         metavar="PATH",
         help="load bots from this file or folder (may repeat)",
     )
-    parser.add_argument(
-        "--load-limit",
-        type=seconds(0.01, 3600),
-        default=argparse.SUPPRESS,
-        metavar="SECONDS",
-        help="the time that a plugin or program has to load (default 10)",
-    )
+    add_limits(parser, f"{dest}_allow")
+
+
+def add_limits(parser: argparse.ArgumentParser, allowed: str = "plugins_allow") -> None:
+    """Those of a plugin's or a program's process."""
+    add = partial(parser.add_argument, default=argparse.SUPPRESS)
+    about = "the time that a plugin or program has to load (default 10)"
+    add("--load-limit", type=seconds(0.01, 3600), metavar="SECONDS", help=about)
+    about = "let plugins and programs read this too (may repeat)"
+    add("--allow", dest=allowed, action="append", type=Path, metavar="PATH", help=about)
+    about = "the most that a plugin or program may use (default 1000)"
+    add("--memory", type=int, metavar="MB", help=about)
+    add("--trust", action="store_true", help="do not confine them: they get your files and network")
 
 
 def add_plain(parser: argparse.ArgumentParser) -> None:
@@ -58,12 +66,22 @@ def add_time_limit(parser: argparse.ArgumentParser, default: float) -> None:
     )
 
 
-def registry_from(args: argparse.Namespace) -> "Registry":
+def confinement_from(args: argparse.Namespace) -> "Confinement":
+    from p2pspite.bots.entry import MEMORY, Confinement
+
+    allow = [
+        path for name, paths in vars(args).items() if name.endswith("_allow") for path in paths
+    ]
+    return Confinement.asked("trust" in args, allow, getattr(args, "memory", MEMORY))
+
+
+def registry_from(args: argparse.Namespace, confinement: "Confinement | None" = None) -> "Registry":
     """Load the bots, and print a warning for each plugin that is skipped."""
     from p2pspite.bots.entry import LOAD_LIMIT
     from p2pspite.bots.registry import load_bots
 
-    registry = load_bots(args.plugins, getattr(args, "load_limit", LOAD_LIMIT))
+    limit = getattr(args, "load_limit", LOAD_LIMIT)
+    registry = load_bots(getattr(args, "plugins", []), limit, confinement or confinement_from(args))
     warn(registry.warnings)
     return registry
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from p2pspite.bots.entry import BotEntry
@@ -50,14 +51,15 @@ def review_of(
     seat: int | None = None,
     bot: BotEntry | None = None,
     seed: int = 0,
+    most: int | None = None,
 ) -> GameReview:
-    """With `seat`, only that one's decisions."""
+    """With `seat`, only that one's decisions. With `most`, only the first so many."""
     replay = replay_of(path)
     decisions = list(read_record(path).numbered())
     others = moves_of(bot, decisions, replay) if bot else ()
     wanted = [d for d in decisions if seat in (None, d.view.seat) and len(d.view.legal) > 1]
     judged = []
-    for each in judge_game(decisions, seat, seed, others):
+    for each in islice(judge_game(decisions, seat, seed, others), most):
         judged.append(each)
         progress(len(judged), len(wanted))
     return GameReview(replay, tuple(judged), bot.name if bot else "")

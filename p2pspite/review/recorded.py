@@ -13,7 +13,7 @@ from p2pspite.review.replay import audited, opened_faces
 from p2pspite.rules import EventKind, Game, Move, Result, Rules, View
 from p2pspite.rules.cards import FACE, serial
 from p2pspite.rules.moves import PASS
-from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record
+from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record, take_step
 
 
 class Decision(NamedTuple):
@@ -47,10 +47,11 @@ def read_record(path: str | os.PathLike[str]) -> RecordedGame:
 
 def _local_decisions(record: LocalRecord) -> Iterator[Decision]:
     game, n = Game(record.rules, len(record.names), record.seed), 1
-    for move in record.moves:
-        yield Decision(n, game.view(), move)
-        game.apply(move)
-        n += move is not PASS
+    for step in record.steps():
+        if step:
+            yield Decision(n, game.view(), step)
+        take_step(game, step)
+        n += step is not PASS
 
 
 def _lan_game(path: Path) -> RecordedGame:

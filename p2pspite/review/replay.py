@@ -8,13 +8,14 @@ from p2pspite.protocol.log.acting import Act
 from p2pspite.protocol.log.ledger import Ledger
 from p2pspite.protocol.records.audit import Audit
 from p2pspite.protocol.wire.frames import Damaged
-from p2pspite.rules import Event, Game, Kind, Reason
+from p2pspite.rules import Event, Game, Reason
 from p2pspite.rules.events import Note, narrate
+from p2pspite.rules.moves import PASS
 from p2pspite.rules.public import with_faces
 from p2pspite.session.table import UNCONFIRMED, Ending
 from p2pspite.storage.identities import own_keys
 from p2pspite.storage.lan_record import audit_file
-from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record
+from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record, take_step
 from p2pspite.storage.saved_game import saved_games
 
 
@@ -47,11 +48,11 @@ def replay_of(path: Path) -> Replay:
 def replay_local_record(record: LocalRecord) -> Replay:
     game = Game(record.rules, len(record.names), record.seed)
     frames = [Frame(game.copy(), ())]
-    for move in record.moves:
+    for step in record.steps():
         notes: list[Note] = []
         game.notes = notes
-        game.apply(move)
-        if move.kind is not Kind.PASS:
+        take_step(game, step)
+        if step is not PASS:
             # Every card is open here, so each note is told as its own seat heard it.
             events = [event for note in notes for event in narrate([note], note.seat)]
             frames.append(Frame(game.copy(), tuple(events)))

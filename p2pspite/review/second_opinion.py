@@ -15,14 +15,14 @@ from p2pspite.rules import Event, EventKind, Move
 
 
 def moves_of(entry: BotEntry, decisions: Sequence[Decision], replay: Replay) -> list[Move]:
-    """It sits in each seat in turn, and hears the game as that seat did."""
+    """It sits in each seat in turn, in a new process, and hears the game as that seat did."""
     moves = [decision.move for decision in decisions]
 
     def stop(fault: Fault) -> None:
         raise SpiteError(f"Bot {entry.name} {fault.summary}. See {log_path(entry.name)}")
 
-    with closing(runner_for(entry, TIME_LIMIT)) as runner:
-        for seat in sorted({decision.view.seat for decision in decisions}):
+    for seat in sorted({decision.view.seat for decision in decisions}):
+        with closing(runner_for(entry, TIME_LIMIT)) as runner:
             bot, told = GuardedBot(entry, runner, seat, 1, "in a review", stop), 1
             for index, (n, view, _) in enumerate(decisions):
                 if view.seat == seat:

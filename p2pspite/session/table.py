@@ -48,6 +48,7 @@ class ScoreRow:
     you: bool = False
     note: str = ""
     place: int = 0  # in a tournament, from 1; those who are level share one
+    faults: int = 0  # the games of a tournament that a bot has lost by one
 
 
 class Table(NamedTuple):

@@ -6,7 +6,7 @@ A checksum finds damage. Nothing is signed, so the record proves nothing to anyo
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -15,7 +15,8 @@ import msgspec
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean, decoded, sentence
-from p2pspite.rules import Game, Kind, Move, Result, Rules
+from p2pspite.rules import Game, Move, Result, Rules
+from p2pspite.rules.moves import PASS
 from p2pspite.rules.schema import rules_from_dict
 from p2pspite.storage.home import StorageError, write_whole
 
@@ -52,6 +53,7 @@ class _Stored(msgspec.Struct):
     id: str = ""
     autoplayed: dict[str, int] = {}
     has_left: bool = False
+    forfeits: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,19 +68,27 @@ class LocalRecord:
     id: str = ""  # every copy of a person's game has the same
     autoplayed: Mapping[str, int] = field(default_factory=dict)  # moves made for the person, by bot
     has_left: bool = False  # the person gave the game up
+    forfeits: Sequence[int] = ()  # after so many moves, the bot that was to act lost by a fault
+
+    def steps(self) -> Iterator[Move | None]:
+        """The moves, with None for each forfeit. `take_step` makes one."""
+        for made, move in enumerate(self.moves):
+            yield from [None] * self.forfeits.count(made)
+            yield move
+        yield from [None] * self.forfeits.count(len(self.moves))
 
     def game(self) -> Game:
         """The game after the last move."""
         game = Game(self.rules, len(self.names), self.seed)
-        for move in self.moves:
-            game.apply(move)
+        for step in self.steps():
+            take_step(game, step)
         return game
 
     def outcome(self) -> LocalOutcome:
         game, moves, made = Game(self.rules, len(self.names), self.seed), 0, self.autoplayed
-        for move in self.moves:
-            moves += game.to_act == 0 and move.kind is not Kind.PASS
-            game.apply(move)
+        for step in self.steps():
+            moves += game.to_act == 0 and step not in (None, PASS)
+            take_step(game, step)
         busiest = max(sorted(made), key=made.__getitem__, default=None)
         return LocalOutcome(game.result, moves, busiest if 2 * sum(made.values()) > moves else None)
 
@@ -94,6 +104,7 @@ class LocalRecord:
             "id": self.id,
             "autoplayed": dict(self.autoplayed),
             "has_left": self.has_left,
+            **({"forfeits": list(self.forfeits)} if self.forfeits else {}),
         }
         data = _line(content | {"checksum": _checksum(content)}).encode()
         if len(data) > MAX_SIZE:
@@ -102,6 +113,13 @@ class LocalRecord:
                 "Play rules with a lower `turn_limit`."
             )
         write_whole(path, data)
+
+
+def take_step(game: Game, step: Move | None) -> None:
+    if step:
+        game.apply(step)
+    else:
+        game.leave([game.to_act])
 
 
 def is_local_record(path: Path) -> bool:
@@ -157,9 +175,13 @@ def _record(content: Any) -> LocalRecord:
     rules, names, seed = rules_from_dict(stored.rules), stored.names, stored.seed
     if len(stored.bots) not in (0, len(names)) or None in stored.bots[1:]:
         raise BadRecord("its bots do not fit its seats. Get another copy")
+    if len(stored.forfeits) >= len(names):
+        raise BadRecord("it has more forfeits than seats. Get another copy")
     game, played = Game(rules, len(names), seed), []
     for number, text in enumerate(stored.moves, 1):
         try:
+            for _ in range(stored.forfeits.count(number - 1)):
+                take_step(game, None)
             game.apply(move := Move.parse(text))
         except SpiteError as error:
             raise BadRecord(f"move {number} cannot be made. {error}") from None
@@ -173,6 +195,7 @@ def _record(content: Any) -> LocalRecord:
         clean(stored.id),
         {clean(bot, _MAX_NAME): moves for bot, moves in stored.autoplayed.items()},
         stored.has_left,
+        stored.forfeits,
     )
 
 

@@ -11,12 +11,17 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import IO, Protocol, cast
 
 from p2pspite.system.processes import end_group, end_helper, start_helper
 
 _MOST_SWEEPS = 10
 _LONGEST_WAIT = 10.0
+_END_AND_REMOVE = (
+    'read -r group; read -r _; kill -s KILL -- "-$group"; '
+    'rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
+)
 
 
 class Warden(Protocol):
@@ -42,7 +47,6 @@ class _WardenProcess:
     def __init__(self) -> None:
         self.mark: str | None = f"P2PSPITE_BOT_{secrets.token_hex(8).upper()}"
         self._process = start_helper(__name__, output=subprocess.DEVNULL)
-        self._pipe = cast(IO[bytes], self._process.stdin)
         self._tell(f"{self.mark}\n{os.getpid()}")
 
     def watch(self, leader: int) -> None:
@@ -51,7 +55,7 @@ class _WardenProcess:
     def close(self) -> None:
         self._tell("")
         with suppress(OSError):
-            self._pipe.close()
+            cast(IO[bytes], self._process.stdin).close()
         try:
             self._process.wait(_LONGEST_WAIT)
         except subprocess.TimeoutExpired:
@@ -59,8 +63,22 @@ class _WardenProcess:
 
     def _tell(self, line: str) -> None:
         with suppress(OSError, ValueError):
-            self._pipe.write(f"{line}\n".encode())
-            self._pipe.flush()
+            (pipe := cast(IO[bytes], self._process.stdin)).write(f"{line}\n".encode())
+            pipe.flush()
+
+
+class GroupWarden(_WardenProcess):
+    """Ends a group that nothing can leave, and removes a folder. A shell starts far sooner."""
+
+    def __init__(self, folder: Path) -> None:
+        self.mark = None
+        self._process = subprocess.Popen(
+            ["/bin/sh", "-c", _END_AND_REMOVE, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
 
 @contextmanager

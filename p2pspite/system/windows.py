@@ -5,6 +5,8 @@ import os
 import sys
 from ctypes import wintypes
 
+from p2pspite.system.confinement.walls import MAX_PROCESSES
+
 assert sys.platform == "win32"
 
 _KERNEL = ctypes.WinDLL("kernel32")
@@ -12,11 +14,12 @@ _KERNEL.CreateJobObjectW.restype = _KERNEL.OpenProcess.restype = wintypes.HANDLE
 
 _EXTENDED_LIMITS = 9
 _KILL_ON_JOB_CLOSE = 0x2000
+_LIMIT_PROCESSES_AND_MEMORY = 0x0208
 _RIGHTS_TO_ASSIGN = 0x0101
 
 
 class _JobLimits(ctypes.Structure):
-    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only the flags are used."""
+    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION. The second figure of `memory` is the whole job's."""
 
     _fields_ = (
         ("time_limits", ctypes.c_int64 * 2),
@@ -35,9 +38,13 @@ class Job:
 
     mark: str | None = None
 
-    def __init__(self) -> None:
+    def __init__(self, megabytes: int = 0) -> None:
+        """With `megabytes`, it also limits their memory and their number."""
         self._handle = wintypes.HANDLE(_KERNEL.CreateJobObjectW(None, None))
         limits = _JobLimits(flags=_KILL_ON_JOB_CLOSE)
+        if megabytes:
+            limits.flags |= _LIMIT_PROCESSES_AND_MEMORY
+            limits.processes, limits.memory[1] = MAX_PROCESSES, megabytes << 20
         _KERNEL.SetInformationJobObject(
             self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
         )

@@ -1,13 +1,16 @@
 """Founding a tournament or bringing it back, and running its organiser and its bots."""
 
 import asyncio
+import re
 import secrets
 from collections.abc import Awaitable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
+from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.spec import read_spec
 from p2pspite.common.errors import SpiteError, UsageError
-from p2pspite.common.text import MAX_TABLE_NAME, clean
+from p2pspite.common.text import MAX_NAME, MAX_TABLE_NAME, clean
 from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.lifecycle import Lifecycle
@@ -96,7 +99,8 @@ def bot_jobs(
     """Each is an entrant like any other, with a key that is the same after a crash."""
 
     async def play(number: int, bot: str) -> None:
-        own = replace(options, nickname=bot, autoplay=bot, unattended=True, announce=False)
+        name = _name_in_the_standings(options.registry.get(bot))
+        own = replace(options, nickname=name, autoplay=bot, unattended=True, announce=False)
         me = Identity(digest("tournament bot", owner.seed, store.log.id, bytes([number])))
         told = ""
         while not store.log.is_over:
@@ -111,3 +115,23 @@ def bot_jobs(
         await asyncio.Future()
 
     return [play(number, bot) for number, bot in enumerate(options.bots)]
+
+
+def _name_in_the_standings(bot: BotEntry) -> str:
+    """As in the arena, its label or else its spec. Of a long path, the file and its folder."""
+    if not bot.spec or read_spec(bot.spec).label:
+        return bot.name
+    names = (bot.spec, "/".join(re.split(r"[/\\ ]+", bot.spec)[-2:]))
+    return next((name for name in names if len(name) <= MAX_NAME), bot.name)
+
+
+def cautions_about(options: TableOptions) -> list[Notice]:
+    """For an organiser whose bots could read each other's hands."""
+    if all(options.registry.get(bot).builtin for bot in options.bots):
+        return []
+    from p2pspite.bots.confinement import TRUSTED_IN_WORDS, gaps_in_words
+    from p2pspite.bots.process import confinement_gaps
+
+    if options.registry.confinement.trust:
+        return [Notice(TRUSTED_IN_WORDS)]
+    return [Notice(gaps_in_words(gaps))] if (gaps := confinement_gaps()) else []

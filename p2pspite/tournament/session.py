@@ -19,7 +19,7 @@ from p2pspite.system.awake import stay_awake
 from p2pspite.tournament.entrant.entrant import games_in
 from p2pspite.tournament.entrant.machine import Part
 from p2pspite.tournament.entrant.ticket import read_ticket
-from p2pspite.tournament.hosting import TournamentPlan, bot_jobs, create_tournament
+from p2pspite.tournament.hosting import TournamentPlan, bot_jobs, cautions_about, create_tournament
 from p2pspite.tournament.lifecycle import TournamentLifecycle
 from p2pspite.tournament.log.entries import SignedEntry
 from p2pspite.tournament.log.folder import (
@@ -154,6 +154,7 @@ async def _organise(
     store, options = await TournamentStore.open(charter), life.options
     stored = [options.registry.get(name).stored() for name in dict.fromkeys(options.bots)]
     write_setup(store.folder, OrganiserSetup(options.code, tuple(options.bots), plays, stored))
+    cautions = cautions_about(options)
     life.organiser = organiser = Organiser(owner, store, options)
 
     async def play() -> None:
@@ -163,7 +164,7 @@ async def _organise(
     try:
         await organiser.listen()
         listening = Milestone({"event": "listening", "port": organiser.port})
-        life.report(listening, *map(Notice, store.damage))
+        life.report(listening, *map(Notice, store.damage), *cautions)
         bots = bot_jobs(owner, store, organiser, options, life.report)
         await first_of(organiser.run(), play(), stay_awake(), *bots)
     finally:

@@ -10,6 +10,7 @@ from scripts.check_compiled import compiled_python
 
 NAMES = ("rules", "crypto", "verify", "table", "arena", "console", "standalone", "distance")
 NAMES += ("learning", "watchers", "tournament", "history", "waiting", "browser", "release")
+NAMES += ("contest",)
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or NAMES

@@ -1,6 +1,6 @@
 """This checkout beside an earlier release, in turns, so that the machine's drift cancels.
 
-python -m scripts.benchmarks.release [move | tap] [--rounds N]
+python -m scripts.benchmarks.release [move | tap | arena] [--rounds N]
 
 Each tree is a fresh copy in plain Python, and is measured by its own benchmark code.
 """
@@ -35,6 +35,14 @@ tap_times = browser.tap_times
 browser.TAPS, browser.tap_times = 40, lambda *phones: sys.exit(print(tap_times(*phones)))
 browser.main()
 """
+_A_TRIVIAL_PLUGIN = """
+import os, subprocess, sys, tempfile, time
+command = [sys.executable, "-m", "p2pspite", "arena", "plugins/first.py", "greedy", "--seed", "1"]
+with tempfile.TemporaryDirectory() as os.environ["P2PSPITE_HOME"]:
+    began = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    print([1e3 * (time.perf_counter() - began)])
+"""
 
 
 class Part(NamedTuple):
@@ -42,11 +50,13 @@ class Part(NamedTuple):
     script: str
     rounds: int
     target: float
+    percentile: int = 95
 
 
 PARTS = {
     "move": Part("a move on five peers", _ONE_GAME, 6, 0.75),
     "tap": Part("a tap to the other phone", _SOME_TAPS, 4, 0.6),
+    "arena": Part("200 games of a trivial plugin", _A_TRIVIAL_PLUGIN, 10, 1.15, 50),
 }
 
 
@@ -72,10 +82,12 @@ def compare(part: Part, old: Path, new: Path, rounds: int) -> None:
             # The working folder comes first on the path, here and in each player's process.
             printed = subprocess.check_output([sys.executable, "-c", part.script], cwd=tree)
             times[tree] += json.loads(printed)
-    p95 = {tree: statistics.quantiles(each, n=20)[-1] for tree, each in times.items()}
-    show(f"{part.subject}, p95 against {RELEASE}", p95[new] / p95[old], "times", most=part.target)
+    at, label = part.percentile - 1, f"p{part.percentile}"
+    taken = {tree: statistics.quantiles(each, n=100)[at] for tree, each in times.items()}
+    ratio = taken[new] / taken[old]
+    show(f"{part.subject}, {label} against {RELEASE}", ratio, "times", most=part.target)
     for tree, name in ((old, RELEASE), (new, "this checkout")):
-        show(f"  {name}, p95 of {len(times[tree])}", p95[tree], "ms")
+        show(f"  {name}, {label} of {len(times[tree])}", taken[tree], "ms")
         show(f"  {name}, median", statistics.median(times[tree]), "ms")
 
 
@@ -85,7 +97,7 @@ def _git(*arguments: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", nargs="?", choices=PARTS, help="both, unless one is named")
+    parser.add_argument("part", nargs="?", choices=PARTS, help="all, unless one is named")
     parser.add_argument("--rounds", type=int, help="how many turns each tree takes")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,16 @@ from pathlib import Path
 
 import pytest
 
-from harness.bots.workshop import arena, home, plugin, program, run, untimed, wait_for  # noqa: F401
+from harness.bots.workshop import (  # noqa: F401
+    arena,
+    home,
+    needs_confinement,
+    plugin,
+    program,
+    run,
+    untimed,
+    wait_for,
+)
 from p2pspite.arena import cluster
 
 distributed = pytest.importorskip("distributed")
@@ -52,7 +61,7 @@ def test_a_cluster_gets_the_plugin_survives_a_lost_worker_and_agrees(dask, capsy
     """
     plugin("sent", choose, top="import _helper")
     Path("_helper.py").write_text("STEP = 1")
-    flags = "sent greedy --plugins sent.py --seed 3 --games 7 --time-limit 100"
+    flags = "sent greedy --plugins sent.py --seed 3 --games 7 --time-limit 100 --trust"
     local = arena(capsys, f"{flags} --trace local")
     with ThreadPoolExecutor() as pool:
         running = pool.submit(arena, capsys, f"{flags} --trace remote --scheduler {address}")
@@ -126,3 +135,24 @@ def test_no_scheduler_is_a_clear_error(monkeypatch, capsys):
 def test_no_dask_is_a_clear_error(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "`dask` extra" in run(capsys, "arena random random --scheduler 127.0.0.1:0", 1).err
+
+
+@needs_confinement
+def test_a_contest_on_the_cluster_agrees_and_an_entry_is_sent_no_file_of_yours(dask, capsys):
+    Path("secret").write_text("mine")
+    choose = """
+        for name in ("link", "../ann.py"):
+            with contextlib.suppress(OSError):
+                sys.exit(open(name).read())
+        return view.legal[int(open("pick").read())]
+    """
+    plugin("ann", folder="in"), plugin("bot", choose, top="import contextlib", folder="in/bob")
+    Path("in/bob/pick").write_text("-1")
+    Path("in/bob/link").symlink_to(Path("secret").absolute())
+    command = "contest in --games-per-pair 2 --seed 1 --rules quick.toml --jobs 1 --fresh --json"
+    here, there = (
+        json.loads(run(capsys, f"{command} {flags}").out)
+        for flags in ("", f"--scheduler {dask[0]}")
+    )
+    assert untimed({"bots": here["entries"]}) == untimed({"bots": there["entries"]})
+    assert there["confined"] and [each["faults"] for each in there["entries"]] == [0, 0]

@@ -16,13 +16,14 @@ from p2pspite.arena.match import Match
 from p2pspite.arena.report import results
 from p2pspite.arena.run import Run
 from p2pspite.arena.workers import FinishedGames, in_order, play_here
+from p2pspite.bots.entry import Confinement
 from p2pspite.bots.registry import load_bots
 from p2pspite.common.errors import SpiteError
 from p2pspite.rules import load_rules
 
 
-def match(seed=1, games=12, name="greedy", plugins=()):
-    registry = load_bots(plugins)
+def match(seed=1, games=12, name="greedy", plugins=(), trust=False):
+    registry = load_bots(plugins, confinement=Confinement(trust))
     return Match(
         (registry.get(name), registry.get("random")), load_rules("quick.toml"), games, seed
     )
@@ -101,7 +102,7 @@ def test_twin_runs_do_not_share_progress():
 def test_the_sample_opens_and_a_newer_version_is_refused():
     progress = read_progress(SAMPLES / "arena-progress-v1.json")
     assert (progress.seed, progress.tally.games, progress.tally.deals.total()) == (1, 4, 2)
-    Path("newer").write_text('{"version": 3}')
+    Path("newer").write_text('{"version": 4}')
     with pytest.raises(SpiteError, match="Upgrade"):
         read_progress(Path("newer"))
 
@@ -110,7 +111,7 @@ def test_a_killed_run_resumes(home, capsys):  # noqa: F811
     choose = """
         if os.path.exists("slow") and self.first:
             self.first = False
-            time.sleep([0, 1.1, 90][next(GAMES)])
+            time.sleep([1.1, 90][next(GAMES)])
         return view.legal[0]
     """
     plugin("waits", choose, top="import itertools; GAMES = itertools.count()", methods="first = 1")
@@ -193,7 +194,7 @@ def test_a_change_to_the_bots_data_starts_again(how, in_process, capsys):
 
 def test_a_bot_that_keeps_notes_or_never_repeats_itself_still_resumes(capsys):
     choose = "open('notes', 'a').write('x'); open('notes').read(); return random.choice(view.legal)"
-    games = match(name="mine", plugins=[plugin("mine", choose)], games=6)
+    games = match(name="mine", plugins=[plugin("mine", choose)], games=6, trust=True)
     interrupted(Run(games))
     assert finish(Run(games))[1] == range(4, 6)
     assert "changed" not in capsys.readouterr().err
@@ -216,3 +217,9 @@ def test_the_sample_of_version_2_opens():
     progress = read_progress(SAMPLES / "arena-progress-v2.json")
     assert sum(progress.tally.endings.values()) == progress.tally.games == 4
     assert progress.tally.losses[0].moves and progress.first_deal
+
+
+def test_the_sample_of_version_3_opens():
+    tally = read_progress(SAMPLES / "arena-progress-v3.json").tally
+    assert {loss.bot for loss in tally.losses} == {0, 1} and tally.gaps == []
+    assert [times for times, _ in tally.bots[0].kinds.values()] == [tally.endings["forfeit"]]

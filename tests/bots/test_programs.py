@@ -31,14 +31,17 @@ def arena(capsys, spec, *flags):
     return json.loads(printed.out)["bots"][0], printed.err
 
 
-def test_a_program_is_started_once_and_hears_what_the_manual_says(capsys):
-    spec = program("print('thinking', file=sys.stderr); answer(message['legal'][0])")
-    bot, _ = arena(capsys, f"mine={spec}", "--games", 2, "--time-limit", 30)
-    (heard,) = Path().glob("heard-*")
-    *messages, last = map(json.loads, heard.read_text().splitlines())
+def test_a_program_is_started_once_for_each_seat_and_hears_what_the_manual_says(capsys):
+    spec = program(
+        "print('thinking', file=sys.stderr); answer(message['legal'][0])", keeps_notes=True
+    )
+    bot, _ = arena(capsys, f"mine={spec}", "--games", 4, "--time-limit", 30, "--trust")
+    heard = [[*map(json.loads, path.read_text().splitlines())] for path in Path().glob("heard-*")]
+    (*messages, last), other = sorted(heard, key=lambda lines: lines[0]["seat"])
+    assert other[0]["seat"] == 1
     assert bot["faults"] == 0 and last == "end of input"
     games = [each for each in messages if each["type"] == "game"]
-    assert messages[0] is games[0] and [(g["seat"], g["seats"]) for g in games] == [(0, 2), (1, 2)]
+    assert messages[0] is games[0] and [(g["seat"], g["seats"]) for g in games] == [(0, 2), (0, 2)]
     assert games[0]["rules"]["turn_limit"] == 30 and games[0]["seed"] != games[1]["seed"]
     moved = next(each for each in messages if each.get("kind") == "move")
     assert moved.keys() == {"type", "kind", "seat", "move", "cards"} and moved["cards"][0]
@@ -72,7 +75,7 @@ def test_a_programs_start_does_not_count_against_its_first_move(capsys):
 
 
 def test_two_bots_from_one_loaded_program_have_a_process_each():
-    make, game = load_bot(program("answer(message['legal'][-1])")), Game(seed=1)
+    make, game = load_bot(program("answer(message['legal'][-1])", keeps_notes=True)), Game(seed=1)
     for _ in range(2):
         bots = [make(random.Random(seat)) for seat in range(2)]
         assert [bot.choose(game.view()) for bot in bots] == [game.legal_moves()[-1]] * 2
@@ -120,7 +123,7 @@ def test_nothing_that_a_bot_starts_outlives_the_run(how, ending):
     else:
         spec = plugin("starts", f"{start}return view.legal[0]")
     command = [sys.executable, "-m", "p2pspite", "arena", spec, "random", "--rules", "quick.toml"]
-    command += ["--games", "1", "--time-limit", "200", *[how] * how.startswith("-")]
+    command += ["--games", "1", "--time-limit", "200", "--trust", *[how] * how.startswith("-")]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as running:
         wait_for(lambda: len(engines()) == 2)
         if ending:

@@ -42,11 +42,11 @@ def test_an_unknown_name_gets_a_suggestion():
 
 
 def test_a_plugin_is_imported_only_in_another_process():
-    path = plugin("mine", top="pathlib.Path('pid').write_text(str(os.getpid())); print('hi')")
+    path = plugin("mine", top="print(os.getpid())")
     entry = load_bots([path]).get("mine")
     assert (entry.source, entry.builtin) == (str(path.resolve()), False)
     assert pickle.loads(pickle.dumps(entry)) == entry
-    assert int(Path("pid").read_text()) != os.getpid()
+    assert int(log_path("plugins").read_text()) != os.getpid()
 
 
 def test_each_broken_plugin_is_named_and_harms_only_itself():

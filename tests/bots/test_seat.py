@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from harness.bots.workshop import home, plugin, wait_for  # noqa: F401
-from p2pspite.bots import faults, process
+from p2pspite.bots import faults
+from p2pspite.bots.entry import TRUSTED
 from p2pspite.bots.faults import log_path, write_log
 from p2pspite.bots.registry import load_bots
 from p2pspite.bots.seat import LIVES, SeatedBot
@@ -25,7 +26,8 @@ TURN = Event(EventKind.TURN, 0)
 
 
 def seated(name, *code, time_limit=60, **parts):
-    entry = load_bots([plugin(name, *code, **parts)]).get(name)
+    """Trusted, as these tell the test what they did through files."""
+    entry = load_bots([plugin(name, *code, **parts)], confinement=TRUSTED).get(name)
     return closing(SeatedBot(entry, 7, time_limit))
 
 
@@ -114,10 +116,14 @@ def test_a_bot_that_hangs_is_shown_where_and_then_sits_out():
     assert "stuck.py" in log_path("stuck").read_text()
 
 
-def test_a_bot_that_turns_its_own_timer_off_is_still_stopped(monkeypatch):
-    choose = "import faulthandler; faulthandler.cancel_dump_traceback_later(); time.sleep(1000)"
+def test_a_bot_that_turns_its_own_timer_off_is_still_stopped():
+    choose = """
+        import faulthandler, signal
+        faulthandler.cancel_dump_traceback_later()
+        signal.signal(getattr(signal, "SIGUSR2", signal.SIGTERM), signal.SIG_IGN)
+        time.sleep(1000)
+    """
     with seated("sly", choose, time_limit=1) as bot:
-        monkeypatch.setattr(process, "_GRACE", 0.1)
         assert ask(bot) is FALLBACK
         assert "took more than" in bot.take_warnings()[0]
 

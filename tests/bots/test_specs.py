@@ -134,7 +134,7 @@ def test_a_bot_reads_its_time_limit_unless_it_has_one_of_its_own(capsys):
         "def __init__(self, rng): pathlib.Path(__file__ + '.txt').write_text(str(self.time_limit))"
     )
     plugin("reads", methods=note), plugin("own", methods=f"time_limit = 0.25\n{note}")
-    arena(capsys, "reads.py own.py --games 2 --seed 1 --time-limit 70")
+    arena(capsys, "reads.py own.py --games 2 --seed 1 --time-limit 70 --trust")
     assert [Path(f"{name}.py.txt").read_text() for name in ("reads", "own")] == ["70.0", "0.25"]
 
 
@@ -199,7 +199,7 @@ def test_a_class_in_a_script_with_no_main_guard_plays_in_several_jobs():
 def test_python_spellings_in_a_setting_and_a_crashing_class_get_warnings(capsys):
     command = f"arena {tuned().name}:pick=False random --games 1 --rules quick.toml"
     printed = run(capsys, command)
-    assert "`pick=False` gives the bot text" in printed.err and "made no move" in printed.out
+    assert "`pick=False` gives the bot text" in printed.err and "had 1 fault" in printed.out
 
     class Bad(Bot):
         def choose(self, view):
@@ -224,7 +224,7 @@ def test_an_edited_bots_records_do_not_replace_the_old_ones(capsys):
 def test_an_organiser_resumes_a_tournament_and_its_specs_from_another_folder(capsys, monkeypatch):
     stop = "if os.path.exists('stop'): pathlib.Path('asked').touch(); time.sleep(4)"
     plugin("rook", f"{stop}\nreturn view.legal[0]"), Path("stop").touch()
-    seat = "--interface 127.0.0.1 --no-announce --json --autoplay greedy"
+    seat = "--interface 127.0.0.1 --no-announce --json --autoplay greedy --trust"
     plan = "--players 4 --rounds 1 --pace 0 --rules quick.toml"
     plan += " --bot old=./rook.py --bot random --bot random"
     command = [sys.executable, "-m", "p2pspite", "tournament", "host", *f"{plan} {seat}".split()]

@@ -69,7 +69,7 @@ def test_a_listener_hears_the_end_and_only_its_own_draws(capsys):
                 print(event.kind, event.seat, None in event.cards, file=file)
     """
     plugin("ear", methods=observe)
-    arena(capsys, "ear random --plugins ear.py --games 1 --seed 1")
+    arena(capsys, "ear random --plugins ear.py --games 1 --seed 1 --trust")
     heard = Path("heard").read_text().splitlines()
     assert {line for line in heard if line.startswith("draw")} == {"draw 0 False", "draw 1 True"}
     assert heard[-1].startswith("end")

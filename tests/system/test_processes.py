@@ -89,6 +89,7 @@ def test_an_arena_that_is_told_to_stop_keeps_its_progress(name):
     count = "def __init__(self, rng):\n    open('games', 'a').write('x')"
     choose = "if os.path.getsize('games') > 4: open('now', 'w').close()\nreturn view.legal[0]"
     flags = ["--plugins", plugin("slow", choose, methods=count), "--rules", "quick.toml"]
+    flags.append("--trust")
     with signalled(name, "arena", "slow", "random", "--games", "100000", *flags) as arena:
         assert "The same command goes on" in arena.stderr.read()
         assert arena.wait() == 143

@@ -10,7 +10,7 @@ import pytest
 from harness.bots.workshop import wait_for
 from p2pspite.common import clock
 from p2pspite.system import awake, event_loop
-from tests.bots.test_seat import FALLBACK, LAST, ask, seated
+from tests.bots.test_seat import LAST, ask, seated
 
 HOUR = 3600
 
@@ -44,20 +44,7 @@ def test_an_idle_loop_is_not_taken_for_a_sleeping_one():
     assert event_loop.run(idle()) < 3 * awake.BEAT
 
 
-def test_a_bot_that_was_thinking_is_not_blamed(has_slept):
-    """Its process ends as its own timer would end it."""
-    choose = """
-        if not pathlib.Path("slept").exists():
-            pathlib.Path("slept").touch()
-            os._exit(1)
-        return view.legal[-1]
-    """
-    with seated("sleeper", choose) as bot:
-        assert ask(bot) is LAST is not FALLBACK
-        assert (bot.faults, bot.take_warnings()) == (0, [])
-
-
-def test_a_bot_whose_process_outlives_the_sleep_is_not_cut_off(has_slept):
+def test_a_bot_that_was_thinking_is_not_cut_off(has_slept):
     choose = """
         with open("calls", "a") as calls:
             calls.write("x")

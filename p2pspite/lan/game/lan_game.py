@@ -58,7 +58,8 @@ class LanGame:
         make_node = partial(restore_node, mesh.identity, journal)
         self.attendance = Attendance(opening, mesh, lambda job: self.driver.submit(job))
         self.driver: Driver = Driver(make_node, journal, self.attendance.send, self._on_snapshot)
-        self.turns = Turns(self.driver.submit, self.me, opening.terms, options.registry)
+        is_ranked = options.unattended and options.in_tournament
+        self.turns = Turns(self.driver.submit, self.me, opening.terms, options.registry, is_ranked)
         self.away = AwayList(opening, self.me, mesh)
         # In a tournament it is the organiser who gives up on a player.
         gives_up = options.unattended and not options.in_tournament

@@ -15,7 +15,7 @@ from p2pspite.bots.spec import BOT_NAME
 from p2pspite.common import clock
 from p2pspite.common.errors import SpiteError
 from p2pspite.lan.game.decision_clock import DecisionClock
-from p2pspite.protocol.commands import Command, Decide, Hold, Ready
+from p2pspite.protocol.commands import Command, Decide, Hold, Leave, Ready
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.protocol.wire.opening import Terms, seat_of
 from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
@@ -30,8 +30,15 @@ class Turns:
     """Collects this peer's decisions, and sends each when its time has come."""
 
     def __init__(
-        self, submit: Callable[[Command], object], me: int, terms: Terms, registry: Registry
+        self,
+        submit: Callable[[Command], object],
+        me: int,
+        terms: Terms,
+        registry: Registry,
+        is_ranked: bool = False,
     ) -> None:
+        """A bot that `is_ranked` leaves the game at a fault, where another's seat plays on."""
+        self._is_ranked = is_ranked
         self.window = SpiteWindow(clock.now)
         self.clock = DecisionClock(terms.clock)
         self._machines_holds = 0
@@ -216,8 +223,12 @@ class Turns:
                 self._thinking[seat] = asyncio.create_task(self._think(seat, now))
 
     async def _think(self, seat: int, now: Snapshot) -> None:
-        self._choices[seat] = await self._bots[seat].choose(now.views[seat])
-        self.send_soon()
+        move = await (bot := self._bots[seat]).choose(now.views[seat])
+        if self._is_ranked and bot.faults:
+            self._submit(Leave())
+        else:
+            self._choices[seat] = move
+            self.send_soon()
 
     def _stop_thinking(self) -> None:
         for task in self._thinking.values():

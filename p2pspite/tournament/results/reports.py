@@ -16,7 +16,7 @@ from p2pspite.tournament.results.store import TournamentStore
 def players_as_json(store: TournamentStore) -> list[dict[str, Any]]:
     return [
         {"name": row.name, "points": row.points, "games": row.games, "wins": row.wins}
-        | {"place": row.place}
+        | {"place": row.place, "faults": row.faults}
         for row in _rows(store, None)
     ]
 
@@ -112,21 +112,24 @@ def tournament_state(
 
 
 def _rows(store: TournamentStore, me: int | None) -> tuple[ScoreRow, ...]:
-    log, rows = store.log, []
+    log, rows, games_left = store.log, [], store.games_left()
     is_played_off = store.ranking.decided_by is TieBreak.PLAY_OFF and not store.ranking.tied
     ruled = {result.winner for result in store.results.values() if result.is_ruling}
     for number, place, points, games, wins in store.ranking.placings:
         entrant = log.entrants[number]
+        # A person who leaves a game also withdraws. A program leaves only when its bot has a fault.
+        faults = games_left[number] if entrant.is_bot or entrant.serial == 1 else 0
         notes = {
             "won the play-off": is_played_off and place == 1,
             "dropped" if entrant.was_dropped else "left": not entrant.is_in,
             "ruled win": number in ruled,
             "bye": number in log.byes,
             "bot": entrant.is_bot,
+            count(faults, "fault"): faults,
             f"on {entrant.lender}'s machine": entrant.lender,
         }
         note = ", ".join(words for words, is_so in notes.items() if is_so)
-        rows.append(ScoreRow(entrant.name, points, games, wins, number == me, note, place))
+        rows.append(ScoreRow(entrant.name, points, games, wins, number == me, note, place, faults))
     return tuple(rows)
 
 

@@ -1,6 +1,7 @@
 """One peer's copy of a tournament: the log, and the records that it has checked for itself."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -111,6 +112,11 @@ class TournamentStore:
         """Whether that record is worth fetching."""
         is_known = claim in self.paths or claim in self._useless
         return not is_known and bool(self.log.seating(claim.fixture))
+
+    def games_left(self) -> Counter[int]:
+        """How many games each entrant has walked out of."""
+        findings = self._findings.values()
+        return Counter(n for _, n in {(each.game, n) for each in findings for n in each.leavers})
 
     def case_at(self, fixture: Fixture) -> TableCase:
         return case_of(self.log, self._held_for(fixture), self._pairs)

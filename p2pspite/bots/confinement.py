@@ -1,0 +1,130 @@
+"""What a plugin or a program may reach, and the advice for one that reaches further."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from p2pspite.bots.entry import BotEntry
+from p2pspite.common.text import clean, listed
+from p2pspite.storage.home import home
+from p2pspite.system import NAME
+from p2pspite.system.confinement.walls import MAX_DISK, hole_at
+
+TRUSTED_IN_WORDS = "Not confined: the bots are trusted, so one could cheat."
+
+_FOLDERS_OF_PROGRAMS = ("bin", "shims", "Scripts")
+_PATHS_OF_LIBRARIES = ("LD_LIBRARY_PATH", "NODE_PATH", "CLASSPATH", "JAVA_HOME")
+
+_REFUSED = re.compile(r"(?i)permission ?(denied|error)|EACCES|EPERM|not permitted")
+_NO_NETWORK = re.compile(
+    r"(?i)socket|gaierror|urlerror|name resolution|EAI_AGAIN|ENOTFOUND|connect"
+)
+_NO_MEMORY = re.compile(
+    r"(?i)MemoryError|out of memory|bad_alloc|allocat\w+ (memory|failed)|to map"
+)
+_QUOTED = re.compile(r"""['"]([^'"\n]+)['"]""")
+
+
+def own_paths(entry: BotEntry) -> list[Path]:
+    """Its own folder, and what its spec names. An entry of a contest has only itself."""
+    if own := entry.confinement.own:
+        return [*map(Path, own)]
+    here, plugin = Path(entry.folder or "").absolute(), entry.plugin
+    words = [*entry.command[1:], *(word.partition("=")[2] for word in entry.command[1:])]
+    for value in entry.options.values():
+        words += value if isinstance(value, list) else [value]
+    named = [here / word for word in words if _is_there(here, word)]
+    if entry.command:
+        return [*_program_paths(here / entry.command[0], named, here), *named]
+    if not (root := plugin.root):
+        return named
+    if plugin.is_file:
+        return [root, root / plugin.target, *named]
+    is_project = _is_there(root, "pyproject.toml")
+    return [
+        root.parent if root.name == "src" else root if is_project else root / plugin.top,
+        *named,
+    ]
+
+
+def _program_paths(program: Path, named: list[Path], here: Path) -> Iterator[Path]:
+    """The folder of its script, and what Node looks for above that."""
+    is_script = program.parent.name not in _FOLDERS_OF_PROGRAMS and program.is_file()
+    script = program if is_script else next(filter(Path.is_file, named), here / "none")
+    yield from (script, script.parent)
+    yield from (up / name for up in script.parents for name in ("node_modules", "package.json"))
+
+
+def _is_there(folder: Path, name: object) -> bool:
+    return isinstance(name, str) and bool(name) and os.path.exists(folder / name)  # noqa: PTH110
+
+
+def readable_paths(entry: BotEntry) -> list[Path]:
+    """All but the system's files, Python's and an installed plugin's, which its process knows."""
+    paths = [*own_paths(entry), *map(Path, entry.confinement.allow)]
+    for name in _PATHS_OF_LIBRARIES:
+        paths += filter(Path.is_absolute, map(Path, os.environ.get(name, "").split(os.pathsep)))
+    if entry.command:
+        word = entry.command[0]
+        # A stranger's command is trusted to name only what the owner has put on the PATH.
+        if Path(word).name != word and not entry.confinement.is_sealed:
+            paths += _installation(Path(entry.folder or "", word).absolute())
+        elif Path(word).name == word and (found := shutil.which(word)):
+            paths += _installation(Path(found).absolute())
+    return paths
+
+
+def _installation(program: Path) -> Iterator[Path]:
+    """A program's own folder, as of a virtual environment or a version of Node."""
+    for each in (program, program.resolve()):
+        is_shared = each.parent.parent in (Path(each.anchor), user := Path.home(), user / ".local")
+        is_installed = each.parent.name in _FOLDERS_OF_PROGRAMS and not is_shared
+        yield each.parent.parent if is_installed else each
+
+
+def hidden_paths(entry: BotEntry) -> list[Path]:
+    """Even within what it may read. Keys and passwords are mostly in a home folder's dot files."""
+    settings = Path.home().resolve() / ".*"
+    return [hole_at(home()), settings, *map(Path, entry.confinement.hidden)]
+
+
+def advice_for(entry: BotEntry, said: str, traceback: str = "") -> str:
+    """The flag that allows what the bot's last words say it was refused. Empty if there is none."""
+    if _NO_MEMORY.search(said):
+        return f"it may use {entry.confinement.memory} MB; --memory MB allows more"
+    if "too large" in said:
+        return f"it may write {MAX_DISK} MB; --trust lifts the limit"
+    is_refused, here = _REFUSED.search(said), Path(entry.folder or "").absolute()
+    if is_refused and (names := _QUOTED.findall(said)):
+        is_write = re.search(r"""write|Write|['"][wax]b?['"]""", traceback[-400:])
+        if _is_there(here, names[0]) and not (is_write or _is_within(here / names[0], entry)):
+            return f"it is confined; --allow {clean(names[0], 100)} lets it read that"
+        return "it may write only in its temporary folder; --trust lifts that"
+    if _NO_NETWORK.search(said if not is_refused else f"{said} {traceback[-400:]}"):
+        return "it has no network; --trust gives it one"
+    if is_refused or "not implemented" in said:
+        return "it is confined; --allow PATH lets it read more, and --trust do anything"
+    if re.search(r"ModuleNotFoundError|Cannot find module", said):
+        return "if that is outside its folder, add --allow PATH"
+    return ""
+
+
+def _is_within(path: Path, entry: BotEntry) -> bool:
+    holes = [*hidden_paths(entry), *map(Path, entry.confinement.unread)]
+    path = path.resolve()
+    return any(
+        path.is_relative_to(place) and not any(hole.parent.is_relative_to(place) for hole in holes)
+        for place in map(Path.resolve, readable_paths(entry))
+    )
+
+
+def is_own(path: str, places: list[Path]) -> bool:
+    """Whether a file that a confined bot says is its own lies in one of its `own_paths`."""
+    return "\0" not in path and any(Path(os.path.realpath(path)).is_relative_to(p) for p in places)
+
+
+def gaps_in_words(gaps: Sequence[str]) -> str:
+    need = " All of it holds from Linux 6.12, with Landlock and libseccomp." * (NAME == "linux")
+    return f"Not confined: on this system a bot can {listed([*gaps])}.{need}"
