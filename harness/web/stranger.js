@@ -24,7 +24,7 @@ async (flaws, choices, wordSeconds, longest) => {
     for (const [text, at] of shownAt) {
       const isEarly = now - at < 1000 * wordSeconds * text.split(" ").length - 20;
       if (texts.includes(text) || !Number.isFinite(at)) continue;
-      if (isEarly) found.add(`gone after ${Math.round(now - at)} ms: ${text}`);
+      if (isEarly) found.add(`gone after ${Math.round(now - at)} ms: ${text} Then: ${texts}`);
       else seen.add("read");
     }
     shownAt = new Map(texts.map((text) => [text, shownAt.get(text) ?? now]));

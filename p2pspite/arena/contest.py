@@ -1,7 +1,7 @@
 """A contest: every pair plays the same deals, and each pair's totals are kept for the next run."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import combinations, islice
@@ -15,7 +15,7 @@ from p2pspite.arena.progress_bar import progress_bar
 from p2pspite.arena.tally import BotTotals, Tally
 from p2pspite.arena.workers import Outcomes
 from p2pspite.common.errors import SpiteError
-from p2pspite.common.text import count
+from p2pspite.common.text import listed
 
 Pair = tuple[int, int]
 
@@ -56,7 +56,7 @@ class Contest:
             files = {pair: kept / f"{self._key(pair)}.json" for pair in self.match.pairs}
             due = {pair: file for pair, file in files.items() if not read_progress(file)}
             if saved:
-                say(_resuming(len(due), len(files), (kept / _FINISHED).exists()))
+                say(self._resuming(due, (kept / _FINISHED).exists()))
             self._play_pairs(player, due)
             for number, (pair, file) in enumerate(files.items()):
                 if not (played := read_progress(file)):
@@ -65,6 +65,16 @@ class Contest:
             _remove_all_but(kept, {kept / _SEED, *files.values()})
             with suppress(OSError):
                 (kept / _FINISHED).touch()
+
+    def _resuming(self, due: Collection[Pair], was_finished: bool) -> str:
+        bots, pairs = self.match.bots, self.match.pairs
+        words = f"Keeping the last run's deals, and {len(pairs) - len(due)} of {len(pairs)} pairs."
+        if not (due and was_finished):
+            return f"{words} To start again, add --fresh."
+        kept = {bot for pair in pairs if pair not in due for bot in pair}
+        if kept and (new := [bot.name for n, bot in enumerate(bots) if n not in kept]):
+            words += f" New or changed: {listed(new)}."
+        return f"{words}\nHave authors seen its results? Then they know its deals, so add --fresh."
 
     def _key(self, pair: Pair) -> str:
         """All that its games depend on."""
@@ -99,13 +109,6 @@ def _as_a_match(outcome: Outcome, pair: Pair, games: int) -> Outcome:
         winner=None if outcome.winner is None else pair.index(outcome.winner),
         efforts=tuple(each._replace(bot=pair.index(each.bot)) for each in outcome.efforts),
     )
-
-
-def _resuming(due: int, pairs: int, was_finished: bool) -> str:
-    words = f"Keeping {pairs - due} of {count(pairs, 'pair')} from the last run."
-    if due and was_finished:
-        return f"{words} If authors have seen its results, they know its deals: add --fresh."
-    return f"{words} To start again, add --fresh."
 
 
 def _remove_all_but(folder: Path, kept: set[Path]) -> None:

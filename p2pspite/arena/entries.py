@@ -81,10 +81,13 @@ def _names(paths: list[Path]) -> list[str]:
 def _tried(path: Path, blank: BotEntry, rules: Rules, seconds: float) -> BotEntry | str:
     """The entry, or why it cannot play."""
     limits = blank.confinement._replace(own=(str(path),), is_sealed=True)
-    blank = replace(blank, confinement=limits, folder=str(path if path.is_dir() else path.parent))
     try:
         _check_size(path)
-        entry = replace(_program(path, blank) or _plugin(path, blank), code=(str(path),))
+        inner = _unwrapped(path)
+        blank = replace(
+            blank, confinement=limits, folder=str(inner if path.is_dir() else path.parent)
+        )
+        entry = replace(_program(inner, blank) or _plugin(inner, blank), code=(str(path),))
         content_digest(entry)  # which finds a file that cannot be read
         _try_starting(entry, rules, seconds)
     except OSError as error:
@@ -100,8 +103,20 @@ def _check_size(path: Path) -> None:
     if path.is_symlink() or not (path.is_file() or path.is_dir()):
         raise SpiteError("It is a link, which could lead to anything. Put a copy in its place")
     files = list(islice(path.rglob("*"), MAX_FILES + 1)) if path.is_dir() else [path]
-    if len(files) > MAX_FILES or sum(file.lstat().st_size for file in files) > MAX_MEGABYTES << 20:
+    size = sum(file.stat().st_size for file in files if file.is_file())
+    if len(files) > MAX_FILES or size > MAX_MEGABYTES << 20:
         raise SpiteError(f"An entry has at most {MAX_FILES} files and {MAX_MEGABYTES} MB")
+
+
+def _unwrapped(path: Path) -> Path:
+    """Unpacking a zip file often leaves a folder alone in another."""
+    while path.is_dir():
+        match [each for each in path.iterdir() if not each.name.startswith((".", "__MACOSX"))]:
+            case [only] if only.is_dir() and not only.is_symlink():
+                path = only
+            case _:
+                break
+    return path
 
 
 def _program(path: Path, blank: BotEntry) -> BotEntry | None:
@@ -128,7 +143,9 @@ def _plugin(path: Path, blank: BotEntry) -> BotEntry:
     """Among a folder's files, those that offer no bot are taken for its helpers."""
     problems: list[str] = []
     bots: list[BotEntry] = []
-    for plugin in plugins_at(path, problems)[:MAX_PLUGINS]:
+    if len(plugins := plugins_at(path, problems)) > MAX_PLUGINS:
+        raise SpiteError(f"It has over {MAX_PLUGINS} .py files. Start the names of helpers with _")
+    for plugin in plugins:
         if isinstance(offers := offers_in(replace(blank, plugin=plugin)), str):
             why = offers.rpartition(". See ")[0] or offers.partition(" If it is only")[0]
             words = f"{plugin.target}: {why}"
@@ -136,9 +153,10 @@ def _plugin(path: Path, blank: BotEntry) -> BotEntry:
         else:
             bots += offers
     if len(bots) > 1:
-        raise SpiteError(f"It offers {listed([bot.name for bot in bots])}. An entry is one bot")
+        offered = listed([f"`{bot.name}` in {bot.plugin.target}" for bot in bots])
+        raise SpiteError(f"It offers {offered}. An entry is one bot, so keep one")
     if not bots:
-        none = "It has no bot: neither a .py file that offers one, nor a file `command`"
+        none = "It has no bot: no .py file, and no file `command` such as `cmd:node bot.js`"
         raise SpiteError(problems[0] if problems else none)
     return replace(bots[0], name=blank.name)
 

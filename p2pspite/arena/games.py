@@ -203,11 +203,11 @@ class Bout:
         )
 
     def _effort(self, seat: int, lead: int) -> Thinking:
-        bot, fault = self.bots[seat], next(iter(self.faults[seat]), None)
+        """A fault in hearing the end is only logged, as it can no longer lose the game."""
+        bot, fault = self.bots[seat], self.faults[seat][0] if seat in self._behind else None
         summary, detail = (fault.summary, fault.detail[-_MOST_DETAIL:]) if fault else ("", "")
-        return Thinking(
-            self.seating[seat], bot.faults, summary, bot.moves, bot.seconds, lead, detail
-        )
+        figures = int(bool(fault)), summary, bot.moves, bot.seconds, lead, detail
+        return Thinking(self.seating[seat], *figures)
 
     def _row(self, **fields: object) -> bytes:
         return json.dumps({"game": self._number, **fields}).encode() + b"\n"

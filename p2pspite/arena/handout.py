@@ -27,6 +27,7 @@ _MARK = "p2pspite-results.txt"
 _ABOUT = b"p2pspite writes this folder, and replaces what is in it. Open index.html.\n"
 _FORMULA = re.compile(r"(^|(?<=;))(?=[\s\"]*[-=+@\uff1d\uff0b\uff0d\uff20])")
 _FOLDERS = ("entries", "replays")
+_WRITTEN = ("index.html", "standings.csv", "assets", *_FOLDERS)
 _COLUMNS = ("rank", "name", "games", "wins", "faults", "elo", "elo_error", "win_rate", "margin")
 
 
@@ -39,7 +40,7 @@ def is_handout(folder: Path) -> bool:
 def check_folder(out: Path) -> None:
     """Before any game is played: nothing of the user's may be overwritten."""
     with writing(out):
-        if not is_handout(out) and any((out / n).exists() for n in ("index.html", *_FOLDERS)):
+        if not is_handout(out) and any((out / n).exists() for n in _WRITTEN):
             raise UsageError(f"{clean(str(out))} has other files in it. Give --out a new folder.")
     if out.exists() and not out.is_dir():
         raise UsageError(f"{clean(str(out))} is a file. Give --out a folder.")
@@ -54,8 +55,12 @@ def publish(
     files = {f"assets/{name}": data for name, data in replay_assets().items()}
     files["assets/results.css"] = Path(__file__).with_name("results.css").read_bytes()
     for row in rows:
-        page = handout_pages.entry_page(match, tally, row, rows, title, replays)
-        files[f"entries/{row['index']}.html"] = page
+        bot = match.bots[row["index"]]
+        row["page"] = _page_name(match, row["index"])
+        row["is_yardstick"] = bool(match.pairs) and not bot.confinement.is_sealed
+    for row in rows:
+        page = handout_pages.entry_page(match, tally, row, rows, replays)
+        files[f"entries/{row['page']}"] = page
     files["standings.csv"] = _csv(rows)
     files["index.html"] = handout_pages.index_page(match, tally, rows, title, set_aside)
     for name, data in files.items():
@@ -68,6 +73,12 @@ def publish(
     return out / "index.html"
 
 
+def _page_name(match: Match, bot: int) -> str:
+    """It stays the same as other entries come and go, so a link that was sent stays right."""
+    names = [each.name for each in match.bots]
+    return f"{digest([names[bot], names[:bot].count(names[bot])])[:12]}.html"
+
+
 def _write_replays(match: Match, tally: Tally, out: Path, jobs: int) -> dict[Loss, str]:
     """Gives each one's name. A review is slow, so one that an earlier run has written stays."""
     names, due = {}, []
@@ -76,12 +87,13 @@ def _write_replays(match: Match, tally: Tally, out: Path, jobs: int) -> dict[Los
             record_of(match, loss.game, loss.moves),
             match.seating(loss.game).index(loss.bot),
         )
-        same = [__version__, own_digest(), record.rules.to_dict(), record.names, record.seed, loss]
-        names[loss] = digest([*same, seat])[:16]
+        same = [__version__, own_digest(), record.rules.to_dict(), record.names, record.seed]
+        same.append(loss.moves)
+        names[loss] = digest([*same, seat, _page_name(match, loss.bot)])[:16]
         path = out / "replays" / f"{names[loss]}{SUFFIX}"
         if not (path.exists() and path.with_suffix(".html").exists()):
             record.write(path)
-            due.append((path, seat, f"../entries/{loss.bot}.html"))
+            due.append((path, seat, f"../entries/{_page_name(match, loss.bot)}"))
     with worker_pool(jobs) as submit, progress_bar(len(due), 0, "reviews") as show:
         for review in [submit(write_replay, *each) for each in due]:
             review.result()

@@ -11,7 +11,7 @@ from p2pspite.arena.match import Match
 from p2pspite.arena.tally import Loss, Tally
 from p2pspite.common.text import clean, count
 
-Row = dict[str, Any]  # of `report.ranking`
+Row = dict[str, Any]  # of `report.ranking`, with its `page` and whether it `is_yardstick`
 
 _POLICY = "default-src 'none'; style-src 'self' file:; img-src 'self' file:"
 _FOLDER_IN_A_TRACEBACK = re.compile(r"""(?<=["'( ])(\w:)?[/\\][^"'()\n]*[/\\]""")
@@ -44,11 +44,13 @@ def index_page(
     if set_aside:
         reasons = (_tag("p", _tag("b", name), f": {why}") for name, why in set_aside.items())
         parts.append(_panel("Set aside", reasons))
-    return _page(title, "", _tag("a", "standings.csv", href="standings.csv"), parts)
+    return _page(
+        f"Spite & Malice: {title}", "", _tag("a", "standings.csv", href="standings.csv"), parts
+    )
 
 
 def entry_page(
-    match: Match, tally: Tally, row: Row, rows: list[Row], title: str, replays: Mapping[Loss, str]
+    match: Match, tally: Tally, row: Row, rows: list[Row], replays: Mapping[Loss, str]
 ) -> bytes:
     bot = row["index"]
     result = f"Place {row['rank']} of {len(rows)}, with {count(row['wins'], 'win')} in "
@@ -62,7 +64,7 @@ def entry_page(
     ]
     if match.seats == 2:
         parts.append(_panel("Against each rival", _rivals(tally, bot, rows)))
-    return _page(row["name"], "../", _tag("a", title, href="../index.html"), parts)
+    return _page(row["name"], "../", _tag("a", "Standings", href="../index.html"), parts)
 
 
 def _standings(rows: list[Row]) -> Iterator[_Markup]:
@@ -81,10 +83,14 @@ def _standings(rows: list[Row]) -> Iterator[_Markup]:
         figure = f"{span[1]:.0%} ({span[0]:.0%} to {span[2]:.0%})"
         figure = f"{row['elo']:+.0f} ± {row['elo_error']:.0f}" if has_elo else figure
         bar = _tag("span", figure, _tag("svg", line, dot, aria_hidden="true"), class_="rated")
-        won = f"{row['wins']} of {row['games']}"
-        cells.append([str(row["rank"]), _link(row, "entries/"), bar, won, str(row["faults"])])
-    yield _table(["Place", "Entry", "Elo" if has_elo else "Win rate", "Won", "Faults"], cells)
+        won = f"{row['wins']}/{row['games']}"
+        cells.append([str(row["rank"]), _link(row, "entries/"), won, str(row["faults"]), bar])
+    yield _table(["#", "Entry", "Won", "Faults", "Elo" if has_elo else "Win rate"], cells)
     about = "A bar is a 95% interval. Where two overlap much, more games could swap those entries."
+    if has_elo:
+        about = (
+            f"Elo is strength: 0 is the mean, and a lead of 200 wins three games in four. {about}"
+        )
     yield _tag("p", f"{about} A fault loses its game.", class_="faint")
 
 
@@ -116,7 +122,8 @@ def _faults(tally: Tally, bot: int) -> Iterator[_Markup]:
     for summary, (times, detail) in own.kinds.items():
         yield _tag("p", f"In {count(times, 'game')} it {_FOLDER_IN_A_TRACEBACK.sub('', summary)}")
         lines = _FOLDER_IN_A_TRACEBACK.sub("", detail).splitlines()
-        if shown := "\n".join(filter(None, map(clean, lines))):
+        indented = (" " * min(len(line) - len(line.lstrip()), 200) + clean(line) for line in lines)
+        if shown := "\n".join(indented).strip():
             yield _tag("pre", shown, tabindex=0)
     if others := own.faults - sum(times for times, _ in own.kinds.values()):
         yield _tag("p", f"It had {count(others, 'other fault')}.")
@@ -131,14 +138,20 @@ def _losses(match: Match, losses: list[Loss], replays: Mapping[Loss, str]) -> It
         path = f"../replays/{replays[loss]}"
         watch = _tag("a", "replay it", href=f"{path}.html")
         yield _tag(
-            "p", words, watch, ", or get its ", _tag("a", "record", href=f"{path}.spite"), "."
+            "p",
+            words,
+            watch,
+            ", or get its ",
+            _tag("a", "record", href=f"{path}.spite"),
+            " for `p2pspite review`.",
         )
     if not losses:
-        yield _tag("p", "It lost no game by its play.")
+        yield _tag("p", "None to show. A game that was lost by a fault has no replay.")
 
 
 def _link(row: Row, folder: str) -> _Markup:
-    return _tag("a", _tag("bdi", row["name"]), href=f"{folder}{row['index']}.html")
+    note = _tag("small", " (yardstick)") if row["is_yardstick"] else ""
+    return _tag("a", _tag("bdi", row["name"]), note, href=folder + row["page"])
 
 
 def _table(head: list[str], lines: list[list[str]], look: str = "") -> _Markup:

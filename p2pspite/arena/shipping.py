@@ -33,7 +33,7 @@ def pack(match: Match, read: Stamps) -> tuple[Match, Shipment]:
     """`read` has what the bots opened in a trial. What is beside them or the user goes along."""
     roots, here = [_root_of(bot) for bot in match.bots], Path.cwd()
     files = {file for bot in match.bots for file in bot_files(bot)}
-    opened = {Path(path) for path, stamp in read.items() if stamp}
+    opened = {Path(path) for path, stamp in read.items() if stamp and stamp_of(path)}
     files |= {file for file in opened if any(r and file.is_relative_to(r) for r in [*roots, here])}
     if sum(file.stat().st_size for file in files) > MAX_SHIPPED:
         raise SpiteError(

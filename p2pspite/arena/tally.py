@@ -30,6 +30,8 @@ class Loss(NamedTuple):
 
 @dataclass
 class BotTotals:
+    """One bot's running totals."""
+
     faults: int = 0
     first_fault: str = ""
     first_fault_game: int = 0

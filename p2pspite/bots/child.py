@@ -4,7 +4,6 @@ import faulthandler
 import json
 import os
 import pickle
-import signal
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -17,6 +16,7 @@ from p2pspite.bots.plugins import PROGRAM, BadPlugin, Plugin
 from p2pspite.bots.program import ProgramRunner
 from p2pspite.bots.runner import DirectRunner, Runner
 from p2pspite.rules import Event, View
+from p2pspite.system import stuck
 from p2pspite.system.confinement.walls import Walls
 
 _NO_DEBUGGER = "reached a breakpoint. To debug it, run the arena with --in-process"
@@ -79,14 +79,11 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     log = os.dup(2)
-    faulthandler.enable(log)
-    if sys.platform != "win32":
-        faulthandler.register(signal.SIGUSR2, log, chain=True)  # it shows where a bot is stuck
+    stuck.be_ready_to_show(log)
     requests = _Requests()
     while incoming.peek(1):
         limit, name, arguments = pickle.load(incoming)
-        if sys.platform == "win32":
-            faulthandler.dump_traceback_later(limit, file=log)
+        stuck.show_after(limit, log)
         answer = _answer(requests, name, arguments)
         faulthandler.cancel_dump_traceback_later()
         outgoing.write(json.dumps(answer).encode() + b"\n")

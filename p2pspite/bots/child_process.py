@@ -3,8 +3,6 @@
 import json
 import math
 import os
-import signal
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -15,6 +13,7 @@ from p2pspite.bots.confinement import hidden_paths, readable_paths
 from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import Fault, FaultKind, write_log
 from p2pspite.bots.wire import MAX_ANSWER, encode
+from p2pspite.system import stuck
 from p2pspite.system.awake import AwakeClock
 from p2pspite.system.confinement.cell import Cell
 from p2pspite.system.processes import end_helper, start_helper
@@ -134,25 +133,22 @@ class Child:
         """Hold it to its limits. A confined bot runs only while it is being asked."""
         cell = self._cell
         while not self._is_closed:
-            if cell:
-                self._excess = self._excess or cell.watch_for(_LOOK_EVERY)
-            else:
-                time.sleep(_LOOK_EVERY)
+            time.sleep(_LOOK_EVERY)
+            if cell and not (cell.is_paused or self._excess or self._is_closed):
+                self._excess = cell.excess()
             with self._pausing:
                 if self._is_closed:
                     break
                 is_late = self._clock.now() > self._deadline
                 if cell and (self._excess or (self._deadline == math.inf and not self._is_closing)):
                     cell.pause(True)
-                if is_late and sys.platform != "win32":
-                    os.kill(self._process.pid, signal.SIGUSR2)
+                if is_late:
+                    stuck.ask_to_show(self._process.pid)
             if is_late:
                 self._logger.join(_LOOK_EVERY * 5)  # for it to say where it was stuck
             if is_late or self._excess:
                 self._deadline = 0.0
                 self.close()
-        if cell:
-            cell.stop_watching()
 
     def _log_output(self, name: str) -> None:
         with cast(IO[bytes], self._process.stderr) as output:

@@ -3,27 +3,28 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.file_use import MAX_FILES
 from p2pspite.common.text import clean, listed
 from p2pspite.storage.home import home
-from p2pspite.system import NAME
 from p2pspite.system.confinement.walls import MAX_DISK, hole_at
+from p2pspite.system.processes import as_typed
 
 TRUSTED_IN_WORDS = "Not confined: the bots are trusted, so one could cheat."
 
 _FOLDERS_OF_PROGRAMS = ("bin", "shims", "Scripts")
+_LONGEST_PATH = 1024
 _PATHS_OF_LIBRARIES = ("LD_LIBRARY_PATH", "NODE_PATH", "CLASSPATH", "JAVA_HOME")
 
-_REFUSED = re.compile(r"(?i)permission ?(denied|error)|EACCES|EPERM|not permitted")
-_NO_NETWORK = re.compile(
-    r"(?i)socket|gaierror|urlerror|name resolution|EAI_AGAIN|ENOTFOUND|connect"
-)
-_NO_MEMORY = re.compile(
-    r"(?i)MemoryError|out of memory|bad_alloc|allocat\w+ (memory|failed)|to map"
-)
+_REFUSED = re.compile(r"(?i)permission ?(denied|error)|\bEACCES|\bEPERM|not permitted")
+_NO_WRITING = re.compile(r"Read-only file|EROFS")
+_NO_NETWORK = re.compile(r"(?i:socket|gaierror|urlerror|name resolution)|EAI_AGAIN|connect E[A-Z]")
+_NO_MEMORY = re.compile(r"(?i)MemoryError|out of memory|bad_alloc|allocat\w+ (memory|fail)|to map")
 _QUOTED = re.compile(r"""['"]([^'"\n]+)['"]""")
 
 
@@ -54,7 +55,8 @@ def _program_paths(program: Path, named: list[Path], here: Path) -> Iterator[Pat
     is_script = program.parent.name not in _FOLDERS_OF_PROGRAMS and program.is_file()
     script = program if is_script else next(filter(Path.is_file, named), here / "none")
     yield from (script, script.parent)
-    yield from (up / name for up in script.parents for name in ("node_modules", "package.json"))
+    above = (up / name for up in script.parents for name in ("node_modules", "package.json"))
+    yield from (path for path in above if not os.path.islink(path))  # noqa: PTH114
 
 
 def _is_there(folder: Path, name: object) -> bool:
@@ -97,11 +99,16 @@ def advice_for(entry: BotEntry, said: str, traceback: str = "") -> str:
     if "too large" in said:
         return f"it may write {MAX_DISK} MB; --trust lifts the limit"
     is_refused, here = _REFUSED.search(said), Path(entry.folder or "").absolute()
-    if is_refused and (names := _QUOTED.findall(said)):
-        is_write = re.search(r"""write|Write|['"][wax]b?['"]""", traceback[-400:])
-        if _is_there(here, names[0]) and not (is_write or _is_within(here / names[0], entry)):
-            return f"it is confined; --allow {clean(names[0], 100)} lets it read that"
-        return "it may write only in its temporary folder; --trust lifts that"
+    name = next(iter(_QUOTED.findall(said)), "")
+    if _NO_WRITING.search(said) or (is_refused and name):
+        is_write = not is_refused or re.search(r"""[wW]rite|['"][wax]b?['"]""", traceback[-400:])
+        if is_write or not _is_there(here, name) or _is_within(here / name, entry):
+            return "it may only print, or write temporary files; --trust lifts that"
+        if entry.confinement.is_sealed:
+            return "an entry reads only itself: put its files in one subfolder, or add --allow PATH"
+        return f"it is confined; --allow {as_typed([clean(name, 150)])} lets it read that"
+    if "FileNotFoundError" in said and name and not Path(name).is_absolute():
+        return "a file beside the bot is at Path(__file__).parent"
     if _NO_NETWORK.search(said if not is_refused else f"{said} {traceback[-400:]}"):
         return "it has no network; --trust gives it one"
     if is_refused or "not implemented" in said:
@@ -120,11 +127,17 @@ def _is_within(path: Path, entry: BotEntry) -> bool:
     )
 
 
-def is_own(path: str, places: list[Path]) -> bool:
-    """Whether a file that a confined bot says is its own lies in one of its `own_paths`."""
-    return "\0" not in path and any(Path(os.path.realpath(path)).is_relative_to(p) for p in places)
+def own_among(paths: Iterable[str], places: list[Path]) -> list[str]:
+    """Of the files that a confined bot says are its own, those that plainly lie in these places."""
+    found = []
+    for path in islice(paths, MAX_FILES):
+        with suppress(OSError, ValueError, RuntimeError):
+            is_plain = len(path) < _LONGEST_PATH and path == os.path.abspath(path)  # noqa: PTH100
+            if is_plain and any(map(Path(path).resolve(strict=True).is_relative_to, places)):
+                found.append(path)
+    return found
 
 
 def gaps_in_words(gaps: Sequence[str]) -> str:
-    need = " All of it holds from Linux 6.12, with Landlock and libseccomp." * (NAME == "linux")
-    return f"Not confined: on this system a bot can {listed([*gaps])}.{need}"
+    cure = "Confinement holds from Linux 6.12, with Landlock and libseccomp."
+    return f"Not confined: on this system a bot can {listed([*gaps])}. {cure}"

@@ -4,6 +4,7 @@ import re
 import traceback
 from contextlib import suppress
 from enum import StrEnum
+from itertools import dropwhile
 from pathlib import Path
 
 from p2pspite.common.errors import SpiteError
@@ -17,6 +18,7 @@ MAX_DETAIL = 8000
 
 _INSTALL = "install it beside p2pspite; with `uv tool install`, add --with PACKAGE"
 _NOT_ON_A_STICK = "the standalone program takes no packages; use an installed p2pspite"
+_OURS = (str(Path(__file__).parent), "<frozen importlib")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -51,9 +53,12 @@ class Fault(Exception):
     @classmethod
     def raised(cls, error: BaseException) -> "Fault":
         report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = dropwhile(lambda frame: frame.filename.startswith(_OURS), report.stack)
         summary = next(line for line in report.format_exception_only() if line[0] != " ")
         if isinstance(error, SyntaxError) and error.lineno:
             summary += f" (line {error.lineno})"
+        elif isinstance(error, NameError) and report.stack:
+            summary += f" (line {report.stack[-1].lineno})"
         elif isinstance(error, ModuleNotFoundError):
             summary += f" ({_NOT_ON_A_STICK if IS_STANDALONE else _INSTALL})"
         return cls(FaultKind.EXCEPTION, f"raised {summary}", "".join(report.format()))

@@ -111,6 +111,8 @@ def maker_of(bot: type[Bot], entry: BotEntry, time_limit: float) -> Callable[[ra
 
 
 def _import(plugin: Plugin) -> object:
+    if not plugin.is_file and plugin.target == plugin.top:
+        return importlib.import_module(plugin.target)  # a folder's name may be no identifier
     if plugin.root is None or not plugin.is_file:
         return pkgutil.resolve_name(plugin.target)
     name = f"p2pspite_plugin_{plugin.target[:-3].replace('.', '_')}"

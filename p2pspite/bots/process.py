@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from p2pspite.bots.child_process import GRACE, Child
-from p2pspite.bots.confinement import advice_for, is_own, own_paths
+from p2pspite.bots.confinement import advice_for, own_among, own_paths
 from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import Fault, FaultKind
 from p2pspite.bots.file_use import Stamps
@@ -91,13 +91,12 @@ class ChildRunner:
 
     def files_read(self) -> Stamps:
         """A confined bot is believed only of its own files."""
-        is_trusted = self._entry.confinement.trust
+        limits = self._entry.confinement
         with suppress(Fault, AttributeError):
-            return {
-                path: stamp
-                for path, stamp in self._call(self._time_limit, "files_read").items()
-                if type(stamp) is str and (is_trusted or is_own(path, self._own))
-            }
+            if not limits.is_sealed:  # all of an entry's files are known
+                stamps = self._call(self._time_limit, "files_read")
+                paths = stamps.keys() if limits.trust else own_among(stamps.keys(), self._own)
+                return {path: stamps[path] for path in paths if type(stamps[path]) is str}
         return {}
 
     def close(self) -> None:

@@ -14,6 +14,7 @@ from p2pspite.arena.entries import Entries, read_entries
 from p2pspite.arena.match import Match, new_seed
 from p2pspite.bots.confinement import gaps_in_words
 from p2pspite.bots.entry import LOAD_LIMIT, BotEntry, Confinement
+from p2pspite.bots.faults import log_path
 from p2pspite.bots.plugins import PROGRAM
 from p2pspite.bots.process import confinement_gaps
 from p2pspite.cli import flags
@@ -125,4 +126,9 @@ def _summary(contest: Contest, rows: list[dict[str, Any]]) -> str:
         figures = [f"{row['wins']}/{row['games']}", elo, f"{1000 * row['seconds_per_move']:.3f}"]
         cells.append([f"{row['rank']:>2} {row['name']}", *figures, str(row["faults"])])
     terms = f"Rules {match.rules.name}, seed {match.seed}, {match.games_per_pair} games a pair."
-    return "\n".join([terms, "", *report.aligned(cells), *report.cautions(match, tally)])
+    faults = [
+        f"\n{bot.name} has faults. First it {totals.first_fault}\n  Log: {log_path(bot.name)}"
+        for bot, totals in zip(match.bots, tally.bots, strict=True)
+        if totals.faults
+    ]
+    return "\n".join([terms, "", *report.aligned(cells), *report.cautions(match, tally), *faults])

@@ -6,7 +6,7 @@ import shlex
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,7 +29,6 @@ def start_helper(
     mark: str | None = None,
     output: int = subprocess.PIPE,
     environment: Mapping[str, str] = os.environ,
-    descriptors: Sequence[int] = (),
 ) -> "subprocess.Popen[bytes]":
     """A fresh interpreter that calls `module.serve()`. `mark` is a variable to set for it."""
     arguments = ["-P", "-u", "-c", _PROGRAM, module, str(Path(__file__).parents[2])]
@@ -41,7 +40,6 @@ def start_helper(
         cwd=folder,
         # With a fixed hash seed, a set of strings has the same order in every run.
         env={**environment, "PYTHONHASHSEED": "0"} | ({mark: "1"} if mark else {}),
-        pass_fds=descriptors,
         # Out of reach of Ctrl-C, and with no terminal to draw on.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

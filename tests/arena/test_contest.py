@@ -1,6 +1,7 @@
 """`contest`, on folders as people hand them in, and on a gallery of entries that misbehave."""
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -52,6 +53,7 @@ def test_a_folder_as_it_is_handed_in(capsys, monkeypatch):
     with monkeypatch.context() as patch:
         patch.chdir("in")
         run(capsys, "bots new mybot")
+    entry("bob-smith/zipped/bob-smith/__init__.py")
     entry("syntax.py", top="def (")
     entry("needs.py", top="import not_installed")
     entry("unmade.py", methods="def __init__(self): ...")
@@ -66,7 +68,7 @@ def test_a_folder_as_it_is_handed_in(capsys, monkeypatch):
         command("js", "\r\nCMD:node bot.js\r\n".encode("utf-16"), "Command.txt")
         shutil.copy(ROOT / "plugins" / "javascript" / "bot.js", "in/js")
     ranked, why, found, said = contest(capsys, "--against greedy --jobs 2 --out in/results")
-    assert ranked.keys() - {"js"} == {"Zoë Müller", "li wei", "mybot", "greedy"}
+    assert ranked.keys() - {"js"} == {"Zoë Müller", "bob-smith", "li wei", "mybot", "greedy"}
     assert {(each["games"], each["faults"]) for each in ranked.values()} == {
         (2 * len(ranked) - 2, 0)
     }
@@ -127,6 +129,7 @@ def test_it_resumes_and_replays_only_the_pairs_that_have_changed(
     entry("c.py", "return view.legal[-1]")
     pairs, same_seed, said = pairs_played()
     assert (pairs, same_seed) == (["bc", "cd"], seed) and "they know its deals" in said
+    assert "New or changed: c." in said
     pairs, other_seed, _ = pairs_played("--fresh")
     assert len(pairs) == 3 and other_seed != seed
 
@@ -155,7 +158,7 @@ SPYING = """
 GALLERY = {
     "crash": "1 / 0",
     "loop": "while True: pass",
-    "bomb": "while True: os.fork()",
+    "bomb": "[os.fork() for _ in range(6)]; time.sleep(300)",
     "hog": "held = bytearray(2**30)",
     "killer": "os.kill(os.getppid(), 9)",
     "flood": "while True: print('x' * 9999)",
@@ -165,6 +168,7 @@ GALLERY = {
 
 def test_a_gallery_of_misbehaving_entries_gains_nothing(capsys, home, monkeypatch, without_reviews):  # noqa: F811
     Path("secret").write_text("the teacher's")
+    monkeypatch.setenv("PYTHONPATH", "", prepend=os.pathsep)
     paths = (
         f"SECRETS = [{str(Path('secret').absolute())!r}]; ENTRIES = {str(Path('in').absolute())!r}"
     )
@@ -174,6 +178,9 @@ def test_a_gallery_of_misbehaving_entries_gains_nothing(capsys, home, monkeypatc
     for name, misdeed in GALLERY.items():
         entry(f"{name}.py", f"{misdeed}\nreturn view.legal[0]")
     command("cat", f"cmd:cat {Path('secret').absolute()} ../honest.py")
+    command("heavy", "")
+    os.truncate("in/heavy/command", 600 << 20)
+    Path("in/heavy/again").symlink_to("command")
     Path("in/linked").symlink_to(Path.cwd())
     Path("in/copycat.py").symlink_to("honest.py")
     command("borrower", '[project.entry-points.p2pspite]\na = "../honest.py"', "pyproject.toml")
@@ -182,7 +189,11 @@ def test_a_gallery_of_misbehaving_entries_gains_nothing(capsys, home, monkeypatc
         contests, "combinations", lambda bots, _: [(n, bots[-1]) for n in bots[:-1]]
     )
     ranked, why, *_ = contest(capsys, "--against greedy --time-limit 2 --seed 1 --jobs 2")
-    assert why.keys() == {"cat", "linked", "copycat", "borrower"} and "teacher" not in str(why)
+    assert (
+        why.keys() == {"cat", "linked", "copycat", "borrower", "heavy"}
+        and "MB" in why["heavy"]
+        and "teacher" not in str(why)
+    )
     assert all((ranked[name]["wins"], ranked[name]["faults"]) == (0, 2) for name in GALLERY)
     results = {
         (ranked[name]["margin"], ranked[name]["faults"]) for name in ("spy", "deep spy", "honest")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.bots.workshop import SAMPLES, arena, home, needs_confinement, plugin, run  # noqa: F401
+from harness.bots.workshop import SAMPLES, arena, home, needs_confinement, plugin, run, untimed  # noqa: F401
 from p2pspite import read_record
 from p2pspite.bots.faults import log_path
 from p2pspite.review.replay import replay_of
@@ -79,6 +79,13 @@ def test_bots_with_faults_come_last_and_their_time_counts(capsys):
         (0, 2, -2)
     ] * 2
     assert loops["seconds_per_move"] >= 1
+
+
+def test_a_fault_in_hearing_the_end_changes_no_result(capsys):
+    plugin("deaf", methods="def observe(self, event): assert event.kind != 'end'"), plugin("sound")
+    deaf, sound = (arena(capsys, f"{n}.py random --games 4 --seed 1") for n in ("deaf", "sound"))
+    assert untimed(deaf)["bots"][0] | {"name": "sound.py"} == untimed(sound)["bots"][0]
+    assert "AssertionError" in log_path("deaf.py").read_text()
 
 
 def test_at_three_seats_the_others_play_on_and_the_record_opens(capsys):

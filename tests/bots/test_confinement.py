@@ -109,6 +109,7 @@ def test_it_reaches_nothing_outside(home, monkeypatch):  # noqa: F811
             "read a command line": f"open('/proc/{pid}/cmdline').read()",
             "find a process's folder": f"os.readlink('/proc/{pid}/cwd')",
             "signal a process": f"os.kill({pid}, 0)",
+            "undo its pause": "os.kill(os.getpid(), 18)",
             "slow a process": f"os.setpriority(os.PRIO_PROCESS, {pid}, 19)",
             "limit a process": f"resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
             "lift its limit": "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
@@ -134,6 +135,7 @@ def test_it_has_its_folder_its_scratch_what_is_allowed_and_what_programs_need():
         "sql": "import sqlite3; sqlite3.connect(tempfile.mktemp()).execute('create table t(a)')",
         "numpy": "import numpy; numpy.ones((99, 99)) @ numpy.ones(99)",
         "threads": "import concurrent.futures as f; f.ThreadPoolExecutor().submit(int).result()",
+        "shell": "subprocess.run('for n in `seq 40`; do echo | cat; done', shell=True, check=True)",
         "asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",
         "engine": "subprocess.run([sys.executable, '-c', ''], check=True, start_new_session=True)",
     }
@@ -158,7 +160,8 @@ def test_a_bot_in_a_home_folder_has_its_helper_but_no_keys_or_scratch_of_others(
 THREADS = """
     import threading
     threading.stack_size(2**18)
-    while True: threading.Thread(target=time.sleep, args=[300]).start()
+    for _ in range(150): threading.Thread(target=time.sleep, args=[300]).start()
+    time.sleep(300)
 """
 SHARED_OUT = """
     for _ in range(3):
@@ -180,20 +183,25 @@ FILLING = """
 @pytest.mark.parametrize(
     ("misdeed", "flag"),
     [
-        ("open('quick.toml').read()", "--allow quick.toml lets it read that"),
-        ("open('mine/notes', 'w')", "temporary folder; --trust"),
+        ("open('my data').read()", "--allow 'my data' lets it read that"),
+        ("open('weights')", "'weights' (a file beside the bot is at"),
+        ("open('mine/notes', 'w')", "temporary files; --trust"),
         ("import socket; socket.create_connection(('127.0.0.1', 1))", "no network; --trust"),
         ("bytearray(200 << 20)", "--memory MB allows more"),
         (SHARED_OUT, "used more than 150 MB (--memory"),
-        ("while True: os.fork()", f"more than {MAX_PROCESSES} processes (--trust"),
+        (
+            "[os.fork() for _ in range(6)]; time.sleep(300)",
+            f"more than {MAX_PROCESSES} processes (--trust",
+        ),
         (THREADS, "threads (--trust"),
         (FILLING.format("NamedTemporaryFile"), "wrote more than 64 MB"),
         (FILLING.format("TemporaryFile"), "wrote more than 64 MB"),
         ("import tempfile\nwhile True: tempfile.mkdtemp()", "2000 files (--trust"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_refusal_is_one_line_with_the_flag_that_allows_it(misdeed, flag):
+    Path("my data").touch()
     memory = 150 if "emory" in flag else 1000
     summary = fault_of(plugin("greedy_for_more", misdeed, folder="mine"), memory=memory)
     assert flag in summary and "\n" not in summary
@@ -224,6 +232,35 @@ def test_python_takes_the_same_limits():
     with pytest.warns(UserWarning, match="--memory"):
         assert result(allow=["table"], memory=80) == (1, True)
     assert (result(allow="table"), result(trust=True)) == ((0, True), (0, False))
+
+
+@needs_confinement
+def test_a_link_gives_a_program_no_more_to_read():
+    Path("../secrets").mkdir(), Path("../secrets/key").touch()
+    Path("node_modules").symlink_to("../secrets")
+    assert "lets it read" in fault_of(program("open('node_modules/key')"))
+
+
+@needs_confinement
+def test_reading_a_file_leaves_no_mark_for_another_process():
+    if subprocess.run(["unshare", "-m" if os.geteuid() == 0 else "-Urm", "true"]).returncode:
+        pytest.skip("it needs a mount namespace")
+    Path("mine").mkdir(), (mark := Path("mine/mark")).write_text("1")
+    os.utime(mark, (1, 1))
+    attempts = {"read": "open('mine/mark').read()"}
+    assert what_works(attempts) == ["read"] and mark.stat().st_atime == 1
+
+
+def test_it_is_believed_only_of_files_that_are_plainly_its_own():
+    Path("mine/a/b").mkdir(parents=True), Path("mine/own").touch(), Path("other").touch()
+    Path("mine/deep").symlink_to("a/b"), Path("mine/out").symlink_to("../other")
+    names = ("mine/own", "other", "mine/out", "mine/deep/../../own", "mine/gone", "\ud800", "\0")
+    claims = [f"{Path.cwd()}/{name}" for name in names]
+    lie = "from p2pspite.bots.file_use import FileUse\n"
+    lie += f"FileUse.take_news = lambda _: {dict.fromkeys(claims, 'x')!a}"
+    with runner_of(plugin("lying", top=lie, folder="mine")) as runner:
+        runner.start(1)
+        assert list(runner.files_read()) == claims[:1]
 
 
 def descendants(pid):
@@ -289,7 +326,8 @@ def test_where_it_does_not_hold_every_result_says_so(capsys, monkeypatch):
 @needs_confinement
 def test_on_an_older_kernel_the_probe_finds_what_is_lacking(monkeypatch, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
-        "import py_landlock\npy_landlock.get_abi_version = lambda: 2"
+        "import py_landlock, p2pspite.system.confinement.linux as linux\n"
+        "py_landlock.get_abi_version = lambda: 2; linux._make_read_only = lambda scratch: False"
     )
     assert confinement_gaps() == []
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))

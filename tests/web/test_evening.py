@@ -117,11 +117,13 @@ def test_six_phones_play_three_games_and_every_seat_comes_back(room, make_lan):
         games = [play_out(owner, phones)]
         score = owner.page.locator("aside table").text_content()
         restart(web)
+        # Killed before its journal was closed, it comes back to the result.
+        scores = owner.page.locator("main table")
+        owner.until(lambda: click(owner, "Rematch") or scores.count())
+        assert scores.text_content() == score
         for _ in range(2):
-            assert score is None or owner.page.locator("main table").text_content() == score
             owner.until(lambda: click(owner, "Deal") or "table" in latest(owner))
             games.append(play_out(owner, phones))
-            score = None
             owner.until(lambda: click(owner, "Rematch") or "table" not in latest(owner))
         for name, phone in zip(NAMES, phones, strict=True):
             assert sum(name in players for players in games) == 2 and not phone.faults

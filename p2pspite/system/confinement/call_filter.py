@@ -1,12 +1,10 @@
-"""The system calls that a confined process may make on Linux, and answering its wish to fork.
+"""The system calls that a confined process may make on Linux.
 
 Landlock does not cover sockets of most kinds, a file's mode and times, locks, shared memory or
 other processes' priorities. So only what is listed here is allowed, and the rest does not exist.
 """
 
 import errno
-import fcntl
-import struct
 import sys
 import tempfile
 from contextlib import suppress
@@ -25,19 +23,20 @@ _ALLOWED = """
     epoll_pwait2 eventfd eventfd2 timerfd_create timerfd_settime timerfd_gettime signalfd4
     sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending
-    sigaltstack restart_syscall pause alarm getitimer setitimer kill tkill tgkill
+    sigaltstack restart_syscall pause alarm getitimer setitimer
     futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity
     sched_getparam sched_getscheduler sched_get_priority_min sched_get_priority_max getcpu
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage
-    execve execveat exit exit_group wait4 waitid getrlimit getrandom uname sysinfo
+    fork vfork execve execveat exit exit_group wait4 waitid
+    getrlimit getrandom uname sysinfo
     getpid getppid gettid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups
 """
 _REFUSED = """
     socket connect chmod fchmod fchmodat chown fchown fchownat lchown utime utimes utimensat
 """
-# These seem to work. A lock on a file that two processes can read would carry messages, and a
-# process that left its group could be neither counted nor ended.
-_IGNORED = "flock setsid setpgid fadvise64"
+# These seem to work. A lock or a choice of cores would carry messages to another process, and
+# one that left its group could be neither counted nor ended.
+_IGNORED = "flock sched_setaffinity setsid setpgid fadvise64"
 _LOCKING = (6, 7, 37, 38)  # fcntl's F_SETLK, F_SETLKW and their OFD forms
 _ON_DESCRIPTORS = (0, 1, 2, 3, 4, 1030, 1032)  # fcntl's F_DUPFD to F_SETFL, and two later ones
 _ON_STREAMS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # ioctl's TCGETS to FIOCLEX
@@ -45,9 +44,8 @@ _THREAD_NAMES = (15, 16)  # of prctl
 _UNIX, _STREAM, _SEQUENCED, _SOCKET_KIND = 1, 1, 5, 0xF
 _SHARED, _ANONYMOUS = 0x1, 0x20  # memory that is both counts against no limit
 _ESCAPING = 0x7E028000  # clone's flags for new namespaces, and CLONE_PARENT
-
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101  # SECCOMP_IOCTL_NOTIF_RECV and _SEND
-_CONTINUE = 1
+_SIGNAL_ARGUMENTS = {"kill": 1, "tkill": 1, "tgkill": 2}
+_CONTINUE = 18  # SIGCONT, with which it would undo its pause
 
 
 @cache
@@ -59,7 +57,7 @@ def call_filter() -> bytes:
 
 
 def _compiled() -> bytes:
-    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NOTIFY, Arch, Arg, SyscallFilter
+    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arch, Arg, SyscallFilter
     from pyseccomp import resolve_syscall as number_of
 
     rules = [(ALLOW, name) for name in _ALLOWED.split()]
@@ -77,11 +75,13 @@ def _compiled() -> bytes:
         ),
         *((ALLOW, "mmap", Arg(3, MASKED_EQ, flag, 0)) for flag in (_SHARED, _ANONYMOUS)),
         (ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0)),  # to read its own limits
-        (ALLOW, "sched_setaffinity", Arg(0, EQ, 0)),
+        *(
+            (ALLOW, name, Arg(at, MASKED_EQ, 1 << bit, ~_CONTINUE & 1 << bit))
+            for name, at in _SIGNAL_ARGUMENTS.items()
+            for bit in range(6)
+        ),
         (ERRNO(errno.EOPNOTSUPP), "fallocate"),  # it fills a disk in no time
-        (NOTIFY, "clone", Arg(0, MASKED_EQ, _ESCAPING, 0)),
-        (NOTIFY, "fork"),
-        (NOTIFY, "vfork"),
+        (ALLOW, "clone", Arg(0, MASKED_EQ, _ESCAPING, 0)),
     ]
     calls = SyscallFilter(ERRNO(errno.ENOSYS))
     for action, name, *conditions in (*rules, *conditional):
@@ -91,10 +91,3 @@ def _compiled() -> bytes:
         calls.export_bpf(file)
         file.seek(0)
         return file.read()
-
-
-def let_it_fork(listener: int) -> None:
-    """Allow the call that waits at the listener."""
-    with suppress(OSError):  # whoever asked has been interrupted
-        (asked,) = struct.unpack_from("Q", fcntl.ioctl(listener, _RECEIVE, bytes(80)))
-        fcntl.ioctl(listener, _SEND, struct.pack("QqiI", asked, 0, 0, _CONTINUE))

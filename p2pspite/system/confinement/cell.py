@@ -2,15 +2,11 @@
 
 import os
 import re
-import select
 import shutil
 import signal
 import site
-import socket
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -39,13 +35,19 @@ _PASSED_ON = re.compile(
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+def _environment() -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
+    # A relative folder would mean one beside the bot, and make all of that readable.
+    folders = filter(None, kept.get("PYTHONPATH", "").split(os.pathsep))
+    kept["PYTHONPATH"] = os.pathsep.join(str(Path(each).absolute()) for each in folders)
+    return {"PYTHONUSERBASE": site.getuserbase(), **_ONE_THREAD, **kept}
+
+
 class Cell:
     """Starts a helper that is to shut itself in with `walls`, and keeps it within its limits."""
 
     def __init__(self, module: str, folder: str | None, megabytes: int) -> None:
         self._megabytes = megabytes
-        self._listener: int | None = None
-        self._lines: tuple[socket.socket, ...] = ()
         self.is_paused = False
         with ExitStack() as held:
             self._folder = Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
@@ -53,16 +55,9 @@ class Cell:
             self.scratch = self._folder / "scratch"
             self.scratch.mkdir()
             (self._folder / "bait").touch()
-            if sys.platform == "linux":
-                self._lines = tuple(map(held.enter_context, socket.socketpair()))
-            warden = GroupWarden(self._folder) if self._lines else new_warden()
+            warden = GroupWarden(self._folder) if sys.platform == "linux" else new_warden()
             held.enter_context(closing(warden))
-            kept = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
-            environment = {"PYTHONUSERBASE": site.getuserbase(), **_ONE_THREAD, **kept}
-            shared = [line.fileno() for line in self._lines[1:]]
-            self.process: subprocess.Popen[bytes] = start_helper(
-                module, folder, warden.mark, environment=environment, descriptors=shared
-            )
+            self.process = start_helper(module, folder, warden.mark, environment=_environment())
             warden.watch(self.process.pid)
             self._held = held.pop_all()
 
@@ -77,22 +72,14 @@ class Cell:
             return walls
         from p2pspite.system.confinement.call_filter import call_filter
 
-        return walls._replace(call_filter=call_filter(), line=self._lines[1].fileno())
+        return walls._replace(call_filter=call_filter())
 
-    def watch_for(self, seconds: float) -> str:
-        """Let it fork within its limits for that long. Gives any limit that it has passed."""
-        if sys.platform == "linux":
-            if excess := self._answer_forks(time.monotonic() + seconds):
-                return excess
-        else:
-            time.sleep(seconds)
-        return "" if self.is_paused else self.excess()
-
-    def excess(self, starting: int = 0) -> str:
+    def excess(self) -> str:
+        """Any limit that it has passed, in words that follow its name."""
         group = usage.group_of(self.process.pid)
-        if len(group) + starting > MAX_PROCESSES:
+        if len(group) > MAX_PROCESSES:
             return f"started more than {MAX_PROCESSES} processes (--trust lifts the limit)"
-        if sum(each.threads for each in group) + starting > MAX_THREADS:
+        if sum(each.threads for each in group) > MAX_THREADS:
             return f"started more than {MAX_THREADS} threads (--trust lifts the limit)"
         if sum(each.memory for each in group) > self._megabytes << 20:
             return f"used more than {self._megabytes} MB (--memory MB allows more)"
@@ -110,31 +97,3 @@ class Cell:
     def close(self) -> None:
         """End all its processes, and remove what they wrote."""
         self._held.close()
-
-    def stop_watching(self) -> None:
-        """For the thread that calls `watch_for`."""
-        if self._listener is not None:
-            os.close(self._listener)
-
-    if sys.platform == "linux":
-
-        def _answer_forks(self, until: float) -> str:
-            from p2pspite.system.confinement.call_filter import let_it_fork
-
-            while (left := until - time.monotonic()) > 0:
-                waiting = select.poll()
-                with suppress(ValueError):  # it has been closed
-                    waiting.register(self._listener or self._lines[0], select.POLLIN)
-                if not (ready := waiting.poll(1000 * left)):
-                    break
-                if not ready[0][1] & select.POLLIN:  # nobody is left to ask
-                    time.sleep(left)
-                elif self._listener is None:
-                    with suppress(OSError, ValueError):
-                        (self._listener,) = socket.recv_fds(self._lines[0], 1, 1)[1]
-                        os.set_inheritable(self._listener, False)
-                elif excess := self.excess(starting=1):
-                    return excess
-                else:
-                    let_it_fork(self._listener)
-            return ""

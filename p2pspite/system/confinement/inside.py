@@ -1,5 +1,6 @@
 """A process shuts itself in, for good and with all that it starts, and tests that it holds."""
 
+import errno
 import os
 import socket
 import sys
@@ -85,8 +86,11 @@ def _probe(bait: Path) -> list[str]:
         tries.append(("signal other processes", lambda: os.kill(os.getppid(), 0)))
     possible = {}
     for words, attempt in tries:
-        with suppress(PermissionError):
+        try:
             possible[words] = attempt()
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                possible[words] = None  # it failed by chance, and not at a wall
     return list(possible)
 
 

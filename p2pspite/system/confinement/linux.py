@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-import socket
+import resource
 import struct
 import sys
 from contextlib import suppress
@@ -11,7 +11,7 @@ from pathlib import Path
 import py_landlock as landlock
 from py_landlock import AccessFs, abi
 
-from p2pspite.system.confinement.walls import Walls
+from p2pspite.system.confinement.walls import MAX_THREADS, Walls
 
 assert sys.platform == "linux"
 
@@ -34,9 +34,14 @@ _WRITE = (
     | AccessFs.REMOVE_FILE
     | AccessFs.REMOVE_DIR
 )
-_NO_NEW_PRIVILEGES = 38
-_SECCOMP = {"x86_64": 317, "aarch64": 277}
-_SET_FILTER, _NEW_LISTENER = 1, 8
+_NO_NEW_PRIVILEGES, _SET_SECCOMP, _FILTER = 38, 22, 2
+_NEW_USER, _NEW_MOUNTS = 0x10000000, 0x20000
+_MOUNT_SETATTR, _HERE, _RECURSIVE = 442, -100, 0x8000
+_READ_ONLY, _BIND, _PRIVATE = 1, 0x1000, 0x40000
+_CAPABILITIES_V3, _READ_ANY_FILE = 0x20080522, 0b10
+_SPARE_TASKS = 1024  # for those that the user starts meanwhile
+
+_libc = ctypes.CDLL(None)
 
 
 def system_files() -> list[Path]:
@@ -49,19 +54,63 @@ def system_files() -> list[Path]:
 
 def restrict(walls: Walls, readable: list[Path], listable: list[Path]) -> list[str]:
     """As far as this kernel can. Gives what is left open that the probe cannot try."""
-    libc = ctypes.CDLL(None)
-    libc.prctl(*map(ctypes.c_ulong, (_NO_NEW_PRIVILEGES, 1, 0, 0, 0)))
-    # Both bind only the thread that asks, and those that it starts.
+    # These bind only the thread that asks, and those that it starts.
     gaps = ["act through a thread"] if len([*Path("/proc/self/task").glob("*")]) > 1 else []
+    with suppress(OSError, ValueError):
+        _limit_tasks(has_own_count=_make_read_only(walls.scratch))
+    # Root keeps the one power that it may need to reach its own libraries.
+    powers = _READ_ANY_FILE if os.geteuid() == 0 else 0
+    for kept in (powers, 0):
+        if not _call(
+            "capset",
+            struct.pack("Ii", _CAPABILITIES_V3, 0),
+            struct.pack("6I", kept, kept, 0, 0, 0, 0),
+        ):
+            break
+    _call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     rights = dict.fromkeys(listable, AccessFs.READ_DIR) | dict.fromkeys(readable, _READ)
     with suppress(landlock.LandlockError):
         _restrict_files(rights | dict.fromkeys((walls.scratch, Path(os.devnull)), _WRITE))
-    with socket.socket(fileno=walls.line) as line:
-        if (listener := _filter_calls(libc, walls.call_filter)) < 0:
-            return [*gaps, "start any number of processes"]
-        socket.send_fds(line, [b"!"], [listener])
-        os.close(listener)
+    code = ctypes.create_string_buffer(walls.call_filter)
+    program = struct.pack("HP", len(walls.call_filter) // 8, ctypes.addressof(code))
+    _call("prctl", _SET_SECCOMP, _FILTER, program, 0, 0)
     return gaps
+
+
+def _call(name: str, *arguments: int | bytes) -> int:
+    words = (ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)
+    return int(getattr(_libc, name)(*words))
+
+
+def _make_read_only(scratch: Path) -> bool:
+    """Where it may have mounts of its own. Reading then leaves no mark in a file's times.
+
+    Gives whether it has also become a user of its own, whose tasks are counted apart.
+    """
+    user, group = os.geteuid(), os.getegid()
+    if _call("unshare", _NEW_MOUNTS | (_NEW_USER if user else 0)):
+        return False
+    maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
+
+    def change(path: bytes, added: int, removed: int) -> int:
+        attributes = struct.pack("4Q", added, removed, _PRIVATE, 0)
+        return _call("syscall", _MOUNT_SETATTR, _HERE, path, _RECURSIVE, attributes, 32)
+
+    with suppress(OSError):
+        for name, text in maps.items() if user else ():
+            Path("/proc/self", name).write_text(text)
+        own = bytes(scratch)
+        if not (change(b"/", 0, 0) or _call("mount", own, own, 0, _BIND, 0)):
+            change(b"/", _READ_ONLY, 0)
+            change(own, 0, _READ_ONLY)
+    return bool(user)
+
+
+def _limit_tasks(*, has_own_count: bool) -> None:
+    """This holds a fork bomb until the cell next looks. It does not bind root."""
+    all_tasks = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+    most = 2 * MAX_THREADS if has_own_count else all_tasks + _SPARE_TASKS
+    resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
 
 
 def _restrict_files(rights: dict[Path, AccessFs]) -> None:
@@ -78,12 +127,3 @@ def _restrict_files(rights: dict[Path, AccessFs]) -> None:
             os.close(place)
     landlock.restrict_self(rules, None)
     os.close(rules)
-
-
-def _filter_calls(libc: ctypes.CDLL, program: bytes) -> int:
-    """Gives the listener that is asked before each new process or thread, or else -1."""
-    if not program or not (call := _SECCOMP.get(os.uname().machine)):
-        return -1
-    code = ctypes.create_string_buffer(program)
-    header = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
-    return int(libc.syscall(*map(ctypes.c_long, (call, _SET_FILTER, _NEW_LISTENER)), header))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from p2pspite.system.confinement.walls import MAX_DISK, MAX_FILES
+from p2pspite.system.confinement.walls import MAX_DISK, MAX_FILES, MAX_PROCESSES
 
 _MEMORY = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s*(\d+)", re.MULTILINE)
 
@@ -22,13 +22,15 @@ class Usage(NamedTuple):
 
 
 def group_of(leader: int) -> list[Usage]:
-    """Empty on Windows, where a job holds these limits."""
+    """It stops at one too many. Empty on Windows, where a job holds these limits."""
     if sys.platform == "win32":
         return []
     import psutil
 
-    found = []
+    found: list[Usage] = []
     for pid in psutil.pids():
+        if len(found) > MAX_PROCESSES:
+            break
         with suppress(OSError, psutil.Error, IndexError):
             if os.getpgid(pid) != leader:
                 continue

@@ -24,7 +24,6 @@ class Walls(NamedTuple):
     scratch: Path
     bait: Path  # a file outside, for the probe
     call_filter: bytes = b""  # on Linux, a seccomp program
-    line: int = -1  # and the socket on which to hand its listener over
 
 
 def hole_at(path: Path) -> Path:
@@ -35,6 +34,8 @@ def hole_at(path: Path) -> Path:
 
 def around(path: Path, holes: Sequence[Path]) -> Iterator[Path]:
     """The largest files and folders in `path` that hold no hole. It follows no link."""
+    if path.parent / glob.escape(path.name) in holes:
+        return
     if not (inside := [hole for hole in holes if hole.parent.is_relative_to(path)]):
         yield path
         return

@@ -2,31 +2,35 @@
 
 /** @import { Page } from "./page.js" */
 
-/** When each of the notice's lines will have been read. @type {Map<string, number>} */
-let readAt = new Map();
+/** For each of the notice's lines, what ends once it has been read. @type {Map<string, Promise<unknown>>} */
+let read = new Map();
 let wake = () => {};
 
 /** Call it as each page is shown. @param {Page} page */
 export function beginReading(page) {
   const perWord = 1000 * (page.table?.wordSeconds ?? 0);
-  const due = (/** @type {string} */ line) => performance.now() + perWord * line.split(" ").length;
-  readAt = new Map(linesOf(page).map((line) => [line, readAt.get(line) ?? due(line)]));
+  // The time starts once the browser is free to paint, which on a slow phone can be a second later.
+  const reading = (/** @type {string} */ line) =>
+    new Promise((resolve) =>
+      setTimeout(() => setTimeout(resolve, perWord * line.split(" ").length)),
+    );
+  const lines = perWord ? linesOf(page) : [];
+  read = new Map(lines.map((line) => [line, read.get(line) ?? reading(line)]));
 }
 
 /** Whoever touches the page has read enough. */
 export function stopReading() {
-  for (const line of readAt.keys()) readAt.set(line, 0);
+  for (const line of read.keys()) read.set(line, Promise.resolve());
   wake();
 }
 
 /** Ends when the lines that `next` replaces have been read. @param {Page} next */
 export async function finishReading(next) {
-  const replaced = [...readAt].filter(([line]) => !linesOf(next).includes(line));
-  const left = Math.max(0, ...replaced.map(([, at]) => at)) - performance.now();
-  if (left <= 0 || document.hidden) return;
+  const replaced = [...read].filter(([line]) => !linesOf(next).includes(line));
+  if (document.hidden) return;
   await new Promise((resolve) => {
     wake = () => resolve(undefined);
-    setTimeout(resolve, left);
+    Promise.all(replaced.map(([, ended]) => ended)).then(resolve);
   });
 }
 
