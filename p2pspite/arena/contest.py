@@ -50,10 +50,13 @@ class Contest:
             kept = path.with_suffix("")
             if fresh:
                 _remove_all_but(kept, set())
-            if saved := read_progress(kept / _SEED):
-                self.match = replace(self.match, seed=saved.seed)
+            new, saved = self.match, read_progress(kept / _SEED)
+            self.match = replace(new, seed=saved.seed if saved else new.seed)
+            if not any(file.exists() for file in self._files(kept).values()):
+                self.match, saved = new, None  # nothing is gained by deals that may be known
+                _remove_all_but(kept, set())
             write_progress(kept / _SEED, Progress(self.match.seed, "", Tally([])))
-            files = {pair: kept / f"{self._key(pair)}.json" for pair in self.match.pairs}
+            files = self._files(kept)
             due = {pair: file for pair, file in files.items() if not read_progress(file)}
             if saved:
                 say(self._resuming(due, (kept / _FINISHED).exists()))
@@ -72,9 +75,12 @@ class Contest:
         if not (due and was_finished):
             return f"{words} To start again, add --fresh."
         kept = {bot for pair in pairs if pair not in due for bot in pair}
-        if kept and (new := [bot.name for n, bot in enumerate(bots) if n not in kept]):
+        if new := [bot.name for n, bot in enumerate(bots) if n not in kept]:
             words += f" New or changed: {listed(new)}."
         return f"{words}\nHave authors seen its results? Then they know its deals, so add --fresh."
+
+    def _files(self, folder: Path) -> dict[Pair, Path]:
+        return {pair: folder / f"{self._key(pair)}.json" for pair in self.match.pairs}
 
     def _key(self, pair: Pair) -> str:
         """All that its games depend on."""

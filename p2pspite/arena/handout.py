@@ -42,6 +42,9 @@ def check_folder(out: Path) -> None:
     with writing(out):
         if not is_handout(out) and any((out / n).exists() for n in _WRITTEN):
             raise UsageError(f"{clean(str(out))} has other files in it. Give --out a new folder.")
+        # A stranger's entry may have been made to look like this folder.
+        if link := next(filter(Path.is_symlink, [out, *out.glob("*"), *out.glob("*/*")]), None):
+            raise UsageError(f"{clean(str(link))} is a link. Give --out a new folder.")
     if out.exists() and not out.is_dir():
         raise UsageError(f"{clean(str(out))} is a file. Give --out a folder.")
 

@@ -143,7 +143,9 @@ def _losses(match: Match, losses: list[Loss], replays: Mapping[Loss, str]) -> It
             watch,
             ", or get its ",
             _tag("a", "record", href=f"{path}.spite"),
-            " for `p2pspite review`.",
+            " for ",
+            _tag("code", "p2pspite review"),
+            ".",
         )
     if not losses:
         yield _tag("p", "None to show. A game that was lost by a fault has no replay.")

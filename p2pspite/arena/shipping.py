@@ -36,8 +36,10 @@ def pack(match: Match, read: Stamps) -> tuple[Match, Shipment]:
     opened = {Path(path) for path, stamp in read.items() if stamp and stamp_of(path)}
     files |= {file for file in opened if any(r and file.is_relative_to(r) for r in [*roots, here])}
     if sum(file.stat().st_size for file in files) > MAX_SHIPPED:
+        largest = clean(str(max(files, key=lambda file: file.stat().st_size)))
         raise SpiteError(
             f"The bots' files are over {MAX_SHIPPED // 2**20} MB, too large to send. "
+            f"The largest is {largest}. "
             "Keep large data in a folder of its own, at the same full path on each worker."
         )
     shipment = Shipment(

@@ -27,7 +27,9 @@ class _Requests:
 
     runner: Runner | None = None
 
-    def confine(self, walls: Walls | None = None, plugin: Plugin = PROGRAM) -> list[str]:
+    def confine(
+        self, walls: Walls | None = None, plugin: Plugin = PROGRAM, folder: str = ""
+    ) -> list[str]:
         """The first request. A bot that is trusted has no walls."""
         if not walls:
             return []
@@ -35,7 +37,9 @@ class _Requests:
 
         installed = places_of_module(plugin.top) if plugin.top and not plugin.root else []
         walls = walls._replace(readable=[*walls.readable, *installed])
-        return shut_in(walls, [plugin.root] if plugin.root else [])
+        gaps = shut_in(walls, [plugin.root] if plugin.root else [])
+        os.chdir(folder)
+        return gaps
 
     def offers(self, plugin: Plugin) -> dict[str, Any]:
         sys.breakpointhook = lambda *_, **__: None  # the bots are only being listed

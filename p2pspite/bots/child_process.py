@@ -61,7 +61,7 @@ class Child:
                 self._process = start_helper(_MODULE, entry.folder, warden.mark)
                 warden.watch(self._process.pid)
             else:
-                self._cell = Cell(_MODULE, entry.folder, entry.confinement.memory)
+                self._cell = Cell(_MODULE, entry.confinement.memory)
                 self._process = self._cell.process
         except OSError as error:
             if warden:
@@ -73,7 +73,7 @@ class Child:
             return ("confine",)
         unread = [*map(Path, entry.confinement.unread)]
         walls = self._cell.walls(readable_paths(entry), hidden_paths(entry), unread)
-        return "confine", walls, entry.plugin
+        return "confine", walls, entry.plugin, str(Path(entry.folder or "").absolute())
 
     def call(self, limit: float, request: str, *arguments: object) -> Any:
         data, began = encode((limit, request, arguments)), self._clock.now()

@@ -12,7 +12,7 @@ from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.file_use import MAX_FILES
 from p2pspite.common.text import clean, listed
 from p2pspite.storage.home import home
-from p2pspite.system.confinement.walls import MAX_DISK, hole_at
+from p2pspite.system.confinement.walls import MAX_DISK, around, hole_at
 from p2pspite.system.processes import as_typed
 
 TRUSTED_IN_WORDS = "Not confined: the bots are trusted, so one could cheat."
@@ -83,7 +83,13 @@ def _installation(program: Path) -> Iterator[Path]:
     for each in (program, program.resolve()):
         is_shared = each.parent.parent in (Path(each.anchor), user := Path.home(), user / ".local")
         is_installed = each.parent.name in _FOLDERS_OF_PROGRAMS and not is_shared
-        yield each.parent.parent if is_installed else each
+        top = each.parent.parent if is_installed else each
+        if is_installed and top.parent == user:  # a tool keeps its tokens there, as cargo does
+            yield from (
+                p for p in top.glob("*") if p.is_dir() or p.name in ("pyvenv.cfg", "version")
+            )
+        else:
+            yield top
 
 
 def hidden_paths(entry: BotEntry) -> list[Path]:
@@ -102,7 +108,7 @@ def advice_for(entry: BotEntry, said: str, traceback: str = "") -> str:
     name = next(iter(_QUOTED.findall(said)), "")
     if _NO_WRITING.search(said) or (is_refused and name):
         is_write = not is_refused or re.search(r"""[wW]rite|['"][wax]b?['"]""", traceback[-400:])
-        if is_write or not _is_there(here, name) or _is_within(here / name, entry):
+        if is_write or not _is_there(here, name) or _may_read(here / name, entry):
             return "it may only print, or write temporary files; --trust lifts that"
         if entry.confinement.is_sealed:
             return "an entry reads only itself: put its files in one subfolder, or add --allow PATH"
@@ -118,19 +124,26 @@ def advice_for(entry: BotEntry, said: str, traceback: str = "") -> str:
     return ""
 
 
-def _is_within(path: Path, entry: BotEntry) -> bool:
+def _may_read(path: Path, entry: BotEntry) -> bool:
+    real = Path(os.path.realpath(path))
+    return any(map(real.is_relative_to, _less_holes(readable_paths(entry), entry)))
+
+
+def _less_holes(places: list[Path], entry: BotEntry) -> list[Path]:
     holes = [*hidden_paths(entry), *map(Path, entry.confinement.unread)]
-    path = path.resolve()
-    return any(
-        path.is_relative_to(place) and not any(hole.parent.is_relative_to(place) for hole in holes)
-        for place in map(Path.resolve, readable_paths(entry))
-    )
+    return [part for place in places for part in around(place.resolve(), holes)]
 
 
-def own_among(paths: Iterable[str], places: list[Path]) -> list[str]:
-    """Of the files that a confined bot says are its own, those that plainly lie in these places."""
+def own_among(paths: Iterable[str], entry: BotEntry) -> list[str]:
+    """Of the files that a confined bot says it has read, those that it plainly may read.
+
+    They may be sent to a worker, and given to it there.
+    """
+    if not (paths := [*islice(paths, MAX_FILES)]):
+        return []
+    places = _less_holes([*own_paths(entry), *map(Path, entry.confinement.allow)], entry)
     found = []
-    for path in islice(paths, MAX_FILES):
+    for path in paths:
         with suppress(OSError, ValueError, RuntimeError):
             is_plain = len(path) < _LONGEST_PATH and path == os.path.abspath(path)  # noqa: PTH100
             if is_plain and any(map(Path(path).resolve(strict=True).is_relative_to, places)):

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 from typing import Any
 
 from p2pspite.bots.child_process import GRACE, Child
-from p2pspite.bots.confinement import advice_for, own_among, own_paths
+from p2pspite.bots.confinement import advice_for, own_among
 from p2pspite.bots.entry import BotEntry
 from p2pspite.bots.faults import Fault, FaultKind
 from p2pspite.bots.file_use import Stamps
@@ -48,7 +47,6 @@ class ChildRunner:
         self._is_program = bool(entry.command)
         self._must_announce = False
         self._child: Child | None = None
-        self._own = [*map(Path.resolve, (*own_paths(entry), *map(Path, entry.confinement.allow)))]
         self.seconds = 0.0
         self.gaps: Sequence[str] = ()
 
@@ -95,7 +93,7 @@ class ChildRunner:
         with suppress(Fault, AttributeError):
             if not limits.is_sealed:  # all of an entry's files are known
                 stamps = self._call(self._time_limit, "files_read")
-                paths = stamps.keys() if limits.trust else own_among(stamps.keys(), self._own)
+                paths = stamps.keys() if limits.trust else own_among(stamps.keys(), self._entry)
                 return {path: stamps[path] for path in paths if type(stamps[path]) is str}
         return {}
 

@@ -226,7 +226,7 @@ def offers_in(blank: BotEntry) -> _Offers | str:
     """The bots of that entry's plugin, with its limits. Or else why it has none."""
     import msgspec
 
-    from p2pspite.bots.confinement import own_among, own_paths
+    from p2pspite.bots.confinement import own_among
     from p2pspite.bots.process import offers_of
 
     try:
@@ -243,7 +243,7 @@ def offers_in(blank: BotEntry) -> _Offers | str:
     if not all(map(BOT_NAME.fullmatch, bots)):
         return "it did not list its bots."
     if blank.plugin.root and not blank.confinement.trust:
-        code = tuple(own_among(code, [*map(Path.resolve, own_paths(blank))]))
+        code = tuple(own_among(code, blank))
     return {
         replace(blank, name=name, listens=listens, offered=name, code=code): taken
         for name, (listens, taken) in bots.items()

@@ -132,6 +132,7 @@ def test_it_resumes_and_replays_only_the_pairs_that_have_changed(
     assert "New or changed: c." in said
     pairs, other_seed, _ = pairs_played("--fresh")
     assert len(pairs) == 3 and other_seed != seed
+    assert pairs_played("--time-limit 9")[1] != other_seed
 
 
 def test_with_fewer_than_two_it_says_why_and_fails(capsys):

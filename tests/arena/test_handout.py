@@ -66,4 +66,6 @@ def test_it_replaces_its_own_files_and_nobody_elses(capsys):
         ".html",
         ".txt",
     ]
+    Path("out/assets/link").symlink_to("../../site")
+    assert "is a link" in run(capsys, f"arena random random {flags} out", 2).err
     assert before and before.isdisjoint(Path("out/replays").iterdir())

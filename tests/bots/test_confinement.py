@@ -242,6 +242,24 @@ def test_a_link_gives_a_program_no_more_to_read():
 
 
 @needs_confinement
+def test_nothing_is_loaded_from_its_folder_before_it_is_shut_in(monkeypatch):
+    Path("libm.so.6").write_text("no interpreter would start with this")
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{os.environ.get('LD_LIBRARY_PATH', '/nowhere')}:")
+    assert what_works({"start": ""}, folder=".") == ["start"]
+
+
+@needs_confinement
+def test_a_program_on_the_path_does_not_open_its_tools_tokens(monkeypatch):
+    (tool := Path("user/.tool").absolute() / "bin").mkdir(parents=True)
+    shutil.copy(shutil.which("cat"), tool / "toolcat"), (tool.parent / "token").write_text("x")
+    monkeypatch.setenv("HOME", str(tool.parents[1]))
+    (tool / "run").write_text(f"#!/bin/sh\nexec {tool}/toolcat {tool.parent}/token\n")
+    (tool / "run").chmod(0o700), monkeypatch.setenv("PATH", str(tool), prepend=os.pathsep)
+    assert "it is confined" in fault_of("cmd:run")
+    assert "token: Permission denied" in log_path("cmd:run").read_text()
+
+
+@needs_confinement
 def test_reading_a_file_leaves_no_mark_for_another_process():
     if subprocess.run(["unshare", "-m" if os.geteuid() == 0 else "-Urm", "true"]).returncode:
         pytest.skip("it needs a mount namespace")
@@ -251,10 +269,20 @@ def test_reading_a_file_leaves_no_mark_for_another_process():
     assert what_works(attempts) == ["read"] and mark.stat().st_atime == 1
 
 
-def test_it_is_believed_only_of_files_that_are_plainly_its_own():
+def test_it_is_believed_only_of_files_that_are_plainly_its_own(monkeypatch):
     Path("mine/a/b").mkdir(parents=True), Path("mine/own").touch(), Path("other").touch()
     Path("mine/deep").symlink_to("a/b"), Path("mine/out").symlink_to("../other")
-    names = ("mine/own", "other", "mine/out", "mine/deep/../../own", "mine/gone", "\ud800", "\0")
+    Path("mine/.key").touch(), monkeypatch.setenv("HOME", str(Path("mine").absolute()))
+    names = (
+        "mine/own",
+        "mine/.key",
+        "other",
+        "mine/out",
+        "mine/deep/../../own",
+        "mine/gone",
+        "\ud800",
+        "\0",
+    )
     claims = [f"{Path.cwd()}/{name}" for name in names]
     lie = "from p2pspite.bots.file_use import FileUse\n"
     lie += f"FileUse.take_news = lambda _: {dict.fromkeys(claims, 'x')!a}"

@@ -43,7 +43,7 @@ _ON_STREAMS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # ioctl's TCGETS
 _THREAD_NAMES = (15, 16)  # of prctl
 _UNIX, _STREAM, _SEQUENCED, _SOCKET_KIND = 1, 1, 5, 0xF
 _SHARED, _ANONYMOUS = 0x1, 0x20  # memory that is both counts against no limit
-_ESCAPING = 0x7E028000  # clone's flags for new namespaces, and CLONE_PARENT
+_ESCAPING = 0x7E028002  # clone's new namespaces, CLONE_PARENT, and SIGCONT as the exit signal
 _SIGNAL_ARGUMENTS = {"kill": 1, "tkill": 1, "tgkill": 2}
 _CONTINUE = 18  # SIGCONT, with which it would undo its pause
 

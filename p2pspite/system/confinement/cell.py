@@ -37,7 +37,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 def _environment() -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
-    # A relative folder would mean one beside the bot, and make all of that readable.
+    # An empty element is mostly an accident, and would make the current folder readable.
     folders = filter(None, kept.get("PYTHONPATH", "").split(os.pathsep))
     kept["PYTHONPATH"] = os.pathsep.join(str(Path(each).absolute()) for each in folders)
     return {"PYTHONUSERBASE": site.getuserbase(), **_ONE_THREAD, **kept}
@@ -46,7 +46,7 @@ def _environment() -> dict[str, str]:
 class Cell:
     """Starts a helper that is to shut itself in with `walls`, and keeps it within its limits."""
 
-    def __init__(self, module: str, folder: str | None, megabytes: int) -> None:
+    def __init__(self, module: str, megabytes: int) -> None:
         self._megabytes = megabytes
         self.is_paused = False
         with ExitStack() as held:
@@ -57,7 +57,9 @@ class Cell:
             (self._folder / "bait").touch()
             warden = GroupWarden(self._folder) if sys.platform == "linux" else new_warden()
             held.enter_context(closing(warden))
-            self.process = start_helper(module, folder, warden.mark, environment=_environment())
+            # In the bot's folder, a relative path in some variable could load its code too soon.
+            start = str(self.scratch)
+            self.process = start_helper(module, start, warden.mark, environment=_environment())
             warden.watch(self.process.pid)
             self._held = held.pop_all()
 

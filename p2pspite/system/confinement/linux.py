@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import resource
 import struct
 import sys
@@ -38,7 +39,7 @@ _NO_NEW_PRIVILEGES, _SET_SECCOMP, _FILTER = 38, 22, 2
 _NEW_USER, _NEW_MOUNTS = 0x10000000, 0x20000
 _MOUNT_SETATTR, _HERE, _RECURSIVE = 442, -100, 0x8000
 _READ_ONLY, _BIND, _PRIVATE = 1, 0x1000, 0x40000
-_CAPABILITIES_V3, _READ_ANY_FILE = 0x20080522, 0b10
+_CAPABILITIES_V3, _READ_ANY_FILE, _OPEN_ANY_FILE = 0x20080522, 0b100, 0b10
 _SPARE_TASKS = 1024  # for those that the user starts meanwhile
 
 _libc = ctypes.CDLL(None)
@@ -58,9 +59,8 @@ def restrict(walls: Walls, readable: list[Path], listable: list[Path]) -> list[s
     gaps = ["act through a thread"] if len([*Path("/proc/self/task").glob("*")]) > 1 else []
     with suppress(OSError, ValueError):
         _limit_tasks(has_own_count=_make_read_only(walls.scratch))
-    # Root keeps the one power that it may need to reach its own libraries.
-    powers = _READ_ANY_FILE if os.geteuid() == 0 else 0
-    for kept in (powers, 0):
+    # Root may need one power to reach its libraries. Docker grants only the second.
+    for kept in (0,) if os.geteuid() else (_READ_ANY_FILE, _OPEN_ANY_FILE, 0):
         if not _call(
             "capset",
             struct.pack("Ii", _CAPABILITIES_V3, 0),
@@ -103,7 +103,7 @@ def _make_read_only(scratch: Path) -> bool:
         if not (change(b"/", 0, 0) or _call("mount", own, own, 0, _BIND, 0)):
             change(b"/", _READ_ONLY, 0)
             change(own, 0, _READ_ONLY)
-    return bool(user)
+    return bool(user) and [*map(int, re.findall(r"\d+", os.uname().release))] >= [5, 14]
 
 
 def _limit_tasks(*, has_own_count: bool) -> None:
