@@ -25,6 +25,7 @@ Outcomes = Generator[Outcome, None, None]
 _BATCH_SECONDS = 0.2
 _BATCHES_PER_WORKER = 4  # queued at once: enough that one slow game leaves no worker idle
 _MOST_GAMES_IN_A_BATCH = 1000
+_LONGEST_UNIT = 100
 
 
 class FinishedGames(NamedTuple):
@@ -71,7 +72,7 @@ def in_order(
 
 def unit_of(match: Match) -> int:
     """A contest's pair starts new processes, so its games stay together."""
-    return min(match.games_per_pair, _MOST_GAMES_IN_A_BATCH) if match.pairs else 1
+    return min(match.games_per_pair, _LONGEST_UNIT) if match.pairs else 1
 
 
 def play_here(match: Match, games: Iterable[int]) -> Outcomes:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from p2pspite.present.parts import Action, Line, Prompt
 from p2pspite.present.verbs import act
-from p2pspite.session.commands import Command
+from p2pspite.session.commands import Command, Dismiss
 
 
 class Claim(NamedTuple):
@@ -72,7 +72,7 @@ def advice(door: Door) -> list[str]:
     return [
         "It is locked: only those who have a seat can come back with it."
         if door.is_locked
-        else "Everyone on this network scans this one code, and plays in a browser.",
+        else "Everyone on this network scans this one code. On a television, choose Only watch.",
         "Your machine holds their seats, and so could see their hands. Everyone is told so.",
     ]
 
@@ -82,6 +82,8 @@ def outcome(command: Command) -> str:
     match command:
         case Lock(is_locked):
             return "No new guest can come in." if is_locked else "New guests can come in again."
+        case Dismiss(name):
+            return f"{name} is removed. You can let them back in, under Your guests."
         case Readmit(name):
             return f"{name} is back."
         case Answer(_, is_allowed):

@@ -344,7 +344,7 @@ class TablePresenter(Presenter):
         events = [item for item in news if isinstance(item, Event)]
         self.log.hear(news, before, state, self.assistant.forced)
         for item in news:
-            if isinstance(item, Notice) and item.topic is Topic.HELD:
+            if isinstance(item, Notice) and item.topic in (Topic.HELD, Topic.HANDED_A_SEAT):
                 self.front.tell(item.text)  # it explains a wait, and the log may be out of sight
         if isinstance(state, InGame) and not isinstance(before, InGame):
             self.sheet = None

@@ -54,6 +54,7 @@ class Topic(Enum):
     ELSEWHERE = "{} is at another table."
     CAME_BACK = "{} came back."
     LEFT = "{} gives up their seat."
+    HANDED_A_SEAT = "You now play {}'s seat, with its cards."
     DOZES = "{} is away, so a bot plays that seat until they are back."
     GUEST_LEFT = "{} has gone, and a bot plays that seat."
 

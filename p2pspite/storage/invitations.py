@@ -11,7 +11,7 @@ from typing import Annotated
 import msgspec
 from msgspec import structs
 
-from p2pspite.storage.evenings import drop_the_old, is_recent
+from p2pspite.storage.evenings import drop_the_old, forget_evening, is_recent
 from p2pspite.storage.home import folder, home, write_whole
 from p2pspite.storage.json_file import UnreadableFile, read_json
 from p2pspite.system import files
@@ -67,6 +67,12 @@ def write_guest_list(lending_id: str, guests: GuestList) -> None:
 def forget_guest_list(lending_id: str) -> None:
     with suppress(OSError):
         files.remove(guest_list_path(lending_id))
+
+
+def forget_table(lending_id: str) -> None:
+    """All that would bring a lender's table and its guests back."""
+    forget_evening(lending_id)
+    forget_guest_list(lending_id)
 
 
 def last_guest_list(lending_ids: Iterable[str]) -> str | None:

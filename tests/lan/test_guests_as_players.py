@@ -12,7 +12,7 @@ from p2pspite.lan.connect import return_to
 from p2pspite.lan.lending.guests import DOZES_AFTER
 from p2pspite.rules import Event, EventKind
 from p2pspite.session import commands
-from p2pspite.session.news import Chat
+from p2pspite.session.news import Chat, Topic
 from p2pspite.session.states import Stage
 from p2pspite.storage.invitations import GuestList, write_guest_list
 
@@ -110,7 +110,9 @@ async def test_any_seat_of_a_machine_goes_to_a_waiting_guest_with_its_cards(hall
         each.session.do(commands.Autoplay("greedy"))
     await di.turn()
     assert not ann.state.table.queue
-    assert di.state.own_seat == seat and hands_known_to(di) == {whose}
+    assert di.state.own_seat == seat and hands_known_to(di) == {f"di (for {whose})"}
+    assert ann.names[seat] == di.names[seat] and ann.state.seats[seat].guest == "di"
+    assert Topic.HANDED_A_SEAT.of(whose) in di.news
     await bob.until(lambda: bob.chat)
     assert bob.chat == [("cy" if giver is cy else "ann", f"di now plays {whose}'s seat.")]
     move, moves = di.state.view.legal[0], len(bob.events("move"))

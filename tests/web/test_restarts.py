@@ -122,6 +122,23 @@ def port_of(url):
     return urlsplit(url).port
 
 
+def test_in_a_tournament_the_organiser_comes_back_unasked_and_so_do_its_guests(start):
+    web, url = start("--lan")
+    owner = Client(url).do("Organise a tournament/rules NAME", "twelves")  # it forces no move
+    owner.do("Players in all", "4").do("Open it").do("Invite a guest")
+    guests = [Client(owner.copyable("Link")).do("Your name", name) for name in ("A", "B", "C")]
+    before = [*map(own_cards, guests)]
+    web.kill()
+    own_cards(Client(start()[1]))  # by then the guests' port is open too
+    for guest, cards in zip(guests, before, strict=True):
+        assert own_cards(Client(guest.url)) == cards
+
+
+def own_cards(guest):
+    seat = guest.until(lambda: guest.page.get("table"))["seats"][-1]
+    return seat["name"], seat["up"], seat["hand"]
+
+
 def test_the_tab_that_was_opened_for_the_owner_holds_the_lasting_secret(room, monkeypatch):
     opened = Future()
     monkeypatch.setattr("webbrowser.open", opened.set_result)

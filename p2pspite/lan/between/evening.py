@@ -23,13 +23,12 @@ from p2pspite.protocol.wire.opening import seats_for
 from p2pspite.session.news import Chat, News, Notice
 from p2pspite.storage.evenings import (
     Evening,
-    forget_evening,
     read_evening,
     stored_evenings,
     write_evening,
 )
 from p2pspite.storage.identities import claim_identity
-from p2pspite.storage.invitations import forget_guest_list, guest_list_path
+from p2pspite.storage.invitations import forget_table, guest_list_path
 
 
 class UnfinishedEvening(NamedTuple):
@@ -49,8 +48,7 @@ class UnfinishedEvening(NamedTuple):
         return [seat.name for seat in seats_for(self.offer.members)]
 
     def forget(self) -> None:
-        forget_evening(self.id)
-        forget_guest_list(self.id)
+        forget_table(self.id)
 
     def __str__(self) -> str:
         return f"{self.table}, between games: {listed(self.players)}"
@@ -105,8 +103,7 @@ class EveningKeeper:
         finally:
             life.listeners.remove(self._write)
             if (is_over or life.has_left) and life.evening:
-                forget_evening(life.evening)
-                forget_guest_list(life.evening)
+                forget_table(life.evening)
                 life.evening = ""
                 life.report()
 

@@ -15,9 +15,8 @@ from p2pspite.protocol.events import Recorded
 from p2pspite.protocol.node import Node
 from p2pspite.protocol.wire.opening import Opening
 from p2pspite.storage import home
-from p2pspite.storage.evenings import forget_evening
 from p2pspite.storage.identities import IdentityInUse, IdentityUnavailable, claim_identity
-from p2pspite.storage.invitations import forget_guest_list
+from p2pspite.storage.invitations import forget_table
 from p2pspite.storage.journal import SeatSetup, journal_paths, read_records, read_setup
 from p2pspite.storage.lan_record import keep_record
 from p2pspite.system import files
@@ -126,8 +125,7 @@ def forget(game: UnfinishedGame, identity: Identity | None = None) -> Path:
                 return aside
             kept = keep_record(game.setup.record_name, record)
             files.remove(game.path)
-            forget_evening(game.setup.evening)
-            forget_guest_list(game.setup.evening)
+            forget_table(game.setup.evening)
             return kept
 
 

@@ -15,6 +15,7 @@ from p2pspite.protocol.snapshot import Status
 from p2pspite.session import commands, states
 from p2pspite.session.news import Topic
 from p2pspite.session.states import NO_HOLDUP, Stage
+from p2pspite.session.table import Table
 from p2pspite.session.window import check_hold
 
 _MOVING = commands.Choose, commands.Cancel
@@ -36,12 +37,7 @@ class InPlay(AtGame):
     def state(self, viewer: Viewer) -> states.State:
         game, now, turns = self.game, self.game.driver.now, self.game.turns
         seat, own, table = game.seat_for(viewer.guest), viewer.own, self._table(viewer, game.offer)
-        if game.guests.taken:
-            waiting = (name for name in table.queue if name not in game.guests.taken)
-            table = table._replace(queue=tuple(waiting))
-        if viewer.guest in game.guests.taken:
-            seats = (replace(each, you=n == seat) for n, each in enumerate(table.seats))
-            table = table._replace(seats=tuple(seats))
+        table = self._with_takers(table, viewer.guest) if game.guests.taken else table
         view, is_playing = self._view(seat), self.stage is Stage.PLAYING
         holdup = holdup_of(now, seat) if now else NO_HOLDUP
         holdup = holdup if game.opening.version > 1 else holdup._replace(allows_votes=False)
@@ -105,6 +101,7 @@ class InPlay(AtGame):
                 owner = game.seats[given]
                 game.guests.taken[to] = Taken(given, NOBODY if owner.bot else owner.guest)
                 game.guests.has_seen[to] = given
+                game.guests.tell(to, [Topic.HANDED_A_SEAT.of(owner.name)])
                 game.say(f"{to} now plays {owner.name}'s seat.", guest)  # so that all are told
             case commands.Vote(seats):
                 self._vote(seats)
@@ -124,6 +121,17 @@ class InPlay(AtGame):
         else:
             game.driver.submit(Leave())
         return True
+
+    def _with_takers(self, table: Table, viewer: str | None) -> Table:
+        """A seat that has been handed over is shown as that of the guest who plays it."""
+        taken = self.game.guests.taken
+        seats = [replace(each, you=each.you and viewer not in taken) for each in table.seats]
+        for name, (n, _) in taken.items():
+            shown, guest = f"{name} (for {seats[n].name})", "" if viewer is not None else name
+            is_you = seats[n].you or name == viewer
+            seats[n] = replace(seats[n], name=shown, you=is_you, bot=False, guest=guest)
+        queue = tuple(name for name in table.queue if name not in taken)
+        return table._replace(seats=tuple(seats), queue=queue)
 
     def _handovers(self, by: str | None) -> tuple[tuple[int, str], ...]:
         """A person's own seat. A lender's bots' too, and those of guests who are not there.

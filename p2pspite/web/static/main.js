@@ -173,7 +173,7 @@ function isSameScreen(before, next) {
 function show(next) {
   const before = page;
   page = next;
-  if (Boolean(before?.table) !== Boolean(next.table)) isSideOpen = false;
+  if (before?.table?.hasHand !== next.table?.hasHand) isSideOpen = false;
   document.title = `${next.status?.tone === "turn" ? "● " : ""}${next.title}`;
   if (next.tools?.length && !history.state) history.pushState("inside", "");
   const isOwnTurn = (/** @type {Page | undefined} */ each) =>
