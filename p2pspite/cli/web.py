@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 from p2pspite.cli.flags import add_guest_port, add_plugins, registry_from, whole
+from p2pspite.common.tasks import first_of
 from p2pspite.lan.options import TableOptions
 from p2pspite.net.addresses import own_addresses
 from p2pspite.present.home import Home
@@ -63,13 +64,20 @@ async def _serve(options: TableOptions, args: argparse.Namespace) -> None:
                 # Other users of this machine can read a command line, so that link works once.
                 once = site.link(LOOPBACK, site.passes.ticket(secret))
                 threading.Thread(target=webbrowser.open, args=[once], daemon=True).start()
-            await stop.wait()
+            await first_of(stop.wait(), _keep_address(site.port, secret))
         finally:
             owner.send_away(
                 "p2pspite has stopped. Start it again with: p2pspite web", is_final=False
             )
             await owner.finish()
             await site.close()
+
+
+async def _keep_address(port: int, secret: str) -> None:
+    """It lasts from when the program last ran, and not from when it started."""
+    while True:
+        await asyncio.sleep(600)
+        OwnPage(port, secret, int(time.time())).write()
 
 
 def _listen(site: Site, port: int) -> str:

@@ -127,7 +127,7 @@ class Lifecycle:
 
     def lent_seats(self, *, with_those_gone: bool = False) -> tuple[str, ...]:
         """The guests who have hands in play, which nobody else may be shown."""
-        return self.activity.guests_in_play
+        return (*self.activity.guests_in_play, *self.guests.taken)
 
     def lose_guest(self, name: str) -> None:
         self.guests.remove(name)
@@ -197,7 +197,8 @@ class Lifecycle:
 
     @property
     def _lending_id(self) -> str:
-        return self.evening
+        """Nothing would bring back one who only watches, so their guests must not wait for that."""
+        return "" if self.stage is Stage.WATCHING else self.evening
 
     def _ask_for_more(self, command: commands.Command) -> None:
         """A bot that was called in during a game was for that game."""

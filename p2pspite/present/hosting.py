@@ -72,8 +72,8 @@ def _removing(state: State) -> Iterator[Action]:
             )
 
     def question(name: str) -> str:
-        words = f"Take back {name}'s seat? A bot finishes any game, unless you let them back."
-        return questions.get(name, words)
+        then = "They lose any game that they are in" if state.tournament else "The table plays on"
+        return questions.get(name, f"Take back {name}'s seat? {then}. You can let them back in.")
 
     if ways and not state.own.lender:
         named = {"argument": "PLAYER", "options": list(ways), "key": "7" if is_hosting else ""}

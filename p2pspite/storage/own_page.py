@@ -26,7 +26,7 @@ class OwnPage(msgspec.Struct, frozen=True):
 
 
 def last_page() -> OwnPage | None:
-    """A secret lapses a night after its last start. One that cannot be read is simply replaced."""
+    """A secret lapses a night after its last use. One that cannot be read is simply replaced."""
     with suppress(SpiteError):
         page = read_json(_path(), 1024, msgspec.json.Decoder(OwnPage).decode)
         return page if page and is_recent(page.since) else None

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from harness.players import ON_LOOPBACK
-from harness.web.client import PATIENCE, Client, hosting, seated
+from harness.web.client import PATIENCE, Client, blocks_in, hosting, seated
 from harness.web.serving import serving
 from p2pspite.cli import main
 from p2pspite.storage.own_page import last_page
@@ -73,6 +73,25 @@ def test_with_no_guest_list_the_seat_waits_until_it_is_asked_for(start, fault):
 
 def _resumable(owner):
     return owner.text.partition('"rResume: ')[2].partition('"')[0]
+
+
+def test_a_seat_handed_to_one_invited_in_mid_game_is_hers_alone_after_a_restart(start):
+    web, url = start("--lan")
+    owner = Client(url).do("Open the table").do("add greedy")
+    owner.until(lambda: len([*blocks_in(owner.page, "player")]) == 2)
+    owner.do("Deal").until(lambda: "table" in owner.page)
+    di = Client(owner.do("Menu").do("Invite a guest").copyable("Link")).do("Your name", "Di")
+    owner.wait_for("Your guests: Di")
+    owner.send("close")
+    owner.do("Menu").do("Hand a seat over", "bob to Di")
+    di.wait_for("Di (for bob)")
+    web.kill()
+    (stored,) = (web.home / "guests").iterdir()
+    stored.write_text("damaged")
+    owner = Client(start("--lan")[1])
+    owner.wait_for("Di (for bob)")
+    stranger = Client(owner.do("Menu").do("Invite a guest").copyable("Link"))
+    stranger.do("Your name", "Di").wait_for("Di has a seat")
 
 
 def test_a_guest_who_was_removed_stays_out_and_is_not_waited_for(start):

@@ -1,5 +1,6 @@
 """Keeping a lender's table on disk between its games, and finding it again after a restart."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -27,6 +28,7 @@ from p2pspite.storage.evenings import (
     stored_evenings,
     write_evening,
 )
+from p2pspite.storage.home import writing
 from p2pspite.storage.identities import claim_identity
 from p2pspite.storage.invitations import forget_table, guest_list_path
 
@@ -73,6 +75,7 @@ class EveningKeeper:
 
     def __init__(self, life: Lifecycle, network: Network) -> None:
         self._life, self._network = life, network
+        self._latest: Evening | None = None  # the first guest may be invited in mid-game
         self._written: Evening | None = None
         self._has_warned = False
 
@@ -84,7 +87,7 @@ class EveningKeeper:
             self._life.report(Notice(str(error)))
             return
         if stored:
-            self._written = stored
+            self._latest = self._written = stored
             self._life.guests.taken = {name: Taken(*each) for name, each in stored.taken.items()}
             self._network.roster.seat_queue = decode(stored.seat_queue, SeatQueue)
         self._life.report(*(Chat(*line) for line in (stored.chat if stored else ())))
@@ -109,9 +112,17 @@ class EveningKeeper:
 
     def _write(self, *_: News) -> None:
         life = self._life
-        if (evening := self._as_it_stands()) and evening != self._written:
+        evening = self._as_it_stands()
+        self._latest = evening or self._latest
+        if (
+            evening
+            and evening != self._written
+            and (listing := guest_list_path(life.evening)).exists()
+        ):
             self._written = evening
             try:
+                with writing(listing):  # its age is the table's
+                    os.utime(listing)
                 write_evening(life.evening, evening)
             except SpiteError as error:
                 if not self._has_warned:
@@ -123,11 +134,9 @@ class EveningKeeper:
         life, mesh, options = self._life, self._network.mesh, self._life.options
         line, announces = self._network.roster.seat_queue, life.activity.may_announce
         if not (offer := life.activity.next_offer):
-            return self._written and structs.replace(
-                self._written, seat_queue=encode(line), taken=dict(life.guests.taken)
-            )
-        if not guest_list_path(life.evening).exists():
-            return None
+            latest = self._latest if self._written or life.guests.names else None
+            taken = dict(life.guests.taken)
+            return latest and structs.replace(latest, seat_queue=encode(line), taken=taken)
         own = [
             name for each in offer.members if each.key == mesh.identity.key for name in each.bots
         ]
