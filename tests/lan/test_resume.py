@@ -26,17 +26,13 @@ from p2pspite.session.table import Presence
 
 RUBBISH = [bytes(99), random.Random(0).randbytes(999), b"", b"\1"]
 DIARIST = """
-import json
-from pathlib import Path
-
 from p2pspite import Bot, hookimpl
 
 
 class Diarist(Bot):
     def choose(self, view):
         if view.active == view.seat:
-            with Path(__file__).with_suffix(".jsonl").open("a") as diary:
-                print(json.dumps(view.to_dict()), file=diary)
+            print(f"in seat {view.seat}", flush=True)
         return view.legal[0]
 
 
@@ -106,7 +102,7 @@ async def test_a_plugin_bot_comes_back_unasked_to_the_very_same_view(room):
     before = bob.state.view.to_dict()
     await bob.quit()
     ann.kill()
-    plugin.with_suffix(".jsonl").write_text("")
+    (diary := ann.home / "logs" / "diarist.log").write_text("")
 
     bob = room.resume()
     await bob.until(lambda: bob.state.view)
@@ -114,8 +110,8 @@ async def test_a_plugin_bot_comes_back_unasked_to_the_very_same_view(room):
     ann = room.start("ann", "resume")
     await play_out(bob)
     assert await waited(one_digest, ann) == bob.state.ending.digest
-    diary = plugin.with_suffix(".jsonl").read_text().splitlines()
-    assert {json.loads(line)["seat"] for line in diary} == {bob.names.index("diarist")}
+    seats = {line for line in diary.read_text().splitlines() if line.startswith("in seat")}
+    assert seats == {f"in seat {bob.names.index('diarist')}"}
 
 
 @playing
