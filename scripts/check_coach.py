@@ -10,15 +10,21 @@ import statistics
 import time
 from collections import defaultdict
 
-from p2pspite import Game, Kind, load_bot
+from p2pspite import Game, Kind, load_bot, load_rules
 from p2pspite.engine.analysis import heights_of
 from p2pspite.engine.chances import win_chance
 from p2pspite.review.coach import judge_game
 from p2pspite.review.recorded import Decision
+from p2pspite.rules.house import PARTNERS, with_room_for
 from p2pspite.rules.schema import PRESETS
 
 ENOUGH_GAMES = 400
 EVERY = 10  # of so many decisions, one is asked
+
+
+def table(preset, seats, has_partners):
+    rules = PARTNERS.set_in(load_rules(preset), "yes" if has_partners else "no")
+    return with_room_for(rules, seats)
 
 
 def played(rules, seats, seed, bot):
@@ -28,24 +34,24 @@ def played(rules, seats, seed, bot):
         decisions.append(Decision(n, view := game.view(), move := bots[view.seat].choose(view)))
         game.apply(move)
         n += move.kind is not Kind.PASS
-    return game.result.winner, decisions
+    return game.result.winners, decisions
 
 
 def chances(rules, seats, seeds):
     tenths, planner = defaultdict(list), load_bot("planner")
     for seed in seeds:
-        winner, decisions = played(rules, seats, seed, planner)
+        winners, decisions = played(rules, seats, seed, planner)
         firsts = {view.turn: heights_of(view) for _, view, _ in reversed(decisions)}
         for _, view, _ in decisions[seed % EVERY :: EVERY]:
             chance = win_chance(view, firsts[view.turn])
-            tenths[min(9, int(10 * chance))].append((seed, chance, winner == view.seat))
+            tenths[min(9, int(10 * chance))].append((seed, chance, view.seat in winners))
     gaps = [
         f"{100 * statistics.mean(won - chance for _, chance, won in rows):+.0f}"
         if len({seed for seed, _, _ in rows}) >= ENOUGH_GAMES
         else "."
         for rows in (tenths[tenth] for tenth in range(10))
     ]
-    print(f"{rules}, {seats} seats, real less predicted: {' '.join(gaps)}", flush=True)
+    print(f"{rules.extends}, {seats} seats, real less predicted: {' '.join(gaps)}", flush=True)
 
 
 def mistakes(seeds):
@@ -68,6 +74,7 @@ def main():
     parser.add_argument("--games", type=int, default=2000)
     parser.add_argument("--rules", nargs="+", default=PRESETS)
     parser.add_argument("--seats", nargs="+", type=int, default=[2, 4])
+    parser.add_argument("--partners", action="store_true")
     args = parser.parse_args()
     seeds = range(10**9, 10**9 + args.games)
     if args.what == "mistakes":
@@ -75,7 +82,7 @@ def main():
         return
     for rules in args.rules:
         for seats in args.seats:
-            chances(rules, seats, seeds)
+            chances(table(rules, seats, args.partners), seats, seeds)
 
 
 if __name__ == "__main__":

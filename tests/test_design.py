@@ -65,7 +65,7 @@ def test_no_files_import_each_other_in_a_circle_outside_the_rules():
             for each in node.names if isinstance(node, ast.ImportFrom) else ():
                 whole = f"{node.module}.{each.name}"
                 imports[name].add(whole if whole in modules else node.module)
-    assert "p2pspite.present.table" in imports["p2pspite.web.visitor"]
+    assert "p2pspite.present.table" in imports["p2pspite.web.pages"]
     graphlib.TopologicalSorter(imports).prepare()
 
 

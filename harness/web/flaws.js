@@ -38,7 +38,8 @@
   const hasPicker = shown(".move, .more").length > 0;
   for (const button of shown("#app .button, .spot.loose, .spot.target")) {
     const { width, height } = button.getBoundingClientRect();
-    const isPicked = hasPicker && button.matches(".target:not(.loose)");
+    // A tap anywhere on a partner's seat offers their cards as buttons.
+    const isPicked = button.matches(".partner *") || (hasPicker && button.matches(".target:not(.loose)"));
     if (Math.min(width, height) < TARGET && !isPicked) {
       found.push(`small: ${button.ariaLabel ?? button.textContent}, ${width} by ${height}`);
     }

@@ -37,6 +37,8 @@ class Thinking(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """What one game came to."""
+
     number: int
     winner: int | None  # a bot, not a seat
     decisions: int
@@ -46,11 +48,19 @@ class Outcome(NamedTuple):
     moves: str = ""  # joined by commas; left out of a game that nobody will want to see
     files: Stamps | None = None
     gaps: tuple[str, ...] = ()  # in the bots' confinement
+    partner: int | None = None  # a bot that has won too
+
+    def is_won_by(self, bot: int) -> bool:
+        return bot in (self.winner, self.partner)
 
     @property
     def losers(self) -> list[Thinking]:
         """Those who lost by their play."""
-        beaten = (each for each in self.efforts if self.winner not in (each.bot, None))
+        beaten = (
+            each
+            for each in self.efforts
+            if self.winner is not None and not self.is_won_by(each.bot)
+        )
         return [each for each in beaten if not each.faults]
 
 
@@ -184,10 +194,12 @@ class Bout:
         result = self.game.result
         assert result
         if traced:
-            rows.append(self._row(bots=self._match.names(self._number), result=result._asdict()))
+            rows.append(self._row(bots=self._match.names(self._number), result=result.to_dict()))
         left = [self._behind.get(seat, len(stack)) for seat, stack in enumerate(self.game.stacks)]
-        if result.reason is Reason.FORFEIT and result.winner is not None:
-            left[result.winner] = 0  # so that a fault never spares a bot's margin
+        for winner in result.winners if result.reason is Reason.FORFEIT else ():
+            left[winner] = 0  # so that a fault never spares a bot's margin
+        teams = ({seat, self.game.partner_of(seat)} for seat in range(len(left)))
+        left = [sum(left[seat] for seat in team) for team in teams]
         files = Stamps()
         for runner in self._runners:
             files |= runner.files_read()
@@ -200,6 +212,7 @@ class Bout:
             str(result.reason),
             files=files,
             gaps=tuple(gap for runner in self._runners for gap in runner.gaps),
+            partner=None if result.partner is None else self.seating[result.partner],
         )
 
     def _effort(self, seat: int, lead: int) -> Thinking:

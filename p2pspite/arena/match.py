@@ -44,6 +44,11 @@ class Match:
     def check(self) -> None:
         if not 2 <= len(self.bots) <= MAX_BOTS:
             raise UsageError(f"Name at least two bots, and at most {MAX_BOTS}.")
+        if self.rules.partners and (self.is_in_pairs or self.seats not in (4, 6)):
+            raise UsageError(
+                "With partners, name the 4 or 6 bots of one table in seat order, with no "
+                "--round-robin or --gauntlet. In `a b a b`, a pair of a meets a pair of b."
+            )
         if self.seats > self.rules.max_players:
             raise UsageError(
                 f"The {self.rules.name} rules seat at most {self.rules.max_players}. "
@@ -59,6 +64,11 @@ class Match:
     def seats(self) -> int:
         """Also the number of games in a row that share a deal."""
         return 2 if self.is_in_pairs else len(self.bots)
+
+    @property
+    def rivals(self) -> int:
+        """How many each seat has."""
+        return self.seats - 1 - self.rules.partners
 
     @property
     def games_in_a_cycle(self) -> int:

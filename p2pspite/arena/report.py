@@ -25,7 +25,8 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
     bots = []
     for index, (entry, totals) in enumerate(zip(match.bots, tally.bots, strict=True)):
         rate = win_rate(scores := tally.wins_of(index))
-        lead = margin(totals, scores, match.seats - 1, match.rules.stack_for(match.seats))
+        stack = match.rules.stack_for(match.seats) * (1 + match.rules.partners)
+        lead = margin(totals, scores, match.rivals, stack)
         bots.append(
             {
                 "name": entry.name,
@@ -38,7 +39,7 @@ def results(match: Match, tally: Tally, sprt: Sprt | None) -> dict[str, Any]:
                 "faults": totals.faults,
                 "seconds_per_move": totals.seconds / max(1, totals.moves),
                 "worst_losses": [
-                    {"game": loss.game, "margin": loss.lead / (match.seats - 1)}
+                    {"game": loss.game, "margin": loss.lead / match.rivals}
                     for loss in tally.losses_of(index)
                 ],
             }
@@ -148,6 +149,10 @@ def summary(match: Match, tally: Tally, sprt: Sprt | None) -> str:
             lines.append(
                 f"{entry.name} had {count(totals.faults, 'fault')}. A fault loses the game."
             )
+    if match.rules.partners:
+        names = [clean(bot.name, _WIDEST) for bot in match.bots]
+        teams = (" with ".join(names[n :: match.seats // 2]) for n in range(match.seats // 2))
+        lines.append(f"Partners win together: {', '.join(teams)}.")
     lines += cautions(match, tally)
     if match.is_in_pairs and len(match.bots) > 2:
         lines += ["", *aligned(_cross_rows(found, order))]
@@ -192,7 +197,7 @@ def loss_notes(match: Match, paths: Mapping[Loss, Path]) -> str:
 
 
 def cards_behind(match: Match, loss: Loss) -> str:
-    return count(round(-loss.lead / (match.seats - 1)), "card")
+    return count(round(-loss.lead / match.rivals), "card")
 
 
 def fault_notes(match: Match, tally: Tally, rules: str | None, plugins: Sequence[Path]) -> str:
@@ -214,6 +219,8 @@ def command_for(match: Match, game: int, rules: str | None, plugins: Sequence[Pa
         words.append("--gauntlet")
     if rules:
         words += ["--rules", rules]
+    if match.rules.partners:
+        words.append("--partners")
     if match.time_limit != TIME_LIMIT:
         words += ["--time-limit", f"{match.time_limit:g}"]
     if (load_limit := max(bot.load_limit for bot in match.bots)) > LOAD_LIMIT:

@@ -48,7 +48,7 @@ class Run:
         self._changed: set[str] = set()
         self._command: list[object] = [
             [(bot.name, bot.source) for bot in match.bots],
-            match.rules.to_dict(),
+            {k: v for k, v in match.rules.to_dict().items() if v or k != "partners"},
             [match.games, None if any_seed else match.seed, match.round_robin, match.time_limit],
             [sprt, trace and str(trace.absolute())],
         ]

@@ -74,11 +74,11 @@ class Tally:
     gaps: list[str] = field(default_factory=list)  # in the bots' confinement
 
     def add_deal(self, outcomes: Sequence[Outcome]) -> None:
-        winners = [outcome.winner for outcome in outcomes]
         bots = tuple(sorted(effort.bot for effort in outcomes[0].efforts))
-        self.deals[DealResult(bots, tuple(map(winners.count, bots)), len(outcomes))] += 1
+        wins = tuple(sum(outcome.is_won_by(bot) for outcome in outcomes) for bot in bots)
+        self.deals[DealResult(bots, wins, len(outcomes))] += 1
         self.games += len(outcomes)
-        self.draws += winners.count(None)
+        self.draws += sum(outcome.winner is None for outcome in outcomes)
         leads = dict.fromkeys(bots, 0)
         for outcome in outcomes:
             self.decisions += outcome.decisions

@@ -21,7 +21,6 @@ from p2pspite.cli.match_flags import add_match_flags, player_from
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.storage import home
 from p2pspite.storage.local_record import SUFFIX
-from p2pspite.storage.named_rules import find_rules
 from p2pspite.system.confinement.walls import hole_at
 from p2pspite.system.processes import as_typed
 from p2pspite.system.signals import stopping_as_for_ctrl_c
@@ -127,7 +126,7 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 
 def _match(args: argparse.Namespace) -> Match:
-    rules = find_rules(args.rules or "boxed")
+    rules = flags.rules_from(args)
     # These hold the deals, and may lie in a bot's own folder.
     outputs = [hole_at(path) for path in (args.trace, args.record, args.out) if path]
     outputs += [args.records.resolve() / f"*{SUFFIX}"] if args.records else []

@@ -19,9 +19,8 @@ from p2pspite.bots.plugins import PROGRAM
 from p2pspite.bots.process import confinement_gaps
 from p2pspite.cli import flags
 from p2pspite.cli.match_flags import add_match_flags, player_from
-from p2pspite.common.errors import SpiteError
+from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.text import clean, count, listed
-from p2pspite.storage.named_rules import find_rules
 from p2pspite.system.confinement.walls import hole_at
 from p2pspite.system.processes import MAX_WORKERS
 from p2pspite.system.signals import stopping_as_for_ctrl_c
@@ -47,7 +46,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folder, player = args.folder.resolve(), player_from(args)
-    rules = find_rules(args.rules or "boxed")
+    rules = flags.rules_from(args)
+    if rules.partners:
+        raise UsageError("A contest is played one against one. Choose rules without partners.")
     rules.check_seats(2)
     limits = flags.confinement_from(args)
     limits = limits._replace(hidden=(str(hole_at(folder)), str(hole_at(args.out))))

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     from p2pspite.bots.entry import Confinement
     from p2pspite.bots.registry import Registry
+    from p2pspite.protocol.wire.lineup import Lineup
+    from p2pspite.rules import Rules
 
 _Number = TypeVar("_Number", int, float)
 
@@ -54,6 +56,42 @@ def add_rules(parser: argparse.ArgumentParser) -> None:
         metavar="R",
         help="boxed (the default), classic, twelves, a saved set or a TOML file",
     )
+    parser.add_argument("--partners", action="store_true", help="4 or 6 play in pairs")
+
+
+def rules_from(args: argparse.Namespace) -> "Rules":
+    from p2pspite.rules.house import PARTNERS
+    from p2pspite.storage.named_rules import find_rules
+
+    rules, has_pairs = find_rules(args.rules or "boxed"), args.partners or getattr(args, "pair", ())
+    return PARTNERS.set_in(rules, "yes") if has_pairs and not rules.partners else rules
+
+
+def add_lineup(parser: argparse.ArgumentParser) -> None:
+    def named(form: str, read: Callable[[str], object], text: str) -> tuple[str, object]:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if not (name and value):
+            raise argparse.ArgumentTypeError(f"must be {form}, not {text[:40]!r}")
+        return name, read(value)
+
+    for flag, form, read, about in (
+        ("--stack", "NAME=N", whole(1, 400), "give a player or a bot a stack of N cards"),
+        ("--pair", "NAME=NAME", str, "play with partners, and make these two a pair"),
+    ):
+        kind, about = partial(named, form, read), f"{about} (may repeat)"
+        parser.add_argument(flag, action="append", default=[], type=kind, metavar=form, help=about)
+
+
+def lineup_from(args: argparse.Namespace) -> "Lineup":
+    """A bot that was named by its level may be so here too."""
+    from p2pspite.common.levels import bot_for
+    from p2pspite.protocol.wire.lineup import Lineup
+
+    def named(name: str) -> str:
+        return bot_for(name) if name in args.bot else name
+
+    stacks = ((named(name), size) for name, size in args.stack)
+    return Lineup.of(stacks, ((named(one), named(other)) for one, other in args.pair))
 
 
 def add_time_limit(parser: argparse.ArgumentParser, default: float) -> None:

@@ -13,12 +13,12 @@ from p2pspite.cli.flags import (
     add_plugins,
     add_rules,
     registry_from,
+    rules_from,
     whole,
 )
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.protocol.wire.table_settings import SETTINGS, USUAL
 from p2pspite.rules import Reason
-from p2pspite.storage.named_rules import find_rules
 
 if TYPE_CHECKING:
     from p2pspite.lan.options import TableOptions
@@ -70,7 +70,7 @@ def table_choices(args: argparse.Namespace) -> dict[str, Any]:
     from p2pspite.storage.settings import load_settings
 
     return {
-        "rules": find_rules(args.rules or "boxed"),
+        "rules": rules_from(args),
         "bots": args.bot,
         "announce": not args.no_announce,
         "pace": args.pace if "pace" in args else load_settings().pace,

@@ -56,6 +56,7 @@ def _result(ending: Ending) -> dict[str, object]:
     fields: dict[str, object] = {
         "event": "result",
         "winner": ending.winner,
+        "winners": list(ending.winners),
         "reason": reason,
         "digest": ending.digest,
         "confirmed": ending.confirmed,

@@ -19,6 +19,7 @@ from p2pspite.present.parts import Action, Form, Item, Line, Row
 from p2pspite.present.table import TablePresenter
 from p2pspite.present.table_commands import Arm, Sheet, TakeHint
 from p2pspite.rules import IllegalMove, Kind, Move, Phase, Place, View
+from p2pspite.rules.moves import origin_of
 from p2pspite.rules.spites import SPITES
 from p2pspite.session.decisions import spites_out_of_turn
 from p2pspite.session.states import Lobby, Standings, State
@@ -130,7 +131,7 @@ class Controller:
         elif view.active != view.seat:
             raise matching.refusal("", view, self.names[view.active])
         elif view.legal:
-            raise IllegalMove(matching.why_stuck(view, matching.origin_of(source)))
+            raise IllegalMove(matching.why_stuck(view, origin_of(source)))
 
     def offer_of(self, title: str, moves: Sequence[Move]) -> ChoiceList:
         return offer_moves(title, moves, self.table.playable_view(), self.table.narrator, self.make)

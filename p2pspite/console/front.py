@@ -1,5 +1,6 @@
 """The console as a front end: a view for each presenter, on the full screen or line by line."""
 
+import shutil
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -9,6 +10,7 @@ from p2pspite.console.controller import Controller
 from p2pspite.console.drawing.canvas import Canvas
 from p2pspite.console.screens.screen import Dialogue, Screen
 from p2pspite.present.presenter import FormPresenter, FrontEnd, Presenter, Then
+from p2pspite.present.shared_screen import table_for
 from p2pspite.present.table import TablePresenter
 from p2pspite.session.base import Session
 from p2pspite.session.table import Setup
@@ -40,7 +42,7 @@ class Console(FrontEnd, Generic[_View]):
     def _view_of(self, presenter: Presenter) -> _View: ...
 
     def sit(self, session: Session, then: Then = lambda _: None) -> None:
-        table = TablePresenter(self, session, Lending.of(session, self.changed))
+        table = table_for(self, session, Lending.of(session, self.changed))
 
         def come_back(error: SpiteError | None) -> None:
             if table.has_quit and table is self.last_table:
@@ -172,6 +174,10 @@ class LineByLine(Console[Dialogue]):
     def ring(self) -> None:
         if self.settings.bell:
             print(end="\a")
+
+    def wipe(self) -> None:
+        super().wipe()
+        print("\n" * shutil.get_terminal_size().lines)
 
     def _view_of(self, presenter: Presenter) -> Dialogue:
         from p2pspite.console.screens.plain_game import PlainGame

@@ -57,9 +57,11 @@ def table_in_words(view: View, names: Sequence[str], is_onlooker: bool = False) 
     if is_onlooker:
         return [*(player_in_words(p, names[p.seat]) for p in view.players), builds_in_words(view)]
     me = view.players[view.seat]
+    partner = view.team(view.seat)[1:]
     return [
         *(player_in_words(player, names[player.seat]) for player in view.opponents),
         builds_in_words(view),
+        *(player_in_words(each, f"{names[each.seat]}, your partner") for each in partner),
         player_in_words(me, "You"),
         *(f"Your {c} can {SPITES[c].does}." for c in sorted(set(view.hand)) if c.is_spite),
     ]

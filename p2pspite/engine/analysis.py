@@ -30,9 +30,9 @@ _DOUBT_OF_SPITES = 1.5
 _kept: dict[tuple[Rules, str], Pieces] = {}
 
 
-def pieces_for(rules: Rules, players: int) -> Pieces:
+def pieces_for(rules: Rules, sides: int) -> Pieces:
     """Shared by all who think about such a game, until they take too much room."""
-    key = rules, family(rules, players)
+    key = rules, family(rules, sides)
     if not (pieces := _kept.get(key)) or pieces.count > _MOST_PIECES:
         _kept.clear()
         pieces = _kept[key] = Pieces(rules, load_network(key[1]))
@@ -51,7 +51,7 @@ class Analysis:
 
     def __init__(self, view: View, first: Sequence[int] = ()) -> None:
         self.view, self.game = view, view.as_game()
-        self.pieces = pieces = pieces_for(view.rules, len(self.game.playing))
+        self.pieces = pieces = pieces_for(view.rules, len(self.game.sides()))
         self._first = pieces.builds(list(first) or heights_of(view))
         unseen = Unseen(self.game, view.seat)
         self.start = spot_in(pieces, self.game, view.seat)
@@ -106,7 +106,7 @@ class Analysis:
 
     def _is_unlikely(self, guess: Game) -> bool:
         """Whether the last player would have ended their turn with their UP card in easy reach."""
-        if self.start.pause == THEIR_MOVE or guess.turn <= len(guess.playing):
+        if self.start.pause == THEIR_MOVE or guess.turn <= len(guess.playing) or guess.hot.across:
             return False
         seat = self.start.rivals[-1].seat
         hand = tuple(card for card in guess.hands[seat] if card & FACE < WILD)

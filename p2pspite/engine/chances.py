@@ -14,7 +14,7 @@ from p2pspite.rules import View
 def win_chance(view: View, first: Sequence[int] = ()) -> float:
     """Among players as good as `planner`, from the seat's view alone."""
     if view.result or view.seat not in view.known.playing:
-        return float(view.result is not None and view.result.winner == view.seat)
+        return float(view.result is not None and view.seat in view.result.winners)
     return corrected(view, best_of(Analysis(view, first).plans()).odds)
 
 
@@ -27,7 +27,8 @@ def corrected(view: View, odds: float) -> float:
 
 def kind_of_game(view: View) -> str:
     can_run_out = view.rules.empty_draw == "end" and not view.rules.wild_needs_cover
-    return family(view.rules, len(view.known.playing)) + ("-finite" if can_run_out else "")
+    kind = family(view.rules, len(view.as_game().sides())) + ("-finite" if can_run_out else "")
+    return f"{kind}-partners" if view.rules.partners else kind
 
 
 @cache

@@ -4,7 +4,7 @@ from math import exp, log, sqrt
 from typing import Any, Final
 
 from p2pspite.engine import features as f
-from p2pspite.engine.pieces import LEVEL, Builds, Pieces, Side, at_level, missing_in
+from p2pspite.engine.pieces import LEVEL, Builds, Pieces, Side, at_level, heading_for, missing_in
 from p2pspite.engine.spot import Spot, leader_of
 from p2pspite.engine.unseen import Unseen
 from p2pspite.rules.cards import WILD
@@ -14,6 +14,8 @@ WON: Final = 30.0  # as log odds
 
 _ALL_BUT_LOST: Final = -8.0  # somebody else may still have a Spite
 _LAST_CARD_FITS: Final = 1.0
+# With partners, in stack cards, by how many cards are missing to a team's further UP card.
+_SECOND_WAY: Final = [0.6, 0.3, 0.12, 0.04, 0.0, 0.12, 0.6]
 _COUNTS: Final = [found.bit_count() for found in range(128)]
 
 
@@ -26,7 +28,11 @@ def card_worth(spot: Spot) -> float:
     cards = spot.me.stack
     for rival in spot.rivals:
         cards += rival.stack
-    return 1.1 / sqrt(1.0 + cards / (len(spot.rivals) + 1))
+    return worth_of_a_card(cards / (len(spot.rivals) + 1))
+
+
+def worth_of_a_card(mean_stack: float) -> float:
+    return 1.1 / sqrt(1.0 + mean_stack)
 
 
 def first_guess(spot: Spot) -> float:
@@ -51,10 +57,11 @@ class Prospect:
 
     def __init__(self, pieces: Pieces, builds: Builds, side: Side) -> None:
         wilds, up = min(side.wilds, f.MOST_WILDS), side.up
+        heaps = side.heaps if side.mate is None else side.heaps + side.mate.heaps
         levels, gaps, fewest = 0, LEVEL, 99
         for height in builds.levels:
             supply = side.hand.values
-            for heap in side.heaps:
+            for heap in heaps:
                 supply |= heap.runs[height]
             levels |= pieces.levels(height, supply, wilds)
             lacking = pieces.needs[height][up] & ~supply
@@ -86,6 +93,7 @@ class Judge:
         self._network = pieces.network
         self._unseen = unseen
         self._first = first
+        self._has_teams = game.hot.across > 0
         self._fixed = unseen.features_of(game)
         self._thrift = unseen.thrift(game)
         self._settings: dict[int, _Setting] = {}
@@ -93,28 +101,43 @@ class Judge:
     def judge(self, spot: Spot) -> float:
         """Sets `spot.odds`, and gives it."""
         self.work += 2
-        me, network = spot.me, self._network
-        if not me.stack:
+        if not spot.me.stack:
             spot.odds = WON
-            return WON
+        else:
+            spot.odds = self._odds(spot.as_if_alone() if self._has_teams else spot)
+        return spot.odds
+
+    def _odds(self, spot: Spot) -> float:
+        me, network = spot.me, self._network
         mover = spot.rivals[0]
         if spot.pause == f.THEIR_MOVE and mover.stack == 1 and spot.builds.fitting >> mover.up & 1:
-            spot.odds = _ALL_BUT_LOST
             return _ALL_BUT_LOST
         key = spot.builds.code + spot.rivals_code() + (me.stack * 32 + me.up) * 8 + spot.pause
+        if me.mate is not None:
+            key += me.mate.code
         setting = self._settings.get(key)
         if setting is None:
             self.work += 2 * len(spot.rivals)
             total = network.total(self._shared(spot)) + spot.builds.total
-            setting = self._settings[key] = _Setting(total, first_guess(spot), card_worth(spot))
+            guess = first_guess(spot) - card_worth(spot) * self._second_way(spot, mover)
+            setting = self._settings[key] = _Setting(total, guess, card_worth(spot))
         total = setting.total + me.hand.total + network.total(self._own(spot))
         held = me.hand.size
         for heap in me.heaps:
             total += heap.total
             held += len(heap.faces)
         edge = network.edge(total) - self._thrift * held
-        spot.odds = min(setting.guess + setting.worth * edge, WON - 1)
-        return spot.odds
+        if me.mate is not None:
+            edge += self._second_way(spot, me)
+        return min(setting.guess + setting.worth * edge, WON - 1)
+
+    def _second_way(self, spot: Spot, team: Side) -> float:
+        """What a team gains by having a second UP card to head for."""
+        mate = team.mate
+        if mate is None or not 0 < mate.stack < team.stack:
+            return 0.0
+        further = heading_for(team, spot.builds, False)
+        return _SECOND_WAY[Prospect(self.pieces, spot.builds, further).missing]
 
     def describe(self, spot: Spot) -> list[int]:
         """Every feature that `judge` adds up."""

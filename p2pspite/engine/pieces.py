@@ -79,9 +79,11 @@ class Builds:
 
 
 class Side:
-    """One player's cards."""
+    """One player's cards. A team's are those of the one who moves first, and `teamed` makes it."""
 
     def __init__(self, seat: int, up: int, stack: int, hand: Holding, heaps: list[Heap]) -> None:
+        self.own: Side | None = None  # of a team: each of its players alone
+        self.mate: Side | None = None
         self.seat = seat
         self.up = up
         self.stack = stack
@@ -96,6 +98,54 @@ class Side:
         self.code = code
         self.tops = tops
         self.wilds = wilds  # in the hand, and on top of store piles
+
+
+def teamed(own: Side, mate: Side) -> Side:
+    """It has both stacks to play, and reaches the tops of both players' store piles."""
+    side = Side(own.seat, own.up, own.stack + mate.stack, own.hand, own.heaps)
+    side.own, side.mate = own, mate
+    side.code = own.code + 7 * mate.code & _CODE
+    side.tops |= mate.tops
+    side.wilds += mate.wilds - mate.hand.wilds
+    return side
+
+
+def members(side: Side) -> list[Side]:
+    return [side] if side.own is None or side.mate is None else [side.own, side.mate]
+
+
+def alone(side: Side) -> Side:
+    return side if side.own is None else side.own
+
+
+def with_member(side: Side, member: Side) -> Side:
+    """With that player's cards changed, if they are one of its own."""
+    own, mate = side.own, side.mate
+    if own is None or mate is None:
+        return member if member.seat == side.seat else side
+    if member.seat == own.seat:
+        return teamed(member, mate)
+    return teamed(own, member) if member.seat == mate.seat else side
+
+
+def heading_for(side: Side, builds: Builds, is_nearer: bool = True) -> Side:
+    """A team as one player, whose UP card is the nearer of its two, or else the other."""
+    own, mate = side.own, side.mate
+    if own is None or mate is None:
+        return side
+    is_mates = not own.stack or (
+        mate.stack > 0 and (_distance(builds, mate.up) < _distance(builds, own.up)) == is_nearer
+    )
+    up = mate.up if is_mates else own.up
+    if up != side.up:
+        side = teamed(own, mate)
+        side.up = up
+    return side
+
+
+def _distance(builds: Builds, up: int) -> int:
+    """A card that has yet to be turned up counts as a fairly near one."""
+    return builds.distance[up] if up else 2
 
 
 class Pieces:
@@ -127,7 +177,7 @@ class Pieces:
             for card in pile:
                 heap = self.pushed(heap, card & FACE)
             heaps.append(heap)
-        return Side(seat, stack[0] & FACE, len(stack), self.holding(faces), heaps)
+        return Side(seat, stack[0] & FACE if stack else 0, len(stack), self.holding(faces), heaps)
 
     def can_store(self, face: int, heap: Heap) -> bool:
         is_red = not self.storable >> face & 1

@@ -4,7 +4,7 @@ from typing import Final
 
 from p2pspite.engine.features import NEW_HAND, THEIR_MOVE
 from p2pspite.engine.judge import WON, Judge, Prospect
-from p2pspite.engine.pieces import Pieces
+from p2pspite.engine.pieces import Pieces, heading_for
 from p2pspite.engine.spot import (
     MID_TURN,
     Spot,
@@ -54,7 +54,7 @@ def best_of(plans: list[Spot]) -> Spot:
 
 def is_urgent(pieces: Pieces, spot: Spot) -> bool:
     """Out of turn, a Spite can wait until the active player is about to gain something."""
-    builds, rival = spot.builds, spot.rivals[0]
+    builds, rival = spot.builds, heading_for(spot.rivals[0], spot.builds)
     if spot.pause != THEIR_MOVE:
         return False
     if pieces.has_malice and builds.fitting >> pieces.run & 1:
@@ -96,7 +96,12 @@ def _is_free_gain(pieces: Pieces, start: Spot, plan: Spot) -> bool:
         return False
     if plan.me.stack < start.me.stack:
         return True
-    return plan.pause == NEW_HAND and Prospect(pieces, plan.builds, plan.rivals[0]).missing > 2
+    return plan.pause == NEW_HAND and next_rival_lacks(pieces, plan) > 2
+
+
+def next_rival_lacks(pieces: Pieces, spot: Spot) -> int:
+    """How many cards, to play an UP card."""
+    return Prospect(pieces, spot.builds, heading_for(spot.rivals[0], spot.builds)).missing
 
 
 def _explore(start: Spot, judge: Judge, effort: Effort) -> tuple[list[Spot], list[Spot]]:
@@ -108,7 +113,7 @@ def _explore(start: Spot, judge: Judge, effort: Effort) -> tuple[list[Spot], lis
     waiting = [start]
     while waiting and (len(seen) < effort.positions or not (plans or stops)):
         spot = waiting.pop()
-        me = spot.me
+        me = heading_for(spot.me, spot.builds)
         steps: list[Spot] = []
         if forced := forced_value(pieces, spot):
             builds_from(pieces, spot, forced, steps)
@@ -130,7 +135,8 @@ def _explore(start: Spot, judge: Judge, effort: Effort) -> tuple[list[Spot], lis
             if step.pause == MID_TURN:
                 # Nearer to the UP card or to an empty hand comes first, and wilds come last.
                 spent = start.me.wilds - step.me.wilds
-                step.rank = 2 * step.builds.distance[step.me.up] + step.me.hand.size + 3 * spent
+                up = heading_for(step.me, step.builds).up
+                step.rank = 2 * step.builds.distance[up] + step.me.hand.size + 3 * spent
                 _queue(waiting, step)
             else:
                 plans.append(step)

@@ -19,12 +19,12 @@ _SETTING_UP: Final = 3  # the work of reading one seat's cards
 
 
 def malice_on_leader(game: Game) -> Move:
-    """Between equals, on the one who moves soonest."""
-    seats, best = len(game.stacks), -1
-    for step in range(1, seats):
-        seat = (game.active + step) % seats
-        if seat in game.playing and (best < 0 or len(game.stacks[seat]) < len(game.stacks[best])):
-            best = seat
+    """Of a team, on the longer stack. Between equals, on the one who moves soonest."""
+    best, least = -1, (0, 0)
+    for seat in game.hot.rivals[game.active]:
+        cards = game.cards_to_go(seat), -len(game.stacks[seat])
+        if game.stacks[seat] and (best < 0 or cards < least):
+            best, least = seat, cards
     return malice(best)
 
 
@@ -83,7 +83,7 @@ class Playouts:
             if move not in game.legal_moves():
                 move, steps = game.legal_moves()[0], []
             game.apply(move)
-        return 1.0 if game.result.winner == seat else 0.0
+        return 1.0 if seat in game.result.winners else 0.0
 
     def _best(self, game: Game, first: Builds) -> Spot:
         pieces = self._pieces

@@ -3,11 +3,12 @@
 from p2pspite.common.text import count
 from p2pspite.engine.analysis import Analysis
 from p2pspite.engine.features import FAR, NEW_HAND, THEIR_MOVE
-from p2pspite.engine.judge import Prospect
+from p2pspite.engine.pieces import heading_for
+from p2pspite.engine.plans import next_rival_lacks
 from p2pspite.engine.spot import MALICE, PASS, SHOW, SPITE, STORE, Spot, forced_value
 from p2pspite.rules import Card
 from p2pspite.rules.cards import WILD
-from p2pspite.rules.moves import FROM_STORE
+from p2pspite.rules.moves import FROM_PARTNER, FROM_STORE
 
 _SPITE_REASONS: dict[int, str] = {
     Card.STOP: "They are about to gain, and this ends their turn first.",
@@ -33,7 +34,7 @@ def _contrast(analysis: Analysis, plan: Spot, worse: Spot) -> str | None:
     if plan.me.wilds > worse.me.wilds and plan.pause == worse.pause:
         return "It gets as far, and keeps a wild."
     if plan.me.stack < analysis.start.me.stack:
-        return "It also gets your stack card out, and leaves you better placed."
+        return f"It also gets {_up_card(plan)} out, and leaves you better placed."
     if plan.pause != NEW_HAND and _lacks(analysis, worse) < min(_lacks(analysis, plan), 2):
         return "It keeps the next player further from their stack card."
     return None
@@ -44,9 +45,8 @@ def _goal(start: Spot, plan: Spot) -> str | None:
     more = len(plan.path()) - 1
     when = f" in {count(more, 'more move')}" if more else ""
     if plan.me.stack < start.me.stack:
-        return (
-            f"It gets your stack card out{when}." if plan.me.stack else f"It wins the game{when}."
-        )
+        goal = f"gets {_up_card(plan)} out" if plan.me.stack else "wins the game"
+        return f"It {goal}{when}."
     if plan.pause == NEW_HAND:
         return f"It empties your hand{when}, so you draw a new one and play on."
     return None
@@ -68,8 +68,10 @@ def _merit(analysis: Analysis, plan: Spot, first: Spot) -> str:
         return "It leads to a complete pile, and malice adds a card to an opponent's stack."
     if _lacks(analysis, start) < _lacks(analysis, plan) <= FAR:
         return "It builds past what the next player needs for their stack card."
-    if plan.builds.distance[plan.me.up] < start.builds.distance[start.me.up]:
-        return "It brings a pile closer to your stack card."
+    if _distance(plan) < _distance(start):
+        return f"It brings a pile closer to {_up_card(plan)}."
+    if first.origin >= FROM_PARTNER:
+        return "It clears a card off your partner's store piles."
     if first.origin >= FROM_STORE:
         return "It clears a card off your store piles."
     return "It makes room in your hand, so you draw more next turn."
@@ -87,4 +89,12 @@ def _why_there(start: Spot, store: Spot) -> str:
 
 
 def _lacks(analysis: Analysis, spot: Spot) -> int:
-    return Prospect(analysis.pieces, spot.builds, spot.rivals[0]).missing
+    return next_rival_lacks(analysis.pieces, spot)
+
+
+def _distance(spot: Spot) -> int:
+    return spot.builds.distance[heading_for(spot.me, spot.builds).up]
+
+
+def _up_card(spot: Spot) -> str:
+    return "a stack card of your team's" if spot.me.mate else "your stack card"

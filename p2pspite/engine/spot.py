@@ -3,11 +3,29 @@
 from typing import Final
 
 from p2pspite.engine.features import NEW_HAND, NEW_UP, STOPPED, THEIR_MOVE, TURN_OVER
-from p2pspite.engine.pieces import Builds, Pieces, Side
+from p2pspite.engine.pieces import (
+    Builds,
+    Pieces,
+    Side,
+    alone,
+    heading_for,
+    members,
+    teamed,
+    with_member,
+)
 from p2pspite.rules import moves
 from p2pspite.rules.cards import WILD, Card
 from p2pspite.rules.game import Game
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, NOWHERE, Kind, Move
+from p2pspite.rules.moves import (
+    FROM_PARTNER,
+    FROM_STORE,
+    FROM_UP,
+    NOWHERE,
+    Kind,
+    Move,
+    as_its_own,
+    up_of,
+)
 
 MID_TURN: Final = -1  # no pause: the plan goes on
 
@@ -30,6 +48,7 @@ class Spot:
     """A position as one seat plans over it.
 
     `rivals` are in the order in which they will move, and `wait` of them move before `me`.
+    With partners, each of those is a team.
     It also has the move that led to it from `before`, which names a build pile by its height.
     """
 
@@ -56,6 +75,12 @@ class Spot:
 
     def key(self) -> int:
         return self.builds.code + self.me.code + 5 * self.rivals_code()
+
+    def as_if_alone(self) -> "Spot":
+        """With each team as one player, which is all that the network knows of."""
+        builds = self.builds
+        rivals = [heading_for(rival, builds) for rival in self.rivals]
+        return Spot(builds, heading_for(self.me, builds), rivals, self.wait, self.pause)
 
     def path(self) -> list["Spot"]:
         """The position after each move of the plan that ends here."""
@@ -90,17 +115,27 @@ def spot_in(pieces: Pieces, game: Game, seat: int) -> Spot:
     seats, active = len(game.hands), game.active
     rivals: list[Side] = []
     wait = 0
-    for step in range(seats):
+    for step in range(game.hot.across or seats):
         other = (active + step) % seats
-        if other == seat:
+        if other not in game.playing:
+            other = game.partner_of(other)
+        if seat == other or seat == game.partner_of(other):
             wait = len(rivals)
         elif other in game.playing:
-            rivals.append(
-                pieces.side(other, game.stacks[other], game.hands[other], game.stores[other], False)
-            )
-    me = pieces.side(seat, game.stacks[seat], game.hands[seat], game.stores[seat], True)
+            rivals.append(_side(pieces, game, other, False))
+    me = _side(pieces, game, seat, True)
     builds = pieces.builds([len(pile) for pile in game.builds])
     return Spot(builds, me, rivals, wait, MID_TURN if active == seat else THEIR_MOVE)
+
+
+def _side(pieces: Pieces, game: Game, seat: int, is_own: bool) -> Side:
+    side = pieces.side(seat, game.stacks[seat], game.hands[seat], game.stores[seat], is_own)
+    mate = game.partner_of(seat)
+    if mate == seat or mate not in game.playing:
+        return side
+    return teamed(
+        side, pieces.side(mate, game.stacks[mate], game.hands[mate], game.stores[mate], False)
+    )
 
 
 def after(pieces: Pieces, spot: Spot, game: Game, move: Move) -> Spot:
@@ -125,7 +160,7 @@ def built(pieces: Pieces, spot: Spot, origin: int, cover: int, height: int) -> S
     if reached == pieces.run:
         reached = 0
         if pieces.has_malice and me.stack:
-            leader = leader_of(rivals)
+            leader = _longer(leader_of(rivals))
             rivals = _with(rivals, _restacked(leader, leader.up, leader.stack + 1))
     builds = pieces.changed(spot.builds, height, reached)
     found = _next(spot, BUILD, builds, me, rivals, _pause_for(spot, me))
@@ -134,19 +169,19 @@ def built(pieces: Pieces, spot: Spot, origin: int, cover: int, height: int) -> S
 
 
 def stored(pieces: Pieces, spot: Spot, face: int, pile: int) -> Spot:
-    me, heaps = spot.me, spot.me.heaps.copy()
+    me, heaps = alone(spot.me), spot.me.heaps.copy()
     heaps[pile] = pieces.pushed(heaps[pile], face)
-    me = Side(me.seat, me.up, me.stack, pieces.less(me.hand, face), heaps)
+    me = with_member(spot.me, Side(me.seat, me.up, me.stack, pieces.less(me.hand, face), heaps))
     found = _next(spot, STORE, spot.builds, me, spot.rivals, TURN_OVER)
     found.origin, found.pile, found.wait = face, pile, len(spot.rivals)
     return found
 
 
 def shown(pieces: Pieces, spot: Spot) -> Spot:
-    me = spot.me
+    me = alone(spot.me)
     if me.hand.size == pieces.hand_size:
         me = Side(me.seat, me.up, me.stack, pieces.holding([]), me.heaps)
-    found = _next(spot, SHOW, spot.builds, me, spot.rivals, TURN_OVER)
+    found = _next(spot, SHOW, spot.builds, with_member(spot.me, me), spot.rivals, TURN_OVER)
     found.wait = len(spot.rivals)
     return found
 
@@ -156,9 +191,9 @@ def passed(spot: Spot) -> Spot:
 
 
 def spited(pieces: Pieces, spot: Spot, face: int, seat: int, pile: int) -> Spot:
-    builds, me, rivals = spot.builds, _without(pieces, spot.me, face), spot.rivals
+    builds, me, rivals = spot.builds, _without(pieces, alone(spot.me), face), spot.rivals
     target = rivals[0]
-    for rival in rivals:
+    for rival in _players(rivals):
         if rival.seat == seat:
             target = rival
     if face == SWAP:
@@ -172,6 +207,7 @@ def spited(pieces: Pieces, spot: Spot, face: int, seat: int, pile: int) -> Spot:
         hand = pieces.holding([*me.hand.faces, target.heaps[pile].top])
         me = Side(me.seat, me.up, me.stack, hand, me.heaps)
         rivals = _with(rivals, _without(pieces, target, FROM_STORE + pile))
+    me = with_member(spot.me, me)
     found = _next(spot, SPITE, builds, me, rivals, _pause_for(spot, me))
     if face == STOP:
         found.pause, found.rivals, found.wait = STOPPED, rivals[1:] + rivals[:1], spot.wait - 1
@@ -190,8 +226,9 @@ def spites_from(pieces: Pieces, spot: Spot, found: list[Spot]) -> None:
             for height in spot.builds.levels:
                 if height:
                     found.append(spited(pieces, spot, face, NOWHERE, height))
-        for rival in spot.rivals:
-            if (face == SWAP and rival.up != spot.me.up) or (face == BURY and rival.stack > 1):
+        for rival in _players(spot.rivals):
+            can_swap = rival.up != spot.me.up and rival.stack > 0 and alone(spot.me).stack > 0
+            if (face == SWAP and can_swap) or (face == BURY and rival.stack > 1):
                 found.append(spited(pieces, spot, face, rival.seat, NOWHERE))
             elif face == STEAL:
                 for pile, heap in enumerate(rival.heaps):
@@ -202,13 +239,12 @@ def spites_from(pieces: Pieces, spot: Spot, found: list[Spot]) -> None:
 def builds_from(pieces: Pieces, spot: Spot, values: int, found: list[Spot]) -> None:
     """Add the plays of these values, and with bit 0 in the set, the uses of wilds."""
     me, fitting = spot.me, spot.builds.fitting
-    if me.up < WILD and (fitting & values) >> me.up & 1:
-        found.append(built(pieces, spot, FROM_UP, NOWHERE, me.up - 1))
-    if (me.hand.values | me.tops) & fitting & values:
+    mates = 0 if me.mate is None else me.mate.up
+    if (me.hand.values | me.tops | 1 << me.up | 1 << mates) & fitting & values:
         for origin, face in _sources(me):
-            if origin != FROM_UP and (fitting & values) >> face & 1 and face < WILD:
+            if (fitting & values) >> face & 1 and face < WILD:
                 found.append(built(pieces, spot, origin, NOWHERE, face - 1))
-    if not values & 1 or not (me.wilds or me.up >= WILD):
+    if not values & 1 or not (me.wilds or me.up >= WILD or mates >= WILD):
         return
     sources, taken = _sources(me), fitting & pieces.wild_values
     for origin, face in sources:
@@ -240,30 +276,40 @@ def leader_of(rivals: list[Side]) -> Side:
 
 def _maliced(spot: Spot, seat: int) -> Spot:
     me, rivals = spot.me, spot.rivals
-    if seat == me.seat:
-        me = _restacked(me, me.up, me.stack + 1)
-    for rival in rivals:
-        if rival.seat == seat:
-            rivals = _with(rivals, _restacked(rival, rival.up, rival.stack + 1))
+    for player in _players([me, *rivals]):
+        if player.seat == seat:
+            grown = _restacked(player, player.up, player.stack + 1)
+            me, rivals = with_member(me, grown), _with(rivals, grown)
     found = _next(spot, MALICE, spot.builds, me, rivals, MID_TURN if me.hand.size else NEW_HAND)
     found.seat = seat
     return found
 
 
 def _sources(me: Side) -> list[tuple[int, int]]:
-    sources = [(FROM_UP, me.up)]
+    """The UP cards come first."""
+    sources, mate = [(FROM_UP, me.up)], me.mate
+    if mate is not None:
+        sources.append((up_of(mate.seat), mate.up))
     for face in me.hand.kinds:
         sources.append((face, face))
     for pile, heap in enumerate(me.heaps):
         if heap.top:
             sources.append((FROM_STORE + pile, heap.top))
+    if mate is not None:
+        for pile, heap in enumerate(mate.heaps):
+            if heap.top:
+                sources.append((up_of(mate.seat) + 1 + pile, heap.top))
     return sources
 
 
 def _pause_for(spot: Spot, me: Side) -> int:
     if spot.pause == THEIR_MOVE:
         return THEIR_MOVE
-    if not me.up:
+    own, mate = me.own, me.mate
+    if own is None or mate is None:
+        if not me.up:
+            return NEW_UP
+    elif not me.stack or (own.stack and not own.up) or (mate.stack and not mate.up):
         return NEW_UP
     return NEW_HAND if spot.me.hand.size and not me.hand.size else MID_TURN
 
@@ -275,6 +321,11 @@ def _next(spot: Spot, kind: int, builds: Builds, me: Side, rivals: list[Side], p
 
 
 def _without(pieces: Pieces, side: Side, origin: int) -> Side:
+    own, mate = side.own, side.mate
+    if own is not None and mate is not None:
+        if origin >= FROM_PARTNER:
+            return teamed(own, _without(pieces, mate, as_its_own(origin)))
+        return teamed(_without(pieces, own, origin), mate)
     if origin < FROM_UP:
         return Side(side.seat, side.up, side.stack, pieces.less(side.hand, origin), side.heaps)
     if origin == FROM_UP:
@@ -291,7 +342,17 @@ def _restacked(side: Side, up: int, stack: int) -> Side:
 
 
 def _with(rivals: list[Side], changed: Side) -> list[Side]:
-    return [changed if rival.seat == changed.seat else rival for rival in rivals]
+    return [with_member(rival, changed) for rival in rivals]
+
+
+def _players(sides: list[Side]) -> list[Side]:
+    return [member for side in sides for member in members(side)]
+
+
+def _longer(side: Side) -> Side:
+    """Whichever of a team has more cards to go."""
+    mate = side.mate
+    return mate if mate is not None and 2 * mate.stack > side.stack else alone(side)
 
 
 def _slot_of(game: Game, height: int) -> int:

@@ -44,10 +44,10 @@ class ValueNetwork:
         return found / 65536.0
 
 
-def family(rules: Rules, players: int) -> str:
+def family(rules: Rules, sides: int) -> str:
     """Which weights suit a game. What changes play most is how wilds work, and the company."""
     wilds = "covered" if rules.wild_needs_cover else "free"
-    return f"{wilds}-{'duel' if players == 2 else 'crowd'}"
+    return f"{wilds}-{'duel' if sides == 2 else 'crowd'}"
 
 
 def weights_path(name: str) -> Path:

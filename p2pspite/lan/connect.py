@@ -1,6 +1,7 @@
 """The ways to a LAN table: host it, join it, watch it, or go back to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from p2pspite.common.errors import UsageError
@@ -21,14 +22,19 @@ from p2pspite.lan.visit import Search, visit_table
 from p2pspite.net.addresses import Address, format_address, parse_address
 from p2pspite.net.discovery import FoundTable
 from p2pspite.net.transport import Transport
-from p2pspite.protocol.wire.opening import read_name
+from p2pspite.protocol.wire.opening import Member, read_name, seats_for
 from p2pspite.session.base import Session
 
 
 def host_table(options: TableOptions) -> Session:
     options.check_autoplay()
     bots = tuple(options.registry.admit(spec) for spec in options.bots)
-    options.rules.check_seats(options.seats or max(2, 1 + len(bots)))
+    own = seats_for([Member(b"", read_name(options.nickname), b"", bots)])
+    lineup = options.lineup.spread_over({seat.name: seat.bot for seat in own if seat.bot})
+    names = {n.casefold() for n in (*(seat.name for seat in own), *dict(lineup.stacks))}
+    here = sorted(names) if len(names) <= (options.seats or 0) else [seat.name for seat in own]
+    lineup.check(options.rules, here, options.seats)
+    options = replace(options, lineup=lineup)
     if options.seats and options.seats <= len(bots):
         raise UsageError(f"You and your bots take {1 + len(bots)} seats. Raise --seats.")
     name = clean(options.table or "", MAX_TABLE_NAME) or f"{read_name(options.nickname)}'s table"

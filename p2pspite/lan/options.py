@@ -7,6 +7,7 @@ from pathlib import Path
 from p2pspite.bots.registry import Registry
 from p2pspite.net.tcp import TcpTransport
 from p2pspite.net.transport import Transport
+from p2pspite.protocol.wire.lineup import NO_LINEUP, Lineup
 from p2pspite.protocol.wire.opening import Terms
 from p2pspite.protocol.wire.table_settings import TableSettings
 from p2pspite.rules import Rules, load_rules
@@ -33,6 +34,7 @@ class TableOptions(TableSettings):
     table: str | None = None
     bots: Sequence[str] = ()
     announce: bool = True
+    lineup: Lineup = NO_LINEUP
 
     def check_autoplay(self) -> None:
         """Not for `resume`, whose journal may bring the bot."""
@@ -40,4 +42,4 @@ class TableOptions(TableSettings):
             self.registry.admit(self.autoplay, is_public=False)
 
     def terms(self, table: str) -> Terms:
-        return Terms(table, self.rules, **self.settings)
+        return Terms(table, self.rules, lineup=self.lineup, **self.settings)

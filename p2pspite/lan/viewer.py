@@ -66,7 +66,6 @@ class Viewer:
                 unseated = (n for n in self.own.guests if n not in offer.guests_of(self.key))
                 queue |= {key_of(self.key, name): name for name in unseated}
             own = key_of(self.key, self.guest) if self.guest else None
-            winner = champion(terms.score, terms.rules)
             table = Table(
                 terms.table,
                 terms.rules,
@@ -76,10 +75,11 @@ class Viewer:
                     for seat in seats
                 ),
                 self._rows(terms.score),
-                winner.name if winner else "",
+                champion(terms.score, terms.rules),
                 tuple(each.name for each in self.watcher_list.onlookers if each.key not in queued),
                 tuple(queue.values()),
                 next((n for n, key in enumerate(queue, 1) if key == own), 0),
+                terms.lineup,
             )
             self._kept = (offer, seats, presence, asleep), table
         return self._kept[1]

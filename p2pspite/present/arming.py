@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from p2pspite.rules import Card, Kind, Move, View, Zone
 from p2pspite.rules.spites import SPITES, Aim
-from p2pspite.session.decisions import piles_for
+from p2pspite.session.decisions import piles_for, piles_for_an_up_card
 
 
 def trigger(card: Card) -> str:
@@ -22,12 +22,11 @@ def due(view: View, armed: Collection[Card]) -> Move | None:
 
 
 def _thwarts(view: View, move: Move) -> bool:
-    player = view.players[view.active]
     if move.target is None:
-        return bool(piles_for(view, player.up))
+        return bool(piles_for_an_up_card(view))
     if move.target.zone is Zone.BUILD:
-        return move.pile in piles_for(view, player.up)
-    if move.seat != player.seat:
+        return move.pile in piles_for_an_up_card(view)
+    if (player := view.players[move.seat]) not in view.team(view.active):
         return False
     card = player.up if move.target.zone is Zone.SEAT else player.stores[move.pile][-1]
     return bool(piles_for(view, card))

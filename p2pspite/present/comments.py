@@ -21,8 +21,12 @@ def play_and_luck(review: GameReview, seat: int) -> list[str]:
         points = count(abs(round(100 * share)), "point")
         return f"{'raised' if share > 0 else 'lowered'} it by {points}"
 
-    name, even = review.replay.names[seat], 1 / len(review.replay.names)
+    name, even = review.replay.names[seat], 1 / review.sides
     play, luck = map(effect, shares)
+    if len({len(stack) for stack in review.replay.frames[0].game.stacks}) > 1:
+        return [
+            f"From an even chance of {even:.0%}, the moves {play}, and the stacks and cards {luck}."
+        ]
     return [f"{name} began with a chance of {even:.0%}. The moves {play}, and the cards {luck}."]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from typing import Any
 
 from p2pspite.common.errors import SpiteError
@@ -24,12 +23,23 @@ from p2pspite.net.table_info import Listed
 from p2pspite.present import setups
 from p2pspite.present.asking import Asking
 from p2pspite.present.history import Recent, open_statistics
-from p2pspite.present.parts import MAX_NOTICE, Action, Form, Item, Line, Row, button, calling, field
+from p2pspite.present.parts import (
+    MAX_NOTICE,
+    Action,
+    Form,
+    Item,
+    Line,
+    Row,
+    button,
+    calling,
+    field,
+    numbered,
+)
 from p2pspite.present.presenter import FormPresenter, FrontEnd, Then
 from p2pspite.present.tips import is_newcomer, pace_against_bots
 from p2pspite.review.next_level import suggestion
 from p2pspite.session.base import Session
-from p2pspite.session.local import LocalSession
+from p2pspite.session.shared import session_for
 from p2pspite.session.tutorial import TutorialSession
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.invitations import last_guest_list
@@ -61,7 +71,7 @@ class Home(FormPresenter):
         super().__init__(front)
         self._options = options
         self._bots = setups.AgainstBots(options, self._sit)
-        kinds = setups.ToHost, setups.ToOrganise
+        kinds = setups.OneScreen, setups.ToHost, setups.ToOrganise
         self._setups = self._bots, *(kind(options, self._sit) for kind in kinds)
         self._problem = " ".join(front.registry.warnings)
         self._unfinished: list[Action] = []
@@ -121,10 +131,7 @@ class Home(FormPresenter):
     def _tables(self) -> Iterator[Item]:
         browser = self._browser
         tables = {(t.fingerprint, t.address): t for t in (browser.tables() if browser else ())}
-        self._numbers = {which: n for which, n in self._numbers.items() if which in tables}
-        for which in tables:
-            free = (n for n in count(1) if n not in self._numbers.values())
-            self._numbers.setdefault(which, next(free))
+        self._numbers = numbered(tables, self._numbers)
         for which, number in sorted(self._numbers.items(), key=lambda each: each[1]):
             table, name = tables[which], f"{number}-{which[0]}"
             ways = zip((str(number), "v"), _WAYS[table.info.kind].items(), strict=True)
@@ -197,7 +204,7 @@ class Home(FormPresenter):
     def _continue(self, id_: str) -> Session:
         if not (saved := saved_game(id_)):
             raise SpiteError("That game has been finished elsewhere.")
-        return LocalSession(saved, self.front.registry, pace_against_bots(saved.pace))
+        return session_for(saved, self.front.registry, pace_against_bots(saved.pace))
 
     def _note_problem(self, error: SpiteError) -> None:
         self._problem = clean(str(error), MAX_NOTICE)

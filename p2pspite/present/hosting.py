@@ -1,16 +1,31 @@
 """What can be done about who plays and how: a host's changes, and a lender's invitations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from msgspec import structs
 
 from p2pspite.common.levels import bot_for, bot_label
 from p2pspite.common.text import MAX_NAME
-from p2pspite.present import door
+from p2pspite.present import door, lineup
 from p2pspite.present import terms as controls
 from p2pspite.present.parts import AS_A_PATH, Action, Form, Item
 from p2pspite.present.verbs import act
 from p2pspite.protocol.wire.table_settings import SETTINGS
+from p2pspite.rules import BadRules, Rules
+from p2pspite.rules.describe import differences
+from p2pspite.rules.house import with_room_for
+from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session import commands
-from p2pspite.session.commands import AddBot, Command, Configure, Dismiss, NewMatch, UseRules
+from p2pspite.session.commands import (
+    AddBot,
+    Command,
+    Configure,
+    Dismiss,
+    NewMatch,
+    UseLineup,
+    UseRules,
+)
 from p2pspite.session.states import Lobby, State
 
 NEW_MATCH = act("new match", NewMatch(), label="New match", is_main=True)
@@ -29,7 +44,7 @@ def players(state: State, bots: list[str], level: str) -> Form:
     def add(spec: str) -> Command:
         return AddBot(bot_for(spec or level))
 
-    items: list[Item] = []
+    items: list[Item] = [*lineup.picking(state)]
     if state.is_host:
         items += [] if isinstance(state, Lobby) else [act("deal", commands.Deal())]
         items += [*_QUICK_BOTS, act("add", add, argument="BOT", options=bots, **AS_A_PATH)]
@@ -39,15 +54,41 @@ def players(state: State, bots: list[str], level: str) -> Form:
     return Form("Players", items)
 
 
-def terms(state: State) -> Form:
+def terms(state: State, keys: Mapping[str, int], evening_out: Sequence[Action]) -> Form:
+    """`keys` has a number for each player."""
     if not state.is_host:
         return Form("The table", [])
     rules, settings = state.table.rules, state.table.settings
     first = [controls.setting_action(name, settings, Configure, key) for name, key in _KEYS.items()]
     more = controls.setting_actions([n for n in SETTINGS if n not in _KEYS], settings, Configure)
+    more = [_asking(each, rules) if each.word == "seats" else each for each in more]
     more += [CLEAR_THE_SCORE] if state.table.score and not state.table.champion else []
     forms = Form("More settings", more, "8"), controls.house_rules_form(rules, UseRules, "9")
-    return Form("The table", [controls.rules_action(rules, UseRules, "4"), *first, *forms])
+    teams = lineup.lineup_form(rules, state.table.lineup, keys, (UseRules, UseLineup), "0")
+    teams = teams._replace(
+        items=[*teams.items, *(structs.replace(a, key="9") for a in evening_out)]
+    )
+    return Form("The table", [controls.rules_action(rules, UseRules, "4"), *first, *forms, teams])
+
+
+def room_for_six(state: State) -> Iterator[Action]:
+    """Once the table has as many as its rules seat."""
+    rules = state.table.rules
+    if state.is_host and rules.most_seats <= len(state.seats) and rules.most_seats < MAX_SEATS:
+        with suppress(BadRules):
+            yield act("six", UseRules(with_room_for(rules, MAX_SEATS)))
+
+
+def _asking(seats: Action, rules: Rules) -> Action:
+    """More seats than the rules have come with the rules that have them."""
+
+    def question(text: str) -> str:
+        if not text.isdecimal() or (wider := with_room_for(rules, int(text))) == rules:
+            return ""
+        changes = "; ".join(each for each in differences(wider) if each not in differences(rules))
+        return f"These rules seat {rules.most_seats}. Change them to seat {text}? {changes}"
+
+    return structs.replace(seats, question=question)
 
 
 def guests(state: State, may_invite: bool, way_in: door.Door) -> Iterator[Action]:

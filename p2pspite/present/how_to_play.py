@@ -26,6 +26,12 @@ def how_to_play(rules: Rules) -> Iterator[Step]:
     plain = next((card for card in rules.faces[3:] if card not in rules.red), rules.faces[-1])
     words = "Be the first to empty your stack. Only its top card is face up."
     yield Step("The goal", words, [None, None, plain])
+    if rules.partners:
+        words = (
+            "You and the player opposite win together, when both your stacks are empty. Play "
+            "their stack card and their store piles as if they were yours."
+        )
+        yield Step("Partners", words, [plain, plain])
     words = (
         f"The piles in the middle count up from 1 to {rules.complete_at}. Play on them from your "
         "stack, your hand or your store piles, as often as you can."

@@ -3,10 +3,8 @@
 from p2pspite.common.text import count, listed
 from p2pspite.present.parts import Grid, Line, Prompt
 from p2pspite.present.standings import standings_grid
-from p2pspite.rules import Rules
-from p2pspite.rules.ruleset import MIN_SEATS
 from p2pspite.session.states import Ended, Lobby, State
-from p2pspite.session.table import Presence, SeatState
+from p2pspite.session.table import Presence, SeatState, Table
 from p2pspite.session.words import points_in_words
 
 
@@ -14,6 +12,10 @@ def lobby_status(state: Lobby) -> Line:
     names = listed(list(state.waiting_for))
     if state.deals_soon:
         return Line("Dealing in a few seconds, so that everyone has time to read the terms.")
+    rules, here = state.table.rules, [seated.name for seated in state.seats]
+    is_whole = len(here) >= (state.capacity or rules.fewest_seats) and not names
+    if is_whole and (misfit := state.table.lineup.misfit(rules, here)):
+        return Line(misfit, "warning")
     if state.capacity == len(state.seats):
         way_out = Prompt("leave", "if the table does not suit you")
         return Line("Dealing in a few seconds.", prompts=(way_out,))
@@ -27,8 +29,10 @@ def lobby_status(state: Lobby) -> Line:
         return Line("Waiting for the host to deal.")
     if names:
         return Line(f"Change what you like, then deal: the table waits for {names} to be ready.")
-    if len(state.seats) < MIN_SEATS:
-        return Line("Waiting for players. You can add a bot.")
+    if len(here) < rules.fewest_seats:
+        return Line(
+            f"Waiting for players{': partners need 4' * rules.partners}. You can add a bot."
+        )
     return Line("Deal when everyone is here.")
 
 
@@ -36,10 +40,14 @@ def on_whose_machine(seated: SeatState) -> str:
     return f"{seated.name}, on {seated.lender}'s machine" if seated.lender else seated.name
 
 
-def seat_notes(seated: SeatState, rules: Rules) -> str:
+def seat_notes(seated: SeatState, table: Table) -> str:
+    rules, size = table.rules, table.lineup.size_of(seated.name)
+    partner = table.lineup.partner_of(seated.name, [each.name for each in table.seats])
     notes = {
         "you": seated.you,
         "bot": seated.bot,
+        f"with {partner}": partner and rules.partners,
+        f"stack of {size}": size,
         str(seated.presence): seated.presence in (Presence.VOTED_OFF, Presence.AWAY),
         points_in_words(seated.points, rules): seated.points,
     }

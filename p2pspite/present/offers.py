@@ -4,7 +4,7 @@ A new action is a line in `verbs.py`, and a line here that says when it is on of
 then have it.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from p2pspite.present.verbs import act
 from p2pspite.present.ways_out import can_be_resumed, leaving, only_looks_on, quit_question
 from p2pspite.rules import Card, Move, View
 from p2pspite.session import commands
-from p2pspite.session.states import Ended, InGame, Lobby, Playing, State
+from p2pspite.session.states import Covered, Ended, InGame, Lobby, Playing, State
 from p2pspite.session.table import Setup
 
 
@@ -41,6 +41,8 @@ class Scene(NamedTuple):
     door: door.Door
     has_an_account: bool  # of the others' turns
     is_reading: bool  # a tip, or moves that are shown again
+    keys: Mapping[str, int]  # a number for each player
+    evening_out: Sequence[Action]
 
 
 class Offers(NamedTuple):
@@ -71,12 +73,14 @@ class Offers(NamedTuple):
 def offers(scene: Scene) -> Offers:
     state, bots = scene.state, list(scene.bots)
     chat = act("say", commands.SendChat, argument="TEXT", most=MAX_CHAT, confirm="Send")
+    at_the_end, in_the_lobby = (scene.evening_out, ()) if state.ending else ((), scene.evening_out)
+    terms = hosting.terms(state, scene.keys, in_the_lobby)
     return Offers(
-        [*_in_play(scene), *_votes(state), *_between_games(scene)],
-        [act("ok", own.GoOn(), is_main=True)] if scene.is_reading else [],
+        [*_in_play(scene), *_at_one_screen(state), *_votes(state), *_between_games(scene)],
+        [act("ok", own.GoOn(), is_main=True)] if scene.is_reading else [*at_the_end],
         list(_arming(scene)),
         [chat] if state.may_chat else [],
-        [hosting.players(state, bots, scene.level), hosting.terms(state), *tournament_forms(state)],
+        [hosting.players(state, bots, scene.level), terms, *tournament_forms(state)],
         list(_menu(scene, bots)),
         list(door.answers(scene.door)),
     )
@@ -106,6 +110,19 @@ def _in_play(scene: Scene) -> Iterator[Action]:
         yield act("skip", commands.Skip())
 
 
+def _at_one_screen(state: State) -> Iterator[Action]:
+    if isinstance(state, Playing) and state.own.is_shared:
+        yield act("cover", commands.Uncover(None), is_main=state.view.active != state.view.seat)
+    if not isinstance(state, Covered):
+        return
+    if (seat := state.awaited) is None:
+        yield act("skip", commands.Skip())
+    else:
+        label = f"I am {state.seats[seat].name}"
+        yield act("reveal", commands.Uncover(seat), label=label, is_main=True)
+    yield act("cut", own.CutIn())
+
+
 def _arming(scene: Scene) -> Iterator[Action]:
     hand = scene.view.hand if scene.view and not scene.state.lesson else ()
     held = sorted({card for card in hand if card.is_spite})
@@ -132,6 +149,7 @@ def _between_games(scene: Scene) -> Iterator[Action]:
     state, ending, cup = scene.state, scene.state.ending, scene.state.tournament
     if isinstance(state, Lobby) and state.is_host:
         yield act("deal", commands.Deal(), is_main=True)
+        yield from hosting.room_for_six(state)
     elif cup and cup.is_organiser and not (cup.round or cup.is_over):
         yield act("deal", commands.Deal(), label="Start with these", key="1", is_main=True)
     elif can_queue(state):
@@ -153,6 +171,8 @@ def _between_games(scene: Scene) -> Iterator[Action]:
 
 def _can_hand_over(state: State) -> bool:
     """A guest's wish lasts for one game, so it cannot be made before the deal."""
+    if isinstance(state, Covered):
+        return False
     if state.tournament and state.tournament.is_entrant:
         return not state.tournament.is_over
     is_to_play = isinstance(state, Lobby) or is_in_line(state)

@@ -1,8 +1,9 @@
 """The parts that every screen is made of: lines, actions, and the forms that hold them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ from p2pspite.session.commands import Command
 
 MAX_NOTICE = 400
 AS_A_PATH: dict[str, Any] = {"most": 1024, "is_exact": True}
+_Item = TypeVar("_Item")
 Use = Callable[[Any], Command]  # makes a command of an option or a text
 
 
@@ -134,6 +136,14 @@ def actions_in(items: Iterable[Item]) -> Iterator[Action]:
             yield item
         elif isinstance(item, Row | Form):
             yield from actions_in(item[1])
+
+
+def numbered(items: Collection[_Item], before: Mapping[_Item, int]) -> dict[_Item, int]:
+    """Each keeps its number for as long as it is listed, so that nothing shifts under a finger."""
+    numbers = {item: number for item, number in before.items() if item in items}
+    for item in items:
+        numbers.setdefault(item, next(n for n in count(1) if n not in numbers.values()))
+    return numbers
 
 
 def button(key: str, label: str, run: Callable[..., object], *given: object, **more: Any) -> Action:

@@ -129,6 +129,10 @@ class FrontEnd(ABC):
     def ring(self) -> None:  # noqa: B027
         """The table needs the person."""
 
+    def wipe(self) -> None:
+        """The screen passes to another person, so nothing that was said may stay on it."""
+        self.reply = None
+
     def open(self, presenter: Presenter) -> None:
         self.stack.append(presenter)
         self.changed()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from p2pspite.common.text import count, listed
 from p2pspite.present.game_log import style_of, touched
 from p2pspite.present.parts import Line
-from p2pspite.rules import Card, Event, Kind, Move, Place, View, Zone
+from p2pspite.rules import Card, Event, Kind, Move, Place, View
 from p2pspite.session.states import State
 from p2pspite.session.words import Narrator, reading_time
 
@@ -134,7 +134,7 @@ class Recap:
                 name = self._narrator.name(event.seat)
                 if move.kind in (Kind.PLAY, Kind.WILD):
                     built[name] += len(event.cards)
-                    from_stack[name] += Place(Zone.UP) in (move.source, move.cover)
+                    from_stack[name] += move.plays_an_up_card
                 elif move.kind in (Kind.STORE, Kind.SHOW):
                     built[name] += 0
                     stored = f" and stored the {move.source}" if move.source else ""

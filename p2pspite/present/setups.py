@@ -1,22 +1,27 @@
 """What is asked before a game against bots, a table or a tournament, and the person's settings."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from p2pspite.common.levels import LEVEL_OF, bot_for, bot_label, by_strength
-from p2pspite.common.text import MAX_TABLE_NAME
+from p2pspite.common.levels import EASIEST, LEVEL_OF, bot_for, bot_label, by_strength
+from p2pspite.common.text import MAX_NAME, MAX_TABLE_NAME, clean
 from p2pspite.lan.connect import host_table
 from p2pspite.lan.options import TableOptions
 from p2pspite.present import terms
+from p2pspite.present.lineup import lineup_form
 from p2pspite.present.parts import Action, Form, Item, Line, button, calling, choice, field
 from p2pspite.present.tips import pace_against_bots, usual_level
+from p2pspite.protocol.wire.lineup import Lineup
 from p2pspite.protocol.wire.table_settings import SETTINGS, TableSettings
 from p2pspite.rules.describe import summary
+from p2pspite.rules.house import with_room_for
+from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session.base import Session
-from p2pspite.session.local import LocalSession, new_game
+from p2pspite.session.local import new_game, seat_names
+from p2pspite.session.shared import session_for
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.settings import Settings, remember
 from p2pspite.tournament.hosting import plan_for
@@ -26,6 +31,8 @@ from p2pspite.tournament.session import host_tournament
 _MOST_ROUNDS = 9
 _CHOICES = {  # each with its key
     "opponents": ("o", "Opponents"),
+    "bots": ("b", "Bots beside them"),
+    "level": ("l", "Which bot"),
     "players": ("p", "Players in all"),
     "with_bots": ("b", "Of those, bots"),
     "plays": ("y", "You"),
@@ -69,8 +76,35 @@ class Setup:
         yield field("c", "Code, to keep strangers out", code, about=about, value=options.code or "")
 
 
-class AgainstBots(Setup):
-    """A game on this machine. Choosing the opponent starts it."""
+class _OnThisMachine(Setup):
+    """Any rules will do for up to six, as they are widened to seat them."""
+
+    def _terms(self, names: Sequence[str]) -> list[Item]:
+        uses = calling(self._set, "rules"), calling(self._set, "lineup")
+        keys = {name: number for number, name in enumerate(names[:MAX_SEATS], 1)}
+        return [
+            *self._rules(),
+            lineup_form(self.options.rules, self.options.lineup, keys, uses, "t"),
+        ]
+
+    def _bot_counts(self, people: int) -> list[int]:
+        rules = self.options.rules
+        sizes = range(rules.fewest_seats, MAX_SEATS + 1, rules.table_sizes.step)
+        return [seats - people for seats in sizes if seats >= people] or [0]
+
+    def _start(self, others: Sequence[str], bots: Sequence[str]) -> None:
+        options, (stacks, pairs) = self.options, self.options.lineup
+        names = seat_names([options.nickname, *others], bots)
+        lineup = Lineup.of(
+            (s for s in stacks if s[0] in names), (p for p in pairs if {*p} <= {*names})
+        )
+        rules = with_room_for(options.rules, min(len(names), MAX_SEATS))
+        game = new_game(rules, options.nickname, bots, None, others, lineup)
+        self._sit(session_for(game, options.registry, pace_against_bots()))
+
+
+class AgainstBots(_OnThisMachine):
+    """A game for one person. Choosing the opponent starts it."""
 
     opponents = 1
     suggested: tuple[str, str] | None = None  # a level, and why
@@ -82,8 +116,9 @@ class AgainstBots(Setup):
             for number, bot in enumerate(by_strength(self.options.registry.entries), 1)
         ]
         bots.append(Line(why and f"Suggested: {bot_for(level)}, as {why}.", "faint"))
-        opponents = self._choice("opponents", range(1, self.options.rules.most_seats), self._rivals)
-        table = Form("Or first change the rules", self._rules())
+        counts = {str(n - self.options.rules.partners): n for n in self._bot_counts(1)}
+        opponents = self._choice("opponents", counts, self._rivals)
+        table = Form("Or first change the rules", self._terms([self.options.nickname]))
         return Form(
             "Play against bots", [opponents, Form("Choose one, to start", bots), table], "p"
         )
@@ -92,13 +127,42 @@ class AgainstBots(Setup):
         if bot in LEVEL_OF:
             with suppress(StorageError):
                 remember(level=LEVEL_OF[bot])
-        options, bots = self.options, [bot] * self._rivals
-        game = new_game(options.rules, options.nickname, bots, None)
-        self._sit(LocalSession(game, options.registry, pace_against_bots()))
+        self._start((), [bot] * self._rivals)
 
     @property
     def _rivals(self) -> int:
-        return min(self.opponents, self.options.rules.most_seats - 1)
+        return _nearest(self.opponents, self._bot_counts(1))
+
+
+class OneScreen(_OnThisMachine):
+    """A game for people who share this screen."""
+
+    typed, bots, level = "", 0, EASIEST
+
+    def form(self, settings: Settings) -> Form:
+        others = [name for part in self.typed.split(",") if (name := clean(part, MAX_NAME))]
+        counts = self._bot_counts(1 + max(1, len(others)))
+        bots = [self.level] * _nearest(self.bots, counts)
+        about = "Type their names, with commas between them."
+        naming = calling(setattr, self, "typed")
+        items: list[Item] = [
+            field(
+                "n",
+                f"Who plays with {self.options.nickname}",
+                naming,
+                about=about,
+                value=self.typed,
+            ),
+            self._choice("bots", counts, len(bots)),
+            *([self._choice("level", LEVEL_OF, self.level)] if bots else []),
+            button("g", "Start", self._start, others or ["Player 2"], bots, is_main=True),
+            *self._terms(seat_names([self.options.nickname, *others], bots)),
+        ]
+        return Form("Share this screen", items, "f", is_minor=True)
+
+
+def _nearest(wanted: int, counts: list[int]) -> int:
+    return min(counts, key=lambda count: (abs(count - wanted), -count))
 
 
 class ToHost(Setup):

@@ -9,6 +9,7 @@ from p2pspite.present.standings import round_in_words, tournament_status
 from p2pspite.rules import Kind, Phase, Reason, View
 from p2pspite.session.decisions import is_forced
 from p2pspite.session.states import (
+    Covered,
     Ended,
     Finding,
     Lobby,
@@ -72,6 +73,14 @@ def _ordinary(state: State) -> Line:
             if state.place_in_queue is None and not state.table.place
             else doing
         )
+    if isinstance(state, Covered):
+        turn = f"{narrator.whose(state.view.active)} turn."
+        if state.awaited is None:
+            return Line(turn)
+        return Line(f"{turn} Hand the screen over.", "turn", (Prompt("reveal", "to go on"),))
+    if state.own.is_shared and view and view.active != view.seat and not state.own.autoplay:
+        spite = "You can play a Spite now." if view.legal else "You have nothing to play now."
+        return Line(f"The game waits. {spite}", prompts=(Prompt("cover", "to go on"),))
     if not (view and isinstance(state, Playing)) or state.progress:
         return Line(SHUFFLING if state.is_on_lan else "")
     if bot := state.own.autoplay:
@@ -108,8 +117,11 @@ def _at_the_end(state: State, ending: Ending) -> Line:
 
 
 def has_won(state: State) -> bool:
-    winner = state.ending.winner if state.ending else None
-    return winner is not None and winner == state.own_seat
+    """At a shared screen, whether any of its people has."""
+    winners = state.ending.winners if state.ending else ()
+    if state.own.is_shared:
+        return not all(state.seats[seat].bot for seat in winners)
+    return state.own_seat in winners
 
 
 def is_ready(state: State) -> bool:
@@ -125,7 +137,7 @@ def is_in_line(state: State) -> bool:
 
 def can_queue(state: State) -> bool:
     is_closed = state.tournament or state.own.lender or (state.ending and state.trouble)
-    return state.is_onlooker and not (is_in_line(state) or is_closed)
+    return state.is_on_lan and state.is_onlooker and not (is_in_line(state) or is_closed)
 
 
 def title(state: State) -> str:
@@ -152,16 +164,20 @@ def cheer(state: State) -> str:
         return ""
     if result.winner is None:
         return "A draw"
-    return "You win!" if has_won(state) else f"{state.seats[result.winner].name} wins"
+    return Narrator.at(state).wins(result.winners) + "!" * has_won(state)
 
 
 def game_summary(state: State) -> str:
     """How long a finished game took, and how close it was."""
     if not (view := state.view) or not view.result:
         return ""
-    others = [each for each in view.players if each.playing and each.seat != view.result.winner]
+    others = [
+        each for each in view.players if each.playing and each.seat not in view.result.winners
+    ]
     others.sort(key=lambda player: len(player.stack))
     left = [f"{len(p.stack)} for {Narrator.at(state).name(p.seat)}" for p in others]
-    is_close = view.result.reason is Reason.STACK and others and len(others[0].stack) == 1
+    is_close = view.result.reason is Reason.STACK and any(
+        sum(len(each.stack) for each in view.team(player.seat)) == 1 for player in others
+    )
     words = f"{count(view.turn, 'turn')}{', and very close' if is_close else ''}."
     return f"{words} Stack cards left: {', '.join(left)}." if left else words

@@ -21,13 +21,14 @@ from p2pspite.present.assistant import (
     is_same_turn,
 )
 from p2pspite.present.game_log import GameLog
+from p2pspite.present.lineup import MatchRecord
 from p2pspite.present.offers import Offers, Scene, offers
-from p2pspite.present.parts import Action, Line, Prompt, SaveRules
+from p2pspite.present.parts import Action, Line, Prompt, SaveRules, numbered
 from p2pspite.present.presenter import FrontEnd, Presenter, Question, Then
 from p2pspite.present.recap import Recap
 from p2pspite.present.tips import Tip, Tips
 from p2pspite.present.verbs import why_no_move
-from p2pspite.rules import Card, Event, EventKind, Kind, Move, View
+from p2pspite.rules import Card, Event, EventKind, Kind, Move, View, Zone
 from p2pspite.session import commands
 from p2pspite.session.base import Session
 from p2pspite.session.decisions import skips_the_up_card, spites_out_of_turn
@@ -57,6 +58,8 @@ class TablePresenter(Presenter):
         self.hint: tuple[Move, str] | None = None
         self.upsets = 0  # goes up whenever a reply or a half-made choice has gone stale
         self.has_quit = False  # as against leaving
+        self._match = MatchRecord()
+        self._keys: dict[str, int] = {}
         self._working = ""
         self._before, self._heard_at = session.state, clock.now()
         self._again: asyncio.Task[None] | None = None
@@ -124,6 +127,8 @@ class TablePresenter(Presenter):
             return Line(self._working, "faint")
         if self.recap.past:
             return Line(f"Again, since your last turn: {self.recap.progress}.", "faint", (_GO_ON,))
+        if state.ending and any(self._match.evening_out(state)):
+            return line.then(Line("", prompts=(Prompt("even", "for a closer game"),)))
         if self._is_paused and view and view.active != view.seat:
             return Line("The game waits for you.", prompts=(_GO_ON,))
         if view and line.style != "warning" and not chosen_in(state):
@@ -153,6 +158,7 @@ class TablePresenter(Presenter):
 
     def offers(self) -> Offers:
         front, assistant = self.front, self.assistant
+        self._keys = numbered([seated.name for seated in self.state.seats], self._keys)
         return offers(
             Scene(
                 self.state,
@@ -167,6 +173,8 @@ class TablePresenter(Presenter):
                 self.at_the_door,
                 self.recap.has_an_account and not front.settings.plain,
                 bool(self.tip or self.recap.past),
+                self._keys,
+                list(self._match.evening_out(self.state)),
             )
         )
 
@@ -203,7 +211,10 @@ class TablePresenter(Presenter):
         if not view.legal:
             self.assistant.add_ahead(MoveAhead(str(move), partial(self._make_later, move)))
         elif skips_the_up_card(view, move) and not self.state.lesson:
-            words = f"The {view.up} on your stack can be played. Store anyway, and end your turn?"
+            ups = (p for m in view.legal for p in (m.source, m.cover) if p and p.zone is Zone.UP)
+            owner = view.players[view.seat if (seat := next(ups).seat) is None else seat]
+            words = f"The {owner.up} on {self.narrator.whose(owner.seat)} stack can be played. "
+            words += "Store anyway, and end your turn?"
             self.question = Question(words, commands.Choose(move))
         else:
             self.do(commands.Choose(move))
@@ -349,6 +360,8 @@ class TablePresenter(Presenter):
         if isinstance(state, InGame) and not isinstance(before, InGame):
             self.sheet = None
             self.front.come_back_to(self)
+        if state.ending and not before.ending:
+            self._match.add(state)
         if events or has_moved(before, state):
             self._move_on(events, before)
         if (state.holdup, state.trouble) != (before.holdup, before.trouble):
@@ -384,7 +397,8 @@ class TablePresenter(Presenter):
         self.recap.hear(events, before, self.state, self.assistant.forced)
         if overtaking := self.assistant.move_on(events, before):
             self.log.add(Line(overtaking, "warning"))
-            self.front.tell(overtaking, "warning")
+            if self in self.front.stack:  # at a shared screen, it would tell of a Spite
+                self.front.tell(overtaking, "warning")
 
 
 def _starts_turn(event: Event, seat: int) -> bool:

@@ -48,6 +48,10 @@ class Arm(Command, frozen=True):
     is_armed: bool
 
 
+class CutIn(Command, frozen=True):
+    """Stop the game at a shared screen, and ask whose hand to show."""
+
+
 class LookBack(Command, frozen=True):
     """Open the finished game's replay, or its review."""
 

@@ -106,6 +106,7 @@ def terms_in_words(table: Table) -> list[Line]:
         n for n, value in settings.settings.items() if n == "pace" or value != USUAL.settings[n]
     ]
     parts = [f"Rules: {table.rules.name}.", *map(settings.in_words, named)]
+    parts += table.lineup.in_words(table.rules)
     if not settings.pace:
         parts.append("At pace 0, timing can show who holds a Spite.")
     return [Line(" ".join(parts)), *house_rules(table.rules)]

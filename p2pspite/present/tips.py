@@ -60,6 +60,12 @@ class Tips:
         if not self._is_wanted or state.own.setup not in (Setup.BOTS, Setup.LAN):
             return
         yield "goal", Tip(HOW_TO_WIN, Place(Zone.UP))
+        if partner := view.partner:
+            words = (
+                f"{state.seats[partner.seat].name} is your partner. You can play their stack card "
+                "and store piles too, and you win together when both stacks are empty."
+            )
+            yield "partner", Tip(words, Place(Zone.UP, seat=partner.seat))
         if spite and (state.window_left or not state.is_on_lan):
             words = "is a Spite: you can play it now, in their turn. Or keep it for later."
             yield _WINDOW, Tip(f"Your {spite} {words}", spite)

@@ -7,12 +7,13 @@ from p2pspite.present.parts import Action
 from p2pspite.protocol.wire.table_settings import SETTINGS
 from p2pspite.session import commands
 from p2pspite.session.commands import Command
-from p2pspite.session.states import InGame, Playing, Rejoining, State
+from p2pspite.session.states import Covered, InGame, Playing, Rejoining, State
 from p2pspite.session.window import NO_HOLDS_LEFT
 
 _HOST, _ORGANISER = commands.HostCommand.refusal, commands.OrganiserCommand.refusal
 _NO_CODE = "No code is on show. Invite a guest first."
 _NOBODY_ASKS = "No browser with that number asks for a seat."
+_COVERED = "That is for a shared screen, while it is covered."
 _NO_RECORD = "That is for a game's result. Earlier games are on the first screen."
 
 
@@ -40,6 +41,9 @@ IN_PLAY = {
     "autoplay": Verb("Let a bot play", "hand your seat to a bot", commands.Autoplay.refusal),
 }
 VERBS = IN_PLAY | {
+    "reveal": Verb("Show my hand", "take your turn at a shared screen", _COVERED),
+    "cut": Verb("Cut in", "look at your hand out of turn, to play a Spite", _COVERED, 1),
+    "cover": Verb("Hide my hand", "so that others can look, or cut in", "No hand is on show.", 3),
     "hand": Verb("Hand a seat over", "give it to a waiting guest", commands.HandOver.refusal),
     "vote": Verb(
         "Go on without", "go on without a missing or idle player", commands.Vote.refusal, 1
@@ -58,6 +62,11 @@ VERBS = IN_PLAY | {
     "review": Verb("Review", "what you could have done better", _NO_RECORD, 1),
     "replay": Verb("Replay", "the last game, move by move", _NO_RECORD, 2),
     "name": Verb("Your name", "change yours", commands.Rename.refusal),
+    "partner": Verb("Your partner", "pick yours", commands.PickPartner.refusal),
+    "pair": Verb("Make a pair", "as in `pair ann with bob`", _HOST),
+    "stack": Verb("Stack", "the size of that player's", _HOST),
+    "even": Verb("Even it out", "stacks for a closer game", "That follows a one-sided match."),
+    "six": Verb("Make room for six", "change the rules just so far", _HOST, 1),
     "deal": Verb("Deal", "start the game", _HOST),
     "add": Verb("Add a bot", "seat a bot", _HOST),
     "remove": Verb("Remove", "send a bot or a guest away, or a player for good", _HOST),
@@ -75,7 +84,7 @@ VERBS = IN_PLAY | {
     "leave": Verb("Leave", "go for good", "The tournament needs you. Quit, or finish it.", 3),
     "quit": Verb("Quit for now", "stop, and resume later"),
 }
-_TERMS = ("house", "load", *(each.word or name for name, each in SETTINGS.items()))
+_TERMS = ("house", "load", "partners", *(each.word or name for name, each in SETTINGS.items()))
 
 
 def act(word: str, command: Command | Callable[[str], Command], **more: Any) -> Action:
@@ -97,6 +106,8 @@ def why_not(state: State, word: str) -> str:
         return "A tournament's rules, pace, bots and names are fixed."
     if word == "remove" and state.is_host:
         return "Open the next game first." if state.ending else "Nobody else is here."
+    if word in ("pair", "six") and state.is_host:
+        return "That needs rules with partners." if word == "pair" else "These rules seat six."
     if word in _TERMS or usual == _HOST:
         return _HOST if state.is_on_lan else "Against bots, that is chosen as a new game starts."
     if word in IN_PLAY.keys() - {"back"} and not (
@@ -118,7 +129,9 @@ def why_not(state: State, word: str) -> str:
 
 
 def why_no_move(state: State) -> str:
-    if state.is_onlooker:
+    if isinstance(state, Covered):
+        return "Every hand is covered. Show yours first."
+    if state.is_onlooker and state.is_on_lan:
         return "You are watching, and have no seat."
     if state.ending:
         return "The game is over."

@@ -26,7 +26,9 @@ def leaving(state: State) -> Iterator[Action]:
     if state.own.guests and not state.own.lender and not (cup and cup.is_organiser):
         question = f"{question or 'Leave?'} Your guests lose their seats too."
     if not (cup and cup.is_organiser) or cup.is_entrant or cup.is_over:
-        is_a_loss = isinstance(state, InGame) and state.own.setup is Setup.BOTS
+        is_a_loss = (
+            isinstance(state, InGame) and state.own.setup is Setup.BOTS and not state.own.is_shared
+        )
         yield act("leave", Leave(), question=question, label="Give up" if is_a_loss else "Leave")
 
 
@@ -50,6 +52,8 @@ def _what_is_lost(state: State) -> str:
     if state.own.setup in (Setup.PRACTICE, Setup.TUTORIAL) or isinstance(state, Finding):
         return ""
     if isinstance(state, InGame):
+        if state.own.is_shared:
+            return "End this game for everyone? It counts for nobody."
         if state.is_alone:
             return "Give up waiting? The game counts for nobody, and you cannot come back to it."
         return "Give up your seat for good? It counts as a loss."

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p2pspite.research.encoding import every_move, mask_of
-from p2pspite.rules import Kind, Move, Rules, View, Zone
+from p2pspite.rules import Kind, Move, Place, Rules, View, Zone
 from p2pspite.rules.cards import WILD
 
 
@@ -37,7 +37,10 @@ class CompactActions:
     def _every_name(self) -> Iterator[str]:
         rules = self._rules
         for move in every_move(rules, self._seats, 0):
-            is_at_self = move.kind is Kind.SPITE and move.seat == 0
+            is_at_self = move.kind is Kind.SPITE and move.seat in (
+                0,
+                rules.partner_of(0, self._seats),
+            )
             cover = move.cover_origin
             cannot_cover = 0 < cover < WILD and not rules.wild_value_bits >> cover - 1 & 1
             if not is_at_self and not cannot_cover:
@@ -50,8 +53,12 @@ class CompactActions:
         if target and target.zone is Zone.BUILD:
             is_settled = self._rules.wild_needs_cover or move.origin < WILD
             place = "" if is_settled and move.kind is not Kind.SPITE else f"on {height}"
-        elif target and target.seat is not None:
-            place = str(target._replace(seat=(target.seat - seat) % self._seats))
         else:
-            place = str(target or "")
-        return " ".join(str(part) for part in (move.kind, move.source, move.cover, place) if part)
+            place = self._seen_from(seat, target)
+        cards = (self._seen_from(seat, each) for each in (move.source, move.cover))
+        return " ".join(part for part in (move.kind, *cards, place) if part)
+
+    def _seen_from(self, seat: int, place: Place | None) -> str:
+        if place and place.seat is not None:
+            place = place._replace(seat=(place.seat - seat) % self._seats)
+        return str(place or "")

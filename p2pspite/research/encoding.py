@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p2pspite.research.cells import STORE_DEPTH, Cells
-from p2pspite.rules import IllegalMove, Move, Phase, Rules, View, moves
+from p2pspite.rules import IllegalMove, Move, Phase, Result, Rules, View, moves
 from p2pspite.rules.cards import WILD
-from p2pspite.rules.moves import FROM_STORE, FROM_UP
+from p2pspite.rules.moves import FROM_UP, up_of
 from p2pspite.rules.spites import SPITES, Aim
 
 Array = NDArray[np.float32]
@@ -105,17 +105,20 @@ def mask_of(actions: Iterable[int], size: int) -> NDArray[np.int8]:
     return np.frombuffer(mask, _BYTE)
 
 
-def payoffs(winner: int | None, seats: int) -> list[float]:
-    """1 for the winner, paid in equal parts by the others."""
-    if winner is None:
+def payoffs(result: Result | None, seats: int) -> list[float]:
+    """1 for each winner, paid in equal parts by the others."""
+    if not (winners := result.winners if result else ()):
         return [0.0] * seats
-    return [1.0 if seat == winner else -1 / (seats - 1) for seat in range(seats)]
+    share = len(winners) / (seats - len(winners))
+    return [1.0 if seat in winners else -share for seat in range(seats)]
 
 
 def every_move(rules: Rules, seats: int, viewer: int) -> Iterator[Move]:
     order = [(viewer + step) % seats for step in range(seats)]
     builds, stores = range(rules.build_piles), range(rules.store_piles)
-    on_table = [FROM_UP, *(FROM_STORE + pile for pile in stores)]
+    partner = rules.partner_of(viewer, seats)
+    ups = [FROM_UP] if partner is None else [FROM_UP, up_of(partner)]
+    on_table = [up + place for up in ups for place in range(1 + rules.store_piles)]
     numbers = [face for face in rules.faces if face < WILD]
     wilds = [face for face in rules.faces if face >= WILD]
     yield moves.PASS
@@ -126,7 +129,7 @@ def every_move(rules: Rules, seats: int, viewer: int) -> Iterator[Move]:
         yield moves.play(origin, pile)
     if rules.wild_needs_cover and wilds:
         storable = any(map(rules.can_store, wilds))
-        origins = [*wilds, *(on_table if storable else [FROM_UP])]
+        origins = [*wilds, *(on_table if storable else ups)]
         for origin, cover, pile in product(origins, [*numbers[2:], *on_table], builds):
             if origin != cover:
                 yield moves.wild(origin, cover, pile)

@@ -105,11 +105,10 @@ class SoloEnv(gymnasium.Env[Array, np.int64]):
         observation, info = self._play_others(game)
         info["illegal_action"] = move is None
         before, self._lead = self._lead, stack_lead(game, self._seat)
-        winner = game.result.winner if game.result else None
-        if game.result:
-            info |= {"is_success": winner == self._seat, "reason": str(game.result.reason)}
-        gain = (self._lead - before) / (game.seats - 1)
-        reward = gain if self._pays_for_stack else payoffs(winner, game.seats)[self._seat]
+        if result := game.result:
+            info |= {"is_success": self._seat in result.winners, "reason": str(result.reason)}
+        gain = (self._lead - before) / len(game.hot.rivals[self._seat])
+        reward = gain if self._pays_for_stack else payoffs(result, game.seats)[self._seat]
         return observation, reward, game.result is not None, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:

@@ -119,6 +119,6 @@ class SpiteEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[game.to_act]
         if result := game.result:
             self.terminations = dict.fromkeys(self.agents, True)
-            self.rewards = dict(zip(self.agents, payoffs(result.winner, game.seats), strict=True))
-            self.infos = {agent: result._asdict() for agent in self.agents}
+            self.rewards = dict(zip(self.agents, payoffs(result, game.seats), strict=True))
+            self.infos = {agent: result.to_dict() for agent in self.agents}
             self._accumulate_rewards()

@@ -12,7 +12,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from p2pspite.research.encoding import Encoding, payoffs
-from p2pspite.rules import Event, Game, Move, load_rules
+from p2pspite.rules import Event, Game, Move, Reason, Result, load_rules
 from p2pspite.rules.position_text import diagram
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
 
@@ -59,7 +59,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             num_distinct_actions=len(self.encoding.moves),
             max_chance_outcomes=chance_outcomes,
             num_players=seats,
-            min_utility=min(payoffs(0, seats)),
+            min_utility=min(payoffs(Result(0, Reason.STACK, rules.partner_of(0, seats)), seats)),
             max_utility=1.0,
             utility_sum=0.0,
             max_game_length=min(rules.turn_limit * longest_turn, 2**29),
@@ -101,7 +101,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def returns(self) -> list[float]:
         result = game.result if (game := self.table()) else None
-        return payoffs(result.winner if result else None, self._encoding.seats)
+        return payoffs(result, self._encoding.seats)
 
     @property
     def _encoding(self) -> Encoding:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from p2pspite.rules import Game, Move, Phase, Rules
 from p2pspite.rules.cards import FACE, FACE_COUNT, SEEN, Pile, serial
-from p2pspite.rules.game import IN_TURN_AFTER
 from p2pspite.rules.lookup import BIT
 from p2pspite.rules.moves import PASS
 from p2pspite.rules.public import with_faces
-from p2pspite.rules.state import State
+from p2pspite.rules.state import IN_TURN_AFTER, State
 
 
 class FacePool(NamedTuple):
@@ -132,7 +131,7 @@ class UndealtGame:
         game = self.game
         self.waiting = [] if game.result else self._faceless()
         has_window = game.rules.has_spites and game.phase is not Phase.MALICE and not game.result
-        self._ahead = IN_TURN_AFTER[game.seats][game.active] if has_window else ()
+        self._ahead = game.hot.rivals[game.active] if has_window else ()
         game.give_floor(self._ahead[0] if self._ahead and not self.waiting else game.active)
 
     def _faceless(self) -> list[int]:

@@ -33,15 +33,21 @@ class GameReview:
     def play_and_luck(self, seat: int) -> tuple[float, float] | None:
         """They add up to the result, less an even share. None without a result.
 
-        Play is what the rivals' mistakes cost, shared among the others, less what this seat's did.
+        Play is what the rivals' mistakes cost, shared among the others, less what its team's did.
         Smaller losses are left to luck, since their sum would be mostly the engine's own error.
         """
         if not (ending := self.replay.ending) or not ending.reason.is_by_the_rules:
             return None
-        seats = len(self.replay.names)
-        own = sum(each.loss for each in self.of_seat(seat) if each.is_mistake)
-        play = (sum(each.loss for each in self.judged if each.is_mistake) - own) / (seats - 1) - own
-        return play, (ending.winner == seat) - 1 / seats - play
+        team = seat, self.replay.frames[0].game.partner_of(seat)
+        mistakes = [each for each in self.judged if each.is_mistake]
+        own = sum(each.loss for each in mistakes if each.view.seat in team)
+        play = (sum(each.loss for each in mistakes) - own) / (self.sides - 1) - own
+        return play, (seat in ending.winners) - 1 / self.sides - play
+
+    @property
+    def sides(self) -> int:
+        """How many players there were, or teams."""
+        return len(self.replay.frames[0].game.sides())
 
 
 def review_of(

@@ -1,11 +1,14 @@
 """Who has won how much, from the records in the data folder."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from p2pspite.common.errors import SpiteError
 from p2pspite.crypto.identity import fingerprint
 from p2pspite.protocol.records.summary import GameSummary, SeatSummary
 from p2pspite.review.outcome import Settled, outcome_of
@@ -15,6 +18,7 @@ from p2pspite.storage.identities import own_keys
 from p2pspite.storage.json_file import UnreadableFile
 from p2pspite.storage.record_index import RecordFile, RecordIndex
 from p2pspite.storage.saved_game import saved_games
+from p2pspite.storage.settings import load_settings
 
 
 class PlayerRecord(NamedTuple):
@@ -47,9 +51,14 @@ class Meetings(NamedTuple):
 
 class CountedGame(NamedTuple):
     players: Sequence[Who]
-    winner: Who | None
+    winners: Sequence[Who]
     losers: Sequence[Who]
     counted: Sequence[Who]  # all, or if the rest played on out of sight, the losers
+    teams: Sequence[tuple[Sequence[Who], bool]] = ()  # with partners: each, and whether it lost
+
+    def rivals_of(self, who: Who) -> set[Who]:
+        others = [team for team, _ in self.teams if who not in team]
+        return set(chain(*others) if self.teams else self.players) - {who}
 
 
 class History:
@@ -80,7 +89,7 @@ class History:
                 self._blame(outcome, files, records)
         rated = ratings([each for each in self._rated_games if each.rated], index.cache)
         played = Counter(who for game in self.games for who in game.counted)
-        won = Counter(game.winner for game in self.games)
+        won = Counter(who for game in self.games for who in game.winners)
         players = (
             PlayerRecord(
                 who,
@@ -98,9 +107,9 @@ class History:
     def head_to_head(self, who: Who) -> list[Meetings]:
         """The most often met first."""
         games = [game for game in self.games if who in game.counted]
-        met = Counter(other for game in games for other in game.players if other != who)
-        beaten = Counter(other for game in games if game.winner == who for other in game.players)
-        lost_to = Counter(game.winner for game in games)
+        met = Counter(other for game in games for other in game.rivals_of(who))
+        beaten = Counter(other for g in games if who in g.winners for other in g.rivals_of(who))
+        lost_to = Counter(other for g in games if who not in g.winners for other in g.winners)
         meetings = (
             Meetings(other, met[other.who], beaten[other.who], lost_to[other.who])
             for other in self.players
@@ -109,24 +118,34 @@ class History:
         return sorted(meetings, key=lambda each: -each.games)
 
     def _count(self, outcome: Settled) -> None:
-        _, seats, is_over, winner, out = outcome
+        record, seats, is_over, _, out, _ = outcome
         signed = [seat for seat in seats if seat.has_signed]
         players = dict(map(self._who, signed))
         lost = [self._who(seat)[0] for seat in signed if seat.peer in out]
         if len(everyone := list(players)) < 2 or not (is_over or lost):
             return
         self._list(players, signed)
-        won = self._who(seats[winner])[0] if winner is not None else None
-        won = won if won in everyone else None
-        losers = [who for who in everyone if (who != won if won else who in lost)]
-        self.games.append(CountedGame(everyone, won, losers, everyone if is_over else losers))
-        self._rated_games.append(self._rated(self.games[-1]))
+
+        def whos(numbers: Iterable[int]) -> list[Who]:
+            return [*dict.fromkeys(self._who(seats[n])[0] for n in numbers if seats[n].has_signed)]
+
+        won, teams = whos(outcome.winners), []
+        losers = [who for who in everyone if (who not in won if won else who in lost)]
+        for team in enumerate(record.partners):
+            if team[0] < team[1] and (members := whos(team)):
+                has_lost = outcome.winner not in team if won else set(members) <= set(lost)
+                teams.append((members, has_lost))
+        self.games.append(
+            CountedGame(everyone, won, losers, everyone if is_over else losers, teams)
+        )
+        if record.is_rated and len(teams) != 1:
+            self._rated_games.append(self._rated(self.games[-1]))
 
     def _blame(
         self, outcome: Settled, files: Sequence[RecordFile], records: Sequence[GameSummary]
     ) -> None:
         """Only on the word of this folder's own program, and only once it cannot play on."""
-        game, seats, _, _, out = outcome
+        game, seats, _, _, out, _ = outcome
         own = {seat.peer for seat in seats if seat.key in self._own and seat.has_signed}
         if own <= set(out) or self._can_be_resumed(game, files):
             return
@@ -172,7 +191,15 @@ class History:
         key = seat.key or self.me[0]
         if bot := seat.bot or seat.stand_in:
             return (key, "bot", bot), bot
-        return (key, "guest", seat.name) if seat.is_lent else (key, "person", ""), seat.name
+        is_guest = seat.is_lent and (seat.key or seat.name.casefold() != self._nickname)
+        return (key, "guest", seat.name) if is_guest else (key, "person", ""), seat.name
+
+    @cached_property
+    def _nickname(self) -> str:
+        """At a shared screen, whoever goes by it is this folder's owner."""
+        with suppress(SpiteError):
+            return load_settings().nickname.casefold()
+        return ""
 
     def _list(self, players: dict[Who, str], seats: list[SeatSummary]) -> None:
         self._names.update(players)
@@ -188,12 +215,12 @@ class History:
         It goes by who had been met by then. Otherwise a loss to a stranger would bring their
         earlier games in, and could raise a rating.
         """
-        players, _, losers, counted = game
+        players, _, losers, counted, teams = game
         if not self._met.issuperset(players):
             counted = [who for who in counted if who not in self._met]
         elif len(keys := {key for key, _, _ in players}) == 1 and not keys <= self._own:
             counted = []  # one key and its own bots: it needed nobody else's signature
-        return RatedGame(players, losers, counted)
+        return RatedGame(players, losers, counted, teams)
 
 
 def _by_game(index: RecordIndex) -> list[tuple[list[RecordFile], list[GameSummary]]]:

@@ -34,7 +34,7 @@ def _duels() -> Iterator[tuple[str, bool]]:
         with suppress(SpiteError):
             record = read_local_record(path)
             match record.bots:
-                case [None, str(bot)] if bot in LEVEL_OF:
+                case [None, str(bot)] if bot in LEVEL_OF and not record.stacks:
                     result, _, stand_in = record.outcome()
                     if (result or record.has_left) and not stand_in:
                         yield LEVEL_OF[bot], result is not None and result.winner == 0

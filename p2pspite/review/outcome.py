@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from p2pspite.protocol.records.summary import GameSummary, SeatSummary
+from p2pspite.rules.result import in_order
 
 
 class Settled(NamedTuple):
@@ -12,13 +13,18 @@ class Settled(NamedTuple):
     is_over: bool  # if not, it counts only for those who are out
     winner: int | None  # a seat
     out: Collection[int] = ()  # peers who have lost, whatever the others go on to do
+    partner: int | None = None  # who has won too
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return in_order(self.winner, self.partner)
 
 
 def outcome_of(records: Sequence[GameSummary], convicted: set[int], own: set[bytes]) -> Settled:
     """`convicted` has the peers whom only a comparison convicts, and `own` this folder's keys."""
     first = records[0]
     if len(records) == 1 and first.winner is not None and not first.cheats:
-        return Settled(first, first.seats, True, first.winner)
+        return Settled(first, first.seats, True, first.winner, partner=first.partner)
     cheats = convicted.union(*(record.cheats for record in records))
     honest = {seat.peer for seat in first.seats} - cheats
 
@@ -52,11 +58,15 @@ def outcome_of(records: Sequence[GameSummary], convicted: set[int], own: set[byt
         if best.winner is None and not cheats:
             return Settled(best, seats, True, None, out)
         if best.winner is not None and seats[best.winner].peer in honest:
-            return Settled(best, seats, True, best.winner)
+            has_won_too = best.partner is not None and seats[best.partner].peer in honest
+            return Settled(
+                best, seats, True, best.winner, (), best.partner if has_won_too else None
+            )
     # One who leaves a table at which all the others cheated has still won.
     for losers in (cheats, out):
-        if len(left := [n for n, seat in enumerate(seats) if seat.peer not in losers]) == 1:
-            return Settled(best, seats, True, left[0])
+        left = [n for n, seat in enumerate(seats) if seat.peer not in losers]
+        if left and best.team_of(left[0]).issuperset(left):
+            return Settled(best, seats, True, left[0], (), *left[1:])
     return Settled(best, seats, best.is_finished or not left, None, out)
 
 

@@ -22,6 +22,7 @@ class RatedGame(NamedTuple):
     players: Sequence[Who]
     losers: Sequence[Who]  # the rest came first
     rated: Sequence[Who]  # those whose ratings it may move
+    teams: Sequence[tuple[Sequence[Who], bool]] = ()  # with partners: each, and whether it lost
 
 
 class _Rated(NamedTuple):
@@ -47,14 +48,20 @@ def _rate(games: Sequence[RatedGame], skills: dict[Who, tuple[float, float]]) ->
     from openskill.models import PlackettLuce
 
     model = PlackettLuce()
-    for players, losers, rated in games:
-        before = [skills.get(who, (model.mu, model.sigma)) for who in players]
-        ranks = [float(who in losers) for who in players]
-        after = model.rate([[model.rating(*skill)] for skill in before], ranks=ranks)
-        for who, (mean, _), (new,) in zip(players, before, after, strict=True):
-            if who in rated:
-                # To the model, losers have tied, and a tie with a stronger player is a gain.
-                skills[who] = min(mean, new.mu) if who in losers else new.mu, new.sigma
+    for players, losers, rated, teams in games:
+        teams = teams or [([who], who in losers) for who in players]
+        before = {who: skills.get(who, (model.mu, model.sigma)) for who in players}
+        sides = [[model.rating(*before[who]) for who in team] for team, _ in teams]
+        after = model.rate(sides, ranks=[float(has_lost) for _, has_lost in teams])
+        for (team, _), ratings in zip(teams, after, strict=True):
+            for who, new in zip(team, ratings, strict=True):
+                # A bot of one name may sit on both sides, and then the game says nothing of it.
+                if who in rated and sum(who in each for each, _ in teams) == 1:
+                    # To the model, losers have tied, and a tie with a stronger player is a gain.
+                    skills[who] = (
+                        min(before[who][0], new.mu) if who in losers else new.mu,
+                        new.sigma,
+                    )
 
 
 def _checksum(games: Sequence[RatedGame]) -> bytes:

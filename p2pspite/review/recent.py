@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 from p2pspite.common.text import clean, listed
+from p2pspite.rules.result import in_order
 from p2pspite.storage.record_index import RecordFile, RecordIndex
 
 MOST_LISTED = 15
@@ -35,7 +36,8 @@ class RecentGames:
         if game.culprit is not None:
             outcome = f"{names[game.culprit]} cheated"
         elif game.is_finished:
-            outcome = "no winner" if game.winner is None else f"{names[game.winner]} won"
+            winners = listed([names[seat] for seat in in_order(game.winner, game.partner)])
+            outcome = f"{winners} won" if winners else "no winner"
         elif game.leavers:
             left = (s for s in game.seats if s.peer in game.leavers and not (s.bot or s.is_lent))
             outcome = f"{listed([seat.name for seat in left])} left"

@@ -46,7 +46,7 @@ def read_record(path: str | os.PathLike[str]) -> RecordedGame:
 
 
 def _local_decisions(record: LocalRecord) -> Iterator[Decision]:
-    game, n = Game(record.rules, len(record.names), record.seed), 1
+    game, n = record.deal(), 1
     for step in record.steps():
         if step:
             yield Decision(n, game.view(), step)

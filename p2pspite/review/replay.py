@@ -46,7 +46,7 @@ def replay_of(path: Path) -> Replay:
 
 
 def replay_local_record(record: LocalRecord) -> Replay:
-    game = Game(record.rules, len(record.names), record.seed)
+    game = record.deal()
     frames = [Frame(game.copy(), ())]
     for step in record.steps():
         notes: list[Note] = []
@@ -56,7 +56,7 @@ def replay_local_record(record: LocalRecord) -> Replay:
             # Every card is open here, so each note is told as its own seat heard it.
             events = [event for note in notes for event in narrate([note], note.seat)]
             frames.append(Frame(game.copy(), tuple(events)))
-    ending = game.result and Ending(*game.result)
+    ending = game.result and Ending.of(game.result)
     return Replay(tuple(record.names), tuple(frames), ending, bots=tuple(record.bots))
 
 
@@ -111,5 +111,5 @@ def _ending(found: Audit) -> Ending | None:
         return Ending(None, Reason.CHEAT, words, digest, table.own_seat(cheat.culprit))
     if found.is_finished and table.result:
         words = "" if found.is_confirmed else UNCONFIRMED
-        return Ending(*table.result, words, digest, confirmed=found.is_confirmed)
+        return Ending.of(table.result, message=words, digest=digest, confirmed=found.is_confirmed)
     return None

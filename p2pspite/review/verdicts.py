@@ -88,6 +88,10 @@ def _seat_in_words(found: Audit, seat: int) -> str:
         who = f"on {lender}'s machine"
     is_removed = found.ledger.table.gone.get(peer) == "removed"
     fate = ", left behind" if is_removed else ", left" if peer in found.leavers else ""
+    game, stacks = found.ledger.table.game, opening.stacks_at(found.ledger.table.seats)
+    if game.rules.partners and found.ledger.table.is_seated:
+        who += f", partner of p{game.partner_of(seat) + 1}"
+    who += f", with a stack of {stacks[seat]}" if stacks else ""
     return f"  p{seat + 1} {name}, {who}{fate}"
 
 
@@ -119,6 +123,7 @@ def _valid(result: Result | None, digest: str | None) -> dict[str, Any]:
         "valid": True,
         "finished": finished,
         "winner": winner,
+        "winners": list(result.winners if result else ()),
         "reason": reason,
         "digest": digest,
     }
@@ -127,5 +132,5 @@ def _valid(result: Result | None, digest: str | None) -> dict[str, Any]:
 def _outcome(result: Result | None, names: list[str]) -> str:
     if result is None:
         return "Valid as far as it goes. The game is unfinished."
-    winner = "Nobody" if result.winner is None else names[result.winner]
+    winner = listed([names[seat] for seat in result.winners]) or "Nobody"
     return f"Valid. {winner} won ({result.reason})."

@@ -5,9 +5,10 @@ from p2pspite.rules.errors import BadRules, IllegalMove, MalformedMove
 from p2pspite.rules.events import Event, EventKind
 from p2pspite.rules.game import Game
 from p2pspite.rules.moves import Kind, Move, Place, Zone
+from p2pspite.rules.result import Reason, Result
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import Rules
-from p2pspite.rules.state import Phase, Reason, Result
+from p2pspite.rules.state import Phase
 from p2pspite.rules.view import Player, View
 
 __all__ = [

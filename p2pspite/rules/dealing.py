@@ -1,6 +1,7 @@
 """Shuffling, dealing and drawing."""
 
 from _random import Random
+from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import sha512
 from typing import Final
@@ -11,7 +12,8 @@ from p2pspite.rules.events import EventKind, Note
 from p2pspite.rules.lookup import BIT
 from p2pspite.rules.moves import Move
 from p2pspite.rules.native import mypyc_attr
-from p2pspite.rules.state import Phase, Reason, Result, State
+from p2pspite.rules.result import Reason
+from p2pspite.rules.state import Phase, State
 
 _LONGEST_BACKLOG: Final = 100
 
@@ -27,11 +29,11 @@ class Dealing(State):
 
     __slots__ = ()
 
-    def deal(self) -> None:
+    def deal(self, stacks: Sequence[int] = ()) -> None:
+        """`stacks` has a size for each seat, if those are not the rules' own."""
         for deck in self.rules.decks(self.seats):
             self.draw += self.shuffle(_laid_out(deck))
-        size = self.rules.stack_for(self.seats)
-        for seat in self.playing:
+        for seat, size in enumerate(stacks or self.rules.stacks_for(self.seats)):
             self.stacks[seat], self.draw = self.draw[:size], self.draw[size:]
             self.turn_up(seat)
         for seat in self.playing:
@@ -115,12 +117,12 @@ class Dealing(State):
         self.draw, self.batches = self.shuffle(cards), batches
 
     def _finish_on_stacks(self, reason: Reason) -> None:
-        fewest = min(len(self.stacks[seat]) for seat in self.playing)
-        leaders = [seat for seat in self.playing if len(self.stacks[seat]) == fewest]
+        fewest = min(self.cards_to_go(seat) for seat in self.playing)
+        leaders = [seat for seat in self.sides() if self.cards_to_go(seat) == fewest]
         self._finish(leaders[0] if len(leaders) == 1 else None, reason)
 
     def _finish(self, winner: int | None, reason: Reason) -> None:
-        self.result = Result(winner, reason)
+        self.result = self.won_by(winner, reason)
         self.to_act, self.phase = self.active, Phase.PLAY
         self._note(EventKind.END, winner)
 

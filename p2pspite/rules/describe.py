@@ -12,7 +12,18 @@ from p2pspite.rules.spites import SPITES
 
 def describe(rules: Rules) -> list[str]:
     """How to play, as paragraphs that are not wrapped."""
-    parts = (_cards, _deal, _turn, _forced, _wilds, _complete, _spites, _endings, _scoring)
+    parts = (
+        _cards,
+        _deal,
+        _turn,
+        _partners,
+        _forced,
+        _wilds,
+        _complete,
+        _spites,
+        _endings,
+        _scoring,
+    )
     return [paragraph for part in parts if (paragraph := part(rules))]
 
 
@@ -31,6 +42,7 @@ def summary(rules: Rules) -> str:
     extras = [
         name
         for name, present in (
+            ("partners", rules.partners),
             ("forced moves", rules.forced),
             ("Spites", rules.has_spites),
             ("malice", rules.malice),
@@ -39,12 +51,18 @@ def summary(rules: Rules) -> str:
     ]
     size = f"{sum(rules.totals(1))} cards{' each' if rules.deck_per_player else ''}"
     return ", ".join(
-        [f"{_players(rules)} players", size, f"stacks of {rules.stack_for(MIN_SEATS)}", *extras]
+        [
+            f"{_players(rules)} players",
+            size,
+            f"stacks of {rules.stack_for(rules.fewest_seats)}",
+            *extras,
+        ]
     )
 
 
 def _players(rules: Rules) -> str:
-    return f"{MIN_SEATS} to {rules.most_seats}" if rules.most_seats > MIN_SEATS else f"{MIN_SEATS}"
+    fewest, most = rules.fewest_seats, rules.most_seats
+    return f"{fewest} {'or' if rules.partners else 'to'} {most}" if most > fewest else f"{fewest}"
 
 
 def _names(values: Iterable[int], joiner: str = "and") -> str:
@@ -126,6 +144,16 @@ def _turn(rules: Rules) -> str:
     )
 
 
+def _partners(rules: Rules) -> str:
+    if not rules.partners:
+        return ""
+    return (
+        "Whoever sits opposite is your partner, and you win together once both stacks are empty. "
+        "On your turn you may also play their UP card and the tops of their store piles, though "
+        "those force no move. A partner is no opponent. If they leave, you get their stack."
+    )
+
+
 def _forced(rules: Rules) -> str:
     if not rules.forced:
         return ""
@@ -200,6 +228,7 @@ def _either(condition: bool, yes: str = "yes", no: str = "no") -> str:
 
 _FACTS: dict[str, Callable[[Rules], object]] = {
     "Most players": lambda rules: rules.max_players,
+    "Partners": lambda rules: _either(rules.partners),
     "Deck": lambda rules: _deck(rules.deck),
     "Second deck": lambda rules: _deck(rules.second_deck),
     "A set of cards for each player": lambda rules: _either(rules.deck_per_player),

@@ -1,7 +1,7 @@
 """The game: whose turn it is, and what each move does."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import index
 from os import PathLike
@@ -14,13 +14,23 @@ from p2pspite.rules.errors import IllegalMove
 from p2pspite.rules.events import EventKind, Note
 from p2pspite.rules.legal import spite_moves, turn_moves
 from p2pspite.rules.lookup import BIT
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, PASS, Kind, Move, Moves
+from p2pspite.rules.moves import (
+    FROM_PARTNER,
+    FROM_STORE,
+    FROM_UP,
+    PASS,
+    Kind,
+    Move,
+    Moves,
+    as_its_own,
+)
 from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.refusals import why_refused
+from p2pspite.rules.result import Reason
 from p2pspite.rules.rulefile import load_rules
-from p2pspite.rules.ruleset import MAX_SEATS, Rules
+from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.spites import SPITES
-from p2pspite.rules.state import Phase, Reason
+from p2pspite.rules.state import Phase
 
 if TYPE_CHECKING:
     from p2pspite.rules.view import View
@@ -35,11 +45,6 @@ _STORE: Final = Kind.STORE
 _SPITE: Final = Kind.SPITE
 _SHOW: Final = Kind.SHOW
 _PASSING: Final[Moves] = (PASS,)
-# By the number of seats, and then by seat.
-IN_TURN_AFTER: Final = [
-    [(*range(seat + 1, seats), *range(seat)) for seat in range(seats)]
-    for seats in range(MAX_SEATS + 1)
-]
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -53,16 +58,18 @@ class Game(Dealing):
         rules: Rules | str | PathLike[str] = "boxed",
         seats: SupportsIndex = 2,
         seed: SupportsIndex | None = None,
+        stacks: Iterable[SupportsIndex] | None = None,
         *,
         notes: list[Note] | None = None,
     ) -> None:
-        """Given a list for `notes`, it writes events there, from the deal on."""
+        """`stacks` has a size for each seat. Given a list for `notes`, it writes events there."""
         rules = rules if isinstance(rules, Rules) else load_rules(rules)
-        rules.check_seats(index(seats))
+        sizes = None if stacks is None else [index(size) for size in stacks]
+        rules.check_seats(index(seats), sizes)
         super().__init__(rules, index(seats))
         self.seed = random.SystemRandom().getrandbits(64) if seed is None else index(seed)
         self.notes = notes
-        self.deal()
+        self.deal(sizes or ())
         self.begin()
 
     def legal_moves(self) -> Moves:
@@ -76,7 +83,8 @@ class Game(Dealing):
                 self._legal = _PASSING + spite_moves(self, self.to_act)
             else:
                 spared = -1 if self.rules.malice_on_self else self.active
-                self._legal = tuple([moves.malice(seat) for seat in self.playing if seat != spared])
+                named = [seat for seat in self.playing if seat != spared and self.stacks[seat]]
+                self._legal = tuple([moves.malice(seat) for seat in named])
         return self._legal
 
     def apply(self, move: Move) -> None:
@@ -144,6 +152,8 @@ class Game(Dealing):
     def face_at(self, seat: int, origin: int) -> int:
         if origin < FROM_UP:
             return origin
+        if origin >= FROM_PARTNER:
+            return self.face_at(self.partner_of(seat), as_its_own(origin))
         if origin == FROM_UP:
             return self.stacks[seat][0] & FACE
         return self.stores[seat][origin - FROM_STORE][-1] & FACE
@@ -156,20 +166,22 @@ class Game(Dealing):
         self._start_turn(starter)
 
     def leave(self, seats: Sequence[int]) -> None:
-        """Take seats out of the game. Their cards must be known, as they are discarded."""
+        """Take seats out of the game. The cards that are `given_up` must be known."""
         seats = [seat for seat in dict.fromkeys(seats) if seat in self.playing]
         if self.result or not seats:
             return
         self._legal = None
         for seat in seats:
-            cards = tuple(card | SEEN for card in self.cards_of(seat))
+            cards = tuple(card | SEEN for card in self.given_up(seat, seats))
             self.discard += cards
+            if (partner := self.partner_of(seat)) in self.playing and partner not in seats:
+                self.stacks[partner] += self.stacks[seat]
             self.stacks[seat] = ()
             self.set_hand(seat, ())
             self.stores[seat] = [()] * self.rules.store_piles
             self._note(EventKind.LEAVE, seat, cards=cards)
         self.playing = tuple(seat for seat in self.playing if seat not in seats)
-        if len(self.playing) <= 1:
+        if len(self.sides()) <= 1:
             self._finish(self.playing[0] if self.playing else None, Reason.FORFEIT)
         elif self.active in seats:
             self._end_turn()
@@ -178,7 +190,7 @@ class Game(Dealing):
 
     def open_window(self, after: int | None = None) -> None:
         """Give the decision to the next seat that can play a Spite, else to the active player."""
-        others = IN_TURN_AFTER[len(self.held)][self.active]
+        others = self.hot.rivals[self.active]
         if after is not None:
             others = others[others.index(after) + 1 :]
         for seat in others:
@@ -211,13 +223,16 @@ class Game(Dealing):
         self.moves_this_turn += 1
         if self.notes is not None:
             self._note(EventKind.MOVE, seat, move, cards)
-        if not self.stacks[seat]:
+        if not self.stacks[seat] and not self.cards_to_go(seat):
             self.set_build(slot, pile)
             self._finish(seat, Reason.STACK)
             return
         if origin == FROM_UP or cover == FROM_UP:
-            self.reshuffles = 0
-            self.turn_up(seat)
+            self._go_down(seat)
+        if (origin >= FROM_PARTNER and as_its_own(origin) == FROM_UP) or (
+            cover >= FROM_PARTNER and as_its_own(cover) == FROM_UP
+        ):
+            self._go_down(self.partner_of(seat))
         if len(pile) < self.hot.complete_at:
             self.set_build(slot, pile)
             self._go_on()
@@ -232,6 +247,12 @@ class Game(Dealing):
             self.phase = _MALICE
         else:
             self._go_on()
+
+    def _go_down(self, seat: int) -> None:
+        """Its UP card has been played."""
+        self.reshuffles = 0
+        if self.stacks[seat]:
+            self.turn_up(seat)
 
     def _malice(self, seat: int, move: Move) -> None:
         self._note(EventKind.MOVE, seat, move)
@@ -286,6 +307,8 @@ class Game(Dealing):
             stack = self.stacks[seat]
             self.stacks[seat] = stack[1:]
             return stack[0]
+        if origin >= FROM_PARTNER:
+            return self._take(self.partner_of(seat), as_its_own(origin))
         pile = self.stores[seat][origin - FROM_STORE]
         self.stores[seat][origin - FROM_STORE] = pile[:-1]
         return pile[-1]

@@ -31,12 +31,30 @@ class HouseRule(NamedTuple):
         return next((label for label, each in self.choices.items() if each == value), str(value))
 
     def set_in(self, rules: Rules, label: str) -> Rules:
-        """They are called `house` from then on, unless they are a preset's again."""
-        changed = rules_from_dict(
-            rules.to_dict() | {self.key: self.choices[label], "name": "house"}
-        )
-        presets = map(load_rules, PRESETS)
-        return next((each for each in presets if replace(each, name="house") == changed), changed)
+        value = self.choices[label]
+        if self.key == "partners" and value:
+            rules = with_room_for(rules, 4)
+        return _changed(rules, {self.key: value})
+
+
+def with_room_for(rules: Rules, seats: int) -> Rules:
+    """The nearest rules that seat so many. Stacks get shorter only if the cards run short."""
+    if (seats := seats + seats % 2 * rules.partners) <= rules.most_seats:
+        return rules
+    rules = _changed(rules, {"max_players": max(seats, rules.max_players)})
+    while rules.shortage(seats) and (size := rules.stack_for(seats)) > 1:
+        sizes = rules.to_dict()["stack_size"]
+        shorter = {n: min(each, size - 1) for n, each in sizes.items() if int(n) >= seats}
+        rules = _changed(rules, {"stack_size": sizes | shorter})
+    rules.check_seats(seats)
+    return rules
+
+
+def _changed(rules: Rules, changes: dict[str, object]) -> Rules:
+    """They are called `house` from then on, unless they are a preset's again."""
+    changed = rules_from_dict(rules.to_dict() | changes | {"name": "house"})
+    presets = map(load_rules, PRESETS)
+    return next((each for each in presets if replace(each, name="house") == changed), changed)
 
 
 def _numbers(*values: int) -> dict[str, object]:
@@ -44,6 +62,7 @@ def _numbers(*values: int) -> dict[str, object]:
 
 
 _SWITCH: dict[str, object] = {"yes": True, "no": False}
+PARTNERS = HouseRule("partners", "Partners", _SWITCH)  # for a table, and not a tournament
 HOUSE_RULES = (
     HouseRule("stack_size", "Stack", _numbers(3, 5, 8, 10, 13, 15, 20, 30)),
     HouseRule("hand_size", "Hand", _numbers(4, 5, 6, 7)),

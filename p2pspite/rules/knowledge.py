@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 from p2pspite.rules.batches import Backlog, Batch
 from p2pspite.rules.cards import Pile
 from p2pspite.rules.game import Game
+from p2pspite.rules.result import Reason, Result
 from p2pspite.rules.ruleset import Rules
-from p2pspite.rules.state import Phase, Reason, Result, State
+from p2pspite.rules.state import Phase, State
 
 
 class Knowledge(NamedTuple):
@@ -60,9 +61,10 @@ class Knowledge(NamedTuple):
         known = Knowledge(**{name: _as_tuples(value) for name, value in data.items()})
         batches: Any = known.batches
         backlog: Any = known.backlog
+        result: Any = known.result
         return known._replace(
             phase=Phase(known.phase),
-            result=known.result and Result(known.result[0], Reason(known.result[1])),
+            result=result and Result(result[0], Reason(result[1]), *result[2:]),
             batches=tuple(Batch(range(*serials), *rest) for serials, *rest in batches),
             backlog=tuple((cards, range(*serials)) for cards, serials in backlog),
         )
@@ -71,6 +73,8 @@ class Knowledge(NamedTuple):
 def _as_data(value: object) -> object:
     if isinstance(value, range):
         return [value.start, value.stop]
+    if isinstance(value, Result) and value.partner is not None:
+        return _as_data([*value, value.partner])
     if isinstance(value, tuple | list):
         return [_as_data(item) for item in value]
     return str(value) if isinstance(value, str) else value

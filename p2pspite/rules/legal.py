@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Final
 
 from p2pspite.rules.cards import FACE, SPITE_FACES, WILD, WILD_FACES
 from p2pspite.rules.lookup import BIT, MEMBERS, NUMBERS, WILDS, Shelf
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, Moves, play, store, wild
-from p2pspite.rules.ruleset import MAX_STORE_PILES, lies_in_order
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, Moves, play, store, up_of, wild
+from p2pspite.rules.ruleset import MAX_SEATS, MAX_STORE_PILES, lies_in_order
 from p2pspite.rules.spites import SPITES
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _stores(piles: int, lowest: int, storable: int) -> Moves:
     return tuple([store(face, pile) for face in faces for pile in range(piles)])
 
 
-_ORIGINS: Final = range(FROM_STORE + MAX_STORE_PILES)
+_ORIGINS: Final = range(up_of(MAX_SEATS))
 _PLAYS: Final = [Shelf(partial(_plays, origin)) for origin in _ORIGINS]
 _COVERED_WILDS: Final = [Shelf(partial(_covers, origin)) for origin in _ORIGINS]
 _STORES: Final = [Shelf(partial(_stores, piles, 0)) for piles in range(MAX_STORE_PILES + 1)]
@@ -47,7 +47,8 @@ def turn_moves(game: "Game") -> Moves:
     seat = game.active
     slots = game.slots
     held = game.held[seat]
-    up = game.stacks[seat][0] & FACE
+    stack = game.stacks[seat]
+    up = stack[0] & FACE if stack else 0
     if forced := (held | BIT[up]) & game.fitting & rules.forced_bits:
         return _forced_moves(game, NUMBERS.at(forced)[0], up)
 
@@ -69,6 +70,12 @@ def turn_moves(game: "Game") -> Moves:
             elif face >= WILD:
                 wilds += (origin,)
         origin += 1
+    if rules.across:
+        for origin, face in _partners_cards(game, seat):
+            if slots[face]:
+                found += _PLAYS[origin].at(slots[face])
+            elif face >= WILD:
+                wilds += (origin,)
     if wilds:
         found += _wild_moves(game, wilds, up) + spite_moves(game, seat)
     storable = held & rules.storable_bits
@@ -85,6 +92,8 @@ def turn_moves(game: "Game") -> Moves:
 
 def spite_moves(game: "Game", seat: int) -> Moves:
     found: Moves = ()
+    if game.hot.across and game.partner_of(seat) == game.active:
+        return found
     for face in WILDS.at((game.held[seat] & SPITE_FACES) >> WILD):
         found += SPITES[face].moves(game, seat)
     return found
@@ -93,8 +102,21 @@ def spite_moves(game: "Game", seat: int) -> Moves:
 def in_reach(game: "Game", seat: int) -> list[tuple[int, int]]:
     """The origin and face of each card that the seat could put on a build pile."""
     cards = [(face, face) for face in MEMBERS[game.held[seat]]]
-    cards.append((FROM_UP, game.stacks[seat][0] & FACE))
-    for origin, pile in enumerate(game.stores[seat], FROM_STORE):
+    cards += _on_the_table(game, seat, FROM_UP)
+    return cards + _partners_cards(game, seat) if game.hot.across else cards
+
+
+def _partners_cards(game: "Game", seat: int) -> list[tuple[int, int]]:
+    partner = game.partner_of(seat)
+    return _on_the_table(game, partner, up_of(partner))
+
+
+def _on_the_table(game: "Game", seat: int, origin: int) -> list[tuple[int, int]]:
+    """The seat's UP card, which has that origin, and the tops of its store piles."""
+    stack = game.stacks[seat]
+    cards = [(origin, stack[0] & FACE)] if stack else []
+    for pile in game.stores[seat]:
+        origin += 1
         if pile:
             cards.append((origin, pile[-1] & FACE))
     return cards
@@ -122,6 +144,10 @@ def _forced_moves(game: "Game", value: int, up: int) -> Moves:
         if pile and (face := pile[-1] & FACE) <= value and face in game.rules.forced:
             found += _PLAYS[origin].at(slots[face])
         origin += 1
+    if game.hot.across:  # their cards force nothing, and so count as stored ones do
+        for origin, face in _partners_cards(game, game.active):
+            if face <= value and face in game.rules.forced:
+                found += _PLAYS[origin].at(slots[face])
     return found
 
 
@@ -148,4 +174,8 @@ def _wild_moves(game: "Game", wilds: tuple[int, ...], up: int) -> Moves:
             if pile and BIT[face := pile[-1] & FACE] & covering:
                 found += covers.at(cover).at(slots[face - 1])
             cover += 1
+        if rules.across:
+            for cover, face in _partners_cards(game, game.active):
+                if BIT[face] & covering:
+                    found += covers.at(cover).at(slots[face - 1])
     return found

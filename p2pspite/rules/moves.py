@@ -40,13 +40,16 @@ class Place(NamedTuple):
         words = [] if self.seat is None else [f"p{self.seat + 1}"]
         if self.pile is not None:
             words.append(f"{'b' if self.zone is Zone.BUILD else 's'}{self.pile + 1}")
-        return " ".join(words) or "up"
+        return " ".join([*words, "up"] if self.zone is Zone.UP else words)
 
 
 # An origin is a source as one integer: a hand card's face, FROM_UP, or FROM_STORE + pile.
+# From FROM_PARTNER on, those of the table come again for each seat, as its partner names them.
 FROM_UP: Final = 32
 FROM_STORE: Final = 33
+FROM_PARTNER: Final = 40
 NOWHERE: Final = -1
+_EACH_SEAT: Final = FROM_PARTNER - FROM_UP
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -69,6 +72,11 @@ class Move:
 
         return parse(text)
 
+    @property
+    def plays_an_up_card(self) -> bool:
+        """The mover's, or their partner's."""
+        return any(place and place.zone is Zone.UP for place in (self.source, self.cover))
+
     def __str__(self) -> str:
         parts = (self.kind, self.source, self.cover, self.target)
         return " ".join(str(part) for part in parts if part is not None)
@@ -83,19 +91,37 @@ class Move:
 Moves = tuple[Move, ...]
 
 
-def _source(origin: int) -> Place | None:
-    if origin == NOWHERE:
-        return None
+def up_of(partner: int) -> int:
+    """The origin of a partner's UP card. Those of their store piles follow it."""
+    return FROM_PARTNER + _EACH_SEAT * partner
+
+
+def as_its_own(origin: int) -> int:
+    """An origin on the table, as its owner names it."""
+    return FROM_UP + origin % _EACH_SEAT
+
+
+def origin_of(place: Place) -> int:
+    if place.zone is Zone.HAND:
+        return int(place.card or 0)
+    first = FROM_UP if place.seat is None else up_of(place.seat)
+    return first if place.pile is None else first + 1 + place.pile
+
+
+def source_at(origin: int) -> Place:
     if origin < FROM_UP:
         return Place(Zone.HAND, card=Card(origin))
-    return Place(Zone.UP) if origin == FROM_UP else Place(Zone.STORE, pile=origin - FROM_STORE)
+    seat = (origin - FROM_PARTNER) // _EACH_SEAT if origin >= FROM_PARTNER else None
+    pile = as_its_own(origin) - FROM_STORE
+    return Place(Zone.UP, seat=seat) if pile < 0 else Place(Zone.STORE, pile=pile, seat=seat)
 
 
 @cache
 def _move(kind: Kind, origin: int, target: Place | None, cover: int) -> Move:
     pile = NOWHERE if target is None or target.pile is None else target.pile
     seat = NOWHERE if target is None or target.seat is None else target.seat
-    return Move(kind, _source(origin), target, _source(cover), origin, cover, pile, seat)
+    source, covering = (None if each == NOWHERE else source_at(each) for each in (origin, cover))
+    return Move(kind, source, target, covering, origin, cover, pile, seat)
 
 
 @cache

@@ -1,10 +1,12 @@
 """Reading move notation. Letter case and spacing do not matter."""
 
+import re
+
 from p2pspite.common.text import clean, listed
 from p2pspite.rules import moves
 from p2pspite.rules.cards import BY_NAME
 from p2pspite.rules.errors import MalformedMove
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move, source_at, up_of
 from p2pspite.rules.ruleset import MAX_BUILD_PILES, MAX_SEATS, MAX_STORE_PILES
 from p2pspite.rules.spites import SPITES, Aim
 
@@ -14,6 +16,12 @@ _SEATS = {f"p{seat + 1}": seat for seat in range(MAX_SEATS)}
 _STORES = {f"s{pile + 1}": pile for pile in range(MAX_STORE_PILES)}
 _BUILDS = {f"b{pile + 1}": pile for pile in range(MAX_BUILD_PILES)}
 _SOURCES = {**BY_NAME, "up": FROM_UP} | {name: FROM_STORE + pile for name, pile in _STORES.items()}
+_SOURCES |= {
+    str(source_at(origin)): origin
+    for first in map(up_of, range(MAX_SEATS))
+    for origin in range(first, first + 1 + MAX_STORE_PILES)
+}
+_WORD = re.compile(r"p\d (?:up|s\d)(?!\S)|\S+")  # a partner's place counts as one
 # By the first letter of each word after the card.
 _AIMS = {"": Aim.NOTHING, "p": Aim.SEAT, "ps": Aim.STORE, "b": Aim.BUILD}
 _SPITE_EXAMPLES = [
@@ -32,6 +40,8 @@ _EXAMPLES = {
 
 def parse(text: str) -> Move:
     words = text.lower().split() if len(text) <= MAX_LENGTH else []
+    if words[:1] != ["spite"]:
+        words = _WORD.findall(" ".join(words))
     try:
         return _parse(words)
     except KeyError:

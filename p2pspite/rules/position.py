@@ -14,11 +14,12 @@ from p2pspite.rules.errors import BadPosition
 from p2pspite.rules.game import Game
 from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.position_text import COUNTS
+from p2pspite.rules.result import Reason
 from p2pspite.rules.rulefile import load_rules
 from p2pspite.rules.ruleset import MIN_SEATS, Rules
 from p2pspite.rules.sampling import Sampler
 from p2pspite.rules.schema import CHECKS, PRESETS, rules_from_dict
-from p2pspite.rules.state import Phase, Reason, Result, State
+from p2pspite.rules.state import Phase, State
 
 MAX_LENGTH = 20_000
 
@@ -32,7 +33,7 @@ def position(text: str, rules: Rules | str = "boxed") -> Game:
     """The game that `text` describes: `key: value` lines, or one line with semicolons.
 
         rules: boxed          # or a file; by default the `rules` argument
-        seats: 3              # by default the highest seat named, and at least 2
+        seats: 3              # by default the fewest that take in every seat named
         turn: p1              # this seat has drawn and is about to move
         phase: play           # or `malice`, or `react p2`
         p1 hand: 5 9* stop    # * marks a card that everyone has seen
@@ -64,6 +65,7 @@ def position(text: str, rules: Rules | str = "boxed") -> Game:
     for key, value in lines.items():
         if _PILE.fullmatch(key):
             _place(game, key, _faces(key, value))
+    _check_stacks(game)
     clues = {key: value for key, value in lines.items() if CLUE_KEY.fullmatch(key)}
     _fill(game, discard_rest="rest" in words, has_clues=bool(clues))
     if clues:
@@ -121,7 +123,8 @@ def _seat_count(lines: dict[str, str], rules: Rules) -> int:
     mentions = " ".join([*lines, lines.get("turn", ""), lines.get("phase", "")])
     named = re.findall(r"\bp([1-9])\b", mentions)
     highest = max([MIN_SEATS, *map(int, named)])
-    rules.check_seats(seats := _number(lines, "seats", highest))
+    fewest = max(4, highest + highest % 2) if rules.partners else highest
+    rules.check_seats(seats := _number(lines, "seats", fewest))
     if highest > seats:
         raise BadPosition(f"There is no p{highest} among {seats} seats. Raise `seats`.")
     return seats
@@ -152,8 +155,6 @@ def _place(game: Game, key: str, faces: Pile) -> None:
             raise BadPosition(f"`{key}` takes one card. For more, write `{owner} stack`.")
         game.stacks[seat] = faces + game.stacks[seat][1:]
     elif pile == "stack":
-        if not faces and seat in game.playing and game.result != (seat, Reason.STACK):
-            raise BadPosition(f"`{key}` needs a card: with none, {owner} has already won.")
         game.stacks[seat] = faces
     else:
         piles = game.stores[seat] if owner else game.builds
@@ -162,6 +163,14 @@ def _place(game: Game, key: str, faces: Pile) -> None:
                 f"`{key}`: in these rules the last such pile is {pile[0]}{len(piles)}."
             )
         piles[int(pile[1:]) - 1] = faces if owner else _build(game, key, faces)
+
+
+def _check_stacks(game: Game) -> None:
+    has_won = game.result.winners if game.result and game.result.reason is Reason.STACK else ()
+    for seat in game.playing:
+        if not game.cards_to_go(seat) and seat not in has_won:
+            owner = f"p{seat + 1}"
+            raise BadPosition(f"`{owner} stack` needs a card: with none, {owner} has already won.")
 
 
 def _build(game: Game, key: str, faces: Pile) -> Pile:
@@ -239,14 +248,14 @@ def _set_ending(game: Game, lines: dict[str, str]) -> None:
         raise BadPosition("`left` must name seats, as in `left: p3`.")
     game.playing = tuple(seat for name, seat in seats.items() if name not in gone)
     match lines.get("result", "").split():
-        case [] if len(game.playing) >= MIN_SEATS:
+        case [] if len(game.sides()) >= MIN_SEATS:
             pass
         case [who, why] if who in (*seats, "nobody") and why in list(Reason):
-            game.result = Result(seats.get(who), Reason(why))
+            game.result = game.won_by(seats.get(who), Reason(why))
         case _:
             raise BadPosition(
                 "`result` must be a seat or `nobody`, and a reason, as in `p1 stack`. "
-                "Without it, two seats must be left in play."
+                "Without it, two rivals must be left in play."
             )
 
 

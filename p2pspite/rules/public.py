@@ -1,12 +1,12 @@
 """The game as everyone at a table knows it: hidden cards have no face until they are opened."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from p2pspite.rules.batches import hiding, without_open
 from p2pspite.rules.cards import FACE, SEEN, SERIAL_SHIFT, Pile, is_open, serial, spread
 from p2pspite.rules.events import EventKind
-from p2pspite.rules.game import IN_TURN_AFTER, Game
+from p2pspite.rules.game import Game
 from p2pspite.rules.lookup import BIT, MEMBERS
 from p2pspite.rules.moves import Move
 from p2pspite.rules.ruleset import Rules
@@ -28,11 +28,11 @@ class PublicGame(Game):
 
     shuffles: tuple[Shuffle, ...] = ()
 
-    def __init__(self, rules: Rules, seats: int) -> None:
-        rules.check_seats(seats)
+    def __init__(self, rules: Rules, seats: int, stacks: Sequence[int] | None = None) -> None:
+        rules.check_seats(seats, stacks)
         State.__init__(self, rules, seats)
         self.notes = []
-        self.deal()
+        self.deal(stacks or ())
 
     def _shuffled_faces(self, cards: Pile, serials: range) -> list[int]:
         self.shuffles += (Shuffle(cards, serials),)
@@ -50,7 +50,7 @@ class PublicGame(Game):
         """The seats with a say at this position, in order. The active player is last."""
         if self.phase is Phase.MALICE or not self.rules.has_spites:
             return [self.active]
-        in_turn = (*IN_TURN_AFTER[self.seats][self.active], self.active)
+        in_turn = (*self.hot.rivals[self.active], self.active)
         return [seat for seat in in_turn if seat in self.playing]
 
     def hidden_hand(self, seat: int) -> list[int]:

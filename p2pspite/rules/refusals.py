@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from p2pspite.common.text import listed
 from p2pspite.rules.cards import FACE, WILD, Card
 from p2pspite.rules.legal import in_reach
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, Kind, Move
+from p2pspite.rules.moves import Kind, Move, Place
 from p2pspite.rules.spites import SPITES
 from p2pspite.rules.state import Phase
 
@@ -23,6 +23,8 @@ def _wrong_time(game: "Game", move: Move) -> str | None:
     if game.result:
         return "The game is over."
     if game.phase is Phase.MALICE:
+        if move.kind is Kind.MALICE and move.seat in game.playing and not game.stacks[move.seat]:
+            return "Malice cannot name an empty stack. Name another player."
         if move.kind is Kind.MALICE and move.seat == game.active:
             return "In these rules malice cannot name you. Name another player."
         if move.kind is Kind.MALICE:
@@ -46,19 +48,33 @@ def _wrong_time(game: "Game", move: Move) -> str | None:
 
 def _out_of_reach(game: "Game", move: Move) -> str | None:
     reach = dict(in_reach(game, game.to_act))
-    for origin in (move.origin, move.cover_origin):
-        if origin > 0 and origin not in reach:
-            if origin < FROM_UP:
-                return f"There is no {Card(origin)} in your hand."
-            return f"You have no card on s{origin - FROM_STORE + 1}."
+    for origin, place in ((move.origin, move.source), (move.cover_origin, move.cover)):
+        if place and origin not in reach:
+            return _missing(game, place)
     if move.kind in (Kind.PLAY, Kind.WILD) and move.pile >= len(game.builds):
         return f"There are only {len(game.builds)} build piles."
     return None
 
 
+def _missing(game: "Game", place: Place) -> str:
+    if place.card:
+        return f"There is no {place.card} in your hand."
+    if place.seat is None:
+        return "Your stack is empty." if place.pile is None else f"You have no card on {place}."
+    if not game.rules.partners:
+        return "You can play only your own cards: these rules have no partners."
+    if place.seat != (partner := game.partner_of(game.to_act)):
+        return (
+            f"Only your partner's cards are played with a seat's name, and that is p{partner + 1}."
+        )
+    return f"Your partner has no card on {place}."
+
+
 def _broken_rule(game: "Game", move: Move) -> str:
     if move.kind is Kind.SHOW:
         return "You can show your hand only when it has no card to store."
+    if move.kind is Kind.SPITE and game.to_act != game.partner_of(game.to_act) == move.seat:
+        return "No Spite is aimed at your own partner."
     if move.kind is Kind.SPITE:
         return f"That {Card(move.origin)} is not allowed: {SPITES[move.origin].needs}."
     if move.kind is Kind.STORE:

@@ -1,8 +1,10 @@
 """A rule set: every quantity and switch that the rules core reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
+from p2pspite.common.text import listed
 from p2pspite.rules.cards import FACE_COUNT, HIGHEST, WILD, Card
 from p2pspite.rules.errors import BadRules
 from p2pspite.rules.lookup import bits
@@ -58,6 +60,7 @@ class Rules:
     store_order: str
     malice_on_self: bool
     exhausted_winner: str
+    partners: bool
     builds_by_seats: tuple[int, ...]  # as `stack_size`; empty where all tables have the same
     # Worked out once, as the rules core reads these at every move. Sets are bits.
     faces: tuple[Card, ...] = _derived()  # those that occur in the decks
@@ -88,6 +91,13 @@ class Rules:
     def stack_for(self, seats: int) -> int:
         return self.stack_size[min(seats, MAX_SEATS) - MIN_SEATS]
 
+    def stacks_for(self, seats: int) -> tuple[int, ...]:
+        return (self.stack_for(seats),) * seats
+
+    def partner_of(self, seat: int, seats: int) -> int | None:
+        """They sit opposite."""
+        return (seat + seats // 2) % seats if self.partners else None
+
     def builds_for(self, seats: int) -> int:
         by_seats = self.builds_by_seats
         return by_seats[min(seats, MAX_SEATS) - MIN_SEATS] if by_seats else self.build_piles
@@ -100,8 +110,11 @@ class Rules:
         """What a winner scores, with that many cards in the other stacks."""
         return self.points.win + self.points.per_card * cards_left
 
-    def ends_match(self, points: int) -> bool:
-        return 0 < self.match_to <= points
+    def champion(self, points: Sequence[tuple[str, int]]) -> str:
+        """Who has won the match, if anyone has. Partners can reach its end together."""
+        most = max((each for _, each in points), default=0)
+        names = [name for name, each in points if each == most and 0 < self.match_to <= most]
+        return " with ".join(names[: 1 + self.partners])
 
     def can_store(self, face: int) -> bool:
         return face > 0 and self.storable_bits >> face & 1 == 1
@@ -111,38 +124,63 @@ class Rules:
         return self.faces[-1].is_spite
 
     @property
-    def most_seats(self) -> int:
-        """The largest table that the cards are enough for."""
-        seats = MIN_SEATS
-        while seats < self.max_players and not self.shortage(seats + 1):
-            seats += 1
-        return seats
+    def fewest_seats(self) -> int:
+        return 2 * MIN_SEATS if self.partners else MIN_SEATS
 
-    def shortage(self, seats: int) -> str | None:
+    @property
+    def table_sizes(self) -> range:
+        """The numbers of players that the rules allow, and the cards are enough for."""
+        step, most = 2 if self.partners else 1, self.fewest_seats
+        while most + step <= self.max_players and not self.shortage(most + step):
+            most += step
+        return range(self.fewest_seats, most + 1, step)
+
+    @property
+    def most_seats(self) -> int:
+        return self.table_sizes[-1]
+
+    def shortage(self, seats: int, stacks: Sequence[int] | None = None) -> str | None:
         """Why the cards cannot be dealt to that many, if they cannot."""
         sizes = [sum(deck) for deck in self.decks(seats)]
-        stacks = seats * self.stack_for(seats)
+        stacked = seats * self.stack_for(seats) if stacks is None else sum(stacks)
+        room = min(sizes[0], sum(sizes) - seats * self.hand_size)
         if sum(sizes) > MAX_CARDS:
             return f"{seats} players would use {sum(sizes)} cards. Cut `deck` to {MAX_CARDS} in all"
-        if stacks > sizes[0]:
+        if stacks and stacked > room:
             return (
-                f"{seats} stacks need {stacks} cards but `deck` has {sizes[0]}. "
+                f"their stacks come to {stacked} cards, and the deck has room for {room}. "
+                f"Make them {stacked - room} shorter in all"
+            )
+        if stacked > sizes[0]:
+            return (
+                f"{seats} stacks need {stacked} cards but `deck` has {sizes[0]}. "
                 "Lower `stack_size` or add cards to `deck`"
             )
-        if (needed := stacks + seats * self.hand_size) > sum(sizes):
+        if stacked > room:
             return (
-                f"{seats} stacks and hands need {needed} cards but there are {sum(sizes)}. "
-                "Lower `stack_size` or `hand_size`, or add cards to `deck`"
+                f"{seats} stacks and hands need {stacked + seats * self.hand_size} cards but there "
+                f"are {sum(sizes)}. Lower `stack_size` or `hand_size`, or add cards to `deck`"
             )
         return None
 
-    def check_seats(self, seats: int) -> None:
+    def check_seats(self, seats: int, stacks: Sequence[int] | None = None) -> None:
+        """`stacks` has a size for each seat, if those are not the rules' own."""
+        if self.partners and (seats % 2 or seats < self.fewest_seats):
+            sizes = listed([str(size) for size in self.table_sizes], "or")
+            fix = "Add a player or a bot" if seats < self.most_seats else "Have one sit out"
+            raise BadRules(
+                f"With partners these rules are for {sizes} players, not {seats}. "
+                f"{fix}, or play without partners."
+            )
         if not MIN_SEATS <= seats <= self.max_players:
+            fix = f" With `max_players = {seats}` they seat that many." * (2 < seats <= MAX_SEATS)
             raise BadRules(
                 f"The {self.name} rules are for {MIN_SEATS} to {self.max_players} players, "
-                f"not {seats}."
+                f"not {seats}.{fix}"
             )
-        if shortage := self.shortage(seats):
+        if stacks is not None and (len(stacks) != seats or min(stacks) < 1):
+            raise BadRules(f"Give each of the {seats} seats a stack size, from 1 card up.")
+        if shortage := self.shortage(seats, stacks):
             raise BadRules(f"The {self.name} rules cannot seat {seats}: {shortage}.")
 
     def to_dict(self) -> dict[str, Any]:

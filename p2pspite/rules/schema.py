@@ -165,6 +165,7 @@ CHECKS: dict[str, Check] = {
     "wild_never": _values,
     "malice": _switch,
     "malice_on_self": _switch,
+    "partners": _switch,
     "points": _points,
     **{key: _whole(*limits) for key, limits in RANGES.items()},
     **{key: _one_of(*choices) for key, choices in CHOICES.items()},
@@ -179,6 +180,7 @@ ADDED_KEYS: dict[str, Any] = {
     "store_order": "any",
     "malice_on_self": True,
     "exhausted_winner": "nobody",
+    "partners": False,
 }
 
 
@@ -238,7 +240,9 @@ def _counts(key: str, deck: dict[str, int], complete_at: int) -> tuple[int, ...]
 def _check_playable(rules: Rules) -> None:
     if not any(rules.deck):
         raise BadRules("`deck` has no cards. Add some, such as `numbers = 4`.")
-    if shortage := rules.shortage(MIN_SEATS):
+    if rules.max_players < rules.fewest_seats:
+        raise BadRules("`partners` is for 4 or 6 players. Raise `max_players` to 4 or more.")
+    if shortage := rules.shortage(rules.fewest_seats):
         raise BadRules(f"{shortage}.")
     for value in range(1, rules.complete_at + 1):
         if value not in rules.faces:

@@ -59,8 +59,9 @@ def _stop(game: "Game", seat: int, move: Move) -> Pile:
 
 def _steal_moves(game: "Game", seat: int) -> Moves:
     found: list[Move] = []
+    partner = game.partner_of(seat)
     for other in game.playing:
-        if other != seat:
+        if other != seat and other != partner:
             found += [_STEALS[other][at] for at, pile in enumerate(game.stores[other]) if pile]
     return tuple(found)
 
@@ -74,8 +75,9 @@ def _steal(game: "Game", seat: int, move: Move) -> Pile:
 
 def _swap_moves(game: "Game", seat: int) -> Moves:
     found: Moves = ()
+    partner, stacks = game.partner_of(seat), game.stacks
     for other in game.playing:
-        if other != seat:
+        if other != seat and other != partner and stacks[seat] and stacks[other]:
             found += (_SWAPS[other],)
     return found
 
@@ -89,8 +91,9 @@ def _swap(game: "Game", seat: int, move: Move) -> Pile:
 
 def _bury_moves(game: "Game", seat: int) -> Moves:
     found: Moves = ()
+    partner = game.partner_of(seat)
     for other in game.playing:
-        if other != seat and len(game.stacks[other]) > 1:
+        if other != seat and other != partner and len(game.stacks[other]) > 1:
             found += (_BURIES[other],)
     return found
 
@@ -134,7 +137,7 @@ SPITES: Final[dict[int, Spite]] = {
     Card.SWAP: Spite(
         "trade top cards",
         "exchange the top card of your stack with an opponent's",
-        "it needs an opponent who is still playing",
+        "it needs an opponent who is still playing, and a stack card on both sides",
         Aim.SEAT,
         _swap_moves,
         _swap,

@@ -1,9 +1,9 @@
 """Where every card is. Piles are tuples, so a copy of the state shares them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from itertools import chain
-from typing import Any, Final, NamedTuple, Self, TypeVar
+from typing import Any, Final, Self, TypeVar
 
 from p2pspite.rules.batches import Backlog, Batch, after_backlog
 from p2pspite.rules.cards import BY_FACE, FACE, FACE_COUNT, SEEN, SERIAL_SHIFT, Pile
@@ -11,9 +11,20 @@ from p2pspite.rules.events import Note
 from p2pspite.rules.lookup import BIT
 from p2pspite.rules.moves import Moves
 from p2pspite.rules.native import mypyc_attr
-from p2pspite.rules.ruleset import Rules
+from p2pspite.rules.result import Reason, Result
+from p2pspite.rules.ruleset import MAX_SEATS, Rules
 
 _Twin = TypeVar("_Twin", bound="State")
+
+# By the number of seats, and then by seat.
+IN_TURN_AFTER: Final = [
+    [(*range(seat + 1, seats), *range(seat)) for seat in range(seats)]
+    for seats in range(MAX_SEATS + 1)
+]
+_BUT_THE_PARTNER: Final = [
+    [others[: len(others) // 2] + others[len(others) // 2 + 1 :] for others in table]
+    for table in IN_TURN_AFTER
+]
 
 
 class Phase(StrEnum):
@@ -22,38 +33,13 @@ class Phase(StrEnum):
     MALICE = "malice"
 
 
-class Reason(StrEnum):
-    """Why a game is over. Each equals its text, and prints as that text does."""
-
-    STACK = "stack"
-    STALEMATE = "stalemate"
-    TURN_LIMIT = "turn-limit"
-    FORFEIT = "forfeit"
-    EXHAUSTED = "exhausted"
-    # The rules never give these: they end a game at a table, or one player's part in it.
-    ABANDONED = "abandoned"
-    CHEAT = "cheat"
-    REMOVED = "removed"
-    LEFT = "left"
-
-    @property
-    def is_by_the_rules(self) -> bool:
-        return self not in (Reason.ABANDONED, Reason.CHEAT, Reason.REMOVED, Reason.LEFT)
-
-    def __repr__(self) -> str:
-        return repr(self.value)
-
-
-class Result(NamedTuple):
-    winner: int | None
-    reason: Reason
-
-
 @mypyc_attr(serializable=True)
 class HotRules:
     """What is read of a rule set at every move. Compiled code reads it far quicker from here."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, seats: int) -> None:
+        self.across = seats // 2 if rules.partners else 0  # from a seat to its partner's
+        self.rivals = (_BUT_THE_PARTNER if rules.partners else IN_TURN_AFTER)[seats]  # by seat
         self.hand_size = rules.hand_size
         self.store_piles = rules.store_piles
         self.complete_at = rules.complete_at
@@ -81,7 +67,7 @@ class State:
 
     def __init__(self, rules: Rules, seats: int) -> None:
         self.rules = rules = rules.for_table(seats) if rules.builds_by_seats else rules
-        self.hot = HotRules(rules)
+        self.hot = HotRules(rules, seats)
         self.playing = tuple(range(seats))
         self.stacks: list[Pile] = [()] * seats
         self.hands: list[Pile] = [()] * seats
@@ -115,6 +101,31 @@ class State:
     @property
     def seats(self) -> int:
         return len(self.hands)
+
+    def partner_of(self, seat: int) -> int:
+        """With no partners, the seat itself."""
+        across = self.hot.across
+        return seat + across if seat < across else seat - across
+
+    def cards_to_go(self, seat: int) -> int:
+        """In its stack, and in its partner's."""
+        own = len(self.stacks[seat])
+        return own + len(self.stacks[self.partner_of(seat)]) if self.hot.across else own
+
+    def sides(self) -> list[int]:
+        """The lowest seat of each team that is still in. With no partners, a player is a team."""
+        playing = self.playing
+        return [s for s in playing if self.partner_of(s) >= s or self.partner_of(s) not in playing]
+
+    def won_by(self, winner: int | None, reason: Reason) -> Result:
+        partner = -1 if winner is None or not self.hot.across else self.partner_of(winner)
+        return Result(winner, reason, partner if partner in self.playing else None)
+
+    def points(self) -> int:
+        """What each winner scores."""
+        if self.result is None or (winner := self.result.winner) is None:
+            return 0
+        return self.rules.points_for(sum(map(len, self.stacks)) - self.cards_to_go(winner))
 
     @property
     def batches(self) -> tuple[Batch, ...]:
@@ -202,8 +213,11 @@ class State:
         piles = (*self.hands, *self.stacks, self.draw, *chain(*self.stores), *self.builds)
         return [*chain(*piles), *self.discard]
 
-    def cards_of(self, seat: int) -> Pile:
-        return (*self.stacks[seat], *self.hands[seat], *chain(*self.stores[seat]))
+    def given_up(self, seat: int, leaving: Sequence[int]) -> Pile:
+        """What is discarded as a seat leaves. A partner who stays gets its stack, still hidden."""
+        partner = self.partner_of(seat)
+        stack = () if partner in self.playing and partner not in leaving else self.stacks[seat]
+        return (*stack, *self.hands[seat], *chain(*self.stores[seat]))
 
     def replace_hidden(self, change: Callable[[Pile], Pile]) -> None:
         """Pass each pile that can hold a hidden card through `change`."""
@@ -258,8 +272,10 @@ class State:
 
 
 def stack_lead(game: State, seat: int) -> int:
-    """By how many stack cards the seat is ahead, summed over its rivals."""
-    return sum(map(len, game.stacks)) - game.seats * len(game.stacks[seat])
+    """By how many stack cards the seat's team is ahead, summed over its rivals."""
+    return sum(
+        [game.cards_to_go(rival) - game.cards_to_go(seat) for rival in game.hot.rivals[seat]]
+    )
 
 
 def _as_all_see_it(pile: Pile) -> Pile:

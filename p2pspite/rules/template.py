@@ -57,6 +57,7 @@ _COMMENTS = {
     "malice_on_self": "Whether malice may name the player who completed the pile.",
     "exhausted_winner": "Who wins when an empty draw pile ends the game: nobody, or whoever has "
     "the fewest stack cards.",
+    "partners": "Whether 4 or 6 play in pairs, who sit opposite and win together.",
 }
 
 

@@ -9,13 +9,14 @@ from typing import Any, NoReturn
 from p2pspite.rules.cards import BY_FACE, FACE, Card, Pile
 from p2pspite.rules.game import Game
 from p2pspite.rules.knowledge import Knowledge
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move, Place, Zone
+from p2pspite.rules.moves import Move, Place, Zone
 from p2pspite.rules.position_text import whole_text
 from p2pspite.rules.public import with_faces
+from p2pspite.rules.result import Result
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.sampling import Sampler
 from p2pspite.rules.schema import rules_from_dict
-from p2pspite.rules.state import Phase, Result
+from p2pspite.rules.state import Phase
 
 Cards = tuple[Card, ...]
 
@@ -112,9 +113,20 @@ class View:
 
     @cached_property
     def opponents(self) -> tuple[Player, ...]:
-        """The other seats still in the game, starting with the one that plays next."""
+        """The other seats still in the game but the partner's, from the one that plays next."""
         in_order = self.players[self.seat + 1 :] + self.players[: self.seat]
-        return tuple(player for player in in_order if player.playing)
+        return tuple(each for each in in_order if each.playing and each is not self.partner)
+
+    @property
+    def partner(self) -> Player | None:
+        """None unless the rules have partners. One who has left is not `playing`."""
+        partner = self.rules.partner_of(self.seat, len(self.known.hands))
+        return None if partner is None else self.players[partner]
+
+    def team(self, seat: int) -> tuple[Player, ...]:
+        """That seat, and then any partner of its."""
+        partner = self.rules.partner_of(seat, len(self.players))
+        return tuple(self.players[each] for each in (seat, partner) if each is not None)
 
     @property
     def turn(self) -> int:
@@ -170,18 +182,20 @@ class View:
 
     def card(self, move: Move) -> Card | None:
         """The card that one of this seat's moves plays or stores, if it takes one."""
-        return self._card_at(move.origin) if move.source else None
+        return self._card_at(move.source) if move.source else None
 
     def cover(self, move: Move) -> Card | None:
         """The card with which one of this seat's moves covers its Wild."""
-        return self._card_at(move.cover_origin) if move.cover else None
+        return self._card_at(move.cover) if move.cover else None
 
-    def _card_at(self, origin: int) -> Card | None:
-        if origin < FROM_UP:
-            return BY_FACE[origin]
-        if origin == FROM_UP:
-            return self.up
-        return BY_FACE[self.known.stores[self.seat][origin - FROM_STORE][-1] & FACE]
+    def _card_at(self, place: Place) -> Card | None:
+        if place.card:
+            return place.card
+        seat = self.seat if place.seat is None else place.seat
+        if place.pile is not None:
+            return BY_FACE[self.known.stores[seat][place.pile][-1] & FACE]
+        stack = self.known.stacks[seat]
+        return BY_FACE[stack[0] & FACE] if stack else None
 
     def as_game(self) -> Game:
         """A fresh game, in which a card that this seat does not know has no face."""

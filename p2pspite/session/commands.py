@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NoReturn
 from msgspec import Struct
 
 from p2pspite.common.errors import SpiteError
+from p2pspite.protocol.wire.lineup import Lineup
 from p2pspite.rules import Move, Rules
 
 
@@ -84,6 +85,20 @@ class Rename(Command, frozen=True):
     nickname: str
 
 
+class PickPartner(Command, frozen=True):
+    """With no name, the shuffle gives them one."""
+
+    refusal = "You can pick a partner in the lobby, when the rules have partners."
+    name: str
+
+
+class Uncover(Command, frozen=True):
+    """Show one person's hand on a shared screen, or with None cover it."""
+
+    refusal = "That is for a game on one shared screen."
+    seat: int | None
+
+
 class Attend(Command, frozen=True):
     """Say whether the person can see their screen."""
 
@@ -144,6 +159,12 @@ class Configure(HostCommand, frozen=True):
 
 class UseRules(HostCommand, frozen=True):
     rules: Rules
+
+
+class UseLineup(HostCommand, frozen=True):
+    """Against bots, it deals the next game."""
+
+    lineup: Lineup
 
 
 class Deal(HostCommand, frozen=True):

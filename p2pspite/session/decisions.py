@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from p2pspite.rules import Card, Kind, Move, Place, View, Zone
+from p2pspite.rules import Card, Kind, Move, View, Zone
 from p2pspite.rules.legal import in_reach, spite_moves
 from p2pspite.rules.lookup import MEMBERS
 from p2pspite.rules.refusals import why_refused
@@ -31,9 +31,14 @@ def only_move(view: View) -> Move | None:
 
 
 def skips_the_up_card(view: View, move: Move) -> bool:
-    """Whether the move ends the turn while the UP card can be played, which is seldom meant."""
-    up = Place(Zone.UP)
-    return move.kind is Kind.STORE and any(up in (each.source, each.cover) for each in view.legal)
+    """Whether the move ends the turn while an UP card can be played, which is seldom meant."""
+    return move.kind is Kind.STORE and any(each.plays_an_up_card for each in view.legal)
+
+
+def harm_of_malice(view: View, move: Move) -> tuple[bool, int]:
+    """To the viewer. It is least on the leading rival."""
+    team = view.team(move.seat)
+    return view.players[view.seat] in team, sum(len(player.stack) for player in team)
 
 
 def safe_move(view: View) -> Move:
@@ -46,7 +51,8 @@ def safe_move(view: View) -> Move:
             pile = view.stores[move.pile]
             return 1, 100 * card.is_wild + (untidiness(pile, card) - card / 100)
         if move.kind is Kind.MALICE:
-            return 1 + (move.seat == view.seat), len(view.players[move.seat].stack)
+            is_own, cards = harm_of_malice(view, move)
+            return 1 + is_own, cards
         return {Kind.SHOW: 1, Kind.PLAY: 2}.get(move.kind, 3), 0
 
     return min(view.legal, key=harm)
@@ -78,6 +84,11 @@ def needed_values(view: View) -> dict[int, int]:
     heights = [len(pile) for pile in view.builds]
     first_free = heights.index(0) if 0 in heights else None
     return {pile: height + 1 for pile, height in enumerate(heights) if height or pile == first_free}
+
+
+def piles_for_an_up_card(view: View) -> tuple[int, ...]:
+    """The build piles that the active player's would go on, or their partner's."""
+    return tuple(pile for each in view.team(view.active) for pile in piles_for(view, each.up))
 
 
 def piles_for(view: View, card: Card | None) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""A person, in the first seat, against bots on this machine."""
+"""A game on this machine: a person in the first seat, against bots."""
 
 import asyncio
 import random
@@ -10,7 +10,10 @@ from dataclasses import replace
 from p2pspite.bots.registry import Registry
 from p2pspite.bots.seat import SeatedBot
 from p2pspite.common.clock import Clock, now
+from p2pspite.common.errors import UsageError
 from p2pspite.common.tasks import next_change
+from p2pspite.common.text import MAX_NAME, clean, listed
+from p2pspite.protocol.wire.lineup import NO_LINEUP, Lineup
 from p2pspite.protocol.wire.table_settings import TableSettings
 from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
 from p2pspite.rules import Event, EventKind, Game, IllegalMove, Kind, Move, Phase, Rules, View, Zone
@@ -19,7 +22,7 @@ from p2pspite.rules.legal import spite_moves
 from p2pspite.rules.moves import PASS
 from p2pspite.session import commands
 from p2pspite.session.base import Session
-from p2pspite.session.decisions import only_move, piles_for, why_not
+from p2pspite.session.decisions import only_move, piles_for_an_up_card, why_not
 from p2pspite.session.news import News, Notice, Topic
 from p2pspite.session.saver import Saver
 from p2pspite.session.states import READING_PACE, Dealing, Ended, Playing, State
@@ -38,40 +41,68 @@ _NOTABLE = 0.8  # after a move that is worth reading
 _TENSE = 2.0  # the person's Spite could stop an UP card, for the first time in this turn
 
 
-def new_game(rules: Rules, nickname: str, bots: Sequence[str], seed: int | None) -> SavedGame:
-    rules.check_seats(len(bots) + 1)
-    names = [nickname]
+def seat_names(people: Sequence[str], bots: Sequence[str]) -> list[str]:
+    names = list(people)
     for bot in bots:
         # Letters, since a number beside a name would read as a card.
         lettered = (f"{bot} {letter}" for letter in "ABCDEFG")
-        is_alone = [nickname, *bots].count(bot) == 1
+        is_alone = [*people, *bots].count(bot) == 1
         names.append(bot if is_alone else next(name for name in lettered if name not in names))
+    return names
+
+
+def new_game(
+    rules: Rules,
+    nickname: str,
+    bots: Sequence[str],
+    seed: int | None,
+    others: Sequence[str] = (),
+    lineup: Lineup = NO_LINEUP,
+) -> SavedGame:
+    """`others` share the screen. All sit as they are named, unless some have chosen partners."""
+    people = [clean(name, MAX_NAME) for name in (nickname, *others)]
+    if len({name.casefold() for name in people if name}) < len(people):
+        raise UsageError("Give each person at this screen a name of their own.")
+    rules.check_seats(len(people) + len(bots), [1] * (len(people) + len(bots)))
+    names, specs = seat_names(people, bots), [*[None] * len(people), *bots]
+    lineup = lineup.spread_over(dict(zip(names[len(people) :], bots, strict=True)))
+    for name in (*dict(lineup.stacks), *(name for pair in lineup.pairs for name in pair)):
+        if name.casefold() not in (each.casefold() for each in names):
+            raise UsageError(f"Nobody here is called {name}. Name {listed(names, 'or')}.")
+    if rules.partners and lineup.pairs:
+        order = [team[side] for side in (0, 1) for team in lineup.teams(names)]
+        names, specs = [names[n] for n in order], [specs[n] for n in order]
+    rules.check_seats(len(names), stacks := lineup.sizes(rules, names))
     seed = random.SystemRandom().getrandbits(63) if seed is None else seed
-    record = LocalRecord(rules, tuple(names), seed, ())
-    return SavedGame(record, tuple(bots), (0,) * len(names), new_file_name())
+    record = LocalRecord(rules, tuple(names), seed, (), tuple(specs), stacks=stacks)
+    return SavedGame(record, tuple(filter(None, specs)), (0,) * len(names), new_file_name())
 
 
 class LocalSession(Session):
     """A game against bots. As a LAN table would, it never shows who is asked for a Spite."""
 
     _setup, _title = Setup.BOTS, ""
+    _listener: int | None = ME  # whose drawn cards the news may name
 
     def __init__(
         self, saved: SavedGame, registry: Registry, pace: float, clock: Clock = now
     ) -> None:
         registry.restore(saved.plugins)
         self._registry = registry
-        self._entries = [self._registry.get(name) for name in saved.bots]
-        plugins = tuple(bot.stored() for bot in self._entries if bot.spec or not bot.builtin)
-        record = replace(saved.record, bots=(None, *saved.bots), id=saved.record.id or _new_id())
+        self._people = people = saved.record.people or [ME]
+        seats, named = range(len(saved.record.names)), iter(saved.bots)
+        bots = tuple(None if seat in people else next(named) for seat in seats)
+        self._entries = {seat: registry.get(bot) for seat, bot in enumerate(bots) if bot}
+        plugins = tuple(b.stored() for b in self._entries.values() if b.spec or not b.builtin)
+        record = replace(saved.record, bots=bots, id=saved.record.id or _new_id())
         self._saved = replace(saved, record=record, plugins=plugins)
         self._autoplayed = Counter(record.autoplayed)
         self._bots: dict[int, SeatedBot] = {}
         self._moves = list(saved.record.moves)
         self._undo_points: list[int] = []
-        self._chosen: Move | None = None
+        self._chosen: dict[int, Move] = {}
         self._pace = pace
-        self._autoplay: str | None = None
+        self._autoplay: dict[int, str] = {}
         self._window = SpiteWindow(clock)
         self._holds = HOLDS_PER_TURN
         self._was_notable = self._is_skipping = self._is_paused = False
@@ -101,12 +132,12 @@ class LocalSession(Session):
         self._stop()
         self._closed.set()
 
-    def do(self, command: commands.Command) -> None:
+    def do(self, command: commands.Command, seat: int = ME) -> None:
         match command:
             case commands.Choose(move):
-                self._choose(move)
-            case commands.Cancel() if self._chosen:
-                self._chosen = None
+                self._choose(move, seat)
+            case commands.Cancel() if seat in self._chosen:
+                del self._chosen[seat]
             case commands.Skip() if self._can_skip:
                 self._is_skipping = True
                 self._window.open(0)
@@ -120,7 +151,7 @@ class LocalSession(Session):
             case commands.Undo() if self._undo_points:
                 self._undo()
             case commands.Autoplay(bot):
-                self._hand_over(bot)
+                self._hand_over(bot, seat)
             case commands.Configure("pace", pace):
                 self._pace, self._saved = pace, replace(self._saved, pace=pace)
                 self._save()
@@ -131,6 +162,12 @@ class LocalSession(Session):
                 self._deal_again(self._saved.wins)
             case commands.NewMatch() if self._game.result:
                 self._deal_again((0,) * self._game.seats)
+            case commands.UseLineup(lineup) if self._game.result:
+                record = self._saved.record
+                stacks = lineup.sizes(record.rules, record.names)
+                record.rules.check_seats(len(record.names), stacks)
+                self._saved = replace(self._saved, record=replace(record, stacks=stacks))
+                self._deal_again((0,) * self._game.seats if self._champion else self._saved.wins)
             case commands.Leave():
                 self._save(has_left=True)
                 self.close()
@@ -142,24 +179,25 @@ class LocalSession(Session):
         self._woken.set()
         self._refresh()
 
-    def _choose(self, move: Move) -> None:
+    def _choose(self, move: Move, seat: int) -> None:
         if self._closed.is_set():
             raise IllegalMove("The game is closed.")
-        if not self._turns or move not in self._offered().legal:
-            raise IllegalMove(why_not(self._offered(), move))
-        if self._game.to_act == ME == self._game.active:
+        if not self._turns or move not in self._offered(seat).legal:
+            raise IllegalMove(why_not(self._offered(seat), move))
+        if self._game.to_act == seat == self._game.active:
             self._apply(move)
             self._restart_turns()
         else:
-            self._chosen = move  # bots that are ahead in the window have their say first
+            self._chosen[seat] = move  # those who are ahead in the window have their say first
 
-    def _hand_over(self, bot: str | None) -> None:
+    def _hand_over(self, bot: str | None, seat: int) -> None:
         name = bot and self._registry.admit(bot, is_public=False)
-        if mine := self._bots.pop(ME, None):
+        if mine := self._bots.pop(seat, None):
             mine.close()
-        self._autoplay = name or None
+        self._autoplay.pop(seat, None)
+        self._autoplay |= {seat: name} if name else {}
         self._seat_bots()
-        self._chosen = None
+        self._chosen.clear()
         self._window.length = self._window_length()
         self._undo_points.clear()
         self._restart_turns()
@@ -176,18 +214,17 @@ class LocalSession(Session):
         record = replace(record, seed=random.Random(record.seed).getrandbits(63), id=_new_id())
         self._saved = replace(self._saved, record=record, wins=wins, file_name=new_file_name())
         self._moves, self._autoplayed = [], Counter()
-        self._autoplay = None
+        self._autoplay = {}
         self._game, self._notes = self._rebuild()
-        self._start(Topic.NEW_DEAL.of(), *narrate(self._notes, ME))
+        self._start(Topic.NEW_DEAL.of(), *narrate(self._notes, self._listener))
 
     @property
     def _champion(self) -> str:
         scores = zip(self._saved.record.names, self._saved.wins, strict=True)
-        return next((name for name, points in scores if self._game.rules.ends_match(points)), "")
+        return self._game.rules.champion(list(scores))
 
     def _first_position(self) -> Game:
-        record = self._saved.record
-        return Game(record.rules, len(record.names), record.seed)
+        return self._saved.record.deal()
 
     def _rebuild(self) -> tuple[Game, list[Note]]:
         game = self._first_position()
@@ -200,13 +237,13 @@ class LocalSession(Session):
         warnings = [Notice(warning) for warning in self._registry.warnings]
         if self._moves:
             return [*warnings, Topic.RESUMED.of()]
-        return [*warnings, *narrate(self._notes, ME)]
+        return [*warnings, *narrate(self._notes, self._listener)]
 
     def _start(self, *news: News) -> None:
         """Play on from `_game` with fresh bots, who hear only what led to it."""
         self._stop()
         self._seat_bots()
-        self._chosen = None
+        self._chosen.clear()
         self._window.open(self._window_length())
         self._save()
         self._restart_turns()
@@ -219,9 +256,9 @@ class LocalSession(Session):
             self._bots.popitem()[1].close()
 
     def _seat_bots(self) -> None:
-        mine = self._registry.get(self._autoplay) if self._autoplay else None
-        for seat, entry in enumerate([mine, *self._entries]):
-            if entry and seat not in self._bots:
+        stand_ins = {seat: self._registry.get(bot) for seat, bot in self._autoplay.items()}
+        for seat, entry in (stand_ins | self._entries).items():
+            if seat not in self._bots:
                 seed = random.Random(f"bot {self._saved.record.seed}/{seat}").getrandbits(63)
                 self._bots[seat] = SeatedBot(entry, seed)
                 self._bots[seat].observe(narrate(self._notes, seat))
@@ -233,18 +270,18 @@ class LocalSession(Session):
             self._turns = self._tasks.create_task(self._play_on())
 
     async def _play_on(self) -> None:
-        """Make every move up to the person's next one on their own turn."""
+        """Make every move up to a person's next one on their own turn."""
         game = self._game
         while not game.result:
             if game.to_act in self._bots:
                 move = await self._ask_bot(game.to_act)
                 if move is not PASS:
                     await self._wait_for_window()
-            elif game.active != ME:
-                await self._wait_for_window()
-                move = self._chosen or PASS
-            elif self._chosen:
-                move = self._chosen
+            elif game.to_act != game.active:
+                await self._wait_for_a_spite()
+                move = self._chosen.get(game.to_act, PASS)
+            elif game.to_act in self._chosen:
+                move = self._chosen[game.to_act]
             else:
                 return
             self._apply(move)
@@ -257,10 +294,17 @@ class LocalSession(Session):
             self._refresh(*map(Notice, warnings))
         return move
 
+    async def _wait_for_a_spite(self) -> None:
+        await self._wait_for_window()
+
     async def _wait_for_window(self) -> None:
         """Wait for the table's pace. Nobody else is watching, so a choice cuts it short."""
-        while not self._chosen and ((left := self._window.left) or self._is_paused):
-            await next_change(self._woken, None if self._is_paused else left)
+        while not self._chosen and ((left := self._window.left) or self._stands_still):
+            await next_change(self._woken, None if self._stands_still else left)
+
+    @property
+    def _stands_still(self) -> bool:
+        return self._is_paused
 
     def _window_length(self) -> float:
         length = self._paced()
@@ -268,9 +312,8 @@ class LocalSession(Session):
         return max(length, reading_time(self._told)) if is_read else length
 
     def _paced(self) -> float:
-        view = self._offered()
-        can_spite = bool(view.legal) and view.active != ME
-        if can_spite and piles_for(view, view.players[view.active].up):
+        view, can_spite = self._game.view(ME), self._may_cut_in
+        if can_spite and piles_for_an_up_card(view):
             self._is_skipping = False
             if self._tense_at[0] != view.turn:
                 self._tense_at = view.turn, self._game.moves_this_turn
@@ -283,8 +326,12 @@ class LocalSession(Session):
         )
 
     @property
+    def _may_cut_in(self) -> bool:
+        return self._game.active != ME and bool(self._offered(ME).legal)
+
+    @property
     def _can_skip(self) -> bool:
-        return self._game.active != ME and not self._game.result
+        return self._game.active not in self._people and not self._game.result
 
     @property
     def _has_window(self) -> bool:
@@ -294,29 +341,31 @@ class LocalSession(Session):
 
     def _apply(self, move: Move) -> None:
         game, seat, heard = self._game, self._game.to_act, len(self._notes)
-        decided = seat == ME == game.active and not only_move(game.view(ME))
-        active = game.active
+        active, is_alone = game.active, not self._people[1:]
+        decided = seat == active and seat in self._people and not only_move(game.view(seat))
         game.apply(move)
         self._moves.append(move)
         if move is PASS:
             return
-        if seat == ME and self._autoplay:
-            self._autoplayed[self._autoplay] += 1
+        if seat in self._autoplay and is_alone:
+            self._autoplayed[self._autoplay[seat]] += 1
         notes = self._notes[heard:]
         for other, bot in self._bots.items():
             bot.observe(narrate(notes, other))
-        events = narrate(notes, ME)
-        if game.result or ME in self._bots or any(map(_reveals, events)):
+        events, me = narrate(notes, self._listener), ME if is_alone else active
+        is_final = game.result or me in self._bots or not (is_alone or game.active == me)
+        if is_final or any(_reveals(event, me) for event in events):
             self._undo_points.clear()
         elif decided:
             self._undo_points.append(len(self._moves) - 1)
         if any(event.kind is EventKind.TURN for event in events):
             self._holds = HOLDS_PER_TURN
-        if game.result and (winner := game.result.winner) is not None:
-            points = game.rules.points_for(sum(map(len, game.stacks)) - len(game.stacks[winner]))
-            score = [n + points * (s == winner) for s, n in enumerate(self._saved.wins)]
+        if result := game.result:
+            score = (
+                n + game.points() * (s in result.winners) for s, n in enumerate(self._saved.wins)
+            )
             self._saved = replace(self._saved, wins=tuple(score))
-        self._chosen = None
+        self._chosen.clear()
         self._told = Narrator(self._saved.record.names, ME).story(events, active)[0][1]
         self._was_notable = any(map(_is_notable, events))
         self._is_skipping &= self._can_skip
@@ -324,37 +373,48 @@ class LocalSession(Session):
         self._save()
         self._refresh(*events)
 
-    def _offered(self) -> View:
-        """The position as if the person were first in the Spite window."""
+    def _offered(self, seat: int) -> View:
+        """The position as if that person were first in the Spite window."""
         game = self._game.copy()
         if game.phase is not Phase.MALICE and not game.result:
-            reacts = game.active != ME and bool(spite_moves(game, ME))
-            game.give_floor(ME if reacts else game.active)
-        view = game.view(ME)
-        return view.without_moves if self._chosen or self._autoplay else view
+            reacts = game.active != seat and bool(spite_moves(game, seat))
+            game.give_floor(seat if reacts else game.active)
+        view = game.view(seat)
+        return view.without_moves if seat in self._chosen or seat in self._autoplay else view
 
     def _derive(self) -> State:
+        return self.state_of(ME)
+
+    def state_of(self, me: int | None) -> State:
+        """With None, what anyone may see."""
         game, saved = self._game, self._saver.as_saved(self._saved)
-        own = Own(self._setup, self._autoplay)
+        names, stacks = saved.record.names, saved.record.stacks
+        autoplay = None if me is None else self._autoplay.get(me)
+        own = Own(self._setup, autoplay, is_shared=len(self._people) > 1)
         table = Table(self._title, game.rules, TableSettings(pace=self._pace))
         if not self._turns:
             return Dealing(own=own, table=table)
         seats = tuple(
-            SeatState(name, bot=seat != ME, you=seat == ME, points=saved.wins[seat])
-            for seat, name in enumerate(saved.record.names)
+            SeatState(name, bot=seat in self._entries, you=seat == me, points=saved.wins[seat])
+            for seat, name in enumerate(names)
         )
         rows = (ScoreRow(each.name, each.points, you=each.you) for each in seats)
         score = tuple(sorted(rows, key=lambda row: -row.points))
-        table = table._replace(seats=seats, score=score, champion=self._champion)
+        lineup = Lineup(tuple(zip(names, stacks or (), strict=False)))
+        table = table._replace(seats=seats, score=score, champion=self._champion, lineup=lineup)
+        view = View.public(game) if me is None else self._offered(me)
         if game.result:
             is_kept = self._setup is Setup.BOTS and not self._saver.is_busy
-            ending = Ending(*game.result, record=saved.path if is_kept else None)
-            return Ended(own=own, table=table, view=self._offered(), ending=ending)
+            ending = Ending.of(game.result, record=saved.path if is_kept else None)
+            return Ended(own=own, table=table, view=view, ending=ending)
+        return self._in_play(own, table, view, me)
+
+    def _in_play(self, own: Own, table: Table, view: View, me: int | None) -> State:
         return Playing(
             own=own,
             table=table,
-            view=self._offered(),
-            chosen=self._chosen if game.active != ME else None,
+            view=view,
+            chosen=self._chosen.get(ME) if view.active != ME else None,
             window_left=self._window.left if self._has_window and not self._is_paused else None,
             holds_left=self._holds,
             can_undo=bool(self._undo_points),
@@ -380,9 +440,9 @@ def _is_notable(event: Event) -> bool:
     return event.seat != ME and (is_hostile or event.kind is EventKind.UP)
 
 
-def _reveals(event: Event) -> bool:
+def _reveals(event: Event, me: int) -> bool:
     """Whether the person learns a card from it."""
-    if event.kind is EventKind.MOVE and event.move and event.seat != ME:
+    if event.kind is EventKind.MOVE and event.move and event.seat != me:
         sources = (event.move.source, event.move.cover or event.move.source)
         return not all(source and source.zone is Zone.STORE for source in sources)
-    return event.kind is EventKind.UP or (event.kind is EventKind.DRAW and event.seat == ME)
+    return event.kind is EventKind.UP or (event.kind is EventKind.DRAW and event.seat == me)

@@ -72,7 +72,8 @@ class State(Struct, frozen=True, kw_only=True):
     def is_onlooker(self) -> bool:
         """Whether `view` is the public one, which has no hand."""
         is_off = any(seat.you and seat.presence is Presence.VOTED_OFF for seat in self.seats)
-        return is_off or self.stage is Stage.WATCHING
+        is_covered = self.own.is_shared and self.own_seat is None
+        return is_off or is_covered or self.stage is Stage.WATCHING
 
     @property
     def is_on_lan(self) -> bool:
@@ -147,6 +148,15 @@ class Playing(InGame, frozen=True, kw_only=True):
     can_undo: bool = False
     can_skip: bool = False
     lesson: Lesson | None = None
+
+
+class Covered(InGame, frozen=True, kw_only=True):
+    """A shared screen as the whole room may see it, with no hand."""
+
+    stage = Stage.PLAYING
+    view: View
+    awaited: int | None  # the person whose turn it is
+    shown: int | None  # the one who has the screen to themselves
 
 
 class Ended(State, frozen=True, kw_only=True):

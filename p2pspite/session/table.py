@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from p2pspite.protocol.wire.lineup import NO_LINEUP, Lineup
 from p2pspite.protocol.wire.table_settings import USUAL, TableSettings
-from p2pspite.rules import Move, Reason, Rules
+from p2pspite.rules import Move, Reason, Result, Rules
+from p2pspite.rules.result import in_order
 
 UNCONFIRMED = "It is not confirmed: too few of the players have countersigned it."
 
@@ -63,6 +65,7 @@ class Table(NamedTuple):
     watchers: tuple[str, ...] = ()
     queue: tuple[str, ...] = ()  # who waits for a seat, first in line first
     place: int = 0  # in that line, from 1, of the guest who is shown it
+    lineup: Lineup = NO_LINEUP
 
 
 class Setup(StrEnum):
@@ -82,6 +85,7 @@ class Own(NamedTuple):
     guests: tuple[str, ...] = ()  # theirs, whether or not they have a seat yet
     lending_id: str = ""  # of the game or tournament to which those guests can come back
     lender: str = ""  # whose program this is, if they are a guest at it
+    is_shared: bool = False  # several people play at this screen
 
 
 class Holdup(NamedTuple):
@@ -120,6 +124,15 @@ class Ending:
     culprit: int | None = None
     record: Path | None = None
     confirmed: bool = False  # whether enough of a LAN table has countersigned the result
+    partner: int | None = None  # who has won too
+
+    @staticmethod
+    def of(result: Result, **more: Any) -> "Ending":
+        return Ending(result.winner, result.reason, partner=result.partner, **more)
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return in_order(self.winner, self.partner)
 
     @property
     def allows_rematch(self) -> bool:

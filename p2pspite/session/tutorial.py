@@ -161,7 +161,9 @@ class TutorialSession(Session):
         me = SeatState(self._nickname, you=True, points=int(bool(result)))
         table = Table("Tutorial", view.rules, seats=(me, SeatState("Tutor", bot=True)))
         if result:
-            return Ended(own=own, table=table, view=view, ending=Ending(*result), lesson=_FAREWELL)
+            return Ended(
+                own=own, table=table, view=view, ending=Ending.of(result), lesson=_FAREWELL
+            )
         if not self._has_begun:
             return Dealing(own=own, table=table)
         if (lesson := LESSONS[self._done]).text:

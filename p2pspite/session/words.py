@@ -35,14 +35,19 @@ class Narrator:
     """Speaks to the seat `me`, or with None to an onlooker."""
 
     def __init__(
-        self, names: Sequence[str], me: int | None, voted_off: Collection[int] = ()
+        self,
+        names: Sequence[str],
+        me: int | None,
+        voted_off: Collection[int] = (),
+        view: View | None = None,
     ) -> None:
-        self._names, self._me, self._voted_off = names, me, voted_off
+        """With `view`, it can say who gets the stack of a partner who leaves."""
+        self._names, self._me, self._voted_off, self._view = names, me, voted_off, view
 
     @staticmethod
     def at(state: State) -> "Narrator":
         off = [seat for seat, each in enumerate(state.seats) if each.presence is Presence.VOTED_OFF]
-        return Narrator([seated.name for seated in state.seats], state.own_seat, off)
+        return Narrator([seated.name for seated in state.seats], state.own_seat, off, state.view)
 
     def name(self, seat: int) -> str:
         return "you" if seat == self._me else self._names[seat]
@@ -76,7 +81,7 @@ class Narrator:
         """One sentence, or None for what the table shows well enough."""
         seat, cards = event.seat, event.cards
         if event.kind is EventKind.LEAVE and seat is not None and seat in self._voted_off:
-            return f"The game goes on without {self.name(seat)}."
+            return f"The game goes on without {self.name(seat)}.{self._heir(seat)}"
         if self._me in self._voted_off and event.kind in (EventKind.REDEAL, EventKind.DRAW):
             return None
         if event.kind is EventKind.SHUFFLE:
@@ -90,21 +95,35 @@ class Narrator:
             case EventKind.MOVE if event.move:
                 return self._move(seat, event.move, cards, active)
             case EventKind.DRAW if seat == self._me:
-                return f"You draw {listed([_a(card) for card in cards])}."
+                drawn = listed([*map(_a, cards)]) if all(cards) else count(len(cards), "card")
+                return f"You draw {drawn}."
             case EventKind.UP:
                 return f"{self.does(seat, 'turn')} up {_a(cards[0])}."
             case EventKind.COMPLETE:
                 return f"{self.does(seat, 'complete')} the pile."
             case EventKind.LEAVE:
-                return f"{self.does(seat, 'leave')} the game."
+                return f"{self.does(seat, 'leave')} the game.{self._heir(seat)}"
         return None
+
+    def _heir(self, seat: int) -> str:
+        heirs = [each for each in self._view.team(seat)[1:] if each.playing] if self._view else []
+        return "".join(f" {self.does(each.seat, 'get')} that stack." for each in heirs)
+
+    def _from(self, card: Card | None, place: Place | None, article: str = "") -> str:
+        named = f"{article} {card}" if article else _a(card)
+        if place is None or place.zone is Zone.HAND:
+            return named
+        if place.seat is not None:
+            pile = "stack" if place.zone is Zone.UP else "store pile"
+            return f"{named} from {self.whose(place.seat)} {pile}"
+        return f"{named} from {'the stack' if place.zone is Zone.UP else 'a store pile'}"
 
     def _move(self, seat: int, move: Move, cards: Sequence[Card | None], active: int | None) -> str:
         match move.kind:
             case Kind.PLAY:
-                return f"{self.does(seat, 'play')} {_from(cards[0], move.source)}."
+                return f"{self.does(seat, 'play')} {self._from(cards[0], move.source)}."
             case Kind.WILD:
-                wild, cover = _from(cards[0], move.source), _from(cards[1], move.cover)
+                wild, cover = self._from(cards[0], move.source), self._from(cards[1], move.cover)
                 return f"{self.does(seat, 'play')} {wild} as a Wild, then {cover}."
             case Kind.STORE:
                 return f"{self.does(seat, 'store')} {_a(cards[0])}."
@@ -129,7 +148,7 @@ class Narrator:
 
     def option(self, view: View, move: Move, *, is_held: bool = False) -> str:
         """A move that is not yet made, for a list of choices. Its card may be picked up."""
-        card = _from(view.card(move), move.source, "the")
+        card = self._from(view.card(move), move.source, "the")
         card = "it" if is_held and not move.cover else card
         match move.kind:
             case Kind.PLAY if (played := view.card(move)) and played.is_wild:
@@ -137,7 +156,7 @@ class Narrator:
             case Kind.PLAY:
                 return f"play {card}"
             case Kind.WILD:
-                cover = _from(view.cover(move), move.cover, "the")
+                cover = self._from(view.cover(move), move.cover, "the")
                 return f"spend {card} as {_a(Card(len(view.builds[move.pile]) + 1))}, then {cover}"
             case Kind.STORE:
                 pile = view.stores[move.pile]
@@ -153,20 +172,20 @@ class Narrator:
             return ending.message or f"The game is over: {ending.reason}."
         is_judged = ending.reason is Reason.EXHAUSTED and ending.winner is not None
         why = _REASONS[ending.reason] + (", so the smallest stack decides" if is_judged else "")
-        who = "Nobody wins" if ending.winner is None else self.does(ending.winner, "win")
-        return f"{who}: {why}. {ending.message}".rstrip()
+        if ending.winners[1:]:
+            why = why.replace("the whole stack is", "both stacks are")
+        return f"{self.wins(ending.winners)}: {why}. {ending.message}".rstrip()
+
+    def wins(self, winners: Sequence[int]) -> str:
+        if len(winners) < 2:
+            return self.does(winners[0], "win") if winners else "Nobody wins"
+        first, second = sorted(winners, key=lambda seat: seat != self._me)
+        return f"{'You' if first == self._me else self._names[first]} and {self._names[second]} win"
 
 
 def _a(card: Card | None) -> str:
     """With an article, as a bare number would read as a count."""
     return f"{'an' if card in (8, 11) else 'a'} {'card' if card is None else card}"
-
-
-def _from(card: Card | None, place: Place | None, article: str = "") -> str:
-    named = f"{article} {card}" if article else _a(card)
-    if place is None or place.zone is Zone.HAND:
-        return named
-    return f"{named} from {'the stack' if place.zone is Zone.UP else 'a store pile'}"
 
 
 def _aimed_at(view: View, move: Move) -> tuple[str, int]:

@@ -54,6 +54,7 @@ class _Stored(msgspec.Struct):
     autoplayed: dict[str, int] = {}
     has_left: bool = False
     forfeits: tuple[int, ...] = ()
+    stacks: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,20 @@ class LocalRecord:
     names: Sequence[str]  # in seat order
     seed: int
     moves: Sequence[Move]  # passes too
-    bots: Sequence[str | None] = ()  # by seat, with None for the person; empty if it is not known
+    bots: Sequence[str | None] = ()  # by seat, with None for a person; empty if it is not known
     id: str = ""  # every copy of a person's game has the same
     autoplayed: Mapping[str, int] = field(default_factory=dict)  # moves made for the person, by bot
     has_left: bool = False  # the person gave the game up
     forfeits: Sequence[int] = ()  # after so many moves, the bot that was to act lost by a fault
+    stacks: Sequence[int] | None = None  # by seat, unless all are the rules' own size
+
+    @property
+    def people(self) -> list[int]:
+        """Their seats. Several share one screen."""
+        return [seat for seat, bot in enumerate(self.bots) if bot is None]
+
+    def deal(self) -> Game:
+        return Game(self.rules, len(self.names), self.seed, self.stacks)
 
     def steps(self) -> Iterator[Move | None]:
         """The moves, with None for each forfeit. `take_step` makes one."""
@@ -79,13 +89,13 @@ class LocalRecord:
 
     def game(self) -> Game:
         """The game after the last move."""
-        game = Game(self.rules, len(self.names), self.seed)
+        game = self.deal()
         for step in self.steps():
             take_step(game, step)
         return game
 
     def outcome(self) -> LocalOutcome:
-        game, moves, made = Game(self.rules, len(self.names), self.seed), 0, self.autoplayed
+        game, moves, made = self.deal(), 0, self.autoplayed
         for step in self.steps():
             moves += game.to_act == 0 and step not in (None, PASS)
             take_step(game, step)
@@ -105,6 +115,7 @@ class LocalRecord:
             "autoplayed": dict(self.autoplayed),
             "has_left": self.has_left,
             **({"forfeits": list(self.forfeits)} if self.forfeits else {}),
+            **({"stacks": list(self.stacks)} if self.stacks else {}),
         }
         data = _line(content | {"checksum": _checksum(content)}).encode()
         if len(data) > MAX_SIZE:
@@ -173,11 +184,13 @@ def _record(content: Any) -> LocalRecord:
     except msgspec.ValidationError:
         raise BadRecord("a part of it is missing. Get another copy") from None
     rules, names, seed = rules_from_dict(stored.rules), stored.names, stored.seed
-    if len(stored.bots) not in (0, len(names)) or None in stored.bots[1:]:
+    if len(stored.bots) not in (0, len(names)) or (
+        None in stored.bots and stored.bots[0] is not None
+    ):
         raise BadRecord("its bots do not fit its seats. Get another copy")
     if len(stored.forfeits) >= len(names):
         raise BadRecord("it has more forfeits than seats. Get another copy")
-    game, played = Game(rules, len(names), seed), []
+    game, played = Game(rules, len(names), seed, stored.stacks), []
     for number, text in enumerate(stored.moves, 1):
         try:
             for _ in range(stored.forfeits.count(number - 1)):
@@ -196,6 +209,7 @@ def _record(content: Any) -> LocalRecord:
         {clean(bot, _MAX_NAME): moves for bot, moves in stored.autoplayed.items()},
         stored.has_left,
         stored.forfeits,
+        stored.stacks,
     )
 
 

@@ -117,8 +117,9 @@ def _summary_of(path: Path) -> GameSummary:
 def _local_summary(path: Path) -> GameSummary:
     record = read_local_record(path)
     result, moves, stand_in = record.outcome()
+    is_shared, deal = len(record.people) > 1, record.deal()
     seats = tuple(
-        SeatSummary(b"", name, bot, True, peer=seat, stand_in=None if seat else stand_in)
+        SeatSummary(b"", name, bot, True, is_shared and not bot, seat, None if seat else stand_in)
         for seat, (name, bot) in enumerate(
             zip(record.names, record.bots or record.names, strict=True)
         )
@@ -131,6 +132,9 @@ def _local_summary(path: Path) -> GameSummary:
         result.winner if result else None,
         is_local=True,
         height=len(record.moves),
-        leavers=(0,) if record.has_left else (),
+        leavers=(0,) if record.has_left and not is_shared else (),
         owing=0 if moves else None,  # a deal that the person never played is no game
+        partner=result.partner if result else None,
+        partners=tuple(map(deal.partner_of, deal.playing)) if record.rules.partners else (),
+        is_rated=not record.stacks,
     )

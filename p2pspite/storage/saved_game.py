@@ -49,7 +49,7 @@ def new_id() -> str:
 
 @dataclass(frozen=True)
 class SavedGame:
-    """An unfinished game against bots. The person sits in the first seat."""
+    """An unfinished game on this machine. A person sits in the first seat."""
 
     record: LocalRecord
     bots: tuple[str, ...]
@@ -96,7 +96,12 @@ class SavedGame:
 
     def __str__(self) -> str:
         score = f", {' to '.join(map(str, self.wins))}" if any(self.wins) else ""
-        return f"against {listed(list(self.record.names[1:]))}{score}"
+        if self.record.people[1:]:
+            return f"on one screen: {listed(list(self.record.names))}{score}"
+        rivals, own = list(self.record.names[1:]), ""
+        if partner := self.record.rules.partner_of(0, len(self.record.names)):
+            own = f"with {rivals.pop(partner - 1)}, "
+        return f"{own}against {listed(rivals)}{score}"
 
 
 def new_file_name() -> str:
@@ -167,7 +172,7 @@ def _read(id_: str) -> SavedGame | None:
         record = read_local_record(path)
     except SpiteError as error:
         raise cannot_resume(f"{str(error).removesuffix('.')}. Delete it") from None
-    if not len(record.names) == len(note.bots) + 1 == len(note.wins):
+    if not len(record.names) == len(note.bots) + max(1, len(record.people)) == len(note.wins):
         raise cannot_resume("it does not fit its record. Delete it")
     has_pace = isinstance(note.pace, int | float) and 0 <= note.pace <= MAX_PACE
     pace = float(note.pace) if has_pace else None

@@ -57,6 +57,11 @@ def plan_for(
     plays_off: bool = True,
 ) -> TournamentPlan:
     """By default it has enough rounds for one player to be left unbeaten."""
+    if options.rules.partners:
+        raise UsageError(
+            "A tournament ranks single players, and pairs them afresh for each round, so it has "
+            "no partners. Choose rules without them, or host a table."
+        )
     options.rules.check_seats(table_size)
     if len(options.bots) + plays > players:
         raise UsageError(f"You and your bots are {len(options.bots) + plays}. Raise --players.")

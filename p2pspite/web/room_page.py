@@ -57,7 +57,7 @@ def _players(state: State, form: Form, controls: Controls) -> Iterator[Part]:
     names = set(removal.options if removal else ())
     for seated in state.seats:
         cross = controls.preset(removal, seated.name) if removal and seated.name in names else None
-        notes = lobby.seat_notes(seated, state.table.rules)
+        notes = lobby.seat_notes(seated, state.table)
         yield _player(lobby.on_whose_machine(seated), notes, cross)
         yield Line(seated.warning, "warning")
         names.discard(seated.name)

@@ -26,7 +26,7 @@ def table_data(
         players = [*players[view.seat + 1 :], *players[: view.seat + 1]]
     return {
         "hasHand": has_a_hand,
-        "seats": [_seat(view, player, seats[player.seat]) for player in players],
+        "seats": [_seat(view, player, seats, has_a_hand) for player in players],
         "builds": [
             {
                 "place": f"b{n + 1}",
@@ -130,16 +130,20 @@ def flights_of(events: Iterable[tuple[int, Event, int]], rules: Rules) -> Iterat
             yield way | {"cue": cue, "victim": None if victim is None else f"p{victim + 1}"}
 
 
-def _seat(view: View, player: Player, seated: SeatState) -> Block:
+def _seat(view: View, player: Player, seats: Sequence[SeatState], has_a_hand: bool) -> Block:
+    seated, (_, *partners) = seats[player.seat], view.team(player.seat)
+    is_partner = has_a_hand and player.seat in (each.seat for each in view.team(view.seat)[1:])
     rules, is_absent = view.rules, seated.presence is not Presence.HERE
     notes = [
         ABSENCES[seated.presence] if is_absent else "" if player.playing else "left",
+        *("partner" if is_partner else f"with {seats[each.seat].name}" for each in partners),
         seated.lender and f"on {seated.lender}'s machine",
         points_in_words(seated.points, rules) if seated.points else "",
     ]
     return {
         "place": f"p{player.seat + 1}",
-        "colour": player.seat,
+        "colour": min(each.seat for each in view.team(player.seat)),
+        "isPartner": is_partner,
         "name": seated.name,
         "note": " · ".join(filter(None, notes)),
         "active": player.seat == view.active and not view.result,

@@ -14,7 +14,7 @@ from p2pspite.present.table import TablePresenter
 from p2pspite.present.table_commands import Sheet, Show
 from p2pspite.present.terms import rules_explained
 from p2pspite.rules import Kind, Move, Place, View, Zone, moves
-from p2pspite.session.decisions import cards_in_reach, why_not
+from p2pspite.session.decisions import cards_in_reach, harm_of_malice, why_not
 from p2pspite.session.states import Lobby, Standings
 from p2pspite.session.tutorial import NOT_THE_LESSON
 from p2pspite.session.words import WORD_SECONDS
@@ -116,7 +116,9 @@ def _moves(table: TablePresenter, view: View, controls: Controls) -> Block:
     possible = [
         m for m in table.moves if m.kind is not Kind.PASS and (not lesson or lesson.asks_for(m))
     ]
-    labels = {move: narrator.option(view, move, is_held=True) for move in possible}
+    labels = {
+        move: narrator.option(view, move, is_held=not _is_partners(move)) for move in possible
+    }
     # Of those that are worded alike, such as storing on any empty pile, the first stands for all.
     listed = {(m.source, labels[m]): m for m in reversed(possible)}.values()
     hinted = table.hint[0] if table.hint else None
@@ -136,12 +138,17 @@ def _moves(table: TablePresenter, view: View, controls: Controls) -> Block:
     return {"moves": offered, "lit": data.places_of(hinted, view) if hinted else []}
 
 
+def _is_partners(move: Move) -> bool:
+    """Those piles are small, so their moves are listed together, each naming its card."""
+    return move.origin >= moves.FROM_PARTNER
+
+
 def _could_be_a_slip(view: View, move: Move) -> bool:
     """The tap may be meant to play a number with no Wild, or to pick up the card under it."""
     if move.kind is Kind.STORE:
         plays = (each for each in view.legal if each.kind is not Kind.STORE)
         return any(move.target in (each.source, each.cover) for each in plays)
-    return move.kind is Kind.WILD or (move.kind is Kind.MALICE and move.seat == view.seat)
+    return move.kind is Kind.WILD or (move.kind is Kind.MALICE and harm_of_malice(view, move)[0])
 
 
 def _arming(actions: Sequence[Action], view: View, controls: Controls) -> Block:

@@ -14,7 +14,7 @@ from p2pspite.common.tasks import Wakeup
 from p2pspite.net.token_bucket import TokenBucket
 from p2pspite.present.door import Invitations
 from p2pspite.present.presenter import FrontEnd, Presenter, Then
-from p2pspite.present.table import TablePresenter
+from p2pspite.present.shared_screen import table_for
 from p2pspite.session.base import Session
 from p2pspite.storage.fault_log import log_fault
 from p2pspite.storage.home import home
@@ -65,7 +65,7 @@ class Visitor(FrontEnd):
         self._allowance = TokenBucket(MESSAGES_A_SECOND, MESSAGE_BURST)
 
     def sit(self, session: Session, then: Then = lambda _: None) -> None:
-        TablePresenter(self, session, self._lend and self._lend(session, self.changed)).play(then)
+        table_for(self, session, self._lend and self._lend(session, self.changed)).play(then)
 
     def open(self, presenter: Presenter) -> None:
         presenter.attend(self.is_here)
@@ -79,6 +79,9 @@ class Visitor(FrontEnd):
     def tell(self, text: str, style: str = "strong") -> None:
         super().tell(self.fit_to_show(text), style)
         self._replies += 1
+
+    def wipe(self) -> None:
+        self.tell("")
 
     def fail(self, fault: Exception) -> None:
         log_fault("A page's work failed")

@@ -56,7 +56,7 @@ def test_the_packed_network_is_the_fitted_one_and_no_feature_strays(case):
     )
     single = [rows for name, rows in GROUPS.items() if not any(r in name for r in repeating)]
     for game, analysis in analyses(case, 50):
-        model = Model(weights_path(family(game.rules, len(game.playing))))
+        model = Model(weights_path(family(game.rules, len(game.sides()))))
         for plan in analysis.plans()[:5]:
             if plan.odds < WON - 1:
                 features = analysis.judge.describe(plan)

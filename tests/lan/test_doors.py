@@ -85,8 +85,8 @@ async def test_a_table_that_cannot_be_played_is_neither_opened_nor_set(hall):
         hall.host(seats=hall.rules.most_seats + 1)
     ann = hall.host()
     await ann.reach(Stage.LOBBY)
-    with pytest.raises(SpiteError, match="are for 2 to"):
-        ann.session.do(commands.Configure("seats", hall.rules.most_seats + 1))
+    with pytest.raises(SpiteError, match="Seats can be"):
+        ann.session.do(commands.Configure("seats", 7))
     with pytest.raises(SpiteError, match="No game is being played"):
         ann.session.do(commands.Choose(PASS))
 

@@ -184,6 +184,6 @@ def test_a_guest_keeps_their_line_whatever_number_their_name_is_shown_with():
             Terms("t", load_rules(), pace=0, patience=1, score=score), members
         )
         seat = winner and seat_of(opening.seats, 1, winner)
-        score = score_after(opening.terms.score, opening.scorers(opening.seats), seat, 1)
+        score = score_after(opening.terms.score, opening.scorers(opening.seats), [seat], 1)
     guests = {line.guest: (line.games, line.wins) for line in score if line.is_lent}
     assert guests == {"Ann": (2, 1), "Ann#2": (2, 0)}

@@ -102,7 +102,7 @@ async def test_a_plugin_bot_comes_back_unasked_to_the_very_same_view(room):
     before = bob.state.view.to_dict()
     await bob.quit()
     ann.kill()
-    (diary := ann.home / "logs" / "diarist.log").write_text("")
+    (diary := ann.home / "logs" / "bot-diarist.log").unlink(missing_ok=True)
 
     bob = room.resume()
     await bob.until(lambda: bob.state.view)

@@ -121,7 +121,7 @@ class Walk:
 
     def _check_places(self, name, person):
         offers, standing = person.table.offers(), person.console.controller.standing_offer()
-        keys = [choice.key for choice in standing.choices] if standing else []
+        keys = [choice.key for choice in standing.choices if choice.key] if standing else []
         assert max(Counter(each.slot for each in offers.bar).values(), default=0) <= 1
         assert len(set(keys)) == len(keys) or not isinstance(person.table.state, Lobby)
         for action in offers.actions():

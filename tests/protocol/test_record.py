@@ -56,6 +56,7 @@ def test_verify_says_who_won_and_what_it_checked(party, record, verify):
         {"name": name, "fingerprint": fingerprint(party.identities[peer].key), "signed": True}
         for peer, name, *_ in ledger.table.seats
     ]
+    expected["winners"] = [] if winner is None else [winner]
     expected |= {"cheats": [], "confirmed": True, "players": players}
     assert verify(record, "--json") == (0, {"valid": True, **expected})
     words = verify(record)[1]

@@ -35,7 +35,8 @@ def test_a_lan_record_gives_the_views_that_the_bots_were_sent(capsys):
     plugin("spy", choose, top="import json")
     Path("spiteful.toml").write_text("stack_size = 4\nturn_limit = 24\ndeck = { steal = 30 }")
     flags = "--pace 0 --interface 127.0.0.1 --no-announce --rules spiteful.toml --record game.spite"
-    printed = run(capsys, f"host --seats 2 --trust --bot spy.py --autoplay me=spy.py --json {flags}").out
+    seats = "--seats 2 --trust --bot spy.py --autoplay me=spy.py"
+    printed = run(capsys, f"host {seats} --json {flags}").out
     record = read_record("game.spite")
     seen = [tuple(json.loads(line)) for line in Path("seen").read_text().splitlines()]
     read = [(view.seat, str(view), str(move)) for view, move in record.decisions()]

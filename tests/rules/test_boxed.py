@@ -347,7 +347,7 @@ class TestLeaving:
     def test_their_cards_are_discarded_and_their_seat_skipped(self):
         game = at("seats: 3; p1 hand: 9 swap; p2 stack: 3 4; p2 hand: 5; p2 s2: 6")
         game.leave([1])
-        assert (faces(game.discard), game.cards_of(1), game.turn) == ("3 4 5 6", (), 1)
+        assert (faces(game.discard), game.given_up(1, [1]), game.turn) == ("3 4 5 6", (), 1)
         assert legal(game, "spite") == ["spite swap p3"]
         assert play(game, "store 9 s1").active == 2
 

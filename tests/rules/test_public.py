@@ -48,7 +48,7 @@ class Dealer:
     def leave(self, seat):
         self.public.redeal()
         self.settle()
-        self.open(map(serial, self.public.cards_of(seat)))
+        self.open(map(serial, self.public.given_up(seat, [seat])))
         self.public.leave([seat])
         self.settle()
 
@@ -108,7 +108,7 @@ def test_a_redeal_keeps_every_place_and_open_card_and_the_game_goes_on(case):
         sample = View(dealer.public, seat, dealer.faces).sample(rng)
         assert sorted(card & FACE for card in sample.cards()) == deck
         game.leave([seat])
-        dealer.open(map(serial, dealer.public.cards_of(seat)))
+        dealer.open(map(serial, dealer.public.given_up(seat, [seat])))
         dealer.public.leave([seat])
         dealer.settle()
 

@@ -1,9 +1,9 @@
 """The `greedy` bot. Other bots are measured against it, so its play must never change."""
 
 from p2pspite.bots.api import Bot
-from p2pspite.rules import Kind, Move, Phase, View
+from p2pspite.rules import Kind, Move, Phase, View, Zone
 from p2pspite.rules.cards import FACE, HIGHEST, WILD
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, play, wild
+from p2pspite.rules.moves import FROM_STORE, FROM_UP, play, up_of, wild
 
 Faces = tuple[int, ...]
 Stores = tuple[Faces, ...]
@@ -16,7 +16,8 @@ class Greedy(Bot):
         if len(view.legal) == 1 or view.phase is Phase.REACT:
             return view.legal[0]
         if view.phase is Phase.MALICE:
-            leader = min(view.opponents, key=lambda player: len(player.stack))
+            named = (player for player in view.opponents if player.stack)
+            leader = min(named, key=lambda player: len(player.stack))
             return next(move for move in view.legal if move.seat == leader.seat)
         return _toward_up(view) or _spare_card(view) or _end_turn(view)
 
@@ -24,7 +25,7 @@ class Greedy(Bot):
 def _toward_up(view: View) -> Move | None:
     """The first move of the route to the UP card that takes the fewest wilds, then moves."""
     for move in view.legal:
-        if FROM_UP in (move.origin, move.cover_origin) and move.kind is Kind.PLAY:
+        if move.kind is Kind.PLAY and move.source and move.source.zone is Zone.UP:
             return move
     router = _Router(view)
     routes = [
@@ -37,11 +38,13 @@ def _toward_up(view: View) -> Move | None:
 
 
 class _Router:
-    """Looks for ways to build one pile up to the UP card."""
+    """Looks for ways to build one pile up to the UP card, or with none left the partner's."""
 
     def __init__(self, view: View) -> None:
         self.rules = view.rules
-        self.up = view.known.stacks[view.seat][0] & FACE
+        stacks, partner = view.known.stacks, None if view.stack_size else view.partner
+        self.up = stacks[partner.seat if partner else view.seat][0] & FACE
+        self.goal = up_of(partner.seat) if partner else FROM_UP
         self.tries_left = 2000
 
     def climb(
@@ -63,7 +66,7 @@ class _Router:
             else:
                 steps = [(play(origin, slot), 1)]
             for move, rise in steps:
-                if FROM_UP in (move.origin, move.cover_origin):
+                if self.goal in (move.origin, move.cover_origin):
                     return int(face >= WILD), 1, move
                 left = _without(move.cover_origin, *_without(origin, hand, stores))
                 if rest := self.climb(slot, height + rise, *left):
@@ -72,7 +75,7 @@ class _Router:
 
     def _in_reach(self, hand: Faces, stores: Stores) -> list[tuple[int, int]]:
         tops = [(origin, pile[-1]) for origin, pile in enumerate(stores, FROM_STORE) if pile]
-        return [(FROM_UP, self.up), *tops, *((face, face) for face in sorted(set(hand)))]
+        return [(self.goal, self.up), *tops, *((face, face) for face in sorted(set(hand)))]
 
 
 def _without(origin: int, hand: Faces, stores: Stores) -> tuple[Faces, Stores]:

@@ -30,7 +30,7 @@ class Planner(Bot):
         if view.phase is Phase.MALICE:
             return malice_on_leader(game)
         if self._steps:
-            here = spot_in(pieces_for(view.rules, len(game.playing)), game, view.seat)
+            here = spot_in(pieces_for(view.rules, len(game.sides())), game, view.seat)
             if (step := self._steps.get(here.key())) and step.move_in(game) in view.legal:
                 return step.move_in(game)
         path = self.plan(Analysis(view, self._first)).path()

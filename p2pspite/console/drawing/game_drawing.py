@@ -12,7 +12,7 @@ from p2pspite.console.drawing.canvas import Area, Canvas, Span, cells, wrap
 from p2pspite.console.drawing.invitation import draw_invitation
 from p2pspite.console.drawing.room import draw_room, lesson_in_words, progress_bar
 from p2pspite.console.drawing.standings import draw_standings
-from p2pspite.console.drawing.tabletop import Scene, draw_table
+from p2pspite.console.drawing.tabletop import Scene, draw_table, team_mark
 from p2pspite.console.drawing.theme import TURN_MARK, WILD_MARK
 from p2pspite.console.drawing.widgets import (
     Pager,
@@ -122,7 +122,7 @@ def _clock(canvas: Canvas, table: TablePresenter) -> list[Span]:
 def _scene(table: TablePresenter, desk: Desk, view: View) -> Scene:
     offer, state = desk.offer, table.state
     seated = state.seats[view.seat]
-    name = f"p{view.seat + 1} {seated.name}"
+    name = f"p{view.seat + 1} {seated.name}{team_mark(view, view.seat, None)}"
     title: list[Span] = [(name, "strong")]
     if view.active == view.seat and not view.result and (state.is_onlooker or not state.ending):
         title = [(f"{TURN_MARK}{name}{'' if state.is_onlooker else ': your turn'} ", "turn")]

@@ -15,7 +15,7 @@ _BAR = 30
 def room_lines(state: State) -> list[Line]:
     lines = []
     for seated in state.seats:
-        notes = f"  ({notes})" if (notes := seat_notes(seated, state.table.rules)) else ""
+        notes = f"  ({notes})" if (notes := seat_notes(seated, state.table)) else ""
         lines.append(Line(f"- {on_whose_machine(seated)}{notes}", "strong"))
         if seated.warning:
             lines.append(Line(f"Warning about {seated.name}: {seated.warning}", "warning"))

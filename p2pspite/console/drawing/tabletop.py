@@ -46,6 +46,12 @@ def draw_table(canvas: Canvas, area: Area, scene: Scene) -> int:
     return _Tabletop(canvas, area, scene).draw()
 
 
+def team_mark(view: View, seat: int, viewer: int | None) -> str:
+    """Names that seat's partner, if it has one."""
+    partners = (each.seat for each in view.team(seat)[1:])
+    return "".join(" +you" if each == viewer else f" +p{each + 1}" for each in partners)
+
+
 class _Tabletop:
     def __init__(self, canvas: Canvas, area: Area, scene: Scene) -> None:
         self.canvas, self.area, self.scene = canvas, area, scene
@@ -184,8 +190,10 @@ class _Tabletop:
         is_known = player.playing or seated.presence is Presence.VOTED_OFF
         tag = f" ({ABSENCES[seated.presence] if is_known else 'left'})" if absent else ""
         label = f"{TURN_MARK if active else ' '}p{player.seat + 1} "
-        name = clip(seated.name, width - len(label) - len(tag))
-        return [(label + name, "turn" if active else "strong"), (tag, "warning")]
+        viewer = None if self.scene.is_onlooker or self.scene.open_hands else self.view.seat
+        team = "" if absent else team_mark(self.view, player.seat, viewer)
+        name = clip(seated.name, width - len(label) - len(tag) - len(team))
+        return [(label + name, "turn" if active else "strong"), (tag, "warning"), (team, "key")]
 
     def _hand_in_words(self, player: Player) -> list[Span]:
         if not (self.scene.open_hands and player.hand and all(player.hand)):
@@ -238,10 +246,14 @@ class _Tabletop:
     def _chip(self, x: int, y: int, card: Card | None, place: Place, width: int = 8) -> int:
         """A card in one row."""
         text, style = face(card, self.rules) if card else ("", "faint")
-        frame = "playable" if place in self.scene.targets else "faint"
-        style = "cursor strong" if place == self.scene.aim else style
+        scene = self.scene
+        is_lit = place in scene.targets or as_source(place) in scene.playable
+        frame = "playable" if is_lit else "faint"
+        style = "cursor strong" if place in (scene.aim, scene.cursor) else style
         spans = [("[", frame), (f"{text[: width - 2]:>2}", style), ("]", frame)]
-        if self._is_changed(place):
+        if key := scene.keys.get(place):
+            spans.append((key, "key"))
+        elif self._is_changed(place):
             spans.append((CHANGED_MARK, "changed"))
         return self.canvas.write(x, y, spans)
 

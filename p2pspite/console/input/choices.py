@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from p2pspite.rules import Kind, Move, Place, View
-from p2pspite.session.decisions import distinct, untidiness
+from p2pspite.session.decisions import distinct, harm_of_malice, untidiness
 from p2pspite.session.words import Narrator
 
 _LAST_KEY = 9
@@ -83,7 +83,7 @@ def _likeliest(view: View, moves: list[Move]) -> int:
 
     def rank(move: Move) -> tuple[int, int]:
         if move.kind is Kind.MALICE:
-            return move.seat == view.seat, len(view.players[move.seat].stack)
+            return harm_of_malice(view, move)
         if move.kind is not Kind.STORE:
             return -1, 0
         return 0, untidiness(view.stores[move.pile], move.origin)

@@ -9,6 +9,7 @@ from p2pspite.rules import Card, Place, View, Zone
 _HAND_KEYS = "cdefgijklm"
 _STORE_KEYS = "wxyzvt"
 _UP_KEY = "u"
+_PARTNERS_UP_KEY, _PARTNERS_STORE_KEYS = "o", "ahnr"
 
 Slots = tuple[Card | None, ...]
 
@@ -36,9 +37,18 @@ def lettered(view: View, slots: Slots) -> dict[Place, str]:
     for pile, cards in enumerate(view.stores):
         if cards:
             places[Place(Zone.STORE, pile=pile)] = _STORE_KEYS[pile]
+    if partner := view.partner:
+        places |= {Place(Zone.SEAT, seat=partner.seat): _PARTNERS_UP_KEY} if partner.up else {}
+        for pile, cards in enumerate(partner.stores):
+            if cards:
+                places[Place(Zone.STORE, None, pile, partner.seat)] = _PARTNERS_STORE_KEYS[
+                    pile : pile + 1
+                ]
     return places
 
 
 def as_source(place: Place) -> Place:
     """The place as a move names it."""
+    if place.zone is Zone.SEAT:
+        return place._replace(zone=Zone.UP)
     return place._replace(pile=None) if place.zone is Zone.HAND else place

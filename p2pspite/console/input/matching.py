@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import listed
-from p2pspite.rules import Card, IllegalMove, Kind, MalformedMove, Move, Phase, Place, View, Zone
-from p2pspite.rules.moves import FROM_STORE, FROM_UP, play, store
+from p2pspite.rules import Card, IllegalMove, Kind, MalformedMove, Move, Phase, Place, View
+from p2pspite.rules.moves import FROM_UP, play, store
 from p2pspite.rules.spites import SPITES
 from p2pspite.session.decisions import cards_in_reach, distinct, is_forced, needed_values, why_not
 
@@ -27,7 +27,7 @@ def words_of(text: str) -> list[str]:
 
 def meaning(text: str, view: View, names: Sequence[str]) -> Meaning:
     """The likeliest reading: a card alone means playing it, if it can be played."""
-    words = words_of(text)
+    words = _with_partners_places(words_of(text), view)
     if (exact := _parsed(words)) in view.legal and exact:
         return Meaning([exact], True)
     direct: list[Move] = []
@@ -44,6 +44,13 @@ def meaning(text: str, view: View, names: Sequence[str]) -> Meaning:
     if building := [move for move in direct if move.kind is not Kind.STORE]:
         return Meaning(building, len(distinct(view, building)) == 1)
     return Meaning(covers + direct, len(direct) == 1 and not covers)
+
+
+def _with_partners_places(words: list[str], view: View) -> list[str]:
+    """Each of those is one word, as `p3 up` or `p3 s1`."""
+    if not view.partner or "spite" in words:
+        return words
+    return re.findall(rf"p{view.partner.seat + 1} (?:up|s\d)\b|\S+", " ".join(words))
 
 
 def _digits(slot: set[str]) -> set[str]:
@@ -103,7 +110,7 @@ def is_about_a_move(text: str) -> bool:
 
 def refusal(text: str, view: View, active: str) -> SpiteError:
     """Why no legal move fits what was typed. `active` is the name of whose turn it is."""
-    words = words_of(text)
+    words = _with_partners_places(words_of(text), view)
     exact = _parsed(words)
     if view.result:
         return IllegalMove("The game is over.")
@@ -163,9 +170,3 @@ def why_stuck(view: View, origin: int) -> str:
     needed = [str(value) for value in sorted(set(needed_values(view).values()))]
     red = " A red card cannot be stored." if origin < FROM_UP and card in view.rules.red else ""
     return f"No build pile takes {card}: they need {listed(needed, 'or')}.{red}"
-
-
-def origin_of(place: Place) -> int:
-    if place.zone is Zone.UP:
-        return FROM_UP
-    return FROM_STORE + (place.pile or 0) if place.zone is Zone.STORE else int(place.card or 0)

@@ -115,7 +115,8 @@ def _find(controller: Controller, named: Sequence[Action], typed: str) -> tuple[
     """The action that fits what follows the first word, and its value."""
     first, _, rest = typed.partition(" ")
     seconds = {action.word.partition(" ")[2] for action in named}
-    if (second := layouts.as_meant(first)) in seconds - {""}:
+    second = first.casefold() if first.casefold() in seconds else layouts.as_meant(first)
+    if second in seconds - {""}:
         typed = rest.strip()
     else:
         second = "match" if seconds == {"match"} and not typed else ""

@@ -15,7 +15,7 @@ from p2pspite.present.assistant import chosen_in
 from p2pspite.present.parts import Action, Line
 from p2pspite.present.table_commands import GoOn, Sheet, TakeBack
 from p2pspite.rules import Kind, Place, Zone
-from p2pspite.session.states import Lobby, Standings
+from p2pspite.session.states import Covered, Lobby, Standings
 
 # An Enter too many, on the winning move, must not start the next game.
 _REMATCH_AFTER = 0.6
@@ -63,6 +63,12 @@ class GameScreen(Screen):
             self._over_since is not None and time.monotonic() > self._over_since + _REMATCH_AFTER
         )
         return self._table.offered("rematch") if is_due else None
+
+    @property
+    def _way_back(self) -> Action | None:
+        """What Enter takes for one who has cut in at a shared screen, and picked no card."""
+        cover = self._table.offered("cover")
+        return cover if cover and cover.is_main and not self.cursor else None
 
     @property
     def _is_catching_up(self) -> bool:
@@ -126,7 +132,7 @@ class GameScreen(Screen):
 
         def rank(place: Place) -> tuple[bool, bool, bool, int]:
             source = hand.as_source(place)
-            is_up = place.zone is Zone.UP and source in self.playable
+            is_up = source.zone is Zone.UP and source in self.playable
             is_wild = bool(place.card and place.card.is_wild)
             return is_up, source in plain and not is_wild, source in stored, place.card or 0
 
@@ -302,6 +308,8 @@ class GameScreen(Screen):
             typed_commands.submit(self.controller, text)
         elif rematch := self._rematch:
             self._table.take(rematch)
+        elif way := self._table.offered("reveal") or (not place and self._way_back):
+            self._table.take(way)
         elif place and self._is_catching_up:
             self.controller.type_move(f"play {hand.as_source(place)}")
         elif place := place or self.cursor:
@@ -322,7 +330,9 @@ class GameScreen(Screen):
                 controller.offer = controller.offer_of("Which move?", moves)
             elif place == self.cursor and offer and offer.is_plain:
                 self.take(offer.current)
-            elif place.seat is not None or controller.state.is_onlooker:
+            elif place not in self.letters and (
+                place.seat is not None or controller.state.is_onlooker
+            ):
                 typed_commands.show_piles(
                     controller, view.seat if place.seat is None else place.seat
                 )
@@ -365,7 +375,12 @@ class GameScreen(Screen):
             return f"a number, or arrows and Enter, or click · {those('say')}{back}"
         if isinstance(state, Standings):
             return f"? help · PgUp log · {those('leave')}quit"
-        if state.is_onlooker:
+        if isinstance(state, Covered):
+            first = f"Enter: {way.label} · " if (way := self._table.offered("reveal")) else ""
+            return f"{first}`cut` to cut in · {those('skip', 'piles')}? help · Ctrl-C quits"
+        if self._way_back:
+            return "a Spite's letter · Enter hides your hand · ? help"
+        if state.is_onlooker and state.is_on_lan:
             return f"? help · {those('piles', 'who', 'wait', 'review', 'replay')}leave"
         if state.ending:
             first = f"Enter: {rematch.label.lower()} · " if (rematch := self._rematch) else ""
@@ -373,5 +388,5 @@ class GameScreen(Screen):
             return f"{first}{those('review', 'replay', 'say')}leave · quit"
         if view and view.active == view.seat:
             ways = "a card's letter, arrows, or click"
-            return f"{ways} · {those('hint', 'undo', 'again', 'say')}? help"
+            return f"{ways} · {those('hint', 'undo', 'again', 'cover', 'say')}? help"
         return f"{those('cancel', 'skip', 'piles', 'say')}? help · PgUp log · Ctrl-C quits"

@@ -23,6 +23,8 @@ from p2pspite.rules import Kind, Phase, View
 from p2pspite.session.decisions import distinct
 from p2pspite.session.states import InGame, Lobby, Standings, Watching
 
+_LINES_AGAIN = 8
+
 
 class PlainGame(Dialogue):
     """Says each thing once, when it changes."""
@@ -32,7 +34,8 @@ class PlainGame(Dialogue):
         self._said: dict[str, object] = {}
         self._lists: dict[str, list[str]] = {}
         self._lines_said = self._chat_said = 0
-        say("Spite & Malice. Type `help` for help, and `quit` to stop.")
+        if not self._table.state.own.is_shared or self._table.state.own_seat is None:
+            say("Spite & Malice. Type `help` for help, and `quit` to stop.")
 
     def hear(self, text: str) -> None:
         controller, table = self._controller, self._table
@@ -64,6 +67,9 @@ class PlainGame(Dialogue):
     def recite(self, *, afresh: bool) -> None:
         controller, table, state = self._controller, self._table, self._table.state
         controller.catch_up()
+        if afresh and state.own.is_shared:  # the screen has been wiped
+            self._said.clear()
+            self._lines_said = max(0, table.log.added - _LINES_AGAIN)
         self._say_the_news()
         if page := controller.page:
             controller.page = None
@@ -114,6 +120,10 @@ class PlainGame(Dialogue):
             ending = score(state) if state.tournament else f"{score(state)} {go_on}"
             self._once("status", [controller.status.text, ending.strip()])
             self._once("company", [line.text for line in company(state)])
+        elif view and state.own.is_shared and view.active != view.seat:
+            self._once(
+                "status", [*pages.table_in_words(view, controller.names), controller.status.text]
+            )
         elif not view or waiting_line(state) or is_shuffling or has_a_spite_ready:
             self._once("status", [controller.status.text])
         elif view.active != view.seat:

@@ -21,7 +21,7 @@ class Rematch:
     """Finds out who plays again, and whose lobby they meet in."""
 
     def __init__(self, game: LanGame, roster: WatcherRoster, report: Report) -> None:
-        self.winner: bytes | None = None
+        self.winners: list[bytes] = []
         self.awaited: str | None = None  # whose lobby this player is waiting for
         self._mesh, self._opening, self._keys = game.mesh, game.opening, game.keys
         self._others_here, self._roster, self._report = game.others_here, roster, report
@@ -47,7 +47,7 @@ class Rematch:
 
     def giving_way(self) -> list[bytes]:
         here = {*self._others_here(), self._mesh.identity.key}
-        return self._roster.seat_queue.giving_way(self._opening, here, self.winner)
+        return self._roster.seat_queue.giving_way(self._opening, here, self.winners)
 
     def stayers(self) -> dict[bytes, str]:
         out = self.giving_way()

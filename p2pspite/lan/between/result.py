@@ -159,7 +159,7 @@ class AtResult(AtGame):
 
     def _ask_for_another(self) -> None:
         if winner := champion(self.offer.terms.score, self.offer.terms.rules):
-            raise commands.match_is_won(winner.name)
+            raise commands.match_is_won(winner)
         self._wants_rematch.set()
 
     async def _wind_up(self) -> None:
@@ -200,12 +200,11 @@ class AtResult(AtGame):
             self._ending = replace(self._ending, message="", confirmed=True)
             news.append(Topic.CONFIRMED.of())
         if not self._is_scored:
-            self._is_scored, terms, winner = True, self.offer.terms, now.result.winner
-            score = score_after(terms.score, game.opening.scorers(now.seats), winner, now.points)
+            self._is_scored, terms, winners = True, self.offer.terms, now.result.winners
+            score = score_after(terms.score, game.opening.scorers(now.seats), winners, now.points)
             self.offer = self.offer._replace(terms=replace(terms, score=score))
-            if winner is not None:
-                peer, name, bot, guest = now.seats[winner]
-                self.rematch.winner = None if bot else key_of(game.keys[peer], guest)
-                if self._ending.reason is Reason.REMOVED:
-                    news.append(Topic.WON_WITHOUT_YOU.of(name))
+            won = [now.seats[seat] for seat in winners]
+            self.rematch.winners = [key_of(game.keys[s.peer], s.guest) for s in won if not s.bot]
+            if won and self._ending.reason is Reason.REMOVED:
+                news.append(Topic.WON_WITHOUT_YOU.of(" with ".join(seat.name for seat in won)))
         return news

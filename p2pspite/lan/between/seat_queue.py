@@ -36,7 +36,7 @@ class SeatQueue(Shape, frozen=True):
         return SeatQueue(tuple(seated), queue)
 
     def giving_way(
-        self, last_game: Opening, here: Collection[bytes], winner: bytes | None
+        self, last_game: Opening, here: Collection[bytes], winners: Collection[bytes]
     ) -> list[bytes]:
         """Who sits out the next game, of the machines that are `here` and their guests.
 
@@ -52,7 +52,7 @@ class SeatQueue(Shape, frozen=True):
             if member.guests or any(waiter.is_guest_of(member.key) for waiter in seat_queue.queue)
         ]
         order = [key for key in seat_queue.seated if key in people and key not in stay]
-        order.sort(key=lambda key: terms.winner_stays and key == winner)
+        order.sort(key=lambda key: terms.winner_stays and key in winners)
         surplus = len(people) + len(seat_queue.queue) - terms.room
         return (order if stay else order[:-1])[: max(surplus, 0)]
 

@@ -60,7 +60,7 @@ def _ending_of(
         return Ending(None, Reason.REMOVED, "The others voted to go on without you.", digest)
     if now.result:
         words = "" if now.is_confirmed else UNCONFIRMED
-        return Ending(*now.result, words, digest, confirmed=now.is_confirmed)
+        return Ending.of(now.result, message=words, digest=digest, confirmed=now.is_confirmed)
     suspects = [peer for peer in now.cheats if peer in now.members] or list(now.cheats)
     if now.status is Status.DEADLOCKED and not set(suspects) & set(now.members):
         words = "Some players have forced a new deal with no cause, so the game cannot go on."

@@ -26,6 +26,7 @@ _OPEN_TO_GUESTS = (
     commands.Attend,
     commands.Leave,
     commands.Rematch,
+    commands.PickPartner,
     commands.WatchTable,
 )
 

@@ -24,6 +24,7 @@ from p2pspite.lan.lobby.messages import (
     Lobby,
     NoRoom,
     Out,
+    Pick,
     Relayed,
     Sit,
     Talk,
@@ -51,6 +52,7 @@ from p2pspite.protocol.wire.opening import (
     seats_for,
 )
 from p2pspite.protocol.wire.table_settings import SETTINGS
+from p2pspite.rules.house import with_room_for
 from p2pspite.session import commands, states
 from p2pspite.session.news import Chat, Report, Topic
 from p2pspite.session.states import Stage
@@ -239,6 +241,9 @@ class HostLobby(Activity):
                 self._plan.wanted[key] = read_guests(names)
                 if self._may_speak(key):  # past that rate, it waits for the next change
                     self._changed.set()
+            case Pick(guest, partner) if self._may_speak(key) and not self._dealing:
+                with suppress(SpiteError):  # another has been quicker, as the next offer shows
+                    self._pick(key, guest, partner)
             case Talk(text) if self._may_speak(key):
                 self._relay(key, text)
             case WantsRematch() if self._may_speak(key):
@@ -255,13 +260,20 @@ class HostLobby(Activity):
                 self._relay(self._key, as_said_by(guest, text))
                 return
             case commands.Rename(nickname):
-                self._members[0] = self._members[0]._replace(nickname=read_name(nickname))
+                self._call(0, read_name(nickname))
+            case commands.PickPartner(partner):
+                self._pick(self._key, guest, partner)
+            case commands.UseLineup(lineup):
+                self._change(replace(terms, lineup=lineup))
             case commands.AddBot() if not self._plan.has_room_for(self._key):
                 raise SpiteError("The table is full. Remove a player or a bot first.")
             case commands.AddBot(spec):
                 self._plan.set_bots((*self._plan.bots, self._options.registry.get(spec).name))
             case commands.Remove(name):
                 self._remove(name)
+            case commands.Configure("seats", int(seats)):
+                rules = with_room_for(terms.rules, SETTINGS["seats"].checked(seats))
+                self._change(replace(terms, seats=seats, rules=rules))
             case commands.Configure(name, value):
                 self._change(replace(terms, **{name: SETTINGS[name].checked(value)}))
             case commands.UseRules(rules):
@@ -297,8 +309,8 @@ class HostLobby(Activity):
     def _change(self, terms: Terms) -> None:
         """Only a new limit on the seats puts anyone out: new rules must hold all who are here."""
         is_new_limit = terms.seats != self._terms.seats or not self._is_rematch
-        here = max(2, self._plan.taken + len(self._plan.awaited))
-        terms.rules.check_seats(terms.seats if terms.seats and is_new_limit else here)
+        here = [*self._plan.seated, *(self._kept.names[key] for key in self._plan.awaited)]
+        terms.lineup.check(terms.rules, here, terms.seats if is_new_limit else None)
         self._terms = terms
         for key in self._plan.make_room():
             self._turn_away(key)
@@ -310,7 +322,31 @@ class HostLobby(Activity):
         is_urgent = self._deals is not _Dealing.WHEN_FULL or not self._plan.awaited
         if self._plan.taken < 2 and is_urgent:
             raise SpiteError("A game needs two players. Wait for someone, or add a bot.")
+        if is_urgent and self._misfit:
+            raise SpiteError(self._misfit)
         self._deals = _Dealing.NOW if is_urgent else _Dealing.WHEN_READY
+
+    def _pick(self, key: bytes, guest: str | None, partner: str) -> None:
+        lineup, seated = self._terms.lineup, self._plan.seated
+        if not (self._terms.rules.partners and (name := self._plan.name_of(key, guest))):
+            raise SpiteError(commands.PickPartner.refusal)
+        if partner and (
+            partner not in seated or lineup.partner_of(partner, seated) not in (None, name)
+        ):
+            raise SpiteError("That player has a partner already, or has gone.")
+        self._terms = replace(self._terms, lineup=lineup.with_pair(name, partner))
+        self._changed.set()
+
+    def _call(self, peer: int, nickname: str) -> None:
+        """A player keeps their stack and their partner under a new name."""
+        key, plan = self._members[peer].key, self._plan
+        old = plan.names[key]
+        self._members[peer] = self._members[peer]._replace(nickname=nickname)
+        self._terms = replace(self._terms, lineup=self._terms.lineup.renamed(old, plan.names[key]))
+
+    @property
+    def _misfit(self) -> str:
+        return self._terms.lineup.misfit(self._terms.rules, self._plan.seated)
 
     @property
     def _capacity(self) -> int | None:
@@ -321,7 +357,7 @@ class HostLobby(Activity):
     def _is_due(self) -> bool:
         is_ready = self._deals is _Dealing.WHEN_READY and not self._plan.awaited
         is_asked = is_ready or self._deals is _Dealing.NOW
-        return self._plan.taken >= 2 and (is_asked or self._plan.taken == self._capacity)
+        return (is_asked or self._plan.taken == self._capacity) and not self._misfit
 
     def _may_speak(self, key: bytes) -> bool:
         return key in self._plan.names and self._chat.setdefault(key, chat_allowance()).take()
@@ -370,7 +406,7 @@ class HostLobby(Activity):
         for index, old in enumerate(self._members):
             is_same = (old.key, old.nonce) == (asked.key, asked.nonce)
             if is_same and old.nickname != asked.nickname and self._may_speak(asked.key):
-                self._members[index] = old._replace(nickname=asked.nickname)
+                self._call(index, asked.nickname)
                 self._changed.set()
 
     def _unseat(self, key: bytes) -> None:
@@ -379,7 +415,7 @@ class HostLobby(Activity):
             self._members[:] = [member for member in self._members if member.key != key]
             for kept in (self._chat, self._reading_times):
                 kept.pop(key, None)
-            if self._plan.taken + len(self._plan.awaited) < 2:
+            if self._plan.taken + len(self._plan.awaited) < self._terms.rules.fewest_seats:
                 self._deals = _Dealing.WHEN_FULL
             self._changed.set()
 

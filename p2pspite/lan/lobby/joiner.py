@@ -21,6 +21,7 @@ from p2pspite.lan.lobby.messages import (
     Lobby,
     NoRoom,
     Out,
+    Pick,
     Relayed,
     Sit,
     Start,
@@ -245,10 +246,14 @@ class JoinerLobby(Activity):
 
     def do(self, command: commands.Command, guest: str | None) -> None:
         match command:
-            case commands.SendChat() if not self._offer or self._has_lost_host:
+            case commands.SendChat() | commands.PickPartner() if (
+                not self._offer or self._has_lost_host
+            ):
                 raise SpiteError("There is no link to the host just now.")
             case commands.SendChat(text):
                 self._mesh.send(self._host, Talk(as_said_by(guest, text)))
+            case commands.PickPartner(partner):
+                self._mesh.send(self._host, Pick(guest, partner))
             case commands.Rename(nickname):
                 self._nickname = read_name(nickname)
                 self._sit()

@@ -27,6 +27,13 @@ class Lend(Shape, frozen=True, tag="lend"):
     guests: Annotated[tuple[str, ...], Meta(max_length=MAX_GUESTS)]
 
 
+class Pick(Shape, frozen=True, tag="pick"):
+    """The partner of the sender, or of one of its guests. Empty for whomever the shuffle gives."""
+
+    guest: str | None
+    partner: str
+
+
 class Talk(Shape, frozen=True, tag="talk"):
     text: str
 
@@ -64,8 +71,8 @@ class NoRoom(Shape, frozen=True, tag="no-room"):
     """The joiner has lost its seat to another, and can wait for the next."""
 
 
-FromJoiner = Sit | Lend | Talk | WantsRematch
+FromJoiner = Sit | Lend | Pick | Talk | WantsRematch
 FromHost = Lobby | Relayed | Start | Out | NoRoom
 
-JOINER_KINDS = ("sit", "lend", "talk", "rematch")
+JOINER_KINDS = ("sit", "lend", "pick", "talk", "rematch")
 HOST_KINDS = ("offer", "talk", "start", "out", "no-room")

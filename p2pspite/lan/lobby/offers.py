@@ -83,6 +83,9 @@ def _changed_terms(before: Offer, after: Offer) -> list[Notice]:
     changes = {
         f"Name: {new.table}.": old.table != new.table,
         f"Rules: {new.rules.name}.": old.rules != new.rules,
+        " ".join(new.lineup.in_words(new.rules)) or "No own stacks or chosen partners.": (
+            old.lineup != new.lineup
+        ),
         **{new.in_words(name): was != new.settings[name] for name, was in old.settings.items()},
     }
     news = [Topic.TERMS_CHANGED.of(words) for words, has_changed in changes.items() if has_changed]

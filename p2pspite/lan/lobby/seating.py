@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from p2pspite.lan.between.seat_queue import Waiter
 from p2pspite.lan.lobby.kept_seats import KeptSeats
-from p2pspite.protocol.wire.opening import Member, seats_for
+from p2pspite.protocol.wire.opening import Member, seat_of, seats_for
 from p2pspite.rules.ruleset import MAX_SEATS
 
 
@@ -34,6 +34,16 @@ class SeatingPlan:
         """Of the peers who sit here, and those whose seats are kept."""
         people = (owner for owner in seats_for(self.members) if owner.is_own)
         return self.kept.names | {self.members[each.peer].key: each.name for each in people}
+
+    @property
+    def seated(self) -> list[str]:
+        """Every seat's name."""
+        return [seat.name for seat in seats_for(self.members)]
+
+    def name_of(self, key: bytes, guest: str | None) -> str | None:
+        seats = seats_for(self.members)
+        peer = next((n for n, member in enumerate(self.members) if member.key == key), -1)
+        return None if (seat := seat_of(seats, peer, guest)) is None else seats[seat].name
 
     @property
     def bots(self) -> tuple[str, ...]:

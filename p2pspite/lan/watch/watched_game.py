@@ -102,7 +102,7 @@ class WatchedGame:
             news = [Notice(str(error))]
         if now.result:
             scorers, before = self.opening.scorers(now.seats), self.opening.terms.score
-            self.score = score_after(before, scorers, now.result.winner, now.points)
+            self.score = score_after(before, scorers, now.result.winners, now.points)
         self.ending = ending
         self._report(*news)
 
@@ -120,7 +120,7 @@ def _ending_of(now: Snapshot) -> Ending:
     digest = now.position.parent.hex()
     if now.result:
         words = "" if now.is_confirmed else UNCONFIRMED
-        return Ending(*now.result, words, digest, confirmed=now.is_confirmed)
+        return Ending.of(now.result, message=words, digest=digest, confirmed=now.is_confirmed)
     if cheats := [peer for peer in now.cheats if peer in now.members]:
         words = f"{now.cheats[cheats[0]]} The game cannot go on."
         return Ending(None, Reason.CHEAT, words, digest, culprit=now.own_seat(cheats[0]))

@@ -22,8 +22,8 @@ class Table:
         self.dealer: Dealer | None = None
         self.history: list[Note] = []
         self.faces: dict[int, int] = {}  # every card opened so far, by serial
-        self.game = PublicGame(opening.terms.rules, len(opening.seats))
-        self._seated = False
+        self.game = self._new_game()
+        self.is_seated = False
 
     @property
     def result(self) -> Result | None:
@@ -31,11 +31,8 @@ class Table:
 
     @property
     def points(self) -> int:
-        """What the winner scores, if there is one."""
-        game, winner = self.game, self.result.winner if self.result else None
-        if winner is None:
-            return 0
-        return game.rules.points_for(sum(map(len, game.stacks)) - len(game.stacks[winner]))
+        """What each winner scores."""
+        return self.game.points() if self.members else 0
 
     def seats_of(self, peer: int) -> list[int]:
         return [seat for seat, owner in enumerate(self.seats) if owner.peer == peer]
@@ -45,12 +42,23 @@ class Table:
 
     def start_epoch(self, keys: dict[int, Point], seeds: list[bytes]) -> None:
         self.dealer = Dealer(keys)
-        if self._seated:
+        if self.is_seated:
             self.game.redeal()
             return
-        self._seated = True
+        self.is_seated, terms = True, self.opening.terms
         lots = {owner: digest("seat", *seeds, bytes([n])) for n, owner in enumerate(self.seats)}
-        self.seats = tuple(sorted(self.seats, key=lots.__getitem__))
+        self.seats = order = tuple(sorted(self.seats, key=lots.__getitem__))
+        if terms.rules.partners:
+            # Lots of their own, or a pair that chose each other would tend to sit earlier.
+            teams = [(order[a], order[b]) for a, b in terms.lineup.teams([s.name for s in order])]
+            teams.sort(key=lambda team: digest("team", lots[team[0]]))
+            self.seats = tuple(team[side] for side in (0, 1) for team in teams)
+        if terms.lineup.stacks:
+            self.game = self._new_game()
+
+    def _new_game(self) -> PublicGame:
+        opening = self.opening
+        return PublicGame(opening.terms.rules, len(self.seats), opening.stacks_at(self.seats))
 
     def lose(self, peers: list[int], why: str) -> None:
         self.gone |= dict.fromkeys(peers, why)
@@ -66,7 +74,7 @@ class Table:
         due: dict[int, int | None] = dict.fromkeys(game.face_up())
         for seat in game.playing:
             keeper = None if seat in leaving else self.seats[seat].peer
-            for card in game.cards_of(seat) if seat in leaving else game.hands[seat]:
+            for card in game.given_up(seat, leaving) if seat in leaving else game.hands[seat]:
                 if not is_open(card) and dealer.owed[serial(card)] != {keeper}:
                     due[serial(card)] = keeper
         return dict(sorted(due.items()))

@@ -38,6 +38,13 @@ class GameSummary(Shape, frozen=True, gc=False):
     removed: tuple[int, ...] = ()
     sealed_by: int | None = None
     owing: int | None = None  # who plainly owed the next move, as the sealer saw it
+    # These are seats again.
+    partner: int | None = None  # who has won with `winner`
+    partners: tuple[int, ...] = ()  # each one's, if the game has them
+    is_rated: bool = True  # not with stacks of the players' own sizes
+
+    def team_of(self, seat: int) -> set[int]:
+        return {seat, self.partners[seat]} if self.partners else {seat}
 
 
 def summarize(found: Audit) -> GameSummary:
@@ -74,6 +81,11 @@ def summarize(found: Audit) -> GameSummary:
         removed=tuple(sorted(peer for peer, why in table.gone.items() if why == "removed")),
         sealed_by=found.sealed_by,
         owing=_owing(found),
+        partner=joined[result.partner] if result and result.partner is not None else None,
+        partners=tuple(joined[table.game.partner_of(joined.index(n))] for n in sorted(joined))
+        if opening.terms.rules.partners and table.is_seated
+        else (),
+        is_rated=not opening.stacks_at(opening.seats),
     )
 
 

@@ -12,6 +12,7 @@ from p2pspite.common.text import MAX_NAME, MAX_TABLE_NAME, clean
 from p2pspite.common.versions import NEWEST
 from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import KEY_SIZE, is_sound_key
+from p2pspite.protocol.wire.lineup import NO_LINEUP, Lineup, Pairs, Stacks
 from p2pspite.protocol.wire.score import Score, ScoreLine, read_score
 from p2pspite.protocol.wire.table_settings import SETTINGS, USUAL, TableSettings
 from p2pspite.protocol.wire.timing import HOLDS_PER_TURN
@@ -57,6 +58,8 @@ _TermsMap: Any = defstruct(
         ("score", Any, []),
         ("tournament", bytes, b""),
         ("round", Annotated[int, Meta(ge=0, le=MAX_TOURNAMENT_ROUNDS)], 0),
+        ("stacks", Stacks, ()),
+        ("pairs", Pairs, ()),
     ],
     bases=(_Map,),
 )
@@ -116,6 +119,7 @@ class Terms(TableSettings):
     score: Score = ()  # from the table's earlier games
     tournament: bytes = b""  # its id
     round: int = 0
+    lineup: Lineup = NO_LINEUP
 
     @property
     def room(self) -> int:
@@ -129,6 +133,8 @@ class Terms(TableSettings):
             score=[line.to_wire() for line in self.score],
             tournament=self.tournament,
             round=self.round,
+            stacks=self.lineup.stacks,
+            pairs=self.lineup.pairs,
             **{name: _sent(name, value) for name, value in self.settings.items()},
         ).to_wire()
 
@@ -146,7 +152,8 @@ class Terms(TableSettings):
         except BadRules as error:
             raise Malformed(f"a rule set that cannot be played: {error}") from None
         table, score = clean(given.table, MAX_TABLE_NAME), read_score(given.score)
-        return Terms(table, rules, score, given.tournament, given.round, **chosen)
+        lineup = Lineup.of(given.stacks, given.pairs)
+        return Terms(table, rules, score, given.tournament, given.round, lineup, **chosen)
 
 
 class Opening:
@@ -165,10 +172,8 @@ class Opening:
         self.members = read_members(members, version)
         self.seats = seats_for(self.members)
         check_lending(self.terms, self.members)
-        try:
-            self.terms.rules.check_seats(len(self.seats))
-        except BadRules as error:
-            raise Malformed(str(error)) from None
+        if why := self.terms.lineup.misfit(self.terms.rules, [seat.name for seat in self.seats]):
+            raise Malformed(why)
 
     @staticmethod
     def draw_up(terms: Terms, members: Sequence[Member]) -> "Opening":
@@ -187,6 +192,10 @@ class Opening:
     @property
     def names_stand_ins(self) -> bool:
         return self.version > 2
+
+    def stacks_at(self, seats: Sequence[Seat]) -> tuple[int, ...] | None:
+        """None if all have the rules' own size."""
+        return self.terms.lineup.sizes(self.terms.rules, [seat.name for seat in seats])
 
     def scorers(self, seats: Sequence[Seat]) -> list[ScoreLine]:
         return [scorer(self.members, seat) for seat in seats]

@@ -1,6 +1,6 @@
 """A table's score. Each opening carries it forward, so one record gives it whole."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -59,12 +59,12 @@ def read_score(value: object) -> Score:
 
 
 def score_after(
-    before: Score, seats: Sequence[ScoreLine], winner: int | None, points: int
+    before: Score, seats: Sequence[ScoreLine], winners: Collection[int], points: int
 ) -> Score:
     """`seats` says who played, in seat order. Past the limit, the lowest of the absent drop out."""
     lines = {line.who: line for line in before}
     for seat, player in enumerate(seats):
-        old, has_won = lines.get(player.who, player), seat == winner
+        old, has_won = lines.get(player.who, player), seat in winners
         wins, total = (old.wins + 1, old.points + points) if has_won else (old.wins, old.points)
         lines[player.who] = player._replace(games=old.games + 1, wins=wins, points=total)
     ranked = sorted(
@@ -75,6 +75,6 @@ def score_after(
     return tuple(line for line in ranked if line not in absent)
 
 
-def champion(score: Score, rules: Rules) -> ScoreLine | None:
+def champion(score: Score, rules: Rules) -> str:
     """Whoever has won the match, where the rules make it one."""
-    return score[0] if score and rules.ends_match(score[0].points) else None
+    return rules.champion([(line.name, line.points) for line in score])

@@ -68,6 +68,8 @@ class TournamentLog:
             raise Malformed("a charter that its organiser has not signed")
         self.id = first.hash
         self.terms = Terms.from_wire(self.charter.terms)
+        if self.terms.rules.partners or any(self.terms.lineup):
+            raise Malformed("partners or stacks of the players' own, which no tournament has")
         if self.charter.table_size > self.terms.rules.most_seats:
             raise Malformed("tables that are too large for the rules")
         self.entries, self.hashes = [first], [self.id]

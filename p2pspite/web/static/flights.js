@@ -44,7 +44,7 @@ export async function fly(flights, waiting) {
     flying = isSeen ? takeOff(flight, usual / (1 + waiting()), afterwards) : undefined;
     await flying?.finished;
     if (isSeen || flight.cue !== "card") sound(flight.cue);
-    const victim = document.querySelector(`[data-seat="${flight.victim?.slice(1)}"]`);
+    const victim = document.querySelector(`[data-place="${flight.victim}.up"]`)?.closest(".seat");
     if (!isStill) victim?.animate(SHAKE, 400);
   }
   [flying, isHurried] = [undefined, isHurried && waiting() > 0];

@@ -51,6 +51,7 @@ export type Block =
 export interface Seat {
   place: string;
   colour: number;
+  isPartner: boolean;
   name: string;
   note: string;
   active: boolean;

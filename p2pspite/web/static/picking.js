@@ -36,6 +36,13 @@ export function openMoves() {
   return picked.target ? open.filter((move) => move.to === picked.target) : open;
 }
 
+/** Those that take a card from that seat. @param {import("./page.js").Seat} seat */
+export function movesFrom(seat) {
+  return (table?.moves ?? []).filter((m) =>
+    m.from.some((each) => each.startsWith(`${seat.place}.`)),
+  );
+}
+
 /** @param {Move} move */
 export function make(move) {
   send(move.id);
@@ -58,7 +65,13 @@ export function tap(place, slot, isOwnCard) {
   if (performance.now() - draggedAt < 100 || aim(place)) return;
   if (isOwnCard) pick(slot === picked.slot ? "" : place, slot === picked.slot ? "" : slot);
   else if (picked.place) send("drop", `${picked.place} ${place}`);
-  else if (table?.piles && place.includes(".")) send(table.piles);
+  else if (table?.piles && place.includes(".") && !isPartnersInPlay(place)) send(table.piles);
+}
+
+/** @param {string} place */
+function isPartnersInPlay(place) {
+  const partner = table?.seats.find((seat) => seat.isPartner && place.startsWith(`${seat.place}.`));
+  return Boolean(partner && movesFrom(partner).length);
 }
 
 /** @param {PointerEvent} start @param {string} place @param {string} slot */
@@ -118,8 +131,8 @@ function lift(card) {
 
 /** @param {Table | undefined} at @param {string} place */
 function faceAt(at, place) {
-  const own = at?.hasHand ? at.seats.at(-1) : undefined;
-  const [, zone, face] = place.split(".");
+  const [owner, zone, face] = place.split(".");
+  const own = at?.hasHand ? at.seats.find((seat) => seat.place === owner) : undefined;
   if (!own || !zone) return undefined;
   if (zone === "hand") return own.hand.some((card) => card?.face === face) ? face : undefined;
   return (zone === "up" ? own.up : own.stores[Number(zone.slice(1)) - 1]?.at(-1))?.face;

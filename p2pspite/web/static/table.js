@@ -5,7 +5,7 @@
 import { buttonShape, plainButton } from "./blocks.js";
 import { cardShape, cardWords } from "./cards.js";
 import { classes, h } from "./dom.js";
-import { listChoices, make, openMoves, pick, picked, press, tap } from "./picking.js";
+import { listChoices, make, movesFrom, openMoves, pick, picked, press, tap } from "./picking.js";
 
 const BAR_LETTERS = 44;
 
@@ -33,7 +33,12 @@ export function tableShape(table, notice) {
 
 /** The ways to play the picked card, as buttons: also a keyboard's and a screen reader's way. @param {Table} table */
 function choices(table) {
-  const moves = openMoves().filter((move) => move.listed || picked.target);
+  // A partner's piles are small, so a tap on any of them offers all their cards.
+  const partner = table.seats.find(
+    (seat) => seat.isPartner && picked.place.startsWith(`${seat.place}.`),
+  );
+  const open = partner && !picked.target ? movesFrom(partner) : openMoves();
+  const moves = open.filter((move) => move.listed || picked.target);
   const extras = picked.target ? [] : (table.extras[picked.place] ?? []);
   const labels = [...moves, ...extras].map((each) => each.label);
   const most = picked.place ? 2 : 1;
@@ -71,11 +76,18 @@ export function aboutPicked(table) {
 /** @param {Table} table @param {Seat} seat @param {boolean} isOwn */
 function seatShape(table, seat, isOwn) {
   const whose = isOwn ? "Your" : `${seat.name}'s`;
+  const shared = seat.isPartner ? movesFrom(seat) : [];
+  const isInReach = isOwn || shared.length > 0;
+  /** @param {{target: Element}} event */
+  const click = ({ target }) => {
+    const first = shared[0]?.from.find((place) => place.startsWith(`${seat.place}.`));
+    if (first && !picked.place && !target.closest(".loose")) pick(first);
+  };
   const up = spot(table, {
     place: `${seat.place}.up`,
     label: `${whose} stack of ${seat.stack}`,
     cards: seat.up ? [seat.up] : [],
-    isOwn,
+    isOwn: isInReach,
     kind: classes("up", seat.stack > 1 && "deep"),
   });
   const stores = seat.stores.map((cards, at) =>
@@ -83,17 +95,29 @@ function seatShape(table, seat, isOwn) {
       place: `${seat.place}.s${at + 1}`,
       label: `${whose} store pile ${at + 1}`,
       cards,
-      isOwn,
+      isOwn: isInReach,
       kind: classes("store", cards.length > 1 && "deep"),
       caption: isOwn && cards.length > 2 ? `${cards.length} cards` : "",
     }),
   );
-  const state = classes("seat", isOwn && "own", seat.active && "active", seat.absent && "absent");
+  const state = classes(
+    "seat",
+    isOwn && "own",
+    seat.active && "active",
+    seat.absent && "absent",
+    seat.isPartner && "partner",
+  );
   const listed = isOwn ? choices(table) : undefined;
   const label = seat.name + (seat.active ? ", to play" : "");
   return h(
     "section",
-    { key: seat.place, class: state, "aria-label": label, "data-seat": seat.colour + 1 },
+    {
+      key: seat.place,
+      class: state,
+      "aria-label": label,
+      "data-seat": seat.colour + 1,
+      on: { click },
+    },
     h(
       "div",
       { class: "who" },
