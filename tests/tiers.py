@@ -38,7 +38,7 @@ SLOW_MODULES = """
 # Here the first case of each test is quick, and the rest repeat it on other deals or tables.
 FIRST_CASE_ONLY = """
     bots/builtin/* console/drawing console/local_game engine/* lan/* protocol/* research/* review/*
-    rules/position_text rules/properties rules/public rules/view
+    rules/partners rules/position_text rules/properties rules/public rules/view
 """
 # Here each test plays a game or more, and only the first few are quick.
 FIRST_TESTS_ONLY = "lan/game lan/queue lan/rematch lan/watchers protocol/cheats_dealing"

@@ -10,7 +10,7 @@ from p2pspite.bots.registry import load_bots
 from p2pspite.console.drawing.canvas import Canvas
 from p2pspite.console.drawing.theme import Glyphs
 from p2pspite.console.front import FullScreen
-from p2pspite.present.table import TablePresenter
+from p2pspite.present.shared_screen import table_for
 from p2pspite.rules import Phase
 from p2pspite.rules.position import position
 from p2pspite.session.local import LocalSession, new_game
@@ -42,7 +42,7 @@ class Stage:
         self.session, self.canvas, self.changed = session, None, asyncio.Event()
         self.screen = FullScreen(replace(Settings(tips=False), **settings), load_bots())
         self.screen.refresh = self.changed.set
-        self.table = TablePresenter(self.screen, session)
+        self.table = table_for(self.screen, session, None)
         self.screen.open(self.table)
         self.controller = self.screen.view.controller
 

@@ -15,6 +15,7 @@ from p2pspite.protocol.node import Node, first_records
 from p2pspite.protocol.records.audit import audit
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.wire.journalled import Journalled
+from p2pspite.protocol.wire.lineup import NO_LINEUP
 from p2pspite.protocol.wire.opening import Member, Opening, Terms
 from p2pspite.rules import Kind
 from p2pspite.rules.rulefile import extend
@@ -41,14 +42,14 @@ def small_rules(**changes):
     )
 
 
-def opening_for(identities, seeds, rules=None, bots=(), version=NEWEST):
+def opening_for(identities, seeds, rules=None, bots=(), version=NEWEST, lineup=NO_LINEUP):
     members = [
         Member(
             identity.key, NAMES[n], nonce_for(identity.key, seeds[n]), tuple(bots) if n == 0 else ()
         )
         for n, identity in enumerate(identities)
     ]
-    terms = Terms("test", rules or small_rules(), pace=0, patience=PATIENCE)
+    terms = Terms("test", rules or small_rules(), lineup=lineup, pace=0, patience=PATIENCE)
     return opening_of_version(version, terms, members)
 
 
@@ -167,13 +168,15 @@ class Peer:
 
 
 class Party:
-    def __init__(self, size, rules=None, seed=0, bots=(), version=NEWEST, records=None):
+    def __init__(
+        self, size, rules=None, seed=0, bots=(), version=NEWEST, records=None, lineup=NO_LINEUP
+    ):
         """`records` gives the first of the journal for any peer that is to choose its secret."""
         self.rng = random.Random(seed)
         self.identities = [Identity(self.rng.randbytes(32)) for _ in range(size)]
         disks = [(records or {}).get(n) or first_records(new_seed()) for n in range(size)]
         self.seeds = [disk[0].seed for disk in disks]
-        self.opening = opening_for(self.identities, self.seeds, rules, bots, version)
+        self.opening = opening_for(self.identities, self.seeds, rules, bots, version, lineup)
         self.peers = [
             Peer(self.opening, identity, n, disks[n]) for n, identity in enumerate(self.identities)
         ]

@@ -1,9 +1,11 @@
 """Short ways to set up, play and read a game."""
 
 import random
+from contextlib import suppress
 
 from p2pspite.rules import BadRules, Game, Move, load_rules
 from p2pspite.rules.cards import Card
+from p2pspite.rules.house import PARTNERS, with_room_for
 from p2pspite.rules.position import position
 from p2pspite.rules.rulefile import extend
 from p2pspite.rules.schema import PRESETS
@@ -89,6 +91,18 @@ def house_rules(rng):
             return extend(changes)
         except BadRules:
             continue
+
+
+def family_game(case):
+    """As `seeded_game`, with partners and with stacks of the players' own sizes."""
+    rng, seats = random.Random(f"family {case}"), 4 + case // 3 % 2 * 2
+    while True:
+        rules = load_rules(PRESETS[case % 3]) if case < 6 else house_rules(rng)
+        with suppress(BadRules):
+            rules = with_room_for(PARTNERS.set_in(rules, "yes"), seats)
+            return Game(
+                rules, seats, case, [rng.randint(1, 4) for _ in range(seats)], notes=[]
+            ), rng
 
 
 def seeded_game(case):

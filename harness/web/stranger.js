@@ -35,7 +35,7 @@ async (flaws, choices, wordSeconds, longest) => {
     for (const flaw of flaws()) found.add(`${what}: ${flaw}`);
   };
   const move = () => {
-    for (const card of all(".own .ready").concat(all(".own .held").reverse())) {
+    for (const card of all(".ready").concat(all(".own .held").reverse())) {
       if ($(".move")) break;
       touch(card);
       look("picked");
@@ -55,6 +55,7 @@ async (flaws, choices, wordSeconds, longest) => {
   for (const [label, value] of Object.entries(choices)) {
     const choice = await until(() => $(`select[aria-label="${label}"]`));
     choice.value = value;
+    if (choice.value !== String(value)) found.add(`${label} cannot be ${value}`);
     choice.dispatchEvent(new Event("change"));
   }
   touch(button("greedy (easiest)"));

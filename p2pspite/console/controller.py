@@ -159,7 +159,9 @@ class Controller:
                 f"{form.title}. Esc is done.", [*map(self._choice, _keyed(form.items))]
             )
         first = [self._choice(each) for each in offers.bar if not each.key]
-        choices = first + sorted(map(self._choice, items), key=lambda choice: choice.key)
+        choices = first + sorted(
+            map(self._choice, items), key=lambda each: (each.key == "0", each.key)
+        )
         return ChoiceList("", choices) if choices else None
 
     def _choice(self, item: Action | Form) -> Choice:

@@ -4,7 +4,16 @@ from math import exp, log, sqrt
 from typing import Any, Final
 
 from p2pspite.engine import features as f
-from p2pspite.engine.pieces import LEVEL, Builds, Pieces, Side, at_level, heading_for, missing_in
+from p2pspite.engine.pieces import (
+    LEVEL,
+    Builds,
+    Pieces,
+    Side,
+    at_level,
+    heading_for,
+    missing_in,
+    teamed,
+)
 from p2pspite.engine.spot import Spot, leader_of
 from p2pspite.engine.unseen import Unseen
 from p2pspite.rules.cards import WILD
@@ -16,6 +25,10 @@ _ALL_BUT_LOST: Final = -8.0  # somebody else may still have a Spite
 _LAST_CARD_FITS: Final = 1.0
 # With partners, in stack cards, by how many cards are missing to a team's further UP card.
 _SECOND_WAY: Final = [0.6, 0.3, 0.12, 0.04, 0.0, 0.12, 0.6]
+# The same for a partner, who moves next of the two and cannot use the judge's hand.
+_PARTNERS_WAY: Final = [0.36, 0.2, 0.08, 0.02, 0.0, 0.08, 0.36]
+# The network never saw two who share their piles, and is too sure of what it makes of them.
+_TRUST_WITH_TEAMS: Final = 0.5
 _COUNTS: Final = [found.bit_count() for found in range(128)]
 
 
@@ -127,9 +140,12 @@ class Judge:
             total += heap.total
             held += len(heap.faces)
         edge = network.edge(total) - self._thrift * held
-        if me.mate is not None:
-            edge += self._second_way(spot, me)
-        return min(setting.guess + setting.worth * edge, WON - 1)
+        if me.own is not None and me.mate is not None:
+            partner = heading_for(teamed(me.mate, me.own), spot.builds)
+            way = _PARTNERS_WAY[Prospect(self.pieces, spot.builds, partner).missing]
+            edge += self._second_way(spot, me) + way - _PARTNERS_WAY[2]
+        odds = min(setting.guess + setting.worth * edge, WON - 1)
+        return odds * _TRUST_WITH_TEAMS if self._has_teams else odds
 
     def _second_way(self, spot: Spot, team: Side) -> float:
         """What a team gains by having a second UP card to head for."""

@@ -169,6 +169,8 @@ def _overtaking(events: Sequence[Event], before: State) -> str:
     whose, spite = Narrator.at(before).whose, first.move.source
     if first.move.kind is not Kind.SPITE or first.seat == view.active:
         return ""
+    if first.seat == view.seat and before.own.is_shared:
+        return ""
     if first.seat == view.seat:
         return f"Your {spite} came first, so {whose(view.active)} chosen move is not made."
     return f"{whose(first.seat)} {spite} came first, so your move is not made."

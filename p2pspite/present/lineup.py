@@ -15,7 +15,7 @@ from p2pspite.session.commands import Command, PickPartner, UseLineup
 from p2pspite.session.states import Lobby, State
 
 _SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40)
-_USUAL, _ANYONE = "usual", "by the shuffle"
+_USUAL, _ANYONE = "usual", "anyone"
 
 
 def lineup_form(
@@ -28,14 +28,14 @@ def lineup_form(
         return use_rules(PARTNERS.set_in(rules, label))
 
     now = PARTNERS.chosen_in(rules)
-    items: list[Item] = [choice("7", "Partners", [*PARTNERS.choices], now, partnering, "partners")]
+    items: list[Item] = [choice("1", "Partners", [*PARTNERS.choices], now, partnering, "partners")]
     if rules.partners and names[1:]:
         ways = {f"{a} with {b}": lineup.with_pair(a, b) for a, b in combinations(names, 2)}
         ways[_ANYONE] = lineup._replace(pairs=())
         items.append(
-            act("pair", lambda way: use(ways[way]), argument="NAME", options=[*ways], key="8")
+            act("pair", lambda way: use(ways[way]), argument="NAME", options=[*ways], key="2")
         )
-    items += (_stack(lineup, name, str(keys[name]), use) for name in names)
+    items += (_stack(lineup, name, str(keys[name] + 2), use) for name in names)
     return Form("Partners and stacks", items, key)
 
 

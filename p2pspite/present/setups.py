@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from p2pspite.common.errors import SpiteError
 from p2pspite.common.levels import EASIEST, LEVEL_OF, bot_for, bot_label, by_strength
 from p2pspite.common.text import MAX_NAME, MAX_TABLE_NAME, clean
 from p2pspite.lan.connect import host_table
@@ -23,12 +24,14 @@ from p2pspite.session.base import Session
 from p2pspite.session.local import new_game, seat_names
 from p2pspite.session.shared import session_for
 from p2pspite.storage.home import StorageError
+from p2pspite.storage.saved_game import SavedGame
 from p2pspite.storage.settings import Settings, remember
 from p2pspite.tournament.hosting import plan_for
 from p2pspite.tournament.log.entries import MAX_ENTRANTS, MIN_ENTRANTS
 from p2pspite.tournament.session import host_tournament
 
 _MOST_ROUNDS = 9
+_UNNAMED = "Player 2"
 _CHOICES = {  # each with its key
     "opponents": ("o", "Opponents"),
     "bots": ("b", "Bots beside them"),
@@ -93,14 +96,16 @@ class _OnThisMachine(Setup):
         return [seats - people for seats in sizes if seats >= people] or [0]
 
     def _start(self, others: Sequence[str], bots: Sequence[str]) -> None:
+        self._sit(session_for(self._game(others, bots), self.options.registry, pace_against_bots()))
+
+    def _game(self, others: Sequence[str], bots: Sequence[str]) -> SavedGame:
         options, (stacks, pairs) = self.options, self.options.lineup
         names = seat_names([options.nickname, *others], bots)
         lineup = Lineup.of(
             (s for s in stacks if s[0] in names), (p for p in pairs if {*p} <= {*names})
         )
         rules = with_room_for(options.rules, min(len(names), MAX_SEATS))
-        game = new_game(rules, options.nickname, bots, None, others, lineup)
-        self._sit(session_for(game, options.registry, pace_against_bots()))
+        return new_game(rules, options.nickname, bots, None, others, lineup)
 
 
 class AgainstBots(_OnThisMachine):
@@ -155,10 +160,22 @@ class OneScreen(_OnThisMachine):
             ),
             self._choice("bots", counts, len(bots)),
             *([self._choice("level", LEVEL_OF, self.level)] if bots else []),
-            button("g", "Start", self._start, others or ["Player 2"], bots, is_main=True),
+            self._about(others or [_UNNAMED], bots),
+            button("g", "Start", self._start, others or [_UNNAMED], bots, is_main=True),
             *self._terms(seat_names([self.options.nickname, *others], bots)),
         ]
         return Form("Share this screen", items, "f", is_minor=True)
+
+    def _about(self, others: Sequence[str], bots: Sequence[str]) -> Line:
+        """Who would play, or why they cannot."""
+        try:
+            names = self._game(others, bots).record.names
+        except SpiteError as error:
+            return Line(str(error), "warning")
+        if self.options.rules.partners:
+            half = len(names) // 2
+            names = [" with ".join(names[seat::half]) for seat in range(half)]
+        return Line(f"{', '.join(names)}.", "faint")
 
 
 def _nearest(wanted: int, counts: list[int]) -> int:

@@ -18,6 +18,22 @@ def games_in(path):
     return list(games.values())
 
 
+def test_teams_go_round_the_seats_and_both_partners_win(capsys):
+    plugin("first")
+    found = arena(
+        capsys, "greedy first=first.py greedy random --partners --games 8 --seed 1 --trace t"
+    )
+    ends = [game[-1] for game in games_in("t")]
+    assert [end["bots"].index("first") for end in ends] == [1, 0, 3, 2] * 2
+    wins, margins = ([bot[key] for bot in found["bots"]] for key in ("wins", "margin"))
+    assert wins[:2] == wins[2:] and wins[0] + wins[1] + found["draws"] == 8 and wins[0] > 4
+    assert margins[0] == margins[2] == -margins[1] and not any(b["faults"] for b in found["bots"])
+    assert all(
+        len(end["result"]["winners"]) == 2 for end in ends if end["result"]["reason"] == "stack"
+    )
+    assert "`a b a b`" in run(capsys, "arena greedy random --partners", 2).err
+
+
 def test_results_and_trace_agree_and_each_deal_is_played_in_every_rotation(capsys):
     found = arena(capsys, "greedy random random --games 7 --seed 1 --trace t")
     games = games_in("t")

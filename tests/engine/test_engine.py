@@ -6,12 +6,13 @@ import pytest
 
 from harness.engine.fitting import OUTPUTS, Model
 from harness.engine.self_play import play
-from harness.rules.tables import at, random_play, seeded_game
+from harness.rules.tables import at, family_game, random_play, seeded_game
 from p2pspite import Game, Kind, Phase
 from p2pspite.engine.analysis import Analysis
 from p2pspite.engine.chances import win_chance
 from p2pspite.engine.features import GROUPS, NEW_HAND
 from p2pspite.engine.judge import WON, card_worth, first_guess
+from p2pspite.engine.pieces import members
 from p2pspite.engine.playouts import malice_on_leader
 from p2pspite.engine.spot import after, spot_in
 from p2pspite.engine.unseen import Unseen
@@ -19,18 +20,20 @@ from p2pspite.engine.value_network import ValueNetwork, family, weights_path
 
 
 def analyses(case, every=7):
-    game, rng = seeded_game(case)
+    game, rng = seeded_game(case) if case >= 0 else family_game(-case)
     for number, _ in enumerate(random_play(game, rng, limit=150)):
         if number % every == 0:
             yield game, Analysis(game.view())
 
 
 def seen(spot):
-    sides = sorted([spot.me, *spot.rivals], key=lambda side: side.seat)
+    sides = sorted(
+        (m for each in (spot.me, *spot.rivals) for m in members(each)), key=lambda side: side.seat
+    )
     return spot.builds.heights, [(s.stack, [heap.faces for heap in s.heaps]) for s in sides]
 
 
-@pytest.mark.parametrize("case", range(0, 30, 4))
+@pytest.mark.parametrize("case", [*range(0, 30, 4), -3, -6, -7, -9])  # those below 0 have partners
 def test_a_move_does_to_a_spot_what_it_does_to_the_game(case):
     for game, analysis in analyses(case):
         for move in game.view().distinct:

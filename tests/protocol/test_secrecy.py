@@ -8,6 +8,7 @@ from p2pspite.crypto import group
 from p2pspite.crypto.ciphertexts import face_point
 from p2pspite.crypto.shares import share
 from p2pspite.protocol.log.acting import Act
+from p2pspite.protocol.wire.lineup import Lineup
 from p2pspite.protocol.wire.statements import Say, read
 from p2pspite.rules import Card
 from p2pspite.rules.cards import FACE, FACE_COUNT, is_open, serial
@@ -92,6 +93,30 @@ def test_no_hidden_card_can_be_opened_until_the_result_is_confirmed(size, change
     assert len(checked) > 10
     coalition.listen()
     assert group.encode_scalar(party.peers[HONEST].secret.x) in coalition.words
+
+
+@pytest.mark.parametrize("how", ["leaves", "is voted off"])
+def test_a_stack_that_passes_to_a_partner_stays_hidden(how):
+    rules = small_rules(partners=True, deck={"numbers": 7}, stack_size=4, turn_limit=50)
+    lineup = Lineup.of([("west", 6)], [("west", "north")])
+    party = Party(4, rules, lineup=lineup)
+    party.run_to_move()
+    table = party.peers[1].ledger.table
+    heir, gone = table.own_seat(0), table.own_seat(3)
+    assert abs(heir - gone) == 2 and [len(table.game.stacks[n]) for n in (heir, gone)] == [4, 6]
+    for peer in party.peers:
+        peer.policy = lambda view, rng: next(m for m in view.legal[::-1] if not m.plays_an_up_card)
+    if how == "leaves":
+        party.peers[3].leave()
+    else:
+        party.isolate(3)
+        party.vote([0, 1, 2], [3])
+    party.run(lambda: all(gone not in p.ledger.table.game.playing for p in party.peers[:3]))
+    (coalition := Coalition(party)).listen()
+    game = party.peers[1].ledger.table.game
+    hidden = [card for card in game.stacks[heir] if not is_open(card)]
+    assert len(game.stacks[heir]) >= 9 and len(hidden) >= 7 and not game.result
+    assert not any(coalition.can_open(serial(card)) for card in hidden)
 
 
 def test_a_key_is_kept_until_a_majority_has_countersigned():

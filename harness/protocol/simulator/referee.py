@@ -106,6 +106,11 @@ class Referee:
             return
         game, dealer = table.game, table.dealer
         due = ledger.step.due if isinstance(ledger.step, Shares) else {}
+        for seat, stack in enumerate(game.stacks):
+            opposite = (seat + game.seats // 2) % game.seats if game.rules.partners else seat
+            if {table.seats[seat].peer, table.seats[opposite].peer} & set(table.members):
+                hidden = {serial(card) for card in stack[1:] if not is_open(card)}
+                assert not hidden & due.keys(), "a stack that stays in play is opened"
         hands = (card for seat in table.seats_of(peer.me) for card in game.hands[seat])
         undealt = (*game.draw, *(card for stack in game.stacks for card in stack[1:]))
         holders = [self.honest[p].signer.secret_in(ledger) for p in dealer.keys if p in self.honest]

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from itertools import combinations
 
-from harness.protocol.party import PATIENCE, Party, Peer, opening_for, small_rules
+from harness.protocol.party import NAMES, PATIENCE, Party, Peer, opening_for, small_rules
 from harness.protocol.simulator.adversary import Adversary
 from harness.protocol.simulator.referee import MOST_WORK_UNPROMPTED, Referee
 from harness.protocol.simulator.world import World
@@ -17,6 +17,7 @@ from p2pspite.protocol.node import first_records
 from p2pspite.protocol.replica.waiting import IDLE_FOR_GOOD
 from p2pspite.protocol.snapshot import Status
 from p2pspite.protocol.wire.journalled import Rewound, Signed
+from p2pspite.protocol.wire.lineup import NO_LINEUP, Lineup
 from p2pspite.protocol.wire.statements import Say, read
 
 NO_SPITES = {"second_deck": {}}
@@ -57,7 +58,13 @@ class Schedule:
         }
         changes |= {"deck": {"numbers": size + len(bots) + 2}, "turn_limit": rng.choice([2, 4, 6])}
         seeds = [rng.randbytes(32) for _ in range(size)]
-        opening = opening_for(identities, seeds, small_rules(**changes | rng.choice(PRESETS)), bots)
+        family, lineup = random.Random(f"family {seed}"), NO_LINEUP
+        if seed // 5 % 2:
+            changes["partners"] = size + len(bots) in (4, 6)
+            stacks = [(name, family.randint(1, 4)) for name in NAMES[:size]]
+            lineup = Lineup.of(stacks, [family.sample(NAMES[:size], 2)])
+        rules = small_rules(**changes | rng.choice(PRESETS))
+        opening = opening_for(identities, seeds, rules, bots, lineup=lineup)
         self.peers = {
             n: Peer(opening, identities[n], n, first_records(seeds[n]))
             for n in range(size)
@@ -134,6 +141,11 @@ class Schedule:
         seen["with a second round"] = best.round > 1
         seen["with a change of branch"] = any(type(r) is Rewound for p in peers for r in p.disk)
         seen["with a stuck peer"] = any(s.author in self.peers for s in self.world.by_kind["stuck"])
+        if self.world.opening.terms.rules.partners:
+            seen["with partners"] = 1
+            tables = [peer.ledger.table for peer in peers]
+            for why in ("left", "removed"):
+                seen[f"with partners, and one {why}"] = any(why in t.gone.values() for t in tables)
         seen["entries"] = best.height
         seen["finished"] = any(peer.is_over for peer in peers)
         seen["with two results"] = len({p.ledger.head.hash for p in peers if p.is_over}) > 1
