@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from p2pspite.common.errors import UsageError
+
 if TYPE_CHECKING:
     from p2pspite.bots.entry import Confinement
     from p2pspite.bots.registry import Registry
@@ -85,7 +87,13 @@ def add_lineup(parser: argparse.ArgumentParser) -> None:
 def lineup_from(args: argparse.Namespace) -> "Lineup":
     """A bot that was named by its level may be so here too."""
     from p2pspite.common.levels import bot_for
-    from p2pspite.protocol.wire.lineup import Lineup
+    from p2pspite.protocol.wire.lineup import MOST_PAIRS, MOST_STACKS, Lineup
+
+    if args.stack[MOST_STACKS:] or args.pair[MOST_PAIRS:]:
+        raise UsageError(f"Give --stack at most {MOST_STACKS} times, and --pair {MOST_PAIRS}.")
+
+    if any(one.casefold() == other.casefold() for one, other in args.pair):
+        raise UsageError("--pair takes two different names, as in --pair Ann=Mia.")
 
     def named(name: str) -> str:
         return bot_for(name) if name in args.bot else name

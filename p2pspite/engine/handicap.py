@@ -21,11 +21,14 @@ class Showing(NamedTuple):
 def even_sizes(rules: Rules, games: Sequence[Sequence[Showing]], now: Sequence[int]) -> list[int]:
     """Each player gets as many cards as they clear while the quickest clears the usual stack.
 
-    Empty unless the engine makes the difference from the sizes `now` a large one.
+    Empty unless the slowest mostly lost, and the engine makes the change from `now` a large one.
     """
     usual = rules.stack_for(len(now))
     cleared = [sum(dealt - left for dealt, left in own) for own in zip(*games, strict=True)]
     if len(games) < FEWEST_GAMES or (most := max(cleared)) <= 0:
+        return []
+    quickest, slowest = cleared.index(most), cleared.index(min(cleared))
+    if 2 * sum(game[slowest].left <= game[quickest].left for game in games) >= len(games):
         return []
     even = _DOUBT * most / len(games)
     sizes = [max(1, round(usual * (max(each, 0) + even) / (most + even))) for each in cleared]

@@ -30,9 +30,9 @@ def host_table(options: TableOptions) -> Session:
     options.check_autoplay()
     bots = tuple(options.registry.admit(spec) for spec in options.bots)
     own = seats_for([Member(b"", read_name(options.nickname), b"", bots)])
-    lineup = options.lineup.spread_over({seat.name: seat.bot for seat in own if seat.bot})
-    names = {n.casefold() for n in (*(seat.name for seat in own), *dict(lineup.stacks))}
-    here = sorted(names) if len(names) <= (options.seats or 0) else [seat.name for seat in own]
+    lineup = options.lineup.fitted_to({seat.name: seat.bot for seat in own})
+    expected = [*dict.fromkeys([*(seat.name for seat in own), *dict(lineup.stacks)])]
+    here = expected if len(expected) <= (options.seats or 0) else expected[: len(own)]
     lineup.check(options.rules, here, options.seats)
     options = replace(options, lineup=lineup)
     if options.seats and options.seats <= len(bots):

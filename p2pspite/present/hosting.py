@@ -12,7 +12,7 @@ from p2pspite.present import terms as controls
 from p2pspite.present.parts import AS_A_PATH, Action, Form, Item
 from p2pspite.present.verbs import act
 from p2pspite.protocol.wire.table_settings import SETTINGS
-from p2pspite.rules import BadRules, Rules
+from p2pspite.rules import BadRules
 from p2pspite.rules.describe import differences
 from p2pspite.rules.house import with_room_for
 from p2pspite.rules.ruleset import MAX_SEATS
@@ -61,7 +61,7 @@ def terms(state: State, keys: Mapping[str, int], evening_out: Sequence[Action]) 
     rules, settings = state.table.rules, state.table.settings
     first = [controls.setting_action(name, settings, Configure, key) for name, key in _KEYS.items()]
     more = controls.setting_actions([n for n in SETTINGS if n not in _KEYS], settings, Configure)
-    more = [_asking(each, rules) if each.word == "seats" else each for each in more]
+    more = [_asking(each, state) if each.word == "seats" else each for each in more]
     more += [CLEAR_THE_SCORE] if state.table.score and not state.table.champion else []
     forms = Form("More settings", more, "8"), controls.house_rules_form(rules, UseRules, "9")
     teams = lineup.lineup_form(rules, state.table.lineup, keys, (UseRules, UseLineup), "0")
@@ -79,12 +79,14 @@ def room_for_six(state: State) -> Iterator[Action]:
             yield act("six", UseRules(with_room_for(rules, MAX_SEATS)))
 
 
-def _asking(seats: Action, rules: Rules) -> Action:
+def _asking(seats: Action, state: State) -> Action:
     """More seats than the rules have come with the rules that have them."""
+    rules, names = state.table.rules, [seated.name for seated in state.seats]
 
     def question(text: str) -> str:
         if not text.isdecimal() or (wider := with_room_for(rules, int(text))) == rules:
             return ""
+        state.table.lineup.check(wider, names, int(text))
         changes = "; ".join(each for each in differences(wider) if each not in differences(rules))
         return f"These rules seat {rules.most_seats}. Change them to seat {text}? {changes}"
 

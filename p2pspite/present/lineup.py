@@ -14,7 +14,7 @@ from p2pspite.rules.ruleset import MAX_CARDS
 from p2pspite.session.commands import Command, PickPartner, UseLineup
 from p2pspite.session.states import Lobby, State
 
-_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40)
+_SIZES = (*range(1, 11), 12, 15, 20, 25, 30, 40)  # in a list, a digit picks its own size
 _USUAL, _ANYONE = "usual", "anyone"
 
 
@@ -30,7 +30,7 @@ def lineup_form(
     now = PARTNERS.chosen_in(rules)
     items: list[Item] = [choice("1", "Partners", [*PARTNERS.choices], now, partnering, "partners")]
     if rules.partners and names[1:]:
-        ways = {f"{a} with {b}": lineup.with_pair(a, b) for a, b in combinations(names, 2)}
+        ways = {f"{a} with {b}": lineup.with_pair(a, b, names) for a, b in combinations(names, 2)}
         ways[_ANYONE] = lineup._replace(pairs=())
         items.append(
             act("pair", lambda way: use(ways[way]), argument="NAME", options=[*ways], key="2")
@@ -46,7 +46,7 @@ def _stack(lineup: Lineup, name: str, key: str, use: Use) -> Action:
         return use(lineup.with_stack(name, None if text == _USUAL else int(text)))
 
     shown = {"label": f"{name}'s stack", "value": str(lineup.size_of(name) or _USUAL), "key": key}
-    options = [_USUAL, *map(str, _SIZES)]
+    options = [*map(str, _SIZES), _USUAL]
     word = f"stack {name.casefold().replace(' ', '_')}"
     return act(word, resize, argument="N", options=options, most=len(_USUAL), **shown)
 

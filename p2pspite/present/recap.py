@@ -129,6 +129,7 @@ class Recap:
         built: Counter[str] = Counter()
         from_stack: Counter[str] = Counter()
         stored = ""
+        stack = "a stack" if self._steps[0].before.rules.partners else "the stack"
         for event in self._missed():
             if (move := event.move) and event.seat is not None:
                 name = self._narrator.name(event.seat)
@@ -139,7 +140,7 @@ class Recap:
                     built[name] += 0
                     stored = f" and stored the {move.source}" if move.source else ""
         if len(built) == 1:
-            aside = f" ({from_stack.total()} from the stack)" if from_stack.total() else ""
+            aside = f" ({from_stack.total()} from {stack})" if from_stack.total() else ""
             cards = count(built.total(), "card") if built.total() else "no card"
             yield f"{next(iter(built))} played {cards}{aside}{stored}."
         elif +built:
@@ -152,7 +153,7 @@ class Recap:
                 if style_of(event) and victim_of(event, step.before.active) != step.before.seat:
                     yield text
         if len(built) > 1 and +from_stack:
-            yield f"{listed([*+from_stack])} played from the stack."
+            yield f"{listed([*+from_stack])} played from {stack}."
 
 
 def victim_of(event: Event, active: int) -> int | None:

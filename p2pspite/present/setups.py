@@ -123,9 +123,12 @@ class AgainstBots(_OnThisMachine):
         bots.append(Line(why and f"Suggested: {bot_for(level)}, as {why}.", "faint"))
         counts = {str(n - self.options.rules.partners): n for n in self._bot_counts(1)}
         opponents = self._choice("opponents", counts, self._rivals)
+        partner = "One more bot is your partner." * self.options.rules.partners
         table = Form("Or first change the rules", self._terms([self.options.nickname]))
         return Form(
-            "Play against bots", [opponents, Form("Choose one, to start", bots), table], "p"
+            "Play against bots",
+            [opponents, Line(partner, "faint"), Form("Choose one, to start", bots), table],
+            "p",
         )
 
     def start(self, bot: str) -> None:

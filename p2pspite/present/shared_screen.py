@@ -66,6 +66,11 @@ class _OwnScreen(TablePresenter):
         else:
             super().do(command)
 
+    def attend(self, is_here: bool) -> None:
+        """A tablet that has been put down may be picked up by anyone."""
+        if not is_here and self in self.front.stack:
+            self.session.do(Uncover(None))
+
     def stop(self) -> None:
         """The game goes on."""
         self._stop_showing_again()

@@ -28,6 +28,10 @@ def outcome_of(records: Sequence[GameSummary], convicted: set[int], own: set[byt
     cheats = convicted.union(*(record.cheats for record in records))
     honest = {seat.peer for seat in first.seats} - cheats
 
+    def winners_in(record: GameSummary) -> list[int]:
+        named = (each for each in (record.winner, record.partner) if each is not None)
+        return [seat for seat in named if record.seats[seat].peer in honest]
+
     def weight(record: GameSummary) -> tuple[bool, ...]:
         """A cheat's word is worth nothing. Where cheats make two stories, a player knows hers."""
         vouching = honest.intersection(record.countersigners)
@@ -36,7 +40,7 @@ def outcome_of(records: Sequence[GameSummary], convicted: set[int], own: set[byt
             record.is_finished,
             bool(vouching),
             bool(cheats) and any(s.key in own and s.peer in vouching for s in record.seats),
-            record.winner is not None and record.seats[record.winner].peer in honest,
+            bool(winners_in(record)),
             record.is_confirmed,
         )
 
@@ -57,11 +61,8 @@ def outcome_of(records: Sequence[GameSummary], convicted: set[int], own: set[byt
     if best.is_finished and is_vouched and len(winners) == 1:
         if best.winner is None and not cheats:
             return Settled(best, seats, True, None, out)
-        if best.winner is not None and seats[best.winner].peer in honest:
-            has_won_too = best.partner is not None and seats[best.partner].peer in honest
-            return Settled(
-                best, seats, True, best.winner, (), best.partner if has_won_too else None
-            )
+        if won := winners_in(best):
+            return Settled(best, seats, True, won[0], (), *won[1:])
     # One who leaves a table at which all the others cheated has still won.
     for losers in (cheats, out):
         left = [n for n, seat in enumerate(seats) if seat.peer not in losers]

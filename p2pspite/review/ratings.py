@@ -1,8 +1,9 @@
 """Ratings from games at tables of any size, by openskill's Plackett-Luce model."""
 
 import hashlib
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 from msgspec.msgpack import Decoder
 
@@ -51,10 +52,15 @@ def _rate(games: Sequence[RatedGame], skills: dict[Who, tuple[float, float]]) ->
     for players, losers, rated, teams in games:
         teams = teams or [([who], who in losers) for who in players]
         before = {who: skills.get(who, (model.mu, model.sigma)) for who in players}
-        sides = [[model.rating(*before[who]) for who in team] for team, _ in teams]
-        after = model.rate(sides, ranks=[float(has_lost) for _, has_lost in teams])
-        for (team, _), ratings in zip(teams, after, strict=True):
-            for who, new in zip(team, ratings, strict=True):
+        sides = partial(_fresh, model.rating, [[before[who] for who in team] for team, _ in teams])
+        ranks = [float(has_lost) for _, has_lost in teams]
+        after = model.rate(sides(), ranks=ranks)
+        for side, (team, has_lost) in enumerate(teams):
+            for place, who in enumerate(team):
+                new = after[side][place]
+                if who in losers and not has_lost:  # they left, and their partner played on
+                    last = [2.0 if each == side else rank for each, rank in enumerate(ranks)]
+                    new = model.rate(sides(), ranks=last)[side][place]
                 # A bot of one name may sit on both sides, and then the game says nothing of it.
                 if who in rated and sum(who in each for each, _ in teams) == 1:
                     # To the model, losers have tied, and a tie with a stronger player is a gain.
@@ -62,6 +68,11 @@ def _rate(games: Sequence[RatedGame], skills: dict[Who, tuple[float, float]]) ->
                         min(before[who][0], new.mu) if who in losers else new.mu,
                         new.sigma,
                     )
+
+
+def _fresh(rating: Callable[..., Any], skills: list[list[tuple[float, float]]]) -> list[list[Any]]:
+    """The model changes the ratings that it is given."""
+    return [[rating(*skill) for skill in team] for team in skills]
 
 
 def _checksum(games: Sequence[RatedGame]) -> bytes:

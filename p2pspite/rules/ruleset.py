@@ -173,7 +173,9 @@ class Rules:
                 f"{fix}, or play without partners."
             )
         if not MIN_SEATS <= seats <= self.max_players:
-            fix = f" With `max_players = {seats}` they seat that many." * (2 < seats <= MAX_SEATS)
+            fix = f" A rule file with `max_players = {seats}` seats that many." * (
+                2 < seats <= MAX_SEATS
+            )
             raise BadRules(
                 f"The {self.name} rules are for {MIN_SEATS} to {self.max_players} players, "
                 f"not {seats}.{fix}"

@@ -46,8 +46,9 @@ def seat_names(people: Sequence[str], bots: Sequence[str]) -> list[str]:
     for bot in bots:
         # Letters, since a number beside a name would read as a card.
         lettered = (f"{bot} {letter}" for letter in "ABCDEFG")
-        is_alone = [*people, *bots].count(bot) == 1
-        names.append(bot if is_alone else next(name for name in lettered if name not in names))
+        free = (name for name in lettered if name.casefold() not in map(str.casefold, names))
+        is_alone = [name.casefold() for name in (*people, *bots)].count(bot.casefold()) == 1
+        names.append(bot if is_alone else next(free))
     return names
 
 
@@ -65,9 +66,9 @@ def new_game(
         raise UsageError("Give each person at this screen a name of their own.")
     rules.check_seats(len(people) + len(bots), [1] * (len(people) + len(bots)))
     names, specs = seat_names(people, bots), [*[None] * len(people), *bots]
-    lineup = lineup.spread_over(dict(zip(names[len(people) :], bots, strict=True)))
-    for name in (*dict(lineup.stacks), *(name for pair in lineup.pairs for name in pair)):
-        if name.casefold() not in (each.casefold() for each in names):
+    lineup = lineup.fitted_to(dict(zip(names, specs, strict=True)))
+    for name in lineup.names:
+        if name not in names:
             raise UsageError(f"Nobody here is called {name}. Name {listed(names, 'or')}.")
     if rules.partners and lineup.pairs:
         order = [team[side] for side in (0, 1) for team in lineup.teams(names)]
@@ -347,7 +348,7 @@ class LocalSession(Session):
         self._moves.append(move)
         if move is PASS:
             return
-        if seat in self._autoplay and is_alone:
+        if seat in self._autoplay:
             self._autoplayed[self._autoplay[seat]] += 1
         notes = self._notes[heard:]
         for other, bot in self._bots.items():

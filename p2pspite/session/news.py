@@ -35,6 +35,7 @@ class Topic(Enum):
     WATCHING = "{} is watching."
     IN_LINE = "{} is waiting for a seat."
     TERMS_CHANGED = "The host changed the table. {}"
+    LINED_UP = "{}"
     HOUSE_RULE = "House rule: {}"
     SCORE_CLEARED = "The score starts afresh."
     OTHER_SCORE = "The host gives another score than your records do."

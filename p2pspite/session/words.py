@@ -107,7 +107,7 @@ class Narrator:
 
     def _heir(self, seat: int) -> str:
         heirs = [each for each in self._view.team(seat)[1:] if each.playing] if self._view else []
-        return "".join(f" {self.does(each.seat, 'get')} that stack." for each in heirs)
+        return "".join(f" That stack goes under {self.whose(each.seat)} own." for each in heirs)
 
     def _from(self, card: Card | None, place: Place | None, article: str = "") -> str:
         named = f"{article} {card}" if article else _a(card)

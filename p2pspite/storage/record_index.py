@@ -119,7 +119,15 @@ def _local_summary(path: Path) -> GameSummary:
     result, moves, stand_in = record.outcome()
     is_shared, deal = len(record.people) > 1, record.deal()
     seats = tuple(
-        SeatSummary(b"", name, bot, True, is_shared and not bot, seat, None if seat else stand_in)
+        SeatSummary(
+            b"",
+            name,
+            bot,
+            True,
+            is_shared and not bot,
+            seat,
+            None if seat or is_shared else stand_in,
+        )
         for seat, (name, bot) in enumerate(
             zip(record.names, record.bots or record.names, strict=True)
         )
@@ -136,5 +144,5 @@ def _local_summary(path: Path) -> GameSummary:
         owing=0 if moves else None,  # a deal that the person never played is no game
         partner=result.partner if result else None,
         partners=tuple(map(deal.partner_of, deal.playing)) if record.rules.partners else (),
-        is_rated=not record.stacks,
+        is_rated=not (record.stacks or (is_shared and record.autoplayed)),
     )

@@ -136,7 +136,12 @@ def _seat(view: View, player: Player, seats: Sequence[SeatState], has_a_hand: bo
     rules, is_absent = view.rules, seated.presence is not Presence.HERE
     notes = [
         ABSENCES[seated.presence] if is_absent else "" if player.playing else "left",
-        *("partner" if is_partner else f"with {seats[each.seat].name}" for each in partners),
+        "partner" if is_partner else "",
+        *(
+            f"with {seats[p.seat].name}"
+            for p in partners
+            if player.seat == view.seat or not has_a_hand
+        ),
         seated.lender and f"on {seated.lender}'s machine",
         points_in_words(seated.points, rules) if seated.points else "",
     ]

@@ -142,6 +142,23 @@ async def test_an_enter_too_many_shows_no_hand(monkeypatch):
     await task
 
 
+async def test_enter_hides_a_hand_after_arming_and_so_does_a_page_that_sleeps():
+    stage = Stage(session := Staged(f"{TABLE}; p2 hand: stop 8"))
+    task = asyncio.create_task(session.run())
+    await settle()
+    stage.type("cut")
+    stage.press("2", "d", "1")
+    assert "Your stop is armed" in stage.prose
+    stage.press("enter")
+    assert session.state.shown is None and "stop" not in stage.prose and not stage.moves
+    stage.press("enter")
+    assert session.state.shown == 0
+    stage.screen.stack[-1].attend(False)
+    assert session.state.shown is None
+    session.close()
+    await task
+
+
 async def test_a_shared_game_is_saved_resumed_and_counted_for_each_person():
     remember_nickname("Ann")
     lineup = Lineup.of([("bob", 1), ("ann", 2), ("greedy", 3)], [("Ann", "Bob")])
@@ -172,6 +189,13 @@ async def test_a_shared_game_is_saved_resumed_and_counted_for_each_person():
 def test_a_wrong_name_is_refused(others, lineup, advice):
     with pytest.raises(SpiteError, match=advice):
         new_game(load_rules(), "Ann", [], 0, others, lineup)
+
+
+def test_names_that_differ_in_case_or_are_long_get_their_own_stacks():
+    label = "a-very-long-bot-label-here"
+    lineup = Lineup.of([("greedy a", 2), (label, 3)], [("Greedy", label)])
+    record = new_game(PAIRS, "Greedy", ["greedy", "random", label], 0, (), lineup).record
+    assert (record.names, record.stacks) == (("Greedy", "greedy A", label, "random"), (8, 2, 3, 8))
 
 
 async def test_after_a_one_sided_match_it_offers_even_stacks():

@@ -15,13 +15,17 @@ from harness.protocol.party import Party, small_rules
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
 from p2pspite.protocol.log.table import Table
+from p2pspite.protocol.records.summary import GameSummary, SeatSummary
 from p2pspite.protocol.wire.lineup import Lineup
 from p2pspite.protocol.wire.opening import Opening
+from p2pspite.protocol.wire.score import ScoreLine
 from p2pspite.review.history import History
-from p2pspite.review.ratings import START
+from p2pspite.review.outcome import outcome_of
+from p2pspite.review.ratings import START, RatedGame, ratings
 from p2pspite.review.replay import replay_of
 from p2pspite.session import commands
 from p2pspite.session.states import Stage
+from p2pspite.storage.cache import Cache
 from p2pspite.storage.record_index import RecordIndex
 from p2pspite.tournament.hosting import plan_for
 
@@ -85,6 +89,52 @@ async def test_a_stack_follows_its_player_is_seen_before_signing_and_is_not_rate
 
 
 @playing
+async def test_taking_anothers_name_takes_nothing_of_theirs(hall):
+    ann, bob = await lobby(hall, seats=None, lineup=Lineup.of([("MIA", 3)], [("ann", "Mia")]))
+    mia = await hall.join(ann, "mia")
+    await mia.reach(Stage.LOBBY)
+    for name, hers in (("mia", "mia#2"), ("bob", "mia"), ("mia", "mia#2")):
+        bob.session.do(commands.Rename(name))
+        await ann.until(lambda: ann.names[1:] == [name, hers])  # noqa: B023
+        assert ann.state.table.lineup == (((hers, 3),), (("ann", hers),))
+    ann.session.do(commands.UseLineup(Lineup.of([("mia", 20)])))
+    await bob.quit()
+    await ann.until(lambda: ann.names == ["ann", "mia"])
+    assert not ann.state.table.lineup.stacks
+
+
+def test_the_largest_lineup_fits_the_largest_opening():
+    party, name = Party(6, small_rules(max_players=6, deck={"numbers": 9})), "\U0001f600" * 19
+    key, most = party.identities[0].key, 2**40
+    score = tuple(
+        ScoreLine(key, name + "x", False, most, most, most, True, name) for _ in range(24)
+    )
+    pairs = [(f"{name}{n}", f"{name}{n + 4}") for n in range(4)]
+    lineup = Lineup.of([(f"{name}{n}", 400) for n in range(8)], pairs)
+    terms = replace(party.opening.terms, score=score, lineup=lineup)
+    members = [each._replace(nickname=name) for each in party.opening.members]
+    assert Opening.draw_up(terms, members).terms.lineup == lineup
+
+
+def test_a_partner_who_leaves_loses_rating_whatever_the_team_does():
+    players = [(bytes([n]), "person", "") for n in range(4)]
+    for rivals_lost in (True, False):
+        teams = [(players[:2], False), (players[2:], rivals_lost)]
+        losers = [players[0], *players[2:] * rivals_lost]
+        rated = ratings([RatedGame(players, losers, players, teams)], Cache())
+        assert rated[players[0]] < START <= rated[players[1]]
+        assert (rated[players[1]] > START > rated[players[2]]) == rivals_lost
+
+
+def test_a_cheats_partner_wins_whoever_made_the_last_move():
+    seats = tuple(SeatSummary(bytes([n]), str(n), None, True, peer=n) for n in range(4))
+    for winner, partner in ((0, 2), (2, 0)):
+        more = {"cheats": (0,), "partner": partner, "partners": (2, 3, 0, 1)}
+        record = GameSummary(b"", seats, "house", True, winner, **more)
+        assert outcome_of([record], set(), set()).winners == (2,)
+
+
+@playing
 async def test_six_are_one_choice_in_the_lobby(hall):
     ann = hall.host(bots=["greedy"] * 4, rules=hall.rules_with(stack_size=7))
     await ann.reach(Stage.LOBBY)
@@ -102,7 +152,7 @@ async def test_six_are_one_choice_in_the_lobby(hall):
 
 def test_the_shuffle_seats_a_chosen_pair_opposite_and_anywhere():
     rules = small_rules(partners=True, max_players=6, deck={"numbers": 9})
-    party = Party(6, rules, lineup=Lineup.of([("east", 1)], [("EAST", "south")]))
+    party = Party(6, rules, lineup=Lineup.of([("east", 1)], [("east", "south")]))
     seats, partners = Counter(), Counter()
     for number in range(1200):
         table = Table(party.opening)
@@ -115,7 +165,7 @@ def test_the_shuffle_seats_a_chosen_pair_opposite_and_anywhere():
     assert min(partners.values()) > 340 and len(partners) == 3
 
 
-@pytest.mark.parametrize("stacks", [(("north", 0),), (("north", 300),), (("x", 1),) * 13])
+@pytest.mark.parametrize("stacks", [(("north", 0),), (("north", 300),), (("x", 1),) * 9])
 def test_nobody_signs_stacks_that_cannot_be_dealt(stacks):
     opening = Party(2).opening
     with pytest.raises(Malformed):

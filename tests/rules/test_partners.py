@@ -167,7 +167,7 @@ def test_each_seat_can_have_its_own_stack_and_the_usual_sizes_change_nothing():
         ({"partners": True}, 5, None, "for 4 players, not 5. Have one sit out, or play without"),
         ({"partners": True, "extends": "twelves"}, 5, None, "4 or 6 players, not 5. Add a player"),
         ({"partners": True}, 2, None, "Add a player or a bot"),
-        ({}, 6, None, "With `max_players = 6`"),
+        ({}, 6, None, "rule file with `max_players = 6`"),
         ({}, 2, [30, 30], "has room for 52. Make them 8 shorter"),
         ({}, 2, [0, 3], "from 1 card up"),
         ({}, 2, [3], "each of the 2 seats"),

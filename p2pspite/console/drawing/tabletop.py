@@ -190,8 +190,8 @@ class _Tabletop:
         is_known = player.playing or seated.presence is Presence.VOTED_OFF
         tag = f" ({ABSENCES[seated.presence] if is_known else 'left'})" if absent else ""
         label = f"{TURN_MARK if active else ' '}p{player.seat + 1} "
-        viewer = None if self.scene.is_onlooker or self.scene.open_hands else self.view.seat
-        team = "" if absent else team_mark(self.view, player.seat, viewer)
+        viewer = None if self.scene.is_onlooker else self.view.seat
+        team = "" if absent or self.scene.open_hands else team_mark(self.view, player.seat, viewer)
         name = clip(seated.name, width - len(label) - len(tag) - len(team))
         return [(label + name, "turn" if active else "strong"), (tag, "warning"), (team, "key")]
 

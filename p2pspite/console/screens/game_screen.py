@@ -66,9 +66,9 @@ class GameScreen(Screen):
 
     @property
     def _way_back(self) -> Action | None:
-        """What Enter takes for one who has cut in at a shared screen, and picked no card."""
+        """What Enter takes for one who has cut in at a shared screen."""
         cover = self._table.offered("cover")
-        return cover if cover and cover.is_main and not self.cursor else None
+        return cover if cover and cover.is_main else None
 
     @property
     def _is_catching_up(self) -> bool:

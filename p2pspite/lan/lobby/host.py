@@ -31,7 +31,7 @@ from p2pspite.lan.lobby.messages import (
     WantsRematch,
 )
 from p2pspite.lan.lobby.offering import as_lobby, lobby_table, send_offer
-from p2pspite.lan.lobby.offers import Deal, Offer, ReadingTime, news_between
+from p2pspite.lan.lobby.offers import Deal, Offer, ReadingTime, names_by_owner, news_between
 from p2pspite.lan.lobby.seating import SeatingPlan
 from p2pspite.lan.network import Network
 from p2pspite.lan.options import TableOptions
@@ -110,6 +110,7 @@ class HostLobby(Activity):
         self._last_offer: Offer | None = None
         self._reading_times: dict[bytes, ReadingTime] = {}
         self._shown: Offer | None = None
+        self._named: dict[object, str] = {}
         self._deals_soon = False
         self._away: set[str | None] = set()
         self._gives_way_to: bytes | None = None
@@ -260,7 +261,7 @@ class HostLobby(Activity):
                 self._relay(self._key, as_said_by(guest, text))
                 return
             case commands.Rename(nickname):
-                self._call(0, read_name(nickname))
+                self._members[0] = self._members[0]._replace(nickname=read_name(nickname))
             case commands.PickPartner(partner):
                 self._pick(self._key, guest, partner)
             case commands.UseLineup(lineup):
@@ -327,6 +328,7 @@ class HostLobby(Activity):
         self._deals = _Dealing.NOW if is_urgent else _Dealing.WHEN_READY
 
     def _pick(self, key: bytes, guest: str | None, partner: str) -> None:
+        self._follow_names()
         lineup, seated = self._terms.lineup, self._plan.seated
         if not (self._terms.rules.partners and (name := self._plan.name_of(key, guest))):
             raise SpiteError(commands.PickPartner.refusal)
@@ -334,15 +336,20 @@ class HostLobby(Activity):
             partner not in seated or lineup.partner_of(partner, seated) not in (None, name)
         ):
             raise SpiteError("That player has a partner already, or has gone.")
-        self._terms = replace(self._terms, lineup=lineup.with_pair(name, partner))
+        self._terms = replace(self._terms, lineup=lineup.with_pair(name, partner, seated))
         self._changed.set()
 
-    def _call(self, peer: int, nickname: str) -> None:
-        """A player keeps their stack and their partner under a new name."""
-        key, plan = self._members[peer].key, self._plan
-        old = plan.names[key]
-        self._members[peer] = self._members[peer]._replace(nickname=nickname)
-        self._terms = replace(self._terms, lineup=self._terms.lineup.renamed(old, plan.names[key]))
+    def _follow_names(self) -> None:
+        """A stack and a partner stay with their player, however the names change."""
+        before, self._named = self._named, names_by_owner(self._members)
+        moved = {
+            before[who]: new for who, new in self._named.items() if before.get(who, new) != new
+        }
+        moved = {old: "" for old in before.values() if old in moved.values()} | moved
+        lineup = self._terms.lineup.renamed(lambda name: moved.get(name, name))
+        lineup = lineup.fitted_to(dict.fromkeys(self._plan.seated))
+        if lineup != self._terms.lineup:
+            self._terms = replace(self._terms, lineup=lineup)
 
     @property
     def _misfit(self) -> str:
@@ -406,7 +413,7 @@ class HostLobby(Activity):
         for index, old in enumerate(self._members):
             is_same = (old.key, old.nonce) == (asked.key, asked.nonce)
             if is_same and old.nickname != asked.nickname and self._may_speak(asked.key):
-                self._call(index, asked.nickname)
+                self._members[index] = old._replace(nickname=asked.nickname)
                 self._changed.set()
 
     def _unseat(self, key: bytes) -> None:
@@ -443,6 +450,7 @@ class HostLobby(Activity):
 
     def _make_offer(self) -> float | None:
         """Gives the seconds until the deal, or None if it is not yet due."""
+        self._follow_names()
         mesh, offer, now = self._mesh, self._offer(), clock.now()
         if is_due := self._is_due:
             offer = offer._replace(capacity=self._plan.taken)  # which tells joiners that it comes

@@ -1,5 +1,6 @@
 """What a lobby shows before anyone signs, and the time that a person gets to read it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from p2pspite.protocol.wire.opening import Member, Opening, Terms, scorer, seats_for
@@ -83,12 +84,12 @@ def _changed_terms(before: Offer, after: Offer) -> list[Notice]:
     changes = {
         f"Name: {new.table}.": old.table != new.table,
         f"Rules: {new.rules.name}.": old.rules != new.rules,
-        " ".join(new.lineup.in_words(new.rules)) or "No own stacks or chosen partners.": (
-            old.lineup != new.lineup
-        ),
         **{new.in_words(name): was != new.settings[name] for name, was in old.settings.items()},
     }
     news = [Topic.TERMS_CHANGED.of(words) for words, has_changed in changes.items() if has_changed]
+    if old.lineup != new.lineup:
+        words = " ".join(new.lineup.in_words(new.rules)) or "Stacks and partners are as usual."
+        news.append(Topic.LINED_UP.of(words))
     if old.score != new.score:
         news.append((Topic.OTHER_SCORE if new.score else Topic.SCORE_CLEARED).of())
     return news
@@ -96,13 +97,13 @@ def _changed_terms(before: Offer, after: Offer) -> list[Notice]:
 
 def news_between(before: Offer | None, after: Offer) -> list[Notice]:
     """Who has come and gone."""
-    old, new = _by_owner(before or after), _by_owner(after)
+    old, new = names_by_owner((before or after).members), names_by_owner(after.members)
     news = [Topic.GOT_UP.of(name) for who, name in old.items() if who not in new]
     news += [Topic.RENAMED.of(old[w], new[w]) for w in old if w in new and old[w] != new[w]]
     return news + [Topic.SAT_DOWN.of(name) for who, name in new.items() if who not in old]
 
 
-def _by_owner(offer: Offer) -> dict[object, str]:
+def names_by_owner(members: Sequence[Member]) -> dict[object, str]:
     """People go by their keys and lenders, since a shared nickname's number can change."""
-    lines = (scorer(offer.members, seat) for seat in seats_for(offer.members))
+    lines = (scorer(members, seat) for seat in seats_for(members))
     return {line.who: line.name for line in lines}

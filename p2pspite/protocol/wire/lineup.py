@@ -1,6 +1,7 @@
 """Who has a stack of their own size, and who have chosen each other as partners."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -9,31 +10,35 @@ from p2pspite.common.text import MAX_NAME, clean
 from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.ruleset import MAX_CARDS
 
-MOST_NAMED = 12
+MOST_STACKS, MOST_PAIRS = 8, 4  # so that the opening stays within its size
 
 _Size = Annotated[int, Meta(ge=1, le=MAX_CARDS)]
-Stacks = Annotated[tuple[tuple[str, _Size], ...], Meta(max_length=MOST_NAMED)]
-Pairs = Annotated[tuple[tuple[str, str], ...], Meta(max_length=MOST_NAMED)]
+Stacks = Annotated[tuple[tuple[str, _Size], ...], Meta(max_length=MOST_STACKS)]
+Pairs = Annotated[tuple[tuple[str, str], ...], Meta(max_length=MOST_PAIRS)]
+
+_cleaned = partial(clean, limit=MAX_NAME)
 
 
 class Lineup(NamedTuple):
-    """It goes by names, in any letter case, so it holds in any seat and from game to game."""
+    """It goes by names, so it holds in any seat and from game to game.
+
+    They are compared exactly, since Pythons differ in how they fold letter case.
+    """
 
     stacks: Stacks = ()
     pairs: Pairs = ()
 
     @staticmethod
     def of(stacks: Iterable[tuple[str, int]], pairs: Iterable[tuple[str, str]] = ()) -> "Lineup":
-        """From anyone's words. Where two entries name one player, the later stands."""
-        lineup = Lineup()
-        for name, size in stacks:
-            lineup = lineup.with_stack(clean(name, MAX_NAME), size)
-        for one, other in pairs:
-            lineup = lineup.with_pair(clean(one, MAX_NAME), clean(other, MAX_NAME))
-        return lineup
+        """From anyone's words."""
+        return Lineup(tuple(stacks), tuple(pairs)).renamed(_cleaned)
+
+    @property
+    def names(self) -> list[str]:
+        return [*dict(self.stacks), *(name for pair in self.pairs for name in pair)]
 
     def size_of(self, name: str) -> int | None:
-        return next((size for each, size in self.stacks if _is_same(each, name)), None)
+        return dict(self.stacks).get(name)
 
     def sizes(self, rules: Rules, names: Sequence[str]) -> tuple[int, ...] | None:
         """For those players, or None if all have the rules' own."""
@@ -41,8 +46,8 @@ class Lineup(NamedTuple):
         return None if sizes == rules.stacks_for(len(names)) else sizes
 
     def partner_of(self, name: str, among: Sequence[str]) -> str | None:
-        chosen = (b for pair in self.pairs for a, b in (pair, pair[::-1]) if _is_same(a, name))
-        return next((each for b in chosen for each in among if _is_same(each, b)), None)
+        both_ways = (each for pair in self.pairs for each in (pair, pair[::-1]))
+        return next((other for one, other in both_ways if one == name and other in among), None)
 
     def teams(self, names: Sequence[str]) -> list[tuple[int, int]]:
         """As places in `names`, in order. Those who have not chosen pair off as they come."""
@@ -67,34 +72,43 @@ class Lineup(NamedTuple):
             raise BadRules(why)
 
     def with_stack(self, name: str, size: int | None) -> "Lineup":
-        others = [each for each in self.stacks if not _is_same(each[0], name)]
+        others = [each for each in self.stacks if each[0] != name]
         own = [(name, size)] if size and name else []
-        return self._replace(stacks=(*others, *own)[-MOST_NAMED:])
+        return self._replace(stacks=(*others, *own)[-MOST_STACKS:])
 
-    def with_pair(self, name: str, partner: str) -> "Lineup":
-        """With no `partner`, the shuffle gives them one."""
-        others = [
-            p for p in self.pairs if not any(_is_same(a, b) for a in p for b in (name, partner))
-        ]
-        own = [(name, partner)] if name and partner and not _is_same(name, partner) else []
-        return self._replace(pairs=(*others, *own)[-MOST_NAMED:])
+    def with_pair(self, name: str, partner: str, among: Sequence[str] = ()) -> "Lineup":
+        """With no `partner`, the shuffle gives them one. Past the limit, those `among` stay."""
+        others = [pair for pair in self.pairs if name not in pair and partner not in pair]
+        others.sort(key=lambda pair: set(pair) <= set(among))
+        own = [(name, partner)] if name and partner and name != partner else []
+        return self._replace(pairs=(*others, *own)[-MOST_PAIRS:])
 
-    def renamed(self, old: str, new: str) -> "Lineup":
-        def named(name: str) -> str:
-            return new if _is_same(name, old) else name
+    def renamed(self, named: Callable[[str], str]) -> "Lineup":
+        """An empty name drops its entry. Where two entries name one player, the later stands."""
+        lineup = Lineup()
+        for name, size in self.stacks:
+            lineup = lineup.with_stack(named(name), size)
+        for one, other in self.pairs:
+            if named(one) and named(other):
+                lineup = lineup.with_pair(named(one), named(other))
+        return lineup
 
-        stacks = sorted(self.stacks, key=lambda each: _is_same(each[0], old))
-        return Lineup.of(
-            ((named(n), s) for n, s in stacks), ((named(a), named(b)) for a, b in self.pairs)
-        )
+    def fitted_to(self, seats: Mapping[str, str | None]) -> "Lineup":
+        """With each name as its seat spells it. `seats` has the label of any bot, by name.
 
-    def spread_over(self, bots: Mapping[str, str]) -> "Lineup":
-        """A size for a bot's label is one for each of its seats. `bots` has them by seat name."""
-        sizes = ((name, self.size_of(name) or self.size_of(label)) for name, label in bots.items())
-        stacks = [
-            each for each in self.stacks if not any(_is_same(each[0], b) for b in bots.values())
-        ]
-        return Lineup.of([*stacks, *((name, size) for name, size in sizes if size)], self.pairs)
+        A size for a label is one for each seat of that bot.
+        """
+        spelling = {_cleaned(name).casefold(): name for name in seats}
+        sizes = {_cleaned(name).casefold(): size for name, size in self.stacks}
+        labels = {name: _cleaned(bot).casefold() for name, bot in seats.items() if bot}
+        first_seats = {label: name for name, label in reversed(labels.items())}
+
+        def spelt(name: str) -> str:
+            folded = _cleaned(name).casefold()
+            return name if name in seats else spelling.get(folded, first_seats.get(folded, name))
+
+        shared = tuple((name, sizes[label]) for name, label in labels.items() if label in sizes)
+        return self._replace(stacks=shared + self.stacks).renamed(spelt)
 
     def in_words(self, rules: Rules) -> list[str]:
         stacks = ", ".join(f"{size} for {name}" for name, size in self.stacks)
@@ -105,7 +119,3 @@ class Lineup(NamedTuple):
 
 
 NO_LINEUP = Lineup()
-
-
-def _is_same(one: str, other: str) -> bool:
-    return one.casefold() == other.casefold()

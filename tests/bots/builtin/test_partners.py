@@ -64,3 +64,4 @@ def test_sizes_are_advised_only_after_a_one_sided_match():
     assert even_sizes(rules, [rout] * 3, [8, 8]) == [3, 8]
     assert not even_sizes(rules, [rout], [8, 8]) and not even_sizes(rules, [close] * 3, [8, 8])
     assert not even_sizes(rules, [rout] * 3, [3, 8])
+    assert not even_sizes(rules, [[Showing(8, 9), Showing(8, 0)], close[::-1]], [8, 8])
