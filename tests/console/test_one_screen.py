@@ -196,6 +196,8 @@ def test_names_that_differ_in_case_or_are_long_get_their_own_stacks():
     lineup = Lineup.of([("greedy a", 2), (label, 3)], [("Greedy", label)])
     record = new_game(PAIRS, "Greedy", ["greedy", "random", label], 0, (), lineup).record
     assert (record.names, record.stacks) == (("Greedy", "greedy A", label, "random"), (8, 2, 3, 8))
+    alike = new_game(load_rules(), "Greedy", ["greedy"], 0, (), Lineup.of([("Greedy", 1)]))
+    assert alike.record.stacks == (1, 8)
 
 
 async def test_after_a_one_sided_match_it_offers_even_stacks():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.both_ends import BothEnds
-from harness.bots.workshop import home, run  # noqa: F401
+from harness.bots.workshop import SAMPLES, home, run  # noqa: F401
 from harness.lan.lending import lend, lobby
 from harness.lan.room import play_out, playing
 from harness.protocol.party import Party, small_rules
@@ -101,6 +101,13 @@ async def test_taking_anothers_name_takes_nothing_of_theirs(hall):
     await bob.quit()
     await ann.until(lambda: ann.names == ["ann", "mia"])
     assert not ann.state.table.lineup.stacks
+    ann.session.do(commands.UseLineup(Lineup.of([("mia", 3)])))
+    await mia.quit()
+    await ann.until(lambda: ann.names == ["ann"])
+    for name in ("MIA", "ann"):
+        ann.session.do(commands.Rename(name))
+        await ann.until(lambda: ann.names == [name])  # noqa: B023
+    assert not ann.state.table.lineup.stacks
 
 
 def test_the_largest_lineup_fits_the_largest_opening():
@@ -109,9 +116,9 @@ def test_the_largest_lineup_fits_the_largest_opening():
     score = tuple(
         ScoreLine(key, name + "x", False, most, most, most, True, name) for _ in range(24)
     )
-    pairs = [(f"{name}{n}", f"{name}{n + 4}") for n in range(4)]
-    lineup = Lineup.of([(f"{name}{n}", 400) for n in range(8)], pairs)
-    terms = replace(party.opening.terms, score=score, lineup=lineup)
+    pairs = [(f"{name}{n}", f"{name}{n + 4}") for n in range(3)]
+    lineup = Lineup.of([(f"{name}{n}", 400) for n in range(6)], pairs)
+    terms = replace(party.opening.terms, table=name * 2, score=score, lineup=lineup)
     members = [each._replace(nickname=name) for each in party.opening.members]
     assert Opening.draw_up(terms, members).terms.lineup == lineup
 
@@ -165,7 +172,7 @@ def test_the_shuffle_seats_a_chosen_pair_opposite_and_anywhere():
     assert min(partners.values()) > 340 and len(partners) == 3
 
 
-@pytest.mark.parametrize("stacks", [(("north", 0),), (("north", 300),), (("x", 1),) * 9])
+@pytest.mark.parametrize("stacks", [(("north", 0),), (("north", 300),), (("x", 1),) * 7])
 def test_nobody_signs_stacks_that_cannot_be_dealt(stacks):
     opening = Party(2).opening
     with pytest.raises(Malformed):
@@ -190,3 +197,16 @@ def test_the_flags_the_result_event_and_verify(room, capsys):
     sizes = dict(zip(replay.names, map(len, replay.frames[0].game.stacks), strict=True))
     assert sizes == {"ann": 1, "greedy": 2, "greedy#2": 2, "random": 7}
     assert replay.names[replay.names.index("ann") - 2] == "random"
+
+
+@pytest.mark.parametrize(
+    ("name", "stacks", "winners"),
+    [
+        ("record-3-partners", {"south": 2, "north": 2, "east": 3, "west": 1}, (1, 3)),
+        ("local-record-v2-shared", {"Ann": 2, "greedy A": 2, "Mia": 1, "greedy B": 2}, (1, 3)),
+    ],
+)
+def test_a_stored_game_of_partners_opens(name, stacks, winners):
+    replay = replay_of(SAMPLES / f"{name}.spite")
+    dealt = zip(replay.names, map(len, replay.frames[0].game.stacks), strict=True)
+    assert (list(dealt), replay.ending.winners) == (list(stacks.items()), winners)

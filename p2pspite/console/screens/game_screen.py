@@ -66,9 +66,9 @@ class GameScreen(Screen):
 
     @property
     def _way_back(self) -> Action | None:
-        """What Enter takes for one who has cut in at a shared screen."""
+        """What Enter takes for one who has cut in at a shared screen, and points at no card."""
         cover = self._table.offered("cover")
-        return cover if cover and cover.is_main else None
+        return cover if cover and cover.is_main and not self.cursor else None
 
     @property
     def _is_catching_up(self) -> bool:
@@ -272,6 +272,8 @@ class GameScreen(Screen):
         self.controller.offer, self.line = None, ""
         with self.controller.acting():
             choice.act()
+        if (view := self.controller.playing) and view.active != view.seat:
+            self.cursor = None
 
     def enter(self, text: str) -> None:
         controller, place = self.controller, self._lettered(text)

@@ -110,7 +110,7 @@ class HostLobby(Activity):
         self._last_offer: Offer | None = None
         self._reading_times: dict[bytes, ReadingTime] = {}
         self._shown: Offer | None = None
-        self._named: dict[object, str] = {}
+        self._named: dict[object, str] = {}  # with those in the lineup who are away
         self._deals_soon = False
         self._away: set[str | None] = set()
         self._gives_way_to: bytes | None = None
@@ -122,6 +122,7 @@ class HostLobby(Activity):
     ) -> None:
         """For a rematch, which keeps the seats of those who stay."""
         self._last_game, self._last_offer = last_game, as_it_ended
+        self._named = names_by_owner(last_game.members)
         self._is_rematch = self._plan.bots_give_way = True
         self._plan.due = {member.key: member.guests for member in staying.members}
         for key in filter(self._mesh.linked.__contains__, stayers):
@@ -130,6 +131,7 @@ class HostLobby(Activity):
     def reopen(self, offer: Offer) -> None:
         """After a restart. Those who sat here have their seats kept, and need no code."""
         self._plan.due = {member.key: member.guests for member in offer.members}
+        self._named = names_by_owner(offer.members)
         self._is_rematch = self._plan.bots_give_way = bool(offer.terms.score)
         for member in offer.members:
             if member.key != self._key:
@@ -341,12 +343,13 @@ class HostLobby(Activity):
 
     def _follow_names(self) -> None:
         """A stack and a partner stay with their player, however the names change."""
-        before, self._named = self._named, names_by_owner(self._members)
-        moved = {
-            before[who]: new for who, new in self._named.items() if before.get(who, new) != new
-        }
-        moved = {old: "" for old in before.values() if old in moved.values()} | moved
+        before, here = self._named, names_by_owner(self._members)
+        moved = {before[who]: new for who, new in here.items() if before.get(who, new) != new}
+        taken = {new.casefold() for new in moved.values()}
+        moved = {old: "" for old in before.values() if old.casefold() in taken} | moved
         lineup = self._terms.lineup.renamed(lambda name: moved.get(name, name))
+        absent = {who: old for who, old in before.items() if old not in (*moved, *here.values())}
+        self._named = {who: old for who, old in absent.items() if old in lineup.names} | here
         lineup = lineup.fitted_to(dict.fromkeys(self._plan.seated))
         if lineup != self._terms.lineup:
             self._terms = replace(self._terms, lineup=lineup)

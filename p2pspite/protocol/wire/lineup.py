@@ -10,7 +10,7 @@ from p2pspite.common.text import MAX_NAME, clean
 from p2pspite.rules import BadRules, Rules
 from p2pspite.rules.ruleset import MAX_CARDS
 
-MOST_STACKS, MOST_PAIRS = 8, 4  # so that the opening stays within its size
+MOST_STACKS, MOST_PAIRS = 6, 3  # so that the opening stays within its size
 
 _Size = Annotated[int, Meta(ge=1, le=MAX_CARDS)]
 Stacks = Annotated[tuple[tuple[str, _Size], ...], Meta(max_length=MOST_STACKS)]
@@ -22,7 +22,8 @@ _cleaned = partial(clean, limit=MAX_NAME)
 class Lineup(NamedTuple):
     """It goes by names, so it holds in any seat and from game to game.
 
-    They are compared exactly, since Pythons differ in how they fold letter case.
+    They are compared exactly, since Pythons differ in how they fold letter case. A bot's may have
+    been cut at a space, which is left out here.
     """
 
     stacks: Stacks = ()
@@ -38,7 +39,7 @@ class Lineup(NamedTuple):
         return [*dict(self.stacks), *(name for pair in self.pairs for name in pair)]
 
     def size_of(self, name: str) -> int | None:
-        return dict(self.stacks).get(name)
+        return dict(self.stacks).get(name.rstrip())
 
     def sizes(self, rules: Rules, names: Sequence[str]) -> tuple[int, ...] | None:
         """For those players, or None if all have the rules' own."""
@@ -47,7 +48,8 @@ class Lineup(NamedTuple):
 
     def partner_of(self, name: str, among: Sequence[str]) -> str | None:
         both_ways = (each for pair in self.pairs for each in (pair, pair[::-1]))
-        return next((other for one, other in both_ways if one == name and other in among), None)
+        chosen = [other for one, other in both_ways if one == name.rstrip()]
+        return next((each for each in among if each.rstrip() in chosen), None)
 
     def teams(self, names: Sequence[str]) -> list[tuple[int, int]]:
         """As places in `names`, in order. Those who have not chosen pair off as they come."""
@@ -72,12 +74,14 @@ class Lineup(NamedTuple):
             raise BadRules(why)
 
     def with_stack(self, name: str, size: int | None) -> "Lineup":
+        name = name.rstrip()
         others = [each for each in self.stacks if each[0] != name]
         own = [(name, size)] if size and name else []
         return self._replace(stacks=(*others, *own)[-MOST_STACKS:])
 
     def with_pair(self, name: str, partner: str, among: Sequence[str] = ()) -> "Lineup":
         """With no `partner`, the shuffle gives them one. Past the limit, those `among` stay."""
+        name, partner = name.rstrip(), partner.rstrip()
         others = [pair for pair in self.pairs if name not in pair and partner not in pair]
         others.sort(key=lambda pair: set(pair) <= set(among))
         own = [(name, partner)] if name and partner and name != partner else []
@@ -100,7 +104,10 @@ class Lineup(NamedTuple):
         """
         spelling = {_cleaned(name).casefold(): name for name in seats}
         sizes = {_cleaned(name).casefold(): size for name, size in self.stacks}
-        labels = {name: _cleaned(bot).casefold() for name, bot in seats.items() if bot}
+        people = {name.casefold() for name, bot in seats.items() if not bot}
+        labels = {
+            n: _cleaned(b).casefold() for n, b in seats.items() if b and b.casefold() not in people
+        }
         first_seats = {label: name for name, label in reversed(labels.items())}
 
         def spelt(name: str) -> str:
