@@ -41,7 +41,7 @@ def test_the_events_of_a_game_with_plugins_in_every_kind_of_seat(room, pytestcon
             text = str(Move.parse(move["move"]))
             assert move == {"event": "move", "n": n, "seat": move["seat"], "move": text}
         assert [(move["seat"], move["move"]) for move in moves] == recorded
-        assert list(result) == ["event", "winner", "reason", "digest", "confirmed"]
+        assert list(result) == ["event", "winner", "winners", "reason", "digest", "confirmed"]
         assert "Bot first" not in player.said
     verdict = verdict_on(copy)
     assert (verdict["valid"], verdict["finished"], verdict["digest"]) == (True, True, digest)

@@ -61,7 +61,7 @@ class Schedule:
         family, lineup = random.Random(f"family {seed}"), NO_LINEUP
         if seed // 5 % 2:
             changes["partners"] = size + len(bots) in (4, 6)
-            stacks = [(name, family.randint(1, 4)) for name in NAMES[:size]]
+            stacks = [(name, family.randint(1, 3)) for name in NAMES[:size]]
             lineup = Lineup.of(stacks, [family.sample(NAMES[:size], 2)])
         rules = small_rules(**changes | rng.choice(PRESETS))
         opening = opening_for(identities, seeds, rules, bots, lineup=lineup)
