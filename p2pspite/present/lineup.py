@@ -83,8 +83,7 @@ class MatchRecord:
             self._games, self._company = [], _company(state)
         dealt, game = _sizes(state), {}
         for seat, seated in enumerate(state.seats):
-            team = view.team(seat)
-            game[seated.name] = sum(dealt[p.seat] for p in team), sum(len(p.stack) for p in team)
+            game[seated.name] = sum(dealt[p.seat] for p in view.team(seat)), view.cards_to_go(seat)
         self._games.append(game)
 
     def evening_out(self, state: State) -> Iterator[Action]:

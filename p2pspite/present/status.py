@@ -177,7 +177,7 @@ def game_summary(state: State) -> str:
     others.sort(key=lambda player: len(player.stack))
     left = [f"{len(p.stack)} for {Narrator.at(state).name(p.seat)}" for p in others]
     is_close = view.result.reason is Reason.STACK and any(
-        sum(len(each.stack) for each in view.team(player.seat)) == 1 for player in others
+        view.cards_to_go(player.seat) == 1 for player in others
     )
     words = f"{count(view.turn, 'turn')}{', and very close' if is_close else ''}."
     return f"{words} Stack cards left: {', '.join(left)}." if left else words

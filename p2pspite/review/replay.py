@@ -12,7 +12,7 @@ from p2pspite.rules import Event, Game, Reason
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.moves import PASS
 from p2pspite.rules.public import with_faces
-from p2pspite.session.table import UNCONFIRMED, Ending
+from p2pspite.session.table import Ending
 from p2pspite.storage.identities import own_keys
 from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record, take_step
@@ -110,6 +110,5 @@ def _ending(found: Audit) -> Ending | None:
         words = cheat.accusation(ledger.opening)
         return Ending(None, Reason.CHEAT, words, digest, table.own_seat(cheat.culprit))
     if found.is_finished and table.result:
-        words = "" if found.is_confirmed else UNCONFIRMED
-        return Ending.of(table.result, message=words, digest=digest, confirmed=found.is_confirmed)
+        return Ending.signed(table.result, digest, found.is_confirmed)
     return None

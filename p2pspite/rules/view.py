@@ -128,6 +128,10 @@ class View:
         partner = self.rules.partner_of(seat, len(self.players))
         return tuple(self.players[each] for each in (seat, partner) if each is not None)
 
+    def cards_to_go(self, seat: int) -> int:
+        """In its stack, and in its partner's."""
+        return sum(len(each.stack) for each in self.team(seat))
+
     @property
     def turn(self) -> int:
         return self.known.turn

@@ -37,8 +37,7 @@ def skips_the_up_card(view: View, move: Move) -> bool:
 
 def harm_of_malice(view: View, move: Move) -> tuple[bool, int]:
     """To the viewer. It is least on the leading rival."""
-    team = view.team(move.seat)
-    return view.players[view.seat] in team, sum(len(player.stack) for player in team)
+    return view.players[view.seat] in view.team(move.seat), view.cards_to_go(move.seat)
 
 
 def safe_move(view: View) -> Move:

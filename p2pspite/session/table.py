@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from p2pspite.protocol.wire.lineup import NO_LINEUP, Lineup
 from p2pspite.protocol.wire.table_settings import USUAL, TableSettings
@@ -127,8 +127,14 @@ class Ending:
     partner: int | None = None  # who has won too
 
     @staticmethod
-    def of(result: Result, **more: Any) -> "Ending":
-        return Ending(result.winner, result.reason, partner=result.partner, **more)
+    def of(result: Result, record: Path | None = None) -> "Ending":
+        return Ending(*result, record=record, partner=result.partner)
+
+    @staticmethod
+    def signed(result: Result, digest: str, is_confirmed: bool) -> "Ending":
+        """That of a LAN game."""
+        words = "" if is_confirmed else UNCONFIRMED
+        return Ending(*result, words, digest, confirmed=is_confirmed, partner=result.partner)
 
     @property
     def winners(self) -> tuple[int, ...]:

@@ -117,7 +117,8 @@ def _summary_of(path: Path) -> GameSummary:
 def _local_summary(path: Path) -> GameSummary:
     record = read_local_record(path)
     result, moves, stand_in = record.outcome()
-    is_shared, deal = len(record.people) > 1, record.deal()
+    is_shared, size = len(record.people) > 1, len(record.names)
+    partners = (record.rules.partner_of(seat, size) for seat in range(size))
     seats = tuple(
         SeatSummary(
             b"",
@@ -143,6 +144,6 @@ def _local_summary(path: Path) -> GameSummary:
         leavers=(0,) if record.has_left and not is_shared else (),
         owing=0 if moves else None,  # a deal that the person never played is no game
         partner=result.partner if result else None,
-        partners=tuple(map(deal.partner_of, deal.playing)) if record.rules.partners else (),
+        partners=tuple(each for each in partners if each is not None),
         is_rated=not (record.stacks or (is_shared and record.autoplayed)),
     )

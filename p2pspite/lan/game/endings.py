@@ -8,7 +8,7 @@ from p2pspite.protocol.replica.waiting import MINORITY_PATIENCES
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.protocol.wire.opening import Opening
 from p2pspite.rules import Reason
-from p2pspite.session.table import UNCONFIRMED, Ending
+from p2pspite.session.table import Ending
 
 # How long a result may wait for its countersignatures before it is shown without them.
 WAIT_TO_CONFIRM = 5.0
@@ -59,8 +59,7 @@ def _ending_of(
     if now.status is Status.REMOVED:
         return Ending(None, Reason.REMOVED, "The others voted to go on without you.", digest)
     if now.result:
-        words = "" if now.is_confirmed else UNCONFIRMED
-        return Ending.of(now.result, message=words, digest=digest, confirmed=now.is_confirmed)
+        return Ending.signed(now.result, digest, now.is_confirmed)
     suspects = [peer for peer in now.cheats if peer in now.members] or list(now.cheats)
     if now.status is Status.DEADLOCKED and not set(suspects) & set(now.members):
         words = "Some players have forced a new deal with no cause, so the game cannot go on."

@@ -19,7 +19,7 @@ from p2pspite.protocol.wire.opening import Opening
 from p2pspite.protocol.wire.score import score_after
 from p2pspite.rules import Reason
 from p2pspite.session.news import Notice, Report
-from p2pspite.session.table import UNCONFIRMED, Ending, Presence
+from p2pspite.session.table import Ending, Presence
 from p2pspite.storage.lan_record import copy_record, keep_record, record_name
 
 
@@ -119,8 +119,7 @@ class WatchedGame:
 def _ending_of(now: Snapshot) -> Ending:
     digest = now.position.parent.hex()
     if now.result:
-        words = "" if now.is_confirmed else UNCONFIRMED
-        return Ending.of(now.result, message=words, digest=digest, confirmed=now.is_confirmed)
+        return Ending.signed(now.result, digest, now.is_confirmed)
     if cheats := [peer for peer in now.cheats if peer in now.members]:
         words = f"{now.cheats[cheats[0]]} The game cannot go on."
         return Ending(None, Reason.CHEAT, words, digest, culprit=now.own_seat(cheats[0]))
