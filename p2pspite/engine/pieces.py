@@ -170,7 +170,11 @@ class Pieces:
         self._levels: dict[int, int] = {}
 
     def side(self, seat: int, stack: Pile, hand: Pile, stores: list[Pile], is_own: bool) -> Side:
-        faces = [card & FACE if is_own or card & SEEN else 0 for card in hand]
+        """Of one's own hand, a card that has yet to be seen counts as yet to be drawn."""
+        if is_own:
+            faces = [card & FACE for card in hand if card & FACE]
+        else:
+            faces = [card & FACE if card & SEEN else 0 for card in hand]
         heaps = []
         for pile in stores:
             heap = self._empty

@@ -28,6 +28,7 @@ class Effort:
         self.finalists = finalists  # at how many of them every way to store is weighed
         self.depth = depth  # the most moves that are seen ahead
         self.weighs_all = False  # even ending the turn when something plainly better is open
+        self.lists_all = False  # even passing over an UP card that fits, and what follows a win
 
 
 def plans_from(start: Spot, judge: Judge, effort: Effort) -> list[Spot]:
@@ -38,7 +39,7 @@ def plans_from(start: Spot, judge: Judge, effort: Effort) -> list[Spot]:
     if start.before is None:
         plans = [passed(start)]
         if is_urgent(judge.pieces, start):
-            spites_from(judge.pieces, start, plans)
+            spites_from(judge.pieces, start, plans, False)
     for plan in plans:
         judge.judge(plan)
     return plans
@@ -66,7 +67,10 @@ def is_urgent(pieces: Pieces, spot: Spot) -> bool:
 
 def _turn_plans(start: Spot, judge: Judge, effort: Effort) -> list[Spot]:
     pieces = judge.pieces
-    plans, stops = _explore(start, judge, effort)
+    plans, stops, listed = explore(pieces, start, effort)
+    judge.work += listed
+    for plan in plans:
+        judge.judge(plan)
     if plans and best_of(plans).odds == WON:
         return plans
     if not effort.weighs_all:
@@ -84,7 +88,7 @@ def _turn_plans(start: Spot, judge: Judge, effort: Effort) -> list[Spot]:
             assert best.before is not None
             stops.append(best.before)
     for stop in stops:
-        for plan in _endings(pieces, stop):
+        for plan in endings(pieces, stop):
             judge.judge(plan)
             plans.append(plan)
     return plans + rough
@@ -104,9 +108,9 @@ def next_rival_lacks(pieces: Pieces, spot: Spot) -> int:
     return Prospect(pieces, spot.builds, heading_for(spot.rivals[0], spot.builds)).missing
 
 
-def _explore(start: Spot, judge: Judge, effort: Effort) -> tuple[list[Spot], list[Spot]]:
-    """The plans that turn up new cards, and the positions at which the turn could end."""
-    pieces = judge.pieces
+def explore(pieces: Pieces, start: Spot, effort: Effort) -> tuple[list[Spot], list[Spot], int]:
+    """The plans that turn up new cards, the positions at which the turn could end, and the work."""
+    listed, lists_all = 0, effort.lists_all
     plans: list[Spot] = []
     stops: list[Spot] = []
     seen: set[int] = set()
@@ -116,8 +120,9 @@ def _explore(start: Spot, judge: Judge, effort: Effort) -> tuple[list[Spot], lis
         me = heading_for(spot.me, spot.builds)
         steps: list[Spot] = []
         if forced := forced_value(pieces, spot):
-            builds_from(pieces, spot, forced, steps)
-        elif me.up < WILD and spot.builds.fitting >> me.up & 1:
+            # A lower forced value may go first, from where it forces nothing.
+            builds_from(pieces, spot, pieces.forced & 2 * forced - 1, steps)
+        elif me.up < WILD and spot.builds.fitting >> me.up & 1 and not lists_all:
             builds_from(pieces, spot, 1 << me.up, steps)
             del steps[1:]
         else:
@@ -125,8 +130,8 @@ def _explore(start: Spot, judge: Judge, effort: Effort) -> tuple[list[Spot], lis
             if effort.depth > 99 or len(spot.path()) < effort.depth:
                 builds_from(pieces, spot, _ANY, steps)
                 if me.hand.wilds:
-                    spites_from(pieces, spot, steps)
-        judge.work += len(steps)
+                    spites_from(pieces, spot, steps, lists_all)
+        listed += len(steps)
         for step in steps:
             key = step.key()
             if key in seen:
@@ -140,9 +145,9 @@ def _explore(start: Spot, judge: Judge, effort: Effort) -> tuple[list[Spot], lis
                 _queue(waiting, step)
             else:
                 plans.append(step)
-                if judge.judge(step) == WON:
-                    return plans, stops
-    return plans, stops
+                if not step.me.stack and not lists_all:
+                    return plans, stops, listed
+    return plans, stops, listed
 
 
 def _queue(waiting: list[Spot], spot: Spot) -> None:
@@ -157,7 +162,8 @@ def _queue(waiting: list[Spot], spot: Spot) -> None:
     waiting.insert(low, spot)
 
 
-def _endings(pieces: Pieces, spot: Spot) -> list[Spot]:
+def endings(pieces: Pieces, spot: Spot) -> list[Spot]:
+    """The ways to end the turn."""
     me = spot.me
     found = []
     for pile, heap in enumerate(me.heaps):

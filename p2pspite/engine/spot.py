@@ -125,7 +125,13 @@ def spot_in(pieces: Pieces, game: Game, seat: int) -> Spot:
             rivals.append(_side(pieces, game, other, False))
     me = _side(pieces, game, seat, True)
     builds = pieces.builds([len(pile) for pile in game.builds])
-    return Spot(builds, me, rivals, wait, MID_TURN if active == seat else THEIR_MOVE)
+    if active != seat:
+        pause = THEIR_MOVE
+    elif _awaits_an_up_card(me):  # these two are met only where a plan has ended
+        pause = NEW_UP
+    else:
+        pause = NEW_HAND if game.held[seat] & 1 else MID_TURN
+    return Spot(builds, me, rivals, wait, pause)
 
 
 def _side(pieces: Pieces, game: Game, seat: int, is_own: bool) -> Side:
@@ -215,8 +221,8 @@ def spited(pieces: Pieces, spot: Spot, face: int, seat: int, pile: int) -> Spot:
     return found
 
 
-def spites_from(pieces: Pieces, spot: Spot, found: list[Spot]) -> None:
-    """Add each way to play a Spite, at any rival."""
+def spites_from(pieces: Pieces, spot: Spot, found: list[Spot], even_idle: bool) -> None:
+    """Add each way to play a Spite, at any rival. An idle one swaps two equal cards."""
     for face in spot.me.hand.kinds:
         if face <= WILD:
             continue
@@ -227,7 +233,8 @@ def spites_from(pieces: Pieces, spot: Spot, found: list[Spot]) -> None:
                 if height:
                     found.append(spited(pieces, spot, face, NOWHERE, height))
         for rival in _players(spot.rivals):
-            can_swap = rival.up != spot.me.up and rival.stack > 0 and alone(spot.me).stack > 0
+            can_swap = rival.stack > 0 and alone(spot.me).stack > 0
+            can_swap = can_swap and (even_idle or rival.up != spot.me.up)
             if (face == SWAP and can_swap) or (face == BURY and rival.stack > 1):
                 found.append(spited(pieces, spot, face, rival.seat, NOWHERE))
             elif face == STEAL:
@@ -305,13 +312,16 @@ def _sources(me: Side) -> list[tuple[int, int]]:
 def _pause_for(spot: Spot, me: Side) -> int:
     if spot.pause == THEIR_MOVE:
         return THEIR_MOVE
-    own, mate = me.own, me.mate
-    if own is None or mate is None:
-        if not me.up:
-            return NEW_UP
-    elif not me.stack or (own.stack and not own.up) or (mate.stack and not mate.up):
+    if _awaits_an_up_card(me):
         return NEW_UP
     return NEW_HAND if spot.me.hand.size and not me.hand.size else MID_TURN
+
+
+def _awaits_an_up_card(me: Side) -> bool:
+    own, mate = me.own, me.mate
+    if own is None or mate is None:
+        return not me.up
+    return not me.stack or (own.stack > 0 and not own.up) or (mate.stack > 0 and not mate.up)
 
 
 def _next(spot: Spot, kind: int, builds: Builds, me: Side, rivals: list[Side], pause: int) -> Spot:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from p2pspite.rules.cards import BY_FACE, FACE, Card, Pile
 from p2pspite.rules.game import Game
@@ -17,6 +17,9 @@ from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.sampling import Sampler
 from p2pspite.rules.schema import rules_from_dict
 from p2pspite.rules.state import Phase
+
+if TYPE_CHECKING:
+    from p2pspite.engine.choices import Plan
 
 Cards = tuple[Card, ...]
 
@@ -158,10 +161,8 @@ class View:
 
     @property
     def hand(self) -> Cards:
-        try:
-            return _cards(self.known.hands[self.seat])
-        except KeyError:  # in the public view
-            return ()
+        """Less any card that the seat has yet to see, as at the end of a plan."""
+        return tuple([_CARDS[card & FACE] for card in self.known.hands[self.seat] if card & FACE])
 
     @property
     def up(self) -> Card | None:
@@ -208,6 +209,20 @@ class View:
     def sample(self, rng: random.Random) -> Game:
         """A full game that fits all that this seat knows, with the hidden cards guessed."""
         return self._sampler.sample(rng)
+
+    # These two stand on the engine, which stands on this module.
+
+    def plans(self, limit: int = 500) -> "list[Plan]":
+        """Distinct ways to play on, each up to the turn's end or the next unseen card."""
+        from p2pspite.engine.choices import plans_in
+
+        return plans_in(self, limit)
+
+    def chance(self) -> float:
+        """The engine's chance that this seat wins, among players as good as `planner`."""
+        from p2pspite.engine.chances import win_chance
+
+        return win_chance(self)
 
     def __repr__(self) -> str:
         hand, legal = " ".join(map(str, self.hand)), ", ".join(map(str, self.legal))
