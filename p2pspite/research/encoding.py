@@ -7,16 +7,16 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from p2pspite.research.cells import STORE_DEPTH, Cells
-from p2pspite.rules import IllegalMove, Move, Phase, Result, Rules, View, moves
+from p2pspite.research.cells import STORE_DEPTH, Cells, marked
+from p2pspite.rules import Game, IllegalMove, Move, Phase, Result, Rules, View, moves
 from p2pspite.rules.cards import WILD
-from p2pspite.rules.moves import FROM_UP, up_of
+from p2pspite.rules.knowledge import Knowledge
+from p2pspite.rules.moves import FROM_UP, Moves, up_of
 from p2pspite.rules.spites import SPITES, Aim
 
 Array = NDArray[np.float32]
 
 _FEWEST_FACES = 20  # fixed, so that a new card changes nothing for rules that lack it
-_PHASES = list(Phase)
 _COUNT, _BYTE = np.dtype("<u2"), np.dtype(np.int8)
 _WHOLE = (int, np.integer)
 
@@ -36,7 +36,7 @@ class Encoding:
         self.moves: tuple[Move, ...] = self._moves[0]
         faces = max(_FEWEST_FACES, rules.faces[-1] + 1)
         self.shapes: dict[str, tuple[int, ...]] = {
-            "phase": (len(_PHASES),),
+            "phase": (len(Phase),),
             "active": (seats,),
             "hands": (seats, faces),
             "up": (seats, faces),
@@ -74,7 +74,10 @@ class Encoding:
 
     def mask(self, view: View) -> NDArray[np.int8]:
         """1 for each legal action, and 0 for the others."""
-        return mask_of(map(self._actions[view.seat].__getitem__, view.legal), len(self.moves))
+        return self.mask_for(view.legal, view.seat)
+
+    def mask_for(self, legal: Moves, seat: int) -> NDArray[np.int8]:
+        return np.frombuffer(marked(legal, self._actions[seat]), _BYTE)
 
     def split(self, observation: Array) -> dict[str, Array]:
         """The observation's named parts, which share its memory."""
@@ -84,17 +87,15 @@ class Encoding:
 
     def observe(self, view: View) -> Array:
         """Counts of cards by face, where face 0 counts the cards that the seat does not know."""
-        game, rules, at = view.known, self.rules, self._starts
-        counts = self._cells.of_cards(
-            view.seat, game.hands, game.stacks, game.stores, game.builds, game.discard
-        )
-        cells = np.frombuffer(counts, _COUNT).astype(np.float32)
-        cells[at["phase"] + _PHASES.index(game.phase)] = 1
-        cells[at["active"] + (game.active - view.seat) % self.seats] = 1
-        cells[at["draw"]] = len(game.draw)
-        cells[at["limits"]] = game.moves_this_turn / rules.moves_per_turn
-        cells[at["limits"] + 1] = game.shows / (rules.stalemate_rounds * self.seats)
-        cells[at["limits"] + 2] = game.turn / rules.turn_limit
+        return self.seen_in(view.known, view.seat)
+
+    def seen_in(self, game: Game | Knowledge, seat: int) -> Array:
+        """The same as `observe(game.view(seat))`, and quicker."""
+        cells = np.frombuffer(self._cells.as_seen(game, seat), _COUNT).astype(np.float32)
+        rules, limits = self.rules, self._starts["limits"]
+        cells[limits] = game.moves_this_turn / rules.moves_per_turn
+        cells[limits + 1] = game.shows / (rules.stalemate_rounds * self.seats)
+        cells[limits + 2] = game.turn / rules.turn_limit
         return cells
 
 

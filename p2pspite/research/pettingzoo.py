@@ -15,7 +15,7 @@ except ModuleNotFoundError as error:
     ) from error
 
 from p2pspite.research.encoding import Encoding, payoffs
-from p2pspite.rules import Game, Rules, View, load_rules
+from p2pspite.rules import Game, Rules, load_rules
 from p2pspite.rules.position_text import diagram
 
 __all__ = ["env"]
@@ -90,8 +90,9 @@ class SpiteEnv(AECEnv):  # type: ignore[misc]
         self._follow_game()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        view = View(self.game, self.possible_agents.index(agent))
-        return {"observation": self.encoding.observe(view), "action_mask": self.encoding.mask(view)}
+        game, seat, encoding = self.game, self.possible_agents.index(agent), self.encoding
+        mask = encoding.mask_for(game.legal_moves() if seat == game.to_act else (), seat)
+        return {"observation": encoding.seen_in(game, seat), "action_mask": mask}
 
     def step(self, action: Any) -> None:
         if (game := self.game).result:

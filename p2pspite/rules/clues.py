@@ -26,7 +26,7 @@ from p2pspite.rules.cards import (
 from p2pspite.rules.errors import BadPosition
 from p2pspite.rules.lookup import BIT, MEMBERS, bits
 from p2pspite.rules.ruleset import MAX_CARDS
-from p2pspite.rules.state import State
+from p2pspite.rules.state import SEAT_BITS, State
 
 CLUE_KEY = re.compile(r"shuffle [1-9][0-9]{0,2}|(p[1-9] (hand|stack)|draw) from|p[1-9] hand lacks")
 _BOUND = "at most"
@@ -93,7 +93,7 @@ def follow_clues(game: State, clues: Mapping[str, str]) -> None:
     for seat, hand in enumerate(game.hands):
         for card in sorted(_hidden(hand), key=fresh.__getitem__):
             for value in MEMBERS[lacking.get(card, 0)]:
-                game.ruled_out[seat, BIT[value]] = serial(fresh[card]) + 1
+                game.ruled_out[BIT[value] << SEAT_BITS | seat] = serial(fresh[card]) + 1
 
     def moved(pile: Pile) -> Pile:
         return tuple(fresh[card] for card in pile)

@@ -9,7 +9,6 @@ from typing import Final
 from p2pspite.rules.batches import after_mixing
 from p2pspite.rules.cards import FACE, SEEN, SERIAL_SHIFT, Pile, spread
 from p2pspite.rules.events import EventKind, Note
-from p2pspite.rules.lookup import BIT
 from p2pspite.rules.moves import Move
 from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.result import Reason
@@ -51,12 +50,14 @@ class Dealing(State):
     def _shuffled_faces(self, cards: Pile, serials: range) -> list[int]:
         # Seeding afresh for each shuffle spares `copy` a generator's large state.
         faces = [card & FACE for card in cards]
-        if len(faces) > 1 and faces.count(faces[0]) < len(faces):
+        if any(face != faces[0] for face in faces):
             # As `random.Random(text).shuffle`, which is slower and may change between Pythons.
             text = f"{self.seed}/{serials.start}".encode()
             bits = Random(int.from_bytes(text + sha512(text).digest())).getrandbits
+            width = len(faces).bit_length()
             for last in range(len(faces) - 1, 0, -1):
-                width = (last + 1).bit_length()
+                if not (last + 1) >> (width - 1):
+                    width -= 1
                 other: int = bits(width)
                 while other > last:
                     other = bits(width)
@@ -65,8 +66,9 @@ class Dealing(State):
 
     def turn_up(self, seat: int) -> None:
         stack = self.stacks[seat]
-        self.stacks[seat] = (stack[0] | SEEN, *stack[1:])
-        self._note(EventKind.UP, seat, cards=stack[:1])
+        self.stacks[seat] = (stack[0] | SEEN,) + stack[1:]  # noqa: RUF005 - it is quicker
+        if self.notes is not None:
+            self._note(EventKind.UP, seat, cards=stack[:1])
 
     def _draw_to(self, seat: int, size: int) -> None:
         hand = self.hands[seat]
@@ -79,28 +81,29 @@ class Dealing(State):
         cards, self.draw = self.draw[:count], self.draw[count:]
         held = self.held[seat]
         for card in cards:
-            held |= BIT[card & FACE]
+            held |= 1 << (card & FACE)
         self.hands[seat], self.held[seat] = hand + cards, held
         if self.notes is not None and cards:
             self._note(EventKind.DRAW, seat, cards=cards)
 
     def _restock(self) -> None:
         """More cards are needed than the draw pile has."""
-        if self.rules.empty_draw == "end":
+        if self.hot.ends_when_dry:
             if self.rules.exhausted_winner == "fewest":
                 self._finish_on_stacks(Reason.EXHAUSTED)
             else:
                 self._finish(None, Reason.EXHAUSTED)
         elif self.discard:
             self.reshuffles += 1
-            if self.reshuffles == self.rules.reshuffle_limit:
+            if self.reshuffles == self.hot.reshuffle_limit:
                 self._finish_on_stacks(Reason.STALEMATE)
                 return
             self._shuffle_under(self.discard)
             self.discard = ()
 
     def _shuffle_under(self, returned: Pile) -> None:
-        self._note(EventKind.SHUFFLE, cards=returned)
+        if self.notes is not None:
+            self._note(EventKind.SHUFFLE, cards=returned)
         if len(self._backlog) > _LONGEST_BACKLOG:
             self.count_backlog()
         self.draw += self.shuffle(returned)

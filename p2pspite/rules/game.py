@@ -8,12 +8,12 @@ from os import PathLike
 from typing import TYPE_CHECKING, Final, SupportsIndex
 
 from p2pspite.rules import moves
-from p2pspite.rules.cards import FACE, HIGHEST, SEEN, SERIAL_SHIFT, SPITE_FACES, Pile
+from p2pspite.rules.cards import FACE, HIGHEST, SEEN, SERIAL_SHIFT, Pile
 from p2pspite.rules.dealing import Dealing
 from p2pspite.rules.errors import IllegalMove
 from p2pspite.rules.events import EventKind, Note
 from p2pspite.rules.legal import spite_moves, turn_moves
-from p2pspite.rules.lookup import BIT
+from p2pspite.rules.lookup import SPITE_BITS
 from p2pspite.rules.moves import (
     FROM_PARTNER,
     FROM_STORE,
@@ -28,9 +28,9 @@ from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.refusals import why_refused
 from p2pspite.rules.result import Reason
 from p2pspite.rules.rulefile import load_rules
-from p2pspite.rules.ruleset import Rules
+from p2pspite.rules.ruleset import MAX_SEATS, Rules
 from p2pspite.rules.spites import SPITES
-from p2pspite.rules.state import Phase
+from p2pspite.rules.state import SEAT_BITS, Phase
 
 if TYPE_CHECKING:
     from p2pspite.rules.view import View
@@ -44,7 +44,9 @@ _WILD: Final = Kind.WILD
 _STORE: Final = Kind.STORE
 _SPITE: Final = Kind.SPITE
 _SHOW: Final = Kind.SHOW
+_PASS: Final = Kind.PASS
 _PASSING: Final[Moves] = (PASS,)
+_MALICES: Final = [moves.malice(seat) for seat in range(MAX_SEATS)]
 
 
 @mypyc_attr(allow_interpreted_subclasses=True, serializable=True)
@@ -84,7 +86,7 @@ class Game(Dealing):
             else:
                 spared = -1 if self.rules.malice_on_self else self.active
                 named = [seat for seat in self.playing if seat != spared and self.stacks[seat]]
-                self._legal = tuple([moves.malice(seat) for seat in named])
+                self._legal = tuple([_MALICES[seat] for seat in named])
         return self._legal
 
     def apply(self, move: Move) -> None:
@@ -95,19 +97,20 @@ class Game(Dealing):
         else:
             raise IllegalMove(why_refused(self, move))
         self._legal = None
-        seat, kind = self.to_act, move.kind
-        if self.phase is _PLAYING and (denied := self.values_denied_by(move)):
+        seat = self.to_act
+        kind, origin, cover, pile = move.parts
+        if self.phase is _PLAYING and (denied := self._denied_by(kind, origin)):
             # Cards are drawn in the order of their serials.
             undrawn = self.draw[0] >> SERIAL_SHIFT if self.draw else self.next_serial
-            self.ruled_out[seat, denied] = undrawn
+            self.ruled_out[denied << SEAT_BITS | seat] = undrawn
         if kind is _STORE:
-            self._store(seat, move)
+            self._store(seat, move, origin, pile)
         elif kind is _PLAY or kind is _WILD:
-            self._build(seat, move)
-        elif move is PASS:
+            self._build(seat, move, origin, cover, pile)
+        elif kind is _PASS:
             self.open_window(after=seat)
         elif kind is _SPITE:
-            self._spite(seat, move)
+            self._spite(seat, move, origin, pile)
         elif kind is _SHOW:
             self._show(seat, move)
         else:
@@ -143,9 +146,12 @@ class Game(Dealing):
 
     def values_denied_by(self, move: Move) -> int:
         """The forced values that, by making this move, the active player claims not to hold."""
+        return self._denied_by(move.kind, move.origin)
+
+    def _denied_by(self, kind: Kind, origin: int) -> int:
         if not (forced := self.hot.forced_bits & self.fitting):
             return 0
-        if move.kind is _PLAY and (played := BIT[self.face_at(self.active, move.origin)] & forced):
+        if kind is _PLAY and (played := 1 << self.face_at(self.active, origin) & forced):
             forced &= played - 1
         return forced
 
@@ -190,11 +196,10 @@ class Game(Dealing):
 
     def open_window(self, after: int | None = None) -> None:
         """Give the decision to the next seat that can play a Spite, else to the active player."""
-        others = self.hot.rivals[self.active]
-        if after is not None:
-            others = others[others.index(after) + 1 :]
-        for seat in others:
-            if self.held[seat] & SPITE_FACES and (spites := spite_moves(self, seat)):
+        for seat in self.hot.rivals[self.active]:
+            if after is not None:
+                after = None if seat == after else after
+            elif self.held[seat] & SPITE_BITS and (spites := spite_moves(self, seat)):
                 self.to_act, self.phase, self._legal = seat, _REACTING, _PASSING + spites
                 return
         self.to_act, self.phase = self.active, _PLAYING
@@ -205,16 +210,15 @@ class Game(Dealing):
         if self.phase is not _MALICE:
             self.phase = _PLAYING if seat == self.active else _REACTING
 
-    def _store(self, seat: int, move: Move) -> None:
-        card = self._take(seat, move.origin)
-        self.stores[seat][move.pile] += (card,)
+    def _store(self, seat: int, move: Move, face: int, pile: int) -> None:
+        card = self._take(seat, face)
+        self.stores[seat][pile] += (card,)
         self.shows = 0
         if self.notes is not None:
             self._note(EventKind.MOVE, seat, move, (card,))
         self._end_turn()
 
-    def _build(self, seat: int, move: Move) -> None:
-        rules, origin, cover, slot = self.rules, move.origin, move.cover_origin, move.pile
+    def _build(self, seat: int, move: Move, origin: int, cover: int, slot: int) -> None:
         cards: Pile = (self._take(seat, origin),)
         if cover > 0:
             cards += (self._take(seat, cover),)
@@ -239,11 +243,11 @@ class Game(Dealing):
             return
         self.set_build(slot, ())
         self._note(EventKind.COMPLETE, seat, cards=pile)
-        if rules.completed_piles == "draw":
+        if self.rules.completed_piles == "draw":
             self._shuffle_into_draw(pile)
         else:
             self.discard += pile
-        if rules.malice:
+        if self.rules.malice:
             self.phase = _MALICE
         else:
             self._go_on()
@@ -263,10 +267,10 @@ class Game(Dealing):
         if not self.result:
             self._go_on()
 
-    def _spite(self, seat: int, move: Move) -> None:
-        spite, noted = SPITES[move.origin], len(self.notes or ())
-        self.discard += (self._take(seat, move.origin),)
-        moved = spite.effect(self, seat, move)
+    def _spite(self, seat: int, move: Move, face: int, pile: int) -> None:
+        spite, noted = SPITES[face], len(self.notes or ())
+        self.discard += (self._take(seat, face),)
+        moved = spite.effect(self, seat, move.seat, pile)
         if self.notes is not None:
             self.notes.insert(noted, Note(EventKind.MOVE, seat, move, moved))
         if spite.ends_turn:
@@ -285,7 +289,7 @@ class Game(Dealing):
             self.discard += hand
             self.set_hand(seat, ())
         self.shows += 1
-        if self.shows >= self.rules.stalemate_rounds * len(self.playing):
+        if self.shows >= self.hot.stalemate_rounds * len(self.playing):
             self._finish_on_stacks(Reason.STALEMATE)
         else:
             self._end_turn()
@@ -293,14 +297,15 @@ class Game(Dealing):
     def _take(self, seat: int, origin: int) -> int:
         """Lift a card. Of equal hand cards, one that all have seen goes first."""
         if origin < FROM_UP:
-            hand, found, place, gone = self.hands[seat], 0, 0, BIT[origin]
+            hand, found, place, gone = self.hands[seat], 0, 0, 1 << origin
             for at, card in enumerate(hand):
                 if card & FACE == origin:
                     if found:
                         gone = 0
                     if not found or card & SEEN > found & SEEN:
                         found, place = card, at
-            self.held[seat] ^= gone
+            if gone:
+                self.held[seat] = self.held[seat] - gone
             self.hands[seat] = hand[:place] + hand[place + 1 :]
             return found | SEEN
         if origin == FROM_UP:

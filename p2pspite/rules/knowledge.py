@@ -1,11 +1,11 @@
 """A partly known game, frozen: what a `View` is made of."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from p2pspite.rules.batches import Backlog, Batch
 from p2pspite.rules.cards import Pile
 from p2pspite.rules.game import Game
-from p2pspite.rules.result import Reason, Result
+from p2pspite.rules.result import Result
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.state import Phase, State
 
@@ -29,7 +29,7 @@ class Knowledge(NamedTuple):
     shows: int
     reshuffles: int
     next_serial: int
-    ruled_out: tuple[tuple[tuple[int, int], int], ...]
+    ruled_out: tuple[tuple[int, int], ...]
     batches: tuple[Batch, ...]
     backlog: Backlog
 
@@ -50,35 +50,3 @@ class Knowledge(NamedTuple):
         game.ruled_out = dict(self.ruled_out)
         game._batches, game._backlog = self.batches, self.backlog
         return game
-
-    def to_data(self) -> dict[str, Any]:
-        """Only what JSON can hold."""
-        return {name: _as_data(value) for name, value in self._asdict().items()}
-
-    @staticmethod
-    def from_data(data: dict[str, Any]) -> "Knowledge":
-        """Reads back what `to_data` gave. It checks nothing, so the data must be trusted."""
-        known = Knowledge(**{name: _as_tuples(value) for name, value in data.items()})
-        batches: Any = known.batches
-        backlog: Any = known.backlog
-        result: Any = known.result
-        return known._replace(
-            phase=Phase(known.phase),
-            result=result and Result(result[0], Reason(result[1]), *result[2:]),
-            batches=tuple(Batch(range(*serials), *rest) for serials, *rest in batches),
-            backlog=tuple((cards, range(*serials)) for cards, serials in backlog),
-        )
-
-
-def _as_data(value: object) -> object:
-    if isinstance(value, range):
-        return [value.start, value.stop]
-    if isinstance(value, Result) and value.partner is not None:
-        return _as_data([*value, value.partner])
-    if isinstance(value, tuple | list):
-        return [_as_data(item) for item in value]
-    return str(value) if isinstance(value, str) else value
-
-
-def _as_tuples(value: Any) -> Any:
-    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value

@@ -6,8 +6,8 @@ Searching bots spend most of their time here, hence the tables and the plain loo
 from functools import partial
 from typing import TYPE_CHECKING, Final
 
-from p2pspite.rules.cards import FACE, SPITE_FACES, WILD, WILD_FACES
-from p2pspite.rules.lookup import BIT, MEMBERS, NUMBERS, WILDS, Shelf
+from p2pspite.rules.cards import FACE, WILD
+from p2pspite.rules.lookup import BIT, MEMBERS, NUMBER_BITS, NUMBERS, SPITE_BITS, WILDS, Shelf
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, SHOW, Moves, play, store, up_of, wild
 from p2pspite.rules.ruleset import MAX_SEATS, MAX_STORE_PILES, lies_in_order
 from p2pspite.rules.spites import SPITES
@@ -49,7 +49,7 @@ def turn_moves(game: "Game") -> Moves:
     held = game.held[seat]
     stack = game.stacks[seat]
     up = stack[0] & FACE if stack else 0
-    if forced := (held | BIT[up]) & game.fitting & rules.forced_bits:
+    if forced := (held | 1 << up) & game.fitting & rules.forced_bits:
         return _forced_moves(game, NUMBERS.at(forced)[0], up)
 
     found: Moves = ()
@@ -57,34 +57,36 @@ def turn_moves(game: "Game") -> Moves:
     if playable := held & game.fitting:
         for face in NUMBERS.at(playable):
             found += _PLAYS[face].at(slots[face])
-    if slots[up]:
+    if game.fitting >> up & 1:
         found += _PLAYS[FROM_UP].at(slots[up])
     elif up >= WILD:
         wilds += (FROM_UP,)
-    origin = FROM_STORE
+    origin, fitting, reached = FROM_STORE, game.fitting, held | 1 << up
     for pile in game.stores[seat]:
         if pile:
             face = pile[-1] & FACE
-            if slots[face]:
+            reached |= 1 << face
+            if fitting >> face & 1:
                 found += _PLAYS[origin].at(slots[face])
             elif face >= WILD:
                 wilds += (origin,)
         origin += 1
     if rules.across:
         for origin, face in _partners_cards(game, seat):
+            reached |= 1 << face
             if slots[face]:
                 found += _PLAYS[origin].at(slots[face])
             elif face >= WILD:
                 wilds += (origin,)
     if wilds:
-        found += _wild_moves(game, wilds, up) + spite_moves(game, seat)
+        found += _wild_moves(game, wilds, up, reached) + spite_moves(game, seat)
     storable = held & rules.storable_bits
     if not storable:
         return found + _SHOWING
     if rules.stores_in_order:
         return found + _ordered_stores(game, storable)
     # A card whose face is unknown may be storable, so it rules out `show`.
-    found += _STORES[rules.store_piles].at(storable & ~WILD_FACES)
+    found += _STORES[rules.store_piles].at(storable & NUMBER_BITS)
     if storable >> WILD:
         found += _WILD_STORES[rules.store_piles].at(storable >> WILD)
     return found
@@ -94,7 +96,7 @@ def spite_moves(game: "Game", seat: int) -> Moves:
     found: Moves = ()
     if game.hot.across and game.partner_of(seat) == game.active:
         return found
-    for face in WILDS.at((game.held[seat] & SPITE_FACES) >> WILD):
+    for face in WILDS.at((game.held[seat] & SPITE_BITS) >> WILD):
         found += SPITES[face].moves(game, seat)
     return found
 
@@ -151,7 +153,8 @@ def _forced_moves(game: "Game", value: int, up: int) -> Moves:
     return found
 
 
-def _wild_moves(game: "Game", wilds: tuple[int, ...], up: int) -> Moves:
+def _wild_moves(game: "Game", wilds: tuple[int, ...], up: int, reached: int) -> Moves:
+    """`reached` has the faces of all the cards that the player could put on a pile."""
     rules = game.hot
     slots = game.slots
     found: Moves = ()
@@ -162,7 +165,8 @@ def _wild_moves(game: "Game", wilds: tuple[int, ...], up: int) -> Moves:
         for origin in wilds:
             found += _PLAYS[origin].at(anywhere)
         return found
-    covering = (game.fitting & rules.wild_value_bits) << 1
+    if not (covering := (game.fitting & rules.wild_value_bits) << 1 & reached):
+        return found
     for origin in wilds:
         covers = _COVERED_WILDS[origin]
         for face in NUMBERS.at(game.held[game.active] & covering):

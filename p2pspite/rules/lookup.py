@@ -6,12 +6,15 @@ A search asks the same few questions millions of times, and a look-up is the qui
 from collections.abc import Callable, Iterable
 from typing import Final, Generic, TypeVar
 
-from p2pspite.rules.cards import WILD
+from p2pspite.rules.cards import SPITE_FACES, WILD, WILD_FACES
 
 _Answer = TypeVar("_Answer")
 _MOST_KEPT: Final = 1 << 14
 
 BIT: Final = tuple(1 << number for number in range(32))
+# Compiled code reads a constant quickly only from a module that is compiled too.
+SPITE_BITS: Final[int] = SPITE_FACES
+NUMBER_BITS: Final[int] = ~WILD_FACES
 
 
 class Lookup(dict[int, _Answer]):

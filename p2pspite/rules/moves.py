@@ -65,6 +65,7 @@ class Move:
     cover_origin: int
     pile: int
     seat: int
+    parts: tuple[Kind, int, int, int]  # the kind and the first three, for the core to read at once
 
     @staticmethod
     def parse(text: str) -> "Move":
@@ -121,7 +122,8 @@ def _move(kind: Kind, origin: int, target: Place | None, cover: int) -> Move:
     pile = NOWHERE if target is None or target.pile is None else target.pile
     seat = NOWHERE if target is None or target.seat is None else target.seat
     source, covering = (None if each == NOWHERE else source_at(each) for each in (origin, cover))
-    return Move(kind, source, target, covering, origin, cover, pile, seat)
+    parts = kind, origin, cover, pile
+    return Move(kind, source, target, covering, origin, cover, pile, seat, parts)
 
 
 @cache

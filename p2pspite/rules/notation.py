@@ -4,7 +4,7 @@ import re
 
 from p2pspite.common.text import clean, listed
 from p2pspite.rules import moves
-from p2pspite.rules.cards import BY_NAME
+from p2pspite.rules.cards import BY_NAME, Card
 from p2pspite.rules.errors import MalformedMove
 from p2pspite.rules.moves import FROM_STORE, FROM_UP, Move, source_at, up_of
 from p2pspite.rules.ruleset import MAX_BUILD_PILES, MAX_SEATS, MAX_STORE_PILES
@@ -25,7 +25,7 @@ _WORD = re.compile(r"p\d (?:up|s\d)(?!\S)|\S+")  # a partner's place counts as o
 # By the first letter of each word after the card.
 _AIMS = {"": Aim.NOTHING, "p": Aim.SEAT, "ps": Aim.STORE, "b": Aim.BUILD}
 _SPITE_EXAMPLES = [
-    f"`spite {card} {spite.aim.value}".strip() + "`" for card, spite in SPITES.items()
+    f"`spite {Card(face)} {spite.aim.value}".strip() + "`" for face, spite in SPITES.items()
 ]
 _EXAMPLES = {
     "play": "`play 5 b2`, `play up b1` or `play s3 b1`",

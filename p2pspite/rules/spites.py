@@ -4,10 +4,8 @@ At a LAN table nobody knows a hidden card's face. So an effect may move open car
 hidden card only within the stacks, and its moves must not depend on one.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from p2pspite.rules.cards import Card, Pile
 from p2pspite.rules.lookup import MEMBERS, Shelf
@@ -27,135 +25,130 @@ class Aim(Enum):
     BUILD = "b1"
 
 
-@dataclass(frozen=True, slots=True)
 class Spite:
     """One kind of Spite card: when it can be played, and what it does."""
 
-    gist: str  # on its face
-    does: str
-    needs: str
-    aim: Aim
-    moves: Callable[["Game", int], Moves]  # the ways in which a seat could play it now
-    effect: Callable[["Game", int, Move], Pile]  # gives the cards that it moved
-    ends_turn: bool = False
+    gist: ClassVar[str]  # on its face
+    does: ClassVar[str]
+    needs: ClassVar[str]
+    aim: ClassVar[Aim]
+    ends_turn: ClassVar[bool] = False
+
+    def moves(self, game: "Game", seat: int) -> Moves:
+        """The ways in which the seat could play it now."""
+        raise NotImplementedError
+
+    def effect(self, game: "Game", seat: int, victim: int, pile: int) -> Pile:
+        """Gives the cards that it moved."""
+        return ()
 
 
 # Made beforehand only for speed: calling `spite` as needed gives the same moves.
 _SEATS, _STORES = range(MAX_SEATS), range(MAX_STORE_PILES)
-_STOPS: Final = (spite(Card.STOP),)
+_STOPS: Final[Moves] = (spite(Card.STOP),)
 _STEALS: Final = [[spite(Card.STEAL, seat, pile) for pile in _STORES] for seat in _SEATS]
-_SWAPS: Final = [spite(Card.SWAP, seat) for seat in _SEATS]
-_BURIES: Final = [spite(Card.BURY, seat) for seat in _SEATS]
+_SWAPS: Final[list[Moves]] = [(spite(Card.SWAP, seat),) for seat in _SEATS]
+_BURIES: Final[list[Moves]] = [(spite(Card.BURY, seat),) for seat in _SEATS]
 _SWEEPS: Final = Shelf(lambda slots: tuple(spite(Card.SWEEP, None, s) for s in MEMBERS[slots]))
 
 
-def _stop_moves(game: "Game", seat: int) -> Moves:
-    return () if seat == game.active else _STOPS
+class _Stop(Spite):
+    gist = "end their turn"
+    does = "end an opponent's turn at once"
+    needs = "it is played only on an opponent's turn"
+    aim = Aim.NOTHING
+    ends_turn = True
+
+    def moves(self, game: "Game", seat: int) -> Moves:
+        return () if seat == game.active else _STOPS
 
 
-def _stop(game: "Game", seat: int, move: Move) -> Pile:
-    return ()
+class _Steal(Spite):
+    gist = "take a stored card"
+    does = "take the top card of an opponent's store pile"
+    needs = "it needs an opponent's store pile with a card on it"
+    aim = Aim.STORE
+
+    def moves(self, game: "Game", seat: int) -> Moves:
+        found: list[Move] = []
+        partner = game.partner_of(seat)
+        for other in game.playing:
+            if other != seat and other != partner:
+                for at, pile in enumerate(game.stores[other]):
+                    if pile:
+                        found.append(_STEALS[other][at])
+        return tuple(found)
+
+    def effect(self, game: "Game", seat: int, victim: int, pile: int) -> Pile:
+        cards = game.stores[victim][pile]
+        game.stores[victim][pile], top = cards[:-1], cards[-1:]
+        game.set_hand(seat, game.hands[seat] + top)
+        return top
 
 
-def _steal_moves(game: "Game", seat: int) -> Moves:
-    found: list[Move] = []
-    partner = game.partner_of(seat)
-    for other in game.playing:
-        if other != seat and other != partner:
-            found += [_STEALS[other][at] for at, pile in enumerate(game.stores[other]) if pile]
-    return tuple(found)
+class _Swap(Spite):
+    gist = "trade top cards"
+    does = "exchange the top card of your stack with an opponent's"
+    needs = "it needs an opponent who is still playing, and a stack card on both sides"
+    aim = Aim.SEAT
+
+    def moves(self, game: "Game", seat: int) -> Moves:
+        found: Moves = ()
+        partner, stacks = game.partner_of(seat), game.stacks
+        for other in game.playing:
+            if other != seat and other != partner and stacks[seat] and stacks[other]:
+                found += _SWAPS[other]
+        return found
+
+    def effect(self, game: "Game", seat: int, victim: int, pile: int) -> Pile:
+        mine, theirs = game.stacks[seat], game.stacks[victim]
+        game.stacks[seat] = theirs[:1] + mine[1:]
+        game.stacks[victim] = mine[:1] + theirs[1:]
+        return mine[0], theirs[0]
 
 
-def _steal(game: "Game", seat: int, move: Move) -> Pile:
-    pile = game.stores[move.seat][move.pile]
-    game.stores[move.seat][move.pile] = pile[:-1]
-    game.set_hand(seat, game.hands[seat] + pile[-1:])
-    return pile[-1:]
+class _Bury(Spite):
+    gist = "sink their top card"
+    does = "put an opponent's top card under their stack"
+    needs = "it needs an opponent with a stack of 2 or more"
+    aim = Aim.SEAT
+
+    def moves(self, game: "Game", seat: int) -> Moves:
+        found: Moves = ()
+        partner = game.partner_of(seat)
+        for other in game.playing:
+            if other != seat and other != partner and len(game.stacks[other]) > 1:
+                found += _BURIES[other]
+        return found
+
+    def effect(self, game: "Game", seat: int, victim: int, pile: int) -> Pile:
+        top, rest = game.stacks[victim][:1], game.stacks[victim][1:]
+        game.stacks[victim] = rest + top
+        game.turn_up(victim)
+        return top
 
 
-def _swap_moves(game: "Game", seat: int) -> Moves:
-    found: Moves = ()
-    partner, stacks = game.partner_of(seat), game.stacks
-    for other in game.playing:
-        if other != seat and other != partner and stacks[seat] and stacks[other]:
-            found += (_SWAPS[other],)
-    return found
+class _Sweep(Spite):
+    gist = "clear a pile"
+    does = "send a build pile to the discard pile"
+    needs = "it needs a build pile with a card on it"
+    aim = Aim.BUILD
+
+    def moves(self, game: "Game", seat: int) -> Moves:
+        return _SWEEPS.at(game.started)
+
+    def effect(self, game: "Game", seat: int, victim: int, pile: int) -> Pile:
+        cards = game.builds[pile]
+        game.discard += cards
+        game.set_build(pile, ())
+        return cards
 
 
-def _swap(game: "Game", seat: int, move: Move) -> Pile:
-    mine, theirs = game.stacks[seat], game.stacks[move.seat]
-    game.stacks[seat] = theirs[:1] + mine[1:]
-    game.stacks[move.seat] = mine[:1] + theirs[1:]
-    return mine[0], theirs[0]
-
-
-def _bury_moves(game: "Game", seat: int) -> Moves:
-    found: Moves = ()
-    partner = game.partner_of(seat)
-    for other in game.playing:
-        if other != seat and other != partner and len(game.stacks[other]) > 1:
-            found += (_BURIES[other],)
-    return found
-
-
-def _bury(game: "Game", seat: int, move: Move) -> Pile:
-    stack = game.stacks[move.seat]
-    game.stacks[move.seat] = stack[1:] + stack[:1]
-    game.turn_up(move.seat)
-    return stack[:1]
-
-
-def _sweep_moves(game: "Game", seat: int) -> Moves:
-    return _SWEEPS.at(game.started)
-
-
-def _sweep(game: "Game", seat: int, move: Move) -> Pile:
-    pile = game.builds[move.pile]
-    game.discard += pile
-    game.set_build(move.pile, ())
-    return pile
-
-
+# By face. A plain integer is the quicker key.
 SPITES: Final[dict[int, Spite]] = {
-    Card.STOP: Spite(
-        "end their turn",
-        "end an opponent's turn at once",
-        "it is played only on an opponent's turn",
-        Aim.NOTHING,
-        _stop_moves,
-        _stop,
-        ends_turn=True,
-    ),
-    Card.STEAL: Spite(
-        "take a stored card",
-        "take the top card of an opponent's store pile",
-        "it needs an opponent's store pile with a card on it",
-        Aim.STORE,
-        _steal_moves,
-        _steal,
-    ),
-    Card.SWAP: Spite(
-        "trade top cards",
-        "exchange the top card of your stack with an opponent's",
-        "it needs an opponent who is still playing, and a stack card on both sides",
-        Aim.SEAT,
-        _swap_moves,
-        _swap,
-    ),
-    Card.BURY: Spite(
-        "sink their top card",
-        "put an opponent's top card under their stack",
-        "it needs an opponent with a stack of 2 or more",
-        Aim.SEAT,
-        _bury_moves,
-        _bury,
-    ),
-    Card.SWEEP: Spite(
-        "clear a pile",
-        "send a build pile to the discard pile",
-        "it needs a build pile with a card on it",
-        Aim.BUILD,
-        _sweep_moves,
-        _sweep,
-    ),
+    Card.STOP.value: _Stop(),
+    Card.STEAL.value: _Steal(),
+    Card.SWAP.value: _Swap(),
+    Card.BURY.value: _Bury(),
+    Card.SWEEP.value: _Sweep(),
 }

@@ -16,8 +16,9 @@ from p2pspite.rules.ruleset import MAX_SEATS, Rules
 
 _Twin = TypeVar("_Twin", bound="State")
 
+SEAT_BITS: Final = 3
 # By the number of seats, and then by seat.
-IN_TURN_AFTER: Final = [
+IN_TURN_AFTER: Final[list[list[tuple[int, ...]]]] = [
     [(*range(seat + 1, seats), *range(seat)) for seat in range(seats)]
     for seats in range(MAX_SEATS + 1)
 ]
@@ -39,12 +40,16 @@ class HotRules:
 
     def __init__(self, rules: Rules, seats: int) -> None:
         self.across = seats // 2 if rules.partners else 0  # from a seat to its partner's
-        self.rivals = (_BUT_THE_PARTNER if rules.partners else IN_TURN_AFTER)[seats]  # by seat
+        rivals = _BUT_THE_PARTNER if rules.partners else IN_TURN_AFTER
+        self.rivals: list[tuple[int, ...]] = rivals[seats]  # by seat
         self.hand_size = rules.hand_size
         self.store_piles = rules.store_piles
         self.complete_at = rules.complete_at
         self.moves_per_turn = rules.moves_per_turn
         self.turn_limit = rules.turn_limit
+        self.stalemate_rounds = rules.stalemate_rounds
+        self.reshuffle_limit = rules.reshuffle_limit
+        self.ends_when_dry = rules.empty_draw == "end"
         self.wild_needs_cover = rules.wild_needs_cover
         self.forced_bits = rules.forced_bits
         self.storable_bits = rules.storable_bits
@@ -92,8 +97,8 @@ class State:
         self._batches: tuple[Batch, ...] = ()
         self._backlog: Backlog = ()
         self.next_serial = 1
-        # By seat and set of values: its hidden hand cards below this serial are none of those.
-        self.ruled_out: dict[tuple[int, int], int] = {}
+        # By `values << SEAT_BITS | seat`: its hidden hand cards below this serial are none of them.
+        self.ruled_out: dict[int, int] = {}
         self.notes: list[Note] | None = None  # give it a list to have events written down
         self.seed: int | None = None
         self._legal: Moves | None = None
@@ -188,11 +193,11 @@ class State:
         before, after = len(self.builds[slot]) + 1, len(pile) + 1
         self.builds[slot] = pile
         if before > 1:
-            slots[before] ^= bit
+            slots[before] = slots[before] - bit
             if not slots[before]:
                 self.fitting ^= BIT[before]
         if after > 1:
-            slots[after] |= bit
+            slots[after] = slots[after] + bit
             self.fitting |= BIT[after]
         if before == 1 or after == 1:
             started = self.started = self.started | bit if pile else self.started & ~bit
@@ -203,9 +208,9 @@ class State:
     def lacks(self, seat: int, card: int) -> int:
         """The values that forced moves have shown a hidden hand card, by serial, not to be."""
         values = 0
-        for (holder, denied), below in self.ruled_out.items():
-            if holder == seat and card < below:
-                values |= denied
+        for key, below in self.ruled_out.items():
+            if key & (1 << SEAT_BITS) - 1 == seat and card < below:
+                values |= key >> SEAT_BITS
         return values
 
     def cards(self) -> list[int]:
@@ -230,8 +235,7 @@ class State:
     def known_fields(self, seat: int, hand: Pile) -> tuple[object, ...]:
         """Those of the seat's `Knowledge`, in its order. They are gathered here to be compiled."""
         hands = [hand if n == seat else _as_all_see_it(own) for n, own in enumerate(self.hands)]
-        # That another seat is being asked would show that it holds a Spite.
-        is_unaware = self.to_act != seat and self.to_act != self.active
+        is_unaware = not shows_phase(seat, self.to_act, self.active)
         return (
             self.playing,
             tuple([_as_all_see_it(stack) for stack in self.stacks]),
@@ -269,6 +273,11 @@ class State:
             "draw": _names(self.draw),
             "discard": _names(self.discard),
         }
+
+
+def shows_phase(seat: int, to_act: int, active: int) -> bool:
+    """That another seat is being asked would show that it holds a Spite."""
+    return to_act == seat or to_act == active
 
 
 def stack_lead(game: State, seat: int) -> int:

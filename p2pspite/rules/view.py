@@ -15,7 +15,6 @@ from p2pspite.rules.public import with_faces
 from p2pspite.rules.result import Result
 from p2pspite.rules.ruleset import Rules
 from p2pspite.rules.sampling import Sampler
-from p2pspite.rules.schema import rules_from_dict
 from p2pspite.rules.state import Phase
 
 if TYPE_CHECKING:
@@ -243,21 +242,6 @@ class View:
 
     def to_dict(self) -> dict[str, Any]:
         return {"seat": self.seat, **self.as_game().to_dict()}
-
-    def to_data(self) -> dict[str, Any]:
-        """All of it, in what JSON can hold. `to_dict` has only the cards' faces."""
-        return {
-            "seat": self.seat,
-            "rules": self.rules.to_dict(),
-            "known": self.known.to_data(),
-            "legal": [str(move) for move in self.legal],
-        }
-
-    @staticmethod
-    def from_data(data: dict[str, Any]) -> "View":
-        rules, known = rules_from_dict(data["rules"]), Knowledge.from_data(data["known"])
-        legal = tuple(map(Move.parse, data["legal"]))
-        return _view(data["seat"], rules.for_table(len(known.hands)), known, legal)
 
     @cached_property
     def _text(self) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from harness.rules.tables import at, random_play, seeded_game
-from p2pspite import Card, Game, IllegalMove, Move, View, load_rules
+from p2pspite import Card, Game, IllegalMove, Move, load_rules
 from p2pspite.encoding import Encoding
 from p2pspite.rules.rulefile import extend
 
@@ -64,8 +64,7 @@ def test_the_manuals_examples_run(capsys):
 
 def test_a_count_over_255_is_whole():
     rules = extend({})
-    view = Game(rules, seed=0).view()
-    known = view.known._replace(discard=(14,) * 300)
-    encoding = Encoding(rules, 2)
-    big = View.from_data(view.to_data() | {"known": known.to_data()})
+    game, encoding = Game(rules, seed=0), Encoding(rules, 2)
+    game.discard = (14 | 32,) * 300
+    big = game.view()
     assert encoding.split(encoding.observe(big))["discard"][14] == 300

@@ -1,9 +1,11 @@
 """The keys that published and family rules need, one at a time."""
 
+import pickle
+
 import pytest
 
 from harness.rules.tables import at, faces, legal, play
-from p2pspite.rules import BadRules, Game, IllegalMove, View
+from p2pspite.rules import BadRules, Game, IllegalMove
 from p2pspite.rules.describe import describe, differences
 from p2pspite.rules.rulefile import extend
 from p2pspite.rules.schema import rules_from_dict, rules_to_send
@@ -57,7 +59,7 @@ def test_build_piles_go_by_table_size(seats, piles):
     rules = extend({"build_piles": {"2": 3, "4": 4}})
     view = Game(rules, seats, 1).view()
     assert len(view.builds) == view.rules.build_piles == piles
-    assert View.from_data(view.to_data()) == view
+    assert pickle.loads(pickle.dumps(view)) == view
     assert rules_from_dict(view.rules.to_dict()) == rules
 
 

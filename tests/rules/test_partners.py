@@ -1,6 +1,5 @@
 """Partners, stacks of one's own size, and room for six."""
 
-import json
 import pickle
 from collections import Counter
 from dataclasses import replace
@@ -8,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from harness.rules.tables import at, faces, family_game, legal, play, random_play
-from p2pspite.rules import BadRules, Game, IllegalMove, Move, View, load_rules
+from p2pspite.rules import BadRules, Game, IllegalMove, Move, load_rules
 from p2pspite.rules.errors import BadPosition
 from p2pspite.rules.house import PARTNERS, with_room_for
 from p2pspite.rules.moves import FROM_PARTNER, FROM_UP
@@ -137,13 +136,13 @@ def test_random_games_of_partners_keep_every_rule(case):
         if number % 9 == 0:
             view = game.view()
             assert position(str(game)) == game
-            assert View.from_data(json.loads(json.dumps(view.to_data()))) == view
+            assert pickle.loads(pickle.dumps(view)) == view
             assert view.sample(rng).legal_moves() == view.legal
             if game.phase == "play":
                 assert set(legal(game, ("play", "wild"))) == by_the_book(game)
         assert move.kind != "store" or move.origin < FROM_UP < FROM_PARTNER
     if result := game.result:
-        view = View.from_data(json.loads(json.dumps(game.view().to_data())))
+        view = pickle.loads(pickle.dumps(game.view()))
         twins = view.result, position(str(game)).result, pickle.loads(pickle.dumps(result))
         assert {each.winners for each in twins} == {result.winners}
         assert len(result.winners) in (0, 2)

@@ -1,6 +1,5 @@
 """A seat is told all that it may know and nothing more, and `sample` fits that."""
 
-import json
 import pickle
 import random
 from collections import Counter
@@ -8,7 +7,7 @@ from collections import Counter
 import pytest
 
 from harness.rules.tables import at, faces, play, random_play, seeded_game
-from p2pspite.rules import Card, EventKind, Game, Move, Phase, View
+from p2pspite.rules import Card, EventKind, Game, Move, Phase
 from p2pspite.rules.cards import FACE, SEEN, serial
 from p2pspite.rules.events import narrate
 from p2pspite.rules.lookup import MEMBERS
@@ -164,12 +163,12 @@ def test_events_tell_a_turn_in_order():
 
 
 @pytest.mark.parametrize("case", range(0, 30, 2))
-def test_a_view_goes_through_json_with_nothing_lost(case):
+def test_a_view_goes_to_another_process_with_nothing_lost(case):
     game, rng = seeded_game(case)
     for _ in random_play(game, rng, limit=300):
         if rng.random() < 0.05:
             view = game.view(rng.choice([game.to_act, 0]))
-            copy = View.from_data(json.loads(json.dumps(view.to_data())))
+            copy = pickle.loads(pickle.dumps(view))
             assert (copy.to_dict(), copy.legal) == (view.to_dict(), view.legal)
             assert copy.sample(random.Random(0)).cards() == view.sample(random.Random(0)).cards()
             assert not view.legal or copy.as_game().legal_moves() == view.legal
