@@ -21,10 +21,11 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 MYPYC = ["mypy==2.5.0", "setuptools"]
 NEWEST_PYTHON_OF_MYPYC = (3, 15)
 RULES = ("batches", "dealing", "game", "legal", "lookup", "sampling", "spites", "state")
-ENGINE = ("features", "judge", "pieces", "plans", "playouts", "spot", "unseen", "value_network")
+SEARCH = ("choices", "pieces", "plans", "playouts", "spot")
+JUDGEMENT = ("features", "judge", "unseen", "value_network")
 MODULES = (
     *(f"rules/{name}" for name in RULES),
-    *(f"engine/{name}" for name in ENGINE),
+    *(f"engine/{name}" for name in SEARCH + JUDGEMENT),
     "research/cells",
 )
 # Level 3 takes twice as long to compile, and runs no faster.

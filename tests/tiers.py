@@ -16,6 +16,7 @@ import pytest
 SLOW_MODULES = """
     adversary/* fuzz/* packaging/* wine/* install learned_bot trained_policy
     arena/cluster arena/contest arena/fairness arena/handout arena/run arena/statistics
+    arena/tuning
     bots/confinement bots/manual bots/programs bots/registry bots/seat bots/specs
     bots/builtin/every_bot
     cli/arena cli/bots cli/stats
@@ -29,7 +30,8 @@ SLOW_MODULES = """
     protocol/hostile_input protocol/secrecy protocol/signer protocol/simulator protocol/version_1
     protocol/waiting
     research/gymnasium research/openspiel research/pettingzoo research/spiel_cards
-    review/history review/recorded rules/length second_client/second_client session/holdup_words
+    research/spiel_tools review/habits review/history review/recorded rules/length
+    second_client/second_client session/holdup_words
     system/processes system/sleep system/streams
     tournament/lies tournament/outages tournament/outcomes tournament/rounds tournament/sixteen
     tournament/stalling tournament/stored

@@ -11,18 +11,20 @@ def stats():
     index = RecordIndex()
     while index.unread:
         index.read_next()
-    return History(index).players
+    return History(index).players, {name: file.summary for name, file in index.read.items()}
 
 
 def check_stats(scene, witness, person):
     """A game is known to be won or lost if her own program saw it end, with no liar to convict."""
     with scene.hall.on(person.name):
-        players, keys = stats(), own_keys()
-        assert stats() == players, "the cache changes an answer"
-        if (cache := person.folder / FILE_NAME).exists():
+        keys, from_play = own_keys(), stats()
+        (cache := person.folder / FILE_NAME).unlink(missing_ok=True)
+        players, _ = afresh = stats()
+        assert from_play == afresh == stats(), "the cache changes an answer"
+        if cache.exists():
             for _ in range(scene.rng.choice([1, 4])):
                 flip_a_bit(cache, scene.rng)
-            assert stats() == players, "a damaged cache changes an answer"
+            assert stats() == afresh, "a damaged cache changes an answer"
     games = [game for game in witness.games.values() if person in game.seen_by]
     ended = [game for game in games if _has_ended(game, person)]
     won = [game for game in ended if _has_won(game, person)]

@@ -48,6 +48,12 @@ def win_rate(scores: Scores) -> Rate:
     return Rate(int(wins), games, rate, min(low, rate), max(high, rate))
 
 
+def is_better(scores: Scores, others: Scores) -> bool:
+    """Whether the first rate is clearly the higher. Shared deals only make this more cautious."""
+    first, second = win_rate(scores), win_rate(others)
+    return first.rate - second.rate > math.hypot(first.rate - first.low, second.high - second.rate)
+
+
 class Margin(NamedTuple):
     mean: float
     low: float

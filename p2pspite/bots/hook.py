@@ -59,12 +59,16 @@ def listens(bot: type[Bot]) -> bool:
     return bot.observe is not Bot.observe
 
 
-def settings_of(bot: type[Bot]) -> list[str] | None:
-    """The keywords that its `__init__` takes after `rng`. None if it takes any."""
+def settings_of(bot: type[Bot]) -> dict[str, bool] | None:
+    """Its `__init__`'s keywords after `rng`, and whether each is a float. None if it takes any."""
     try:
         parameters = list(inspect.signature(bot.__init__).parameters.values())
     except (TypeError, ValueError):
         return None
     if any(each.kind is each.VAR_KEYWORD for each in parameters):
         return None
-    return [each.name for each in parameters[2:] if each.kind is not each.VAR_POSITIONAL]
+    return {
+        each.name: isinstance(each.default, float) or each.annotation in (float, "float")
+        for each in parameters[2:]
+        if each.kind is not each.VAR_POSITIONAL
+    }

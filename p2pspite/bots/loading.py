@@ -89,7 +89,7 @@ def builtin_classes() -> dict[str, type[Bot]]:
     return bot_classes(builtin, BUILTIN.target)
 
 
-def described(classes: dict[str, type[Bot]]) -> dict[str, tuple[bool, list[str] | None]]:
+def described(classes: dict[str, type[Bot]]) -> dict[str, tuple[bool, dict[str, bool] | None]]:
     """For each bot, whether it wants events, and its settings."""
     return {name: (listens(bot), settings_of(bot)) for name, bot in classes.items()}
 

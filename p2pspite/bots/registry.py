@@ -22,7 +22,7 @@ from p2pspite.storage.home import home
 LATER_NAMES = ("casual", "steady")
 
 # Each bot, with the settings that it takes. None stands for any.
-_Offers = dict[BotEntry, list[str] | None]
+_Offers = dict[BotEntry, dict[str, bool] | None]
 
 
 @dataclass
@@ -73,6 +73,11 @@ class Registry:
         self._check_options(base, spec)
         name = spec.label or clean(spec.text, MAX_SOURCE)
         return replace(base, name=name, spec=spec.text, folder=str(Path.cwd()))
+
+    def fractional_settings(self, bot: BotEntry) -> set[str]:
+        """Those that its `__init__` shows to be floats."""
+        offered = replace(bot, name=bot.offered, spec="", folder=None)
+        return {name for name, is_float in (self._settings.get(offered) or {}).items() if is_float}
 
     def admit(self, text: str, *, is_public: bool = True) -> str:
         """Gives a name under which `get` finds the bot from now on.
@@ -188,7 +193,7 @@ class Registry:
                     f"`{key}={value}` gives the bot text. JSON has true, false, null and 0.5."
                 )
             if taken is not None and key not in taken:
-                advice = f"It takes {listed(taken)}." if taken else "It takes none."
+                advice = f"It takes {listed([*taken])}." if taken else "It takes none."
                 raise UsageError(
                     f"`{entry.name}` has no setting `{clean(key, 40)}`. {clean(advice)} "
                     "A bot's settings are the keywords of its `__init__`."
@@ -231,7 +236,7 @@ def offers_in(blank: BotEntry) -> _Offers | str:
 
     try:
         answer = offers_of(blank)
-        bots = msgspec.convert(answer["bots"], dict[str, tuple[bool, list[str] | None]])
+        bots = msgspec.convert(answer["bots"], dict[str, tuple[bool, dict[str, bool] | None]])
         code = msgspec.convert(answer["code"], tuple[str, ...])
     except Fault as fault:
         if fault.kind is FaultKind.ILLEGAL:

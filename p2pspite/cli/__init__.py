@@ -19,9 +19,9 @@ COMMANDS = {
     "rules": "list the rule sets, or explain one",
     "verify": "check a game's record offline",
     "replay": "step through a game's record",
-    "review": "what you could have done better in a game",
+    "review": "what you could have done better, in one game or many",
     "stats": "wins, head to head and ratings, from your records",
-    "bots": "list, start or check bots",
+    "bots": "list, start, check or tune bots",
     "arena": "measure bots against each other",
     "contest": "rank a folder of strangers' bots, and write results to hand out",
 }

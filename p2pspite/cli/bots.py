@@ -1,4 +1,4 @@
-"""`p2pspite bots`: list the bots, start a new one, or check one."""
+"""`p2pspite bots`: list the bots, start a new one, check one, or tune one."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 from p2pspite.bots.api import TIME_LIMIT
 from p2pspite.bots.faults import log_path
 from p2pspite.bots.registry import Registry
-from p2pspite.cli import flags
+from p2pspite.cli import flags, tune
 from p2pspite.common.errors import UsageError
 from p2pspite.rules import Phase
 from p2pspite.rules.native import is_compiled
@@ -29,12 +29,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--seed", type=flags.whole(0, 2**64 - 1), default=1, metavar="N", help="try other deals"
     )
     flags.add_time_limit(check, TIME_LIMIT)
+    tune.configure(actions.add_parser("tune", help="search for a bot's best settings"))
 
 
 def run(args: argparse.Namespace) -> int:
     args.plugins = args.plugins + args.more_plugins
     registry = flags.registry_from(args)
-    return {None: _list, "new": _new, "check": _check}[args.action](args, registry)
+    actions = {None: _list, "new": _new, "check": _check, "tune": tune.run}
+    return actions[args.action](args, registry)
 
 
 def _list(args: argparse.Namespace, registry: Registry) -> int:

@@ -5,30 +5,36 @@ legal, and it stops where the turn does or a new card shows.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 
 from p2pspite.engine.analysis import THOROUGH, pieces_for
 from p2pspite.engine.plans import Effort, endings, explore
 from p2pspite.engine.spot import Spot, spot_in
-from p2pspite.rules import Game, Move, Phase, View
+from p2pspite.rules import Move, Phase, View
 from p2pspite.rules.cards import FACE
+from p2pspite.rules.game import Game
+from p2pspite.rules.lookup import cards_in
 from p2pspite.rules.moves import PASS, Moves
+from p2pspite.rules.native import mypyc_attr
 from p2pspite.rules.public import PublicGame
 
 
+@mypyc_attr(serializable=True)
 class Plan:
     """One way to play on: its `moves`, and the `view` that the seat would then have."""
 
     def __init__(self, moves: Moves, game: Game, seat: int) -> None:
         self.moves = moves
         self._game, self._seat = game, seat
+        self._view: View | None = None
 
-    @cached_property
+    @property
     def view(self) -> View:
         """It has no `legal` moves if they would hang on a card that is yet to be seen."""
-        view = View(self._game, self._seat)
-        return view.without_moves if self._shows_a_card() else view
+        if self._view is None:
+            view = View(self._game, self._seat)
+            self._view = view.without_moves if self._shows_a_card() else view
+        return self._view
 
     def __repr__(self) -> str:
         return f"<Plan: {', '.join(map(str, self.moves))}>"
@@ -48,17 +54,16 @@ class Plan:
     def _likeness(self) -> object:
         """What tells two plans apart. The order of a hand, or of like piles, does not."""
         game = self._game
-        stores = (sorted([tuple([c & FACE for c in pile]) for pile in own]) for own in game.stores)
         return (
             game.turn,
-            tuple(sorted(map(len, game.builds))),
-            tuple(sorted([card & FACE for card in game.hands[self._seat]])),
+            tuple(sorted([len(pile) for pile in game.builds])),
+            tuple(sorted(cards_in(game.hands[self._seat]))),
             tuple([(len(stack), stack[:1]) for stack in game.stacks]),
-            tuple(map(tuple, stores)),
+            tuple([tuple(sorted([cards_in(pile) for pile in own])) for own in game.stores]),
         )
 
 
-def plans_in(view: View, limit: int) -> list[Plan]:
+def plans_in(view: View, limit: object) -> list[Plan]:
     """Those that turn up a card come first. None for a seat that has nothing to decide."""
     if not isinstance(limit, int) or limit < 1:
         raise ValueError(f"`limit` is a number of plans, from 1 up, and not {limit!r}.")

@@ -42,6 +42,8 @@ def comment_on(review: GameReview, each: Judged) -> list[str]:
     cost = f", which cost {each.loss:.0%} of a win" if each.loss >= 0.005 else ""
     if review.bot:
         return [f"{where}: {made}{cost}. {review.bot}: {best}."]
+    if each.best is each.move:
+        return [f"{where}: {made}. No move was better."]
     return [f"{where}: {made}{cost}.", f"Better: {best}. {each.reason}"]
 
 

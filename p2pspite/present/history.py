@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from p2pspite.common.text import count
+from p2pspite.present.habits import Habits
 from p2pspite.present.parts import Form, Item, Line, Row, button
 from p2pspite.present.presenter import FormPresenter, FrontEnd
 from p2pspite.present.review import open_record
@@ -68,6 +69,8 @@ class Recent(FormPresenter):
 
     def form(self) -> Form:
         rows: list[Item] = [self._row(n, *game) for n, game in enumerate(self._games.labels(), 1)]
+        if rows:
+            rows.append(button("h", "Your habits", lambda: self.front.open(Habits(self.front))))
         return Form("Recent games", [*(rows or [Line(none_yet())]), self.closing()])
 
     def _row(self, number: int, label: str, path: Path) -> Row:

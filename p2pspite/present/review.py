@@ -25,16 +25,25 @@ MOST_LISTED = 3
 
 
 class Study(Presenter):
-    """A replay. With a review it opens at an overview, and marks each mistake on the table."""
+    """A replay. With a review it opens at an overview, and marks each mistake on the table.
+
+    Given a `move`, it opens just before that one, and marks it however little it cost.
+    """
 
     def __init__(
-        self, front: FrontEnd, replay: Replay, seat: int, review: GameReview | None = None
+        self,
+        front: FrontEnd,
+        replay: Replay,
+        seat: int,
+        review: GameReview | None = None,
+        move: int = 0,
     ) -> None:
         super().__init__(front)
         self.replay, self.review, self.seat = replay, review, seat
         self.title = "Review" if review else "Replay"
-        self.at, self.last = 0, len(replay.frames) - 1
-        self.is_at_overview = review is not None
+        self.at, self.last = max(move - 1, 0), len(replay.frames) - 1
+        self.is_at_overview = review is not None and not move
+        self._pointed_at = move
         self.position_text = ""  # while the person has asked for it
         self.shows_piles = False
         # A guest sees only what their seat saw, as does one whose game can still be resumed.
@@ -100,7 +109,7 @@ class Study(Presenter):
 
     @property
     def _marked(self) -> list[Judged]:
-        return self.review.marked(self.seat) if self.review else []
+        return self.review.marked(self.seat, self._pointed_at) if self.review else []
 
     # What is offered
 
@@ -234,7 +243,9 @@ class _Loading(FormPresenter):
         self._loop.call_soon_threadsafe(self.front.changed)
 
 
-def open_record(front: FrontEnd, path: Path, seat: int | None = None, *, with_review: bool) -> None:
+def open_record(
+    front: FrontEnd, path: Path, seat: int | None = None, *, with_review: bool, move: int = 0
+) -> None:
     """With no `seat`, it is seen from that of whoever owns this data folder."""
     loading = _Loading(front, "Review" if with_review else "Replay")
 
@@ -251,7 +262,7 @@ def open_record(front: FrontEnd, path: Path, seat: int | None = None, *, with_re
                 raise
             return
         if loading in front.stack:
-            study = Study(front, replay, replay.own_seat if seat is None else seat, review)
+            study = Study(front, replay, replay.own_seat if seat is None else seat, review, move)
             front.swap(loading, study)
 
     front.open(loading)

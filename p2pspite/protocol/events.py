@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from p2pspite.protocol.records.summary import GameSummary
 from p2pspite.protocol.replica.sighting import Sighting
 from p2pspite.protocol.snapshot import Snapshot
 from p2pspite.protocol.wire.journalled import Journalled
@@ -32,6 +33,7 @@ class Changed(Struct, frozen=True):
 
 class Recorded(Struct, frozen=True):
     data: bytes
+    summary: GameSummary | None
 
 
 class Fed(Struct, frozen=True):

@@ -25,7 +25,7 @@ from p2pspite.protocol.player.closer import Closer, result_to_accept
 from p2pspite.protocol.player.mover import Mover
 from p2pspite.protocol.player.signer import Signer, new_secret
 from p2pspite.protocol.player.voter import Voter
-from p2pspite.protocol.records.record import make_record
+from p2pspite.protocol.records.summary import record_of
 from p2pspite.protocol.replica.feed import Feed
 from p2pspite.protocol.replica.gossip import Gossip
 from p2pspite.protocol.replica.replica import Replica
@@ -103,7 +103,7 @@ class Node:
                 seat = None if self.status is Status.KEY_LOST else self._seat
                 is_sealed = seat and self._replica.opening.version > 1
                 seal = seat.closer.seal() if seat and is_sealed else None
-                return [*self._events(), Recorded(make_record(self._replica, seal))]
+                return [*self._events(), Recorded(*record_of(self._replica, seal))]
             case do.FeedWatchers():
                 return [Fed(self._feed.news())]
             case do.Sight():

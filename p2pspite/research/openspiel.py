@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from p2pspite.research.spiel_base import SpielGame, SpielState, game_type, heard, pyspiel
+from p2pspite.research.spiel_base import NOBODY, SpielGame, SpielState, game_type, heard, pyspiel
 from p2pspite.rules import EventKind, Game
 from p2pspite.rules.events import Note, narrate
 from p2pspite.rules.moves import PASS
@@ -40,7 +40,7 @@ class _Table:
         return _Table(self.game.copy(), self.heard.copy(), self.notes.copy())
 
     def history(self, seat: int) -> str:
-        for listener in range(self.game.seats):
+        for listener in range(NOBODY, self.game.seats):
             self.heard[listener] += "".join(
                 heard(event)
                 for event in narrate(self.notes, listener)
@@ -64,7 +64,7 @@ class SpiteState(SpielState):
         if (position.rules, position.seats) != (game.encoding.rules, game.encoding.seats):
             raise ValueError("Load the game with the position's own `rules` and `players`.")
         state = SpiteState(game)
-        state._table = _Table(position.copy(), [""] * position.seats, [])
+        state._table = _Table(position.copy(), [""] * (position.seats + 1), [])
         return state
 
     def table(self) -> Game | None:
@@ -89,6 +89,7 @@ class SpiteState(SpielState):
             guess = self._table.game.view(player).sample(random.Random(sampler()))
             # The others' memories hold their true cards, so they start again from the guess.
             stories = [self.story(seat) if seat == player else "" for seat in range(guess.seats)]
+            stories.append(self.story(NOBODY))
             twin._table = _Table(guess, stories, [])
         return twin
 
@@ -107,7 +108,7 @@ class SpiteState(SpielState):
         if len(self._seed) == _SEED_BYTES:
             notes: list[Note] = []
             game = Game(encoding.rules, encoding.seats, int.from_bytes(self._seed), notes=notes)
-            self._table = _Table(game, [""] * game.seats, notes)
+            self._table = _Table(game, [""] * (game.seats + 1), notes)
 
     def _action_to_string(self, player: int, action: int) -> str:
         return f"seed byte {action}" if player < 0 else str(self._encoding.move(action, player))

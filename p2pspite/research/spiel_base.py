@@ -1,5 +1,6 @@
 """What the two forms of the game for OpenSpiel share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 try:
@@ -12,11 +13,14 @@ except ModuleNotFoundError as error:
     ) from error
 
 from p2pspite.research.encoding import Encoding, payoffs
-from p2pspite.rules import Event, Game, Move, Reason, Result, load_rules
+from p2pspite.rules import Event, EventKind, Game, Move, Reason, Result, View, load_rules
+from p2pspite.rules.cards import BY_FACE, FACE, Pile
 from p2pspite.rules.position_text import diagram
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
 
-__all__ = ["SpielGame", "SpielState", "game_type", "heard", "pyspiel"]
+__all__ = ["NOBODY", "SpielGame", "SpielState", "game_type", "heard", "pyspiel"]
+
+NOBODY = -1  # a listener with no seat. In a list of stories, theirs is the last.
 
 _PARAMETERS: dict[str, Any] = {"players": 2, "rules": "boxed"}
 
@@ -74,11 +78,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             kind, params = None, kind
         if params:
             raise ValueError(f"p2pspite takes no observation parameters, and was given {params}.")
-        if kind and (
-            not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER
-        ):
-            raise ValueError("p2pspite observes one way: what is public, and one player's hand.")
-        return _Observer(self.encoding, perfect_recall=bool(kind and kind.perfect_recall))
+        return _Observer(self.encoding, kind or pyspiel.IIGObservationType(perfect_recall=False))
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -89,7 +89,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         raise NotImplementedError
 
     def story(self, seat: int) -> str:
-        """All that the seat has heard, a line for each event."""
+        """All that the seat has heard, a line for each event. NOBODY hears what is public."""
         raise NotImplementedError
 
     def move(self, action: int) -> Move:
@@ -114,19 +114,56 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
 
 class _Observer:
-    """Perfect recall would fit in no tensor of a useful size, so only the string has it."""
+    """Gives what is public, the hands that are asked for, or both.
 
-    def __init__(self, encoding: Encoding, perfect_recall: bool) -> None:
-        self._encoding, self._perfect_recall = encoding, perfect_recall
-        self.tensor = np.zeros(encoding.size, np.float32)
-        self.dict = encoding.split(self.tensor)
+    Perfect recall would fit in no tensor of a useful size, so only the string has it.
+    """
+
+    def __init__(self, encoding: Encoding, kind: Any) -> None:
+        self._encoding, self._kind = encoding, kind
+        self._is_own = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        self._is_all = kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS
+        if kind.public_info:
+            self.tensor = np.zeros(encoding.size, np.float32)
+            self.dict = encoding.split(self.tensor)
+        else:
+            self.dict = {"hands": np.zeros(encoding.shapes["hands"], np.float32)}
+            self.tensor = self.dict["hands"].reshape(-1)
 
     def set_from(self, state: SpielState, player: int) -> None:
-        game = state.table()
-        self.tensor[:] = self._encoding.observe(game.view(player)) if game else 0
+        self.tensor.fill(0)
+        if not (game := state.table()):
+            return
+        if self._kind.public_info:
+            self.tensor[:] = self._encoding.observe(self._view(game, player))
+        for row, seat in enumerate(self._holders(player)):
+            counts = self.dict["hands"][row]
+            counts[:] = np.bincount([c & FACE for c in game.hands[seat]], minlength=len(counts))
 
     def string_from(self, state: SpielState, player: int) -> str:
-        if not (game := state.table()):
-            return f"you: p{player + 1}"
-        story = state.story(player) if self._perfect_recall else ""
-        return f"you: p{player + 1}\n{story}{diagram(game.view(player).as_game())}"
+        lines = [f"you: p{player + 1}"] if self._is_own else []
+        if game := state.table():
+            if self._kind.perfect_recall:
+                lines += [self._story(state, seat) for seat in self._holders(player) or [NOBODY]]
+            if self._kind.public_info:
+                lines.append(diagram(self._view(game, player).as_game()))
+            if not (self._kind.public_info and self._is_own):
+                lines += [f"p{s + 1} hand: {_faces(game.hands[s])}" for s in self._holders(player)]
+        return "\n".join(filter(None, lines))
+
+    def _view(self, game: Game, player: int) -> View:
+        return game.view(player) if self._is_own else View.public(game)
+
+    def _holders(self, player: int) -> Sequence[int]:
+        return range(self._encoding.seats) if self._is_all else [player] if self._is_own else []
+
+    def _story(self, state: SpielState, seat: int) -> str:
+        story = state.story(seat).removesuffix("\n")
+        if self._kind.public_info:
+            return story
+        private = f"{EventKind.DRAW} {seat} ", f"{EventKind.MOVE} {seat} pass "
+        return "\n".join(line for line in story.splitlines() if line.startswith(private))
+
+
+def _faces(pile: Pile) -> str:
+    return " ".join(str(BY_FACE[card & FACE] or "?") for card in pile)

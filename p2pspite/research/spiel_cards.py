@@ -48,7 +48,7 @@ class CardsState(SpielState):
 
     def __init__(self, game: CardsGame) -> None:
         super().__init__(game)
-        self._dealt = _Dealt(game.start.copy(), [(0, "")] * game.encoding.seats)
+        self._dealt = _Dealt(game.start.copy(), [(0, "")] * (game.encoding.seats + 1))
 
     def table(self) -> Game:
         return self._dealt.play.game

@@ -31,6 +31,8 @@ class Judged(NamedTuple):
     loss: float
     is_mistake: bool
     reason: str  # for `best`, where that is another move
+    more_wilds: int = 0  # how many more the better plan spends than the one that was begun
+    more_cleared: int = 0  # and how many more stack cards it plays
 
 
 def judge_game(
@@ -66,7 +68,9 @@ def judge_move(
         advised = move
     reason = "" if advised is move else reason_for(analysis, best, made)
     is_mistake = loss >= max(MISTAKE, _CLEAR * noise)
-    return Judged(n, view, move, advised, chance, min(max(loss, 0.0), chance), is_mistake, reason)
+    loss = min(max(loss, 0.0), chance)
+    more = made.me.wilds - best.me.wilds, made.me.stack - best.me.stack
+    return Judged(n, view, move, advised, chance, loss, is_mistake, reason, *more)
 
 
 def _loss(analysis: Analysis, best: Spot, made: Spot, rng: random.Random) -> tuple[float, float]:

@@ -23,11 +23,12 @@ class GameReview:
     def of_seat(self, seat: int) -> list[Judged]:
         return [each for each in self.judged if each.view.seat == seat]
 
-    def marked(self, seat: int) -> list[Judged]:
-        """The mistakes, or else where the bot differs."""
-        own = self.of_seat(seat)
+    def marked(self, seat: int, also: int = 0) -> list[Judged]:
+        """The mistakes, or else where the bot differs. `also` is the number of any lesser slip."""
         return [
-            each for each in own if (each.best is not each.move if self.bot else each.is_mistake)
+            each
+            for each in self.of_seat(seat)
+            if (each.best is not each.move if self.bot or each.n == also else each.is_mistake)
         ]
 
     def play_and_luck(self, seat: int) -> tuple[float, float] | None:

@@ -13,11 +13,15 @@ MOST_LISTED = 15
 class RecentGames:
     """Lists the last games. A winner is shown only once its record has been checked."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int = MOST_LISTED) -> None:
         self.index = index = RecordIndex()
         own = (f for f in (*index.read.values(), *index.unread) if f.name.startswith("records/"))
-        self._files = sorted(own, key=lambda file: (file.played, file.name))[::-1][:MOST_LISTED]
+        self._files = sorted(own, key=lambda file: (file.played, file.name))[::-1][:most]
         index.unread = [file for file in index.unread if file in self._files]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [file.path for file in self._files]
 
     def check_all(self) -> list[tuple[str, Path]]:
         while self.index.unread:

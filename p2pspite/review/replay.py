@@ -1,9 +1,11 @@
 """A recorded game as a row of positions to step through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from p2pspite.common.errors import UsageError
+from p2pspite.common.text import MAX_CHAT, clean, folded, listed
 from p2pspite.protocol.log.acting import Act
 from p2pspite.protocol.log.ledger import Ledger
 from p2pspite.protocol.records.audit import Audit
@@ -17,6 +19,8 @@ from p2pspite.storage.identities import own_keys
 from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record, take_step
 from p2pspite.storage.saved_game import saved_games
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,16 @@ class Replay:
     own_seat: int = 0  # of whoever looks at it, if they played
     bots: tuple[str | None, ...] = ()  # by seat, where the record names them
     can_go_on: bool = False  # it is a game against bots that is saved, and unfinished
+    is_own: bool = False  # whoever looks at it has played it, and no bot mostly did for them
+
+    def seats_of(self, player: str) -> list[int]:
+        wanted = folded(player, MAX_CHAT)
+        return [seat for seat, name in enumerate(self.names) if folded(name, MAX_CHAT) == wanted]
+
+
+def nobody_called(player: str, names: Iterable[str]) -> UsageError:
+    known = listed([f"`{name}`" for name in dict.fromkeys(names)][:_MOST_NAMED], "or")
+    return UsageError(f"Nobody called `{clean(player)}` played. Give --player {known}.")
 
 
 def replay_of(path: Path) -> Replay:
@@ -57,7 +71,8 @@ def replay_local_record(record: LocalRecord) -> Replay:
             events = [event for note in notes for event in narrate([note], note.seat)]
             frames.append(Frame(game.copy(), tuple(events)))
     ending = game.result and Ending.of(game.result)
-    return Replay(tuple(record.names), tuple(frames), ending, bots=tuple(record.bots))
+    is_own = bool(record.people) and not (record.autoplayed and record.outcome().stand_in)
+    return Replay(tuple(record.names), tuple(frames), ending, 0, tuple(record.bots), is_own=is_own)
 
 
 def replay_lan_record(path: Path) -> Replay:
@@ -81,10 +96,11 @@ def replay_lan_record(path: Path) -> Replay:
         events = [event for note in notes for event in narrate([note], note.seat, faces)]
         frames.append(Frame(game, tuple(events)))
     keys = [member.key for member in found.opening.members]
-    own = (table.own_seat(keys.index(key)) for key in own_keys() if key in keys)
+    own = [table.own_seat(keys.index(key)) for key in own_keys() if key in keys]
     names = tuple(owner.name for owner in table.seats)
     bots = tuple(owner.bot for owner in table.seats)
-    return Replay(names, tuple(frames), _ending(found), next(own, 0), bots)
+    is_own = bool(own) and own[0] not in found.stand_ins
+    return Replay(names, tuple(frames), _ending(found), own[0] if own else 0, bots, is_own=is_own)
 
 
 def audited(path: Path, after_entry: Callable[[Ledger], None]) -> Audit:

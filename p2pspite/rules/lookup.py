@@ -4,9 +4,9 @@ A search asks the same few questions millions of times, and a look-up is the qui
 """
 
 from collections.abc import Callable, Iterable
-from typing import Final, Generic, TypeVar
+from typing import Any, Final, Generic, TypeVar
 
-from p2pspite.rules.cards import SPITE_FACES, WILD, WILD_FACES
+from p2pspite.rules.cards import BY_FACE, FACE, SPITE_FACES, WILD, WILD_FACES, Pile
 
 _Answer = TypeVar("_Answer")
 _MOST_KEPT: Final = 1 << 14
@@ -60,3 +60,19 @@ MEMBERS: Final = Lookup(lambda found: tuple(n for n in range(found.bit_length())
 # The same, quicker, for sets of numbered faces or slots, and for sets of wilds shifted down.
 NUMBERS: Final[Shelf[tuple[int, ...]]] = Shelf(MEMBERS.__getitem__)
 WILDS: Final[Shelf[tuple[int, ...]]] = Shelf(lambda found: MEMBERS[found << WILD])
+
+_CARDS: Final[tuple[Any, ...]] = BY_FACE
+
+
+def cards_in(pile: Pile) -> tuple[Any, ...]:
+    """Each `Card` whose face is known."""
+    return tuple([_CARDS[card & FACE] for card in pile if card & FACE])
+
+
+def as_cards(stack: Pile, hand: Pile, stores: tuple[Pile, ...]) -> tuple[object, ...]:
+    """One seat's piles of `Card`, with None for a face that is not known."""
+    return (
+        tuple([_CARDS[card & FACE] for card in stack]),
+        tuple([_CARDS[card & FACE] for card in hand]),
+        tuple([cards_in(pile) for pile in stores]),
+    )

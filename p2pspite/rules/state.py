@@ -277,7 +277,7 @@ class State:
 
 def shows_phase(seat: int, to_act: int, active: int) -> bool:
     """That another seat is being asked would show that it holds a Spite."""
-    return to_act == seat or to_act == active
+    return to_act in (seat, active)
 
 
 def stack_lead(game: State, seat: int) -> int:

@@ -2,13 +2,13 @@
 
 import random
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
-from p2pspite.rules.cards import BY_FACE, FACE, Card, Pile
+from p2pspite.rules.cards import BY_FACE, FACE, Card
 from p2pspite.rules.game import Game
 from p2pspite.rules.knowledge import Knowledge
+from p2pspite.rules.lookup import as_cards, cards_in
 from p2pspite.rules.moves import Move, Place, Zone
 from p2pspite.rules.position_text import whole_text
 from p2pspite.rules.public import with_faces
@@ -25,8 +25,7 @@ Cards = tuple[Card, ...]
 _new = tuple.__new__  # twice as quick as a named tuple's own
 
 
-@dataclass(frozen=True, slots=True)
-class Player:
+class Player(NamedTuple):
     """One seat's cards. A card that the viewer does not know is None."""
 
     seat: int
@@ -96,28 +95,23 @@ class View:
         if place.zone is Zone.BUILD:
             return len(self.known.builds[place.pile])
         seat = self.seat if place.seat is None else place.seat
-        return seat, _cards(self.known.stores[seat][place.pile])
+        return seat, cards_in(self.known.stores[seat][place.pile])
 
     @cached_property
     def players(self) -> tuple[Player, ...]:
         """Every seat, in seat order."""
         game = self.known
+        seats = enumerate(zip(game.stacks, game.hands, game.stores, strict=True))
         return tuple(
-            Player(
-                seat,
-                seat in game.playing,
-                tuple([BY_FACE[card & FACE] for card in game.stacks[seat]]),
-                tuple([BY_FACE[card & FACE] for card in game.hands[seat]]),
-                tuple(map(_cards, game.stores[seat])),
-            )
-            for seat in range(len(game.hands))
+            [_new(Player, (seat, seat in game.playing, *as_cards(*own))) for seat, own in seats]
         )
 
     @cached_property
     def opponents(self) -> tuple[Player, ...]:
         """The other seats still in the game but the partner's, from the one that plays next."""
         in_order = self.players[self.seat + 1 :] + self.players[: self.seat]
-        return tuple(each for each in in_order if each.playing and each is not self.partner)
+        partner = self.partner
+        return tuple([each for each in in_order if each.playing and each is not partner])
 
     @property
     def partner(self) -> Player | None:
@@ -161,7 +155,7 @@ class View:
     @property
     def hand(self) -> Cards:
         """Less any card that the seat has yet to see, as at the end of a plan."""
-        return tuple([_CARDS[card & FACE] for card in self.known.hands[self.seat] if card & FACE])
+        return cards_in(self.known.hands[self.seat])
 
     @property
     def up(self) -> Card | None:
@@ -174,15 +168,15 @@ class View:
 
     @property
     def stores(self) -> tuple[Cards, ...]:
-        return tuple(map(_cards, self.known.stores[self.seat]))
+        return tuple(map(cards_in, self.known.stores[self.seat]))
 
     @property
     def builds(self) -> tuple[Cards, ...]:
-        return tuple(map(_cards, self.known.builds))
+        return tuple(map(cards_in, self.known.builds))
 
     @property
     def discard(self) -> Cards:
-        return _cards(self.known.discard)
+        return cards_in(self.known.discard)
 
     def card(self, move: Move) -> Card | None:
         """The card that one of this seat's moves plays or stores, if it takes one."""
@@ -256,10 +250,3 @@ def _view(seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) ->
     view = View.__new__(View)
     vars(view).update(seat=seat, rules=rules, known=known, legal=legal)
     return view
-
-
-_CARDS = dict(enumerate(Card, 1))
-
-
-def _cards(pile: Pile) -> Cards:
-    return tuple([_CARDS[card & FACE] for card in pile])

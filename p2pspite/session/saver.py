@@ -66,6 +66,10 @@ class Saver:
             self.as_saved(game).write(finished)
         finally:
             self._stamps[game.file_name] = _stamp(self.as_saved(game).path)
+        if finished:
+            from p2pspite.storage.record_index import check_local  # it loads the protocol
+
+            check_local(self.as_saved(game).path)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -12,12 +12,13 @@ from msgspec.msgpack import Decoder
 
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.shapes import encode
+from p2pspite.protocol.events import Recorded
 from p2pspite.protocol.records.conflicts import convicted_by
 from p2pspite.protocol.records.summary import GameSummary, SeatSummary, summarize
 from p2pspite.protocol.wire.frames import Damaged
 from p2pspite.storage import home
 from p2pspite.storage.cache import Cache
-from p2pspite.storage.lan_record import SUFFIX, audit_file
+from p2pspite.storage.lan_record import SUFFIX, audit_file, keep_record
 from p2pspite.storage.local_record import BadRecord, is_local_record, read_local_record
 
 _SUMMARY, _PEERS = Decoder(GameSummary), Decoder(set[int])
@@ -81,6 +82,26 @@ class RecordIndex:
         return peers
 
 
+def keep_checked(name: str, record: Recorded) -> Path:
+    """Store the record of a LAN game that was checked as it was played, to be checked no more."""
+    path = keep_record(name, record.data)
+    with suppress(OSError):
+        stamp = _stamp(path.stat())  # first, as another player on this account may replace it
+        if record.summary and path.read_bytes() == record.data:
+            Cache().keep(f"records/{path.name}", stamp, record.summary)
+    return path
+
+
+def check_local(path: Path) -> None:
+    """One game's check goes unnoticed at its end, and hundreds would not in `stats`."""
+    with suppress(OSError, SpiteError):
+        Cache().keep(f"records/{path.name}", _stamp(path.stat()), _local_summary(path))
+
+
+def _stamp(status: os.stat_result) -> bytes:
+    return b"%d %d %d" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
 def _record_files() -> Iterator[tuple[str, bytes, float]]:
     tournaments = (f"tournaments/{each.name}" for each in _entries("tournaments"))
     for folder in ("records", *tournaments):
@@ -91,8 +112,8 @@ def _record_files() -> Iterator[tuple[str, bytes, float]]:
                 except OSError:
                     yield f"{folder}/{entry.name}", b"", 0.0
                     continue
-                stamp = b"%d %d %d" % (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-                yield f"{folder}/{entry.name}", stamp, _time_in(entry.name) or status.st_mtime
+                played = _time_in(entry.name) or status.st_mtime
+                yield f"{folder}/{entry.name}", _stamp(status), played
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

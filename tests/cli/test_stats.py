@@ -10,7 +10,7 @@ import pytest
 from msgspec import structs
 
 from harness.bots.workshop import SAMPLES
-from harness.lan.room import playing
+from harness.lan.room import play_out, playing
 from p2pspite.bots.registry import builtin_bots, load_bots
 from p2pspite.cli import main
 from p2pspite.console.columns import as_lines
@@ -304,6 +304,26 @@ def test_leaving_bots_is_a_loss_and_forgetting_a_game_abandons_it(home, capsys):
     assert rows(capsys) == left | {"me": (1, 0, 1)}
     against_bots(a_move_and_then("leave"), "random", "random")
     assert rows(capsys) == left | {"me": (2, 0, 1), "random": (0, 0, 0)}
+
+
+def test_a_game_that_ended_here_against_bots_is_not_checked_again(home):
+    against_bots(a_move_and_then("leave"), "greedy")
+    (file,) = (index := RecordIndex()).read.values()
+    assert not index.unread and file.summary == record_index._summary_of(file.path)
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+@playing
+async def test_nor_is_one_that_was_played_on_the_lan(hall, leaves):
+    ann, bob = await hall.apart("ann", "bob")
+    if leaves:
+        bob.session.do(commands.Leave())
+        await bob.task
+    await play_out(*[ann, bob][: 2 - leaves])
+    for name in ("ann", "bob"):
+        with hall.on(name):
+            (file,) = (index := RecordIndex()).read.values()
+            assert not index.unread and file.summary == record_index._summary_of(file.path)
 
 
 def test_a_game_that_a_bot_mostly_played_is_the_bots_across_a_resume(home, capsys):

@@ -120,10 +120,10 @@ class Driver:
         await self._changed.wait()
         return cast(Snapshot, self.now)
 
-    async def record(self) -> bytes:
+    async def record(self) -> Recorded:
         return _record_in(await self.submit(MakeRecord()))
 
-    def close(self) -> bytes | None:
+    def close(self) -> Recorded | None:
         """Gives the record, unless it could hold a signature that the journal does not."""
         self._is_closed, self._is_idle = True, False
         self._thread.shutdown()
@@ -193,5 +193,5 @@ def restore_node(identity: Identity, journal: Journal) -> Node:
         return Node(Opening(journal.setup.opening), identity, records, is_resumed=journal.resumed)
 
 
-def _record_in(events: Sequence[NodeEvent]) -> bytes:
-    return next(event.data for event in events if isinstance(event, Recorded))
+def _record_in(events: Sequence[NodeEvent]) -> Recorded:
+    return next(event for event in events if isinstance(event, Recorded))

@@ -30,13 +30,15 @@ from p2pspite.lan.viewer import lending_id
 from p2pspite.lan.watch.feeding import keep_feeding
 from p2pspite.net.link import OtherProtocol
 from p2pspite.protocol import commands
+from p2pspite.protocol.events import Recorded
 from p2pspite.protocol.snapshot import Snapshot, Status
 from p2pspite.protocol.wire.opening import Opening, Seat, read_name, seat_of
 from p2pspite.session.news import Chat, Milestone, News, Notice, Report, Topic
 from p2pspite.session.table import Ending, Presence
 from p2pspite.storage.holdups import note_holdup
 from p2pspite.storage.journal import Addresses, ChatLine, Journal
-from p2pspite.storage.lan_record import copy_record, keep_record
+from p2pspite.storage.lan_record import copy_record
+from p2pspite.storage.record_index import keep_checked
 
 HEARTBEAT = 0.5
 MAX_CHAT_KEPT = 2000  # lines in a journal
@@ -247,9 +249,9 @@ class LanGame:
         walks_away = is_on_turn and (has_quit or now.is_overdue)
         return None if now.result else frozenset({self.me}) if walks_away else holding_up(now)
 
-    def _keep(self, record: bytes) -> Path:
-        path = keep_record(self._journal.setup.record_name, record)
-        if (asked := self._copy) and (written := copy_record(asked, record)) != asked:
+    def _keep(self, record: Recorded) -> Path:
+        path = keep_checked(self._journal.setup.record_name, record)
+        if (asked := self._copy) and (written := copy_record(asked, record.data)) != asked:
             self._copy = written
             self._show(Notice(f"Another program has {asked} open, so the copy is {written}."))
         return path

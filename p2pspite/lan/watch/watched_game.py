@@ -13,6 +13,7 @@ from p2pspite.lan.game.commentary import Commentary
 from p2pspite.lan.game.decision_clock import DecisionClock
 from p2pspite.lan.game.driver import Driver
 from p2pspite.protocol.commands import LinkUp
+from p2pspite.protocol.events import Recorded
 from p2pspite.protocol.node import Node
 from p2pspite.protocol.snapshot import Holdup, Snapshot
 from p2pspite.protocol.wire.opening import Opening
@@ -20,7 +21,8 @@ from p2pspite.protocol.wire.score import score_after
 from p2pspite.rules import Reason
 from p2pspite.session.news import Notice, Report
 from p2pspite.session.table import Ending, Presence
-from p2pspite.storage.lan_record import copy_record, keep_record, record_name
+from p2pspite.storage.lan_record import copy_record, record_name
+from p2pspite.storage.record_index import keep_checked
 
 
 class WatchedGame:
@@ -106,10 +108,10 @@ class WatchedGame:
         self.ending = ending
         self._report(*news)
 
-    def _keep(self, record: bytes) -> Path:
+    def _keep(self, record: Recorded) -> Path:
         if self._copy:
-            self._copy = copy_record(self._copy, record)
-        return keep_record(self._name, record)
+            self._copy = copy_record(self._copy, record.data)
+        return keep_checked(self._name, record)
 
     def _on_snapshot(self, now: Snapshot) -> None:
         self._wind_clock()

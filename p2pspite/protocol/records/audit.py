@@ -45,6 +45,26 @@ class Audit:
         self._branches: list[Ledger] = []
         self._named: dict[int, int] = {}  # for each cheat that is named, a peer who names them
 
+    @staticmethod
+    def of_own(ledger: Ledger, parts: Iterable[Part]) -> "Audit | None":
+        """Of a record just made from a ledger, which has checked its log already.
+
+        None if it has a proof, which needs the log to be run, or a part that does not fit.
+        """
+        found = Audit(ledger.opening)
+        found.ledger = ledger
+        try:
+            for head in ledger.head.since(0):
+                found._note_entry(head.entry)
+            for part in parts:
+                if isinstance(part, Aside | Proven):
+                    return None
+                if not isinstance(part, Opened | Appended):
+                    found.take(part)
+        except (Malformed, Cheat):
+            return None
+        return found
+
     @property
     def is_confirmed(self) -> bool:
         has_result = self.is_whole and self.ledger.head.is_over
@@ -100,7 +120,11 @@ class Audit:
     def _take_entry(self, entry: list[Statement]) -> None:
         self.ledger.append(entry)
         self._tree.add(self.ledger)
+        self._note_entry(entry)
+
+    def _note_entry(self, entry: Sequence[Statement]) -> None:
         for statement in entry:
+            self.signers.add(statement.author)
             self.checked[statement.kind] += 1
             self._note_names(statement)
             if statement.kind is Say.LEAVE:

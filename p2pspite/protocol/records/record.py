@@ -35,8 +35,12 @@ class Ended(Shape, frozen=True, tag="end"):
 Part = Opened | Appended | Aside | Proven | Agreed | Closed | Ended
 
 
-def make_record(replica: Replica, seal: Statement | None) -> bytes:
+def written(parts: list[Part], version: int) -> bytes:
     """A record has the version of its opening, under whose rules everything in it was signed."""
+    return header("record", version) + b"".join(map(frame, parts))
+
+
+def parts_of(replica: Replica, seal: Statement | None) -> list[Part]:
     head, closings, version = replica.ledger.head, replica.closings, replica.opening.version
     parts: list[Part] = [Opened(replica.opening.data)]
     parts += [Appended(data_of(each.entry)) for each in head.since(0)]
@@ -52,8 +56,7 @@ def make_record(replica: Replica, seal: Statement | None) -> bytes:
         gone = replica.ledger.table.gone
         parts += [Closed(s.data) for peer, s in closings.leaves.items() if gone.get(peer) != "left"]
     parts += [Closed(said.data) for said in (*results, *closings.keys.values())]
-    parts.append(Ended(seal.data if seal else None))
-    return header("record", version) + b"".join(map(frame, parts))
+    return [*parts, Ended(seal.data if seal else None)]
 
 
 def _proofs_on_the_log(replica: Replica) -> list[Proven]:

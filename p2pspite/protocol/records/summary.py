@@ -5,6 +5,9 @@ from typing import NamedTuple
 from p2pspite.common.shapes import Shape
 from p2pspite.protocol.log.acting import Act
 from p2pspite.protocol.records.audit import Audit
+from p2pspite.protocol.records.record import parts_of, written
+from p2pspite.protocol.replica.replica import Replica
+from p2pspite.protocol.wire.statements import Statement
 
 
 class SeatSummary(NamedTuple):
@@ -45,6 +48,13 @@ class GameSummary(Shape, frozen=True, gc=False):
 
     def team_of(self, seat: int) -> set[int]:
         return {seat, self.partners[seat]} if self.partners else {seat}
+
+
+def record_of(replica: Replica, seal: Statement | None) -> tuple[bytes, GameSummary | None]:
+    """A peer's record, and what it comes to where that is known without checking it again."""
+    parts = parts_of(replica, seal)
+    found = Audit.of_own(replica.ledger, parts)
+    return written(parts, replica.opening.version), summarize(found) if found else None
 
 
 def summarize(found: Audit) -> GameSummary:

@@ -122,7 +122,7 @@ class _FollowedGame:
         while True:
             await self._to_record.wait()
             await asyncio.sleep(RECORD_AFTER)
-            await self._store.add_record(await self._driver.record())
+            await self._store.add_record((await self._driver.record()).data)
 
 
 class PlayerRelay:
