@@ -7,12 +7,14 @@ A seed gives the same deal in both, so each keeps its own game, and only the mov
 
 import argparse
 import random
+import statistics
 import subprocess
 import time
 from collections import Counter
 
 from p2pspite import Game, Move, load_bot
-from p2pspite.arena.intervals import win_rate
+from p2pspite.arena.intervals import Z95, win_rate
+from p2pspite.rules.state import stack_lead
 
 OTHER = """
 import random, sys, time
@@ -36,7 +38,7 @@ for line in sys.stdin:
 
 
 def play(other, name, rules, seats, seed, own_seat, times):
-    """Gives whether this copy won."""
+    """Gives whether this copy won, and its lead in stack cards."""
     game, bot = Game(rules, seats, seed), load_bot(name)(random.Random(f"{seed}/own"))
     print("deal", rules, seats, seed, file=other.stdin)
     while not game.result:
@@ -51,7 +53,7 @@ def play(other, name, rules, seats, seed, own_seat, times):
             times["other"].append(float(seconds))
         game.apply(move)
         print("move", move, file=other.stdin)
-    return game.result.winner == own_seat
+    return game.result.winner == own_seat, stack_lead(game, own_seat) / (seats - 1)
 
 
 def main():
@@ -64,16 +66,19 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     deals, scores, times = random.Random(args.seed), Counter(), {"own": [], "other": []}
+    margins = []
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([args.python, "-I", "-c", OTHER, args.bot], **pipes) as other:
         for _ in range(args.games // args.seats):
             table = args.bot, args.rules, args.seats, deals.getrandbits(63)
-            wins = sum(play(other, *table, seat, times) for seat in range(args.seats))
-            scores[wins, args.seats] += 1
-    rate = win_rate(scores)
+            games = [play(other, *table, seat, times) for seat in range(args.seats)]
+            scores[sum(won for won, _ in games), args.seats] += 1
+            margins.append(statistics.mean(lead for _, lead in games))
+    rate, reach = win_rate(scores), Z95 * statistics.stdev(margins) / len(margins) ** 0.5
     own, theirs = (1000 * sum(each) / len(each) for each in times.values())
     print(
         f"{rate.wins} of {rate.games}: {rate.rate:.1%}, from {rate.low:.1%} to {rate.high:.1%}. "
+        f"Margin: {statistics.mean(margins):+.2f} ±{reach:.2f}. "
         f"CPU time a move: {own:.1f} ms against {theirs:.1f} ms."
     )
 

@@ -1,4 +1,4 @@
-"""The rules of docs/architecture.md that the import check cannot hold."""
+"""The rules of docs/reference/architecture.md that the import check cannot hold."""
 
 import ast
 import graphlib

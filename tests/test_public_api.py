@@ -10,7 +10,7 @@ from harness.manual import ROOT, sections
 from p2pspite import Card, Event, EventKind, Game, Kind, Move, Phase, Zone, load_rules, position
 from p2pspite.cli import COMMANDS, main
 
-REFERENCE = sections(ROOT / "docs" / "bot-api.md")
+REFERENCE = sections(ROOT / "docs/reference/bot-api.md")
 EXPORTS = """Bot Card Event EventKind Game IllegalMove Kind MalformedMove Move Phase Player View
     Zone hookimpl load_bot load_rules position read_record run_arena"""
 GAME, MOVE = Game(seed=0), Move.parse("play 5 b2")
@@ -19,7 +19,7 @@ MEMBERS = {
     "view": (
         GAME.view(),
         """legal seat active turn phase hand up stack_size stores builds discard draw_size players
-        opponents rules stalemate_count result card sample to_dict distinct""",
+        opponents rules stalemate_count result card sample to_dict distinct plans chance""",
     ),
     "bot": (p2pspite.Bot, "choose observe time_limit"),
     "record": (
@@ -68,8 +68,9 @@ FLAGS = {
     "rules": "toml",
     "verify": "json",
     "replay": "plain",
-    "review": "seat bot seed json plain plugins",
+    "review": "player move jobs seat bot seed json plain plugins",
     "bots": "plugins json",
+    "bots tune": "param against games seed jobs scheduler fresh json",
     "arena": """games seed rules plugins round-robin sprt elo jobs scheduler time-limit in-process
         fresh trace save record json gauntlet records load-limit out trust allow memory""",
     "contest": """games-per-pair against out json rules seed time-limit load-limit memory jobs

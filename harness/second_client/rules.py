@@ -1,5 +1,5 @@
-"""The `boxed` game for two, from docs/rules.md. Piles list their top card last, but for the
-stacks and the draw pile."""
+"""The `boxed` game for two, from docs/reference/rules.md. Piles list their top card last,
+but for the stacks and the draw pile."""
 
 from dataclasses import dataclass, field
 

@@ -3,20 +3,22 @@
 import argparse
 import importlib
 import json
-import random
 import re
-import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import p2pspite
 from harness.bots.workshop import FIRST, ROOT, home, run  # noqa: F401
 from p2pspite.arena import check
 
-BOTS, API, ARENA = (
-    (ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in ("bots", "bot-api", "arena")
+GUIDE, BOTS, API, ARENA, TUNING = (
+    (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    for page in ["bot-author", *(f"reference/{p}" for p in ("bots", "bot-api", "arena", "tuning"))]
 )
-FILES = dict(re.findall(r"as\s`([\w/]+\.py)`[^`]*```python\n(.*?)```", BOTS, re.DOTALL))
+FILES = dict(re.findall(r"as\s`([\w/]+\.py)`[^`]*```python\n(.*?)```", GUIDE + BOTS, re.DOTALL))
+ROOK = "rook/rook_bot/__init__.py"
 
 
 def follow(page, capsys):
@@ -30,35 +32,40 @@ def follow(page, capsys):
             )
             parser.parse_args(flags)
             continue
-        few = ["--games", "2", "--rules", "quick.toml"] if name == "arena" else []
+        games = "2" if name == "arena" else "16" if "tune" in flags else ""
+        few = ["--games", games, "--rules", "quick.toml", "--jobs", "1"] if games else []
         assert not re.search("warning|has faults", run(capsys, [name, *flags, *few]).err)
         ran += 1
     return ran
 
 
-def test_the_bots_page_can_be_followed(capsys, monkeypatch):
+def test_the_guide_can_be_followed(capsys, monkeypatch):
     monkeypatch.setattr(check, "PRESETS", ["boxed"])
-    assert len(FILES) == BOTS.count("```python")
-    for name, code in FILES.items():
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(code)
-    assert follow(BOTS, capsys) == 8
-    (test,) = (v for k, v in runpy.run_path("test_careful.py").items() if k.startswith("test_"))
-    test()
+    assert len(FILES) == (GUIDE + BOTS).count("```python")
+    with_the_scaffold, _, with_plans = GUIDE.partition("## 3.")
+    assert follow(with_the_scaffold, capsys) == 3
+    for name in (ROOK, "rook/test_wilds.py"):
+        Path(name).write_text(FILES[name])
+    assert follow(with_plans, capsys) == 3
+    tests = subprocess.run([sys.executable, "-m", "pytest"], cwd="rook", capture_output=True)
+    assert b"4 passed" in tests.stdout
 
 
-def test_the_loop_finds_the_fault_that_the_page_names_and_the_fix_helps(capsys):
-    for name, code in FILES.items():
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(code)
-    run(capsys, "arena old=v1/careful.py greedy --games 10 --seed 1 --records games")
-    runpy.run_path("blame.py")
-    assert "play where planner would store" in capsys.readouterr().out
-    view = p2pspite.position(text := Path("store-wild.txt").read_text()).view()
-    assert f"# played {p2pspite.load_bot('v1/careful.py')(random.Random()).choose(view)}," in text
-    compare = "arena v2/careful.py v1/careful.py --games 60 --seed 1 --in-process --json"
-    new, _ = json.loads(run(capsys, compare).out)["bots"]
-    assert new["margin_interval"][0] > 0
+def test_the_guides_bot_is_short_does_its_own_judging_and_leads_steady(capsys):
+    """On the first of the guide's deals. All of them take ten minutes of CPU, even compiled."""
+    code = FILES[ROOK]
+    assert len(code.splitlines()) < 40 and not re.search(r"chance|load_bot|p2pspite\.", code)
+    Path("rook.py").write_text(code)
+    played = run(capsys, "arena rook.py steady --games 20 --seed 1 --in-process --json")
+    rook, _ = json.loads(played.out)["bots"]
+    assert rook["win_rate"] >= 0.55 and rook["margin"] > 0
+
+
+def test_the_pages_on_plugins_and_tuning_can_be_followed(capsys, monkeypatch):
+    monkeypatch.setattr(check, "PRESETS", ["boxed"])
+    for name in ("first.py", "lookahead.py"):
+        Path(name).write_text(FILES[name])
+    assert follow(BOTS + TUNING, capsys) == 6
 
 
 def test_the_arena_page_can_be_followed(capsys):

@@ -52,7 +52,7 @@ def test_an_action_out_of_range_is_refused(action):
 
 def test_the_manuals_examples_run(capsys):
     pytest.importorskip("pyspiel", reason="OpenSpiel has no wheel for this Python")
-    manual = (Path(__file__).parents[2] / "docs" / "research.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/research.md").read_text(encoding="utf-8")
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, {})
     *endings, move = capsys.readouterr().out.splitlines()

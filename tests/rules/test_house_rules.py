@@ -128,7 +128,7 @@ def test_each_limit_holds_and_is_in_the_manual(key):
     for value in (low - 1, high + 1):
         with pytest.raises(BadRules, match=f"`{key}` must be a whole number from {low} to {high}"):
             extend({key: value})
-    assert f"| `{key}` | {low} to {high} |" in (ROOT / "docs" / "rules.md").read_text("utf-8")
+    assert f"| `{key}` | {low} to {high} |" in (ROOT / "docs/reference/rules.md").read_text("utf-8")
 
 
 def test_a_set_seats_only_as_many_as_its_cards_allow():
