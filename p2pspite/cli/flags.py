@@ -70,6 +70,8 @@ def rules_from(args: argparse.Namespace) -> "Rules":
 
 
 def add_lineup(parser: argparse.ArgumentParser) -> None:
+    from p2pspite.rules.ruleset import MAX_CARDS
+
     def named(form: str, read: Callable[[str], object], text: str) -> tuple[str, object]:
         name, _, value = (part.strip() for part in text.rpartition("="))
         if not (name and value):
@@ -77,7 +79,7 @@ def add_lineup(parser: argparse.ArgumentParser) -> None:
         return name, read(value)
 
     for flag, form, read, about in (
-        ("--stack", "NAME=N", whole(1, 400), "give a player or a bot a stack of N cards"),
+        ("--stack", "NAME=N", whole(1, MAX_CARDS), "give a player or a bot a stack of N cards"),
         ("--pair", "NAME=NAME", str, "play with partners, and make these two a pair"),
     ):
         kind, about = partial(named, form, read), f"{about} (may repeat)"

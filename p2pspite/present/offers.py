@@ -6,7 +6,7 @@ then have it.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from p2pspite.common.levels import bot_for
 from p2pspite.common.text import MAX_CHAT
@@ -151,7 +151,9 @@ def _between_games(scene: Scene) -> Iterator[Action]:
         yield act("deal", commands.Deal(), is_main=True)
         yield from hosting.room_for_six(state)
     elif cup and cup.is_organiser and not (cup.round or cup.is_over):
-        yield act("deal", commands.Deal(), label="Start with these", key="1", is_main=True)
+        question = f"Start with {len(cup.standings)} of {cup.wanted}? The rest will miss a round."
+        more: dict[str, Any] = {"label": "Start with these", "key": "1", "is_main": True}
+        yield act("deal", commands.Deal(), question=question, **more)
     elif can_queue(state):
         yield act("wait", commands.Rematch())
     elif isinstance(state, Ended) and state.ending.allows_rematch and not (cup or is_ready(state)):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from p2pspite.present.parts import Action
 from p2pspite.protocol.wire.table_settings import SETTINGS
+from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session import commands
 from p2pspite.session.commands import Command
 from p2pspite.session.states import Covered, InGame, Playing, Rejoining, State
@@ -106,8 +107,11 @@ def why_not(state: State, word: str) -> str:
         return "A tournament's rules, pace, bots and names are fixed."
     if word == "remove" and state.is_host:
         return "Open the next game first." if state.ending else "Nobody else is here."
-    if word in ("pair", "six") and state.is_host:
-        return "That needs rules with partners." if word == "pair" else "These rules seat six."
+    if word == "pair" and state.is_host:
+        return "That needs rules with partners."
+    if word == "six" and state.is_host:
+        has_room = state.table.rules.most_seats == MAX_SEATS
+        return "These rules seat six." if has_room else "There is room for now. Or set six seats."
     if word in _TERMS or usual == _HOST:
         return _HOST if state.is_on_lan else "Against bots, that is chosen as a new game starts."
     if word in IN_PLAY.keys() - {"back"} and not (
