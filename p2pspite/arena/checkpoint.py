@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from p2pspite.arena.tally import Tally
-from p2pspite.bots.file_use import Stamps
+from p2pspite.bots.file_use import Stamps, stamp_of
 from p2pspite.common.errors import SpiteError
+from p2pspite.common.text import clean
 from p2pspite.storage import home
 
 VERSION = 3
@@ -18,12 +19,19 @@ MAX_SIZE = 16 * 1024 * 1024
 
 @dataclass
 class Progress:
+    """The totals so far, and what they were played with."""
+
     seed: int
     code: str  # a digest of the code that played the games
     tally: Tally
     trace_size: int = 0
     files: Stamps = field(default_factory=dict)  # as the bots first read them
     first_deal: str = ""  # a digest of its moves
+
+    def changed(self, code: str) -> str:
+        """What is no longer as it was when these games were played. Empty if all is."""
+        files = (path for path, was in self.files.items() if was and stamp_of(path) != was)
+        return "the code" if code != self.code else clean(next(files, ""))
 
 
 def write_progress(path: Path, progress: Progress) -> None:

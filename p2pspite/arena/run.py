@@ -19,7 +19,7 @@ from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import BotTotals, Tally
 from p2pspite.arena.workers import Outcomes, play_here
 from p2pspite.bots.entry import CONFINED
-from p2pspite.bots.file_use import Stamps, stamp_of
+from p2pspite.bots.file_use import Stamps
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
 from p2pspite.storage import home
@@ -65,6 +65,10 @@ class Run:
     def tally(self) -> Tally:
         return self._progress.tally
 
+    @property
+    def files_read(self) -> Stamps:
+        return self._progress.files
+
     def play(self, player: Callable[[Match, range], Outcomes], fresh: bool = False) -> None:
         with claim(self._command) as path:
             if path and not fresh and path.exists():
@@ -93,12 +97,8 @@ class Run:
     def _resume(self, saved: Progress | None) -> None:
         if not saved:
             _say("Starting again: the progress of the unfinished run is damaged.")
-        elif saved.code != self._progress.code:
-            _say("Starting again: the code has changed since the unfinished run.")
-        elif changed := [
-            path for path, was in saved.files.items() if was and stamp_of(path) != was
-        ]:
-            _say(f"Starting again: {clean(changed[0])} has changed since the unfinished run.")
+        elif changed := saved.changed(self._progress.code):
+            _say(f"Starting again: {changed} has changed since the unfinished run.")
         elif self._plays_otherwise(saved):
             _say("Starting again: a bot no longer plays as it did in the unfinished run.")
         elif self._records and not self._records.is_dir():

@@ -21,6 +21,7 @@ from p2pspite.arena.run import Run
 from p2pspite.arena.tally import BotTotals, Scores, Tally
 from p2pspite.arena.workers import Outcomes
 from p2pspite.bots.entry import BotEntry
+from p2pspite.bots.faults import log_path
 from p2pspite.bots.spec import read_spec
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.text import clean
@@ -32,7 +33,7 @@ _FINALISTS = 3
 _FEWEST_FOR_A_GAIN = 6  # games. With fewer, an interval misleads more than one time in twenty.
 _MOST_TRIALS = 300
 _NUMBER = r"\s*([-+]?(?:\d{1,15}(?:\.\d{1,15})?|\.\d{1,15})(?:e[-+]?\d{1,2})?)\s*"
-_RANGE = re.compile(rf"\s*([^\W\d]\w*)\s*={_NUMBER}\.\.{_NUMBER}", re.IGNORECASE)
+_RANGE = re.compile(rf"\s*([^\W\d]\w*)\s*={_NUMBER}\.\.(?!\.){_NUMBER}", re.IGNORECASE)
 
 
 class Param(NamedTuple):
@@ -92,7 +93,7 @@ class Tuning:
         self.match, self._params, self._player, self._say = match, params, player, say
         self._spec = match.bots[0].spec or match.bots[0].name
         self._path: Path | None = None
-        self._played = 0
+        self._played, self._is_resumed = 0, False
         # The rival's totals come first, and then the tuned bot's in each match.
         self._progress = Progress(match.seed, code_digest(match.bots), Tally([BotTotals()]))
 
@@ -113,11 +114,12 @@ class Tuning:
     def _kept(self, command: object, fresh: bool) -> Iterator[None]:
         with claim(command) as self._path:
             saved = self._path and not fresh and read_progress(self._path)
-            if saved and saved.code == self._progress.code:
+            if saved and (changed := saved.changed(self._progress.code)):
+                self._say(f"Starting again: {changed} has changed since the unfinished run.")
+            elif saved:
+                self._is_resumed = True
                 self._progress, self.match = saved, replace(self.match, seed=saved.seed)
                 self._say(f"Resuming after {saved.tally.games} games. To start again, add --fresh.")
-            elif saved:
-                self._say("Starting again: the code has changed since the unfinished run.")
             self._save()
             yield
             with suppress(OSError):
@@ -128,7 +130,7 @@ class Tuning:
         """The trials' settings, by margin, which is far less noisy than the wins."""
         games = self.match.games // 2
         trials = min(max(round(math.sqrt(games / 2)), 2), _MOST_TRIALS)
-        sampler = optuna.samplers.TPESampler(seed=self.match.seed % 2**32)
+        sampler = optuna.samplers.TPESampler(seed=self._seed_of("sampler") % 2**32)
         study, found = optuna.create_study(direction="maximize", sampler=sampler), []
         for number in range(1, trials + 1):
             trial = study.ask()
@@ -179,15 +181,35 @@ class Tuning:
         self._played += 1
         if self._played == len(self.tally.bots):
             bot, rival = self.match.bots
-            tuned = replace(bot, spec=spec)
-            seed = int(digest([self.match.seed, stage])[:13], 16)
-            games = max(games - games % 2, 2)
-            run = Run(replace(self.match, bots=(rival, tuned), games=games, seed=seed))
-            run.play(self._player)
+            bots, games = (rival, replace(bot, spec=spec)), max(games - games % 2, 2)
+            run = Run(replace(self.match, bots=bots, games=games, seed=self._seed_of(stage)))
+            run.play(self._player, fresh=not self._is_resumed)
+            self._check(run, is_untuned=spec == self._spec)
             self.tally.bots.append(BotTotals())
             self.tally.add_pair(replace(run.tally, losses=[]), (0, self._played), 0)
             self._save()
         return self._played
+
+    def _check(self, run: Run, is_untuned: bool) -> None:
+        """A trial says nothing if the bots are no longer the same, or its yardstick is broken."""
+        progress = self._progress
+        written = {path: stamp for path, stamp in run.files_read.items() if not stamp}
+        progress.files = run.files_read | progress.files | written
+        if changed := progress.changed(code_digest(self.match.bots)):
+            raise SpiteError(
+                f"The trials would mix versions, as {changed} has changed. "
+                "The same command starts again."
+            )
+        for bot, totals in list(zip(run.match.bots, run.tally.bots, strict=True))[: 1 + is_untuned]:
+            if totals.faults == run.tally.games:
+                raise SpiteError(
+                    f"There is nothing to compare with: {bot.name} as it is {totals.first_fault}. "
+                    f"Each setting needs a default that works. See {log_path(bot.name)}"
+                )
+
+    def _seed_of(self, purpose: str) -> int:
+        """Through a hash, so that the settings that a bot is given say nothing of the deals."""
+        return int(digest([self.match.seed, purpose])[:13], 16)
 
     def _save(self) -> None:
         with suppress(SpiteError):  # a full disk costs the chance to resume, not the run

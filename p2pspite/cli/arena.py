@@ -17,7 +17,7 @@ from p2pspite.arena.run import Run
 from p2pspite.arena.sprt import Sprt
 from p2pspite.arena.tally import BotTotals, Tally
 from p2pspite.cli import flags
-from p2pspite.cli.match_flags import add_match_flags, add_out, player_from
+from p2pspite.cli.match_flags import add_match_flags, add_output, player_from
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.storage import home
 from p2pspite.storage.local_record import SUFFIX
@@ -43,7 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"games in all (default {GAMES}; with --sprt, at most {SPRT_GAMES})",
     )
     add_match_flags(parser, jobs=1)
-    add_out(parser, None)
+    flags.add_plugins(parser)
+    add_output(parser, None)
     add("--round-robin", action="store_true", help="play every pair, and rate the bots in Elo")
     add("--gauntlet", action="store_true", help="play the first bot against each of the others")
     add("--sprt", action="store_true", help="stop once it is known if the first bot is better")

@@ -15,21 +15,22 @@ from p2pspite.rules.native import is_compiled
 
 def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_plugins(parser)
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--json", action="store_true", help=(as_json := "print JSON"))
     parser.set_defaults(more_plugins=[])
     actions = parser.add_subparsers(dest="action", title="with none of these, lists the bots")
     new = actions.add_parser("new", help="write a working bot and its tests in ./NAME/")
     new.add_argument("name", metavar="NAME")
     check = actions.add_parser("check", help="look for a bot's faults, in every kind of game")
     check.add_argument("name", metavar="BOT", help="a name or a spec")
-    # These two may come before `check` or after it.
-    flags.add_plugins(check, dest="more_plugins")
-    check.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON")
     check.add_argument(
         "--seed", type=flags.whole(0, 2**64 - 1), default=1, metavar="N", help="try other deals"
     )
     flags.add_time_limit(check, TIME_LIMIT)
-    tune.configure(actions.add_parser("tune", help="search for a bot's best settings"))
+    tune.configure(tuner := actions.add_parser("tune", help="search for a bot's best settings"))
+    # These two may come before the action or after it.
+    for each in (check, tuner):
+        flags.add_plugins(each, dest="more_plugins")
+        each.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help=as_json)
 
 
 def run(args: argparse.Namespace) -> int:

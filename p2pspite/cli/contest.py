@@ -18,7 +18,7 @@ from p2pspite.bots.faults import log_path
 from p2pspite.bots.plugins import PROGRAM
 from p2pspite.bots.process import confinement_gaps
 from p2pspite.cli import flags
-from p2pspite.cli.match_flags import add_match_flags, add_out, player_from
+from p2pspite.cli.match_flags import add_match_flags, add_output, player_from
 from p2pspite.common.errors import SpiteError, UsageError
 from p2pspite.common.text import clean, count, listed
 from p2pspite.system.confinement.walls import hole_at
@@ -42,7 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     about = "rank this bot too, as a yardstick (may repeat)"
     add("--against", action="append", default=[], metavar="SPEC", help=about)
     add_match_flags(parser, jobs=min(os.cpu_count() or 1, MAX_WORKERS, 8))
-    add_out(parser, "results")
+    flags.add_plugins(parser)
+    add_output(parser, "results")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -13,21 +13,20 @@ from p2pspite.common.errors import UsageError
 from p2pspite.system.processes import MAX_WORKERS
 
 
-def add_match_flags(parser: argparse.ArgumentParser, jobs: int, plugins: str = "plugins") -> None:
+def add_match_flags(parser: argparse.ArgumentParser, jobs: int) -> None:
     add = parser.add_argument
     about = "the same seed gives the same games (default: a new one)"
     add("--seed", type=flags.whole(-(2**63), 2**64 - 1), metavar="N", help=about)
     flags.add_rules(parser)
-    flags.add_plugins(parser, plugins)
     flags.add_time_limit(parser, TIME_LIMIT)
     about = f"games at a time (default {jobs})"
     add("--jobs", type=flags.whole(1, MAX_WORKERS), default=jobs, metavar="N", help=about)
     add("--scheduler", metavar="ADDRESS", help="play on the Dask cluster at this address")
     add("--fresh", action="store_true", help="start again, with none of an earlier run's games")
-    add("--json", action="store_true", help="print the results as JSON")
 
 
-def add_out(parser: argparse.ArgumentParser, out: str | None) -> None:
+def add_output(parser: argparse.ArgumentParser, out: str | None) -> None:
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
     about = "write results to hand out in this folder" + (f" (default {out})" if out else "")
     parser.add_argument("--out", type=Path, default=out, metavar="FOLDER", help=about)
 

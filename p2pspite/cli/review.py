@@ -66,7 +66,7 @@ def _review_one(path: Path, args: argparse.Namespace) -> int:
     review = _reviewed(path, seat, args.json, bot, args.seed)
     if seat is None:
         movers = [each.view.seat for each in review.judged if each.n == args.move]
-        seat = movers[-1] if movers else review.replay.own_seat
+        seat = movers[-1] if movers and not review.replay.can_go_on else review.replay.own_seat
     if review.replay.can_go_on and seat != review.replay.own_seat and not args.json:
         raise UsageError("That would show a bot's hand. Finish the game first, or forget it.")
     asked = next((each for each in review.of_seat(seat) if each.n == args.move), None)

@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--against", metavar="BOT", help="its rival (default: the bot as it is)")
     games, about = flags.whole(FEWEST_GAMES, MAX_GAMES), f"games in all (default {GAMES})"
     add("--games", type=games, default=GAMES, metavar="N", help=about)
-    add_match_flags(parser, jobs=1, plugins="more_plugins")
+    add_match_flags(parser, jobs=1)
 
 
 def run(args: argparse.Namespace, registry: Registry) -> int:
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace, registry: Registry) -> int:
     with stopping_as_for_ctrl_c():
         verdict = tuning.run(any_seed=args.seed is None, fresh=args.fresh)
     flags.warn(_cautions(tuning))
-    print(_as_json(verdict, tuning.match) if args.json else _in_words(verdict, tuning.match))
+    print(_as_json(verdict, tuning) if args.json else _in_words(verdict, tuning.match))
     return 0
 
 
@@ -67,10 +67,11 @@ def _cautions(tuning: Tuning) -> list[str]:
     return found
 
 
-def _as_json(verdict: Verdict, match: Match) -> str:
+def _as_json(verdict: Verdict, tuning: Tuning) -> str:
     best, rate, untuned, is_gain, trials = verdict
     fields = {"best": best, "win_rate": rate.rate, "interval": [rate.low, rate.high]}
-    more = {"games": rate.games, "gain": is_gain, "trials": trials, "seed": match.seed}
+    more = {"games": rate.games, "gain": is_gain, "trials": trials, "seed": tuning.match.seed}
+    more["faults"] = sum(each.faults for each in tuning.tally.bots)
     return json.dumps(fields | more | {"untuned_win_rate": untuned and untuned.rate})
 
 

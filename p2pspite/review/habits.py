@@ -70,6 +70,8 @@ def reviewed(path: Path, player: str = "", seed: int = 0, is_own: bool = False) 
             seats = [replay.own_seat] if replay.is_own else []
         else:
             seats = list(range(len(replay.names)))
+        if replay.can_go_on:  # a bot's slips would tell of its hand
+            seats = [seat for seat in seats if seat == replay.own_seat]
         decisions = list(read_record(path).numbered()) if seats else []
     except SpiteError as error:
         return Reviewed(problem=str(error))

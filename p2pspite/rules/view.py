@@ -47,6 +47,7 @@ class View:
     rules: Rules
     legal: tuple[Move, ...]
     known: Knowledge  # in the core's own form, for bots that need speed
+    _is_public = False
 
     def __init__(self, game: Game, seat: int, faces: Mapping[int, int] | None = None) -> None:
         """`faces` gives the seat's own hand, by serial, where `game` does not know it."""
@@ -61,7 +62,9 @@ class View:
     @staticmethod
     def public(game: Game) -> "View":
         """What everyone knows, seen from behind the first seat. It has no `hand`."""
-        return _view(0, game.rules, _new(Knowledge, game.known_fields(-1, ())), ())
+        view = _view(0, game.rules, _new(Knowledge, game.known_fields(-1, ())), ())
+        vars(view)["_is_public"] = True
+        return view
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A View cannot be changed. Keep `{name}` in a variable of your own.")
@@ -155,7 +158,7 @@ class View:
     @property
     def hand(self) -> Cards:
         """Less any card that the seat has yet to see, as at the end of a plan."""
-        return cards_in(self.known.hands[self.seat])
+        return () if self._is_public else cards_in(self.known.hands[self.seat])
 
     @property
     def up(self) -> Card | None:

@@ -13,8 +13,10 @@ from p2pspite.arena.games import Outcome, Thinking
 from p2pspite.arena.intervals import is_better, win_rate
 from p2pspite.arena.match import Match
 from p2pspite.arena.tuning import Param, Tuning
+from p2pspite.bots.file_use import stamp_of
 from p2pspite.bots.registry import builtin_bots
 from p2pspite.cli import main
+from p2pspite.common.errors import SpiteError
 
 EAGER = """
 from p2pspite import Bot, hookimpl
@@ -110,10 +112,31 @@ def test_a_real_bot_is_tuned(capsys):
 
 
 def test_settings_that_break_the_bot_are_named(capsys):
-    command = "bots tune eager.py:idle=13 --param keen=0..1 --against random --games 16 --seed 1"
+    command = "bots --json tune eager.py --param idle=13..14 --against random --games 16 --seed 1"
     said = run(capsys, f"{command} --rules quick.toml")
     assert "games by faults. First it raised AssertionError" in said.err
-    assert "That shows no gain" in said.out
+    assert (found := json.loads(said.out))["faults"] and found["best"] == "eager.py:idle=14"
+
+
+def test_a_bot_that_does_not_work_as_it_is_gives_no_verdict(capsys):
+    command = "bots tune eager.py:idle=13 --param idle=1..2 --games 16 --rules quick.toml"
+    assert main(command.split()) == 1 and "nothing to compare with" in capsys.readouterr().err
+
+
+def test_trials_never_mix_two_versions_of_a_file_that_the_bot_reads():
+    (weights := Path("weights.json").absolute()).write_text("1")
+    games = coin_games(lambda _: 0.5, log := [])
+
+    def reading(match, numbers):
+        for outcome in games(match, numbers):
+            yield outcome._replace(files={str(weights): stamp_of(str(weights))})
+            if len(log) == 30:
+                weights.write_text("22")
+
+    with pytest.raises(SpiteError, match=r"mix versions, as .*weights.json has changed"):
+        tuned(reading, 1, 200)
+    tuned(reading, 1, 200, said=(said := []))
+    assert said[0].startswith("Starting again: ") and said[1].startswith("Trial 1/")
 
 
 @pytest.mark.parametrize(
@@ -121,6 +144,7 @@ def test_settings_that_break_the_bot_are_named(capsys):
     [
         ("search --param work=5", "NAME=LOW..HIGH"),
         ("search --param work=9..1", "lower number first"),
+        ("search --param work=0...5", "NAME=LOW..HIGH"),
         ("search --param work=0..nan", "NAME=LOW..HIGH"),
         ("search --param depth=1..2", "It takes work"),
         ("search --param work=1..2 --param work=3..4", "one --param"),

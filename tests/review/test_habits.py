@@ -5,6 +5,7 @@ import json
 import random
 import shlex
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -14,6 +15,7 @@ from p2pspite.bots.registry import builtin_bots
 from p2pspite.cli import main
 from p2pspite.console.front import FullScreen
 from p2pspite.present.history import Recent
+from p2pspite.review.habits import reviewed
 from p2pspite.storage.home import folder
 from p2pspite.storage.local_record import LocalRecord
 from p2pspite.storage.settings import Settings
@@ -100,6 +102,14 @@ def test_a_bad_request_names_the_fix(capsys, words, advice):
     play("games", stores_anywhere, 1, turns=2)
     Path("empty").mkdir()
     assert main(["review", *words.split()]) == 2 and advice in capsys.readouterr().err
+
+
+def test_a_game_that_can_be_resumed_tells_nothing_of_a_bots_hand():
+    play(folder("records"), stores_anywhere, 1, turns=8, bots=(None, "steady"))
+    path = folder("records") / "0.spite"
+    assert reviewed(path, "steady").slips
+    with mock.patch("p2pspite.review.replay.saved_games", lambda: [mock.Mock(path=path)]):
+        assert reviewed(path, "flawed").slips and not reviewed(path, "steady").slips
 
 
 def test_a_person_sees_their_own_habits_and_opens_one():

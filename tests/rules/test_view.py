@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from harness.rules.tables import at, faces, play, random_play, seeded_game
-from p2pspite.rules import Card, EventKind, Game, Move, Phase
+from p2pspite.rules import Card, EventKind, Game, Move, Phase, View
 from p2pspite.rules.cards import FACE, SEEN, serial
 from p2pspite.rules.events import narrate
 from p2pspite.rules.lookup import MEMBERS
@@ -182,3 +182,8 @@ def test_a_view_cannot_be_changed_and_holds_no_game():
     view.as_game().apply(view.legal[0])
     assert view.to_dict() == Game(seed=0).view().to_dict()
     assert view.without_moves.legal == () != view.legal
+
+
+def test_the_public_view_has_no_hand_though_all_have_seen_a_card_of_it():
+    view = View.public(at("p1 hand: stop* 9"))
+    assert view.hand == () and view.players[0].hand == (Card.STOP, None)
