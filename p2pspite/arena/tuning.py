@@ -183,7 +183,12 @@ class Tuning:
             bot, rival = self.match.bots
             bots, games = (rival, replace(bot, spec=spec)), max(games - games % 2, 2)
             run = Run(replace(self.match, bots=bots, games=games, seed=self._seed_of(stage)))
-            run.play(self._player, fresh=not self._is_resumed)
+            try:
+                run.play(self._player, fresh=not self._is_resumed)
+            except KeyboardInterrupt:
+                if not run.tally.games:  # otherwise the run has said so
+                    self._say("Stopped. The same command goes on.")
+                raise
             self._check(run, is_untuned=spec == self._spec)
             self.tally.bots.append(BotTotals())
             self.tally.add_pair(replace(run.tally, losses=[]), (0, self._played), 0)

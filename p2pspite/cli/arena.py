@@ -94,6 +94,8 @@ def run(args: argparse.Namespace) -> int:
         with suppress(SpiteError):  # a full disk costs only these
             if args.save is None and (paths := keep_losses(whole, args.records)):
                 print(report.loss_notes(match, paths), flush=True)
+        if args.records:
+            print(_pointer_to_habits(match, args.records), flush=True)
     print(report.fault_notes(match, tally, args.rules, args.plugins), end="", file=sys.stderr)
     if args.json:
         flags.warn(report.cautions(match, tally) if tally.gaps or match.is_in_pairs else [])
@@ -101,6 +103,13 @@ def run(args: argparse.Namespace) -> int:
         index = handout.publish(match, tally, args.out, "Arena", args.jobs)
         print(f"\nTo hand out: {index}", file=sys.stderr if args.json else sys.stdout)
     return 0
+
+
+def _pointer_to_habits(match: Match, folder: Path) -> str:
+    command = as_typed(["p2pspite", "review", str(folder), "--player", match.bots[0].name])
+    runs = {path.name.partition("-")[0] for path in folder.glob(f"*{SUFFIX}")}
+    mixed = "\nThat folder has games of other runs, which would count." if len(runs) > 1 else ""
+    return f"\nFor the first bot's habits: {command}{mixed}"
 
 
 def _check_flags(args: argparse.Namespace) -> None:

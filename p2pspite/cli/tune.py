@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from dataclasses import replace
 
 from p2pspite.arena.intervals import Rate
 from p2pspite.arena.match import MAX_GAMES, Match, new_seed
@@ -36,9 +35,10 @@ def run(args: argparse.Namespace, registry: Registry) -> int:
         raise UsageError("A `cmd:` bot has no settings to tune. Only a plugin's can be set.")
     params = _params(args.param, bot, registry)
     rival = registry.resolve(args.against) if args.against else bot
+    if (rules := flags.rules_from(args)).partners:
+        raise UsageError("Tuning plays games of two. Choose rules with no partners.")
     seed = new_seed() if args.seed is None else args.seed
-    match = Match((bot, rival), flags.rules_from(args), args.games, seed)
-    (match := replace(match, time_limit=args.time_limit)).check()
+    match = Match((bot, rival), rules, args.games, seed, time_limit=args.time_limit)
     tuning = Tuning(match, params, player_from(args), lambda line: print(line, file=sys.stderr))
     with stopping_as_for_ctrl_c():
         verdict = tuning.run(any_seed=args.seed is None, fresh=args.fresh)

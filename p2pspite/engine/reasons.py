@@ -57,6 +57,9 @@ def _merit(analysis: Analysis, plan: Spot, first: Spot) -> str:
     if first.kind == PASS:
         return "Your Spite is worth more later, or as a Wild."
     if first.kind == SPITE:
+        mover = start.rivals[0]
+        if start.pause == THEIR_MOVE and mover.stack == 1 and start.builds.fitting >> mover.up & 1:
+            return "Their last stack card fits a pile, and they are about to win with it."
         return _SPITE_REASONS.get(first.origin, "It sets them back more than it costs you.")
     if first.kind == SHOW:
         return "You have no card to store, and no play that helps you."

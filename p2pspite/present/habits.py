@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from p2pspite.common.text import count, listed
-from p2pspite.present.parts import Form, Item, Line, Row, button
+from p2pspite.present.parts import Form, Item, Line, button
 from p2pspite.present.presenter import FormPresenter, FrontEnd
 from p2pspite.present.review import open_record
 from p2pspite.review.habits import Habit, Reviewed, Slip, habits_in, reviewed
@@ -51,10 +51,10 @@ class Habits(FormPresenter):
                 self._items = [Line(f"Reviewing game {number} of {len(paths)}...", "faint")]
                 self.front.changed()
             games.append(await self.front.think(self, partial(reviewed, path, is_own=True)))
-        self._items = [
-            Row(words, [button(str(n), "See one", self._see, habit.examples[0], word=f"see {n}")])
-            for n, (habit, words) in enumerate(costliest(games), 1)
-        ]
+        self._items = []
+        for n, (habit, words) in enumerate(costliest(games), 1):
+            see = button(str(n), "See an example", self._see, habit.examples[0], word=f"see {n}")
+            self._items += [Line(words), see]
         if not any(game.judged for game in games):
             self._items = [Line("None of the last games here is yours. Play a few first.")]
         else:

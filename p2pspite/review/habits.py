@@ -23,9 +23,11 @@ _DOING = {
     "pass": "keeping a Spite",
     "malice": "giving the malice",
 }
-_DONE_BADLY = {
-    "store": "Storing the wrong card, or on the wrong pile",
-    "malice": "Giving the malice to the wrong player",
+_OWN_WORDS = {
+    ("store", "store"): "Storing the wrong card, or on the wrong pile",
+    ("malice", "malice"): "Giving the malice to the wrong player",
+    ("pass", "spite"): "Letting the moment for a Spite go by",
+    ("spite", "pass"): "Playing a Spite that was worth keeping",
 }
 
 
@@ -124,6 +126,5 @@ def _better_kind(each: Judged) -> str:
 
 def _in_words(made: str, better: str) -> str:
     doing = _DOING[made][0].upper() + _DOING[made][1:]
-    if made == better:
-        return _DONE_BADLY.get(made, f"{doing}, where another way to do that was better")
-    return f"{doing}, where {_DOING[better]} was better"
+    other = "another way to do that" if made == better else _DOING[better]
+    return _OWN_WORDS.get((made, better), f"{doing}, where {other} was better")

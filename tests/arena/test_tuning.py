@@ -148,6 +148,7 @@ def test_trials_never_mix_two_versions_of_a_file_that_the_bot_reads():
         ("search --param work=0..nan", "NAME=LOW..HIGH"),
         ("search --param depth=1..2", "It takes work"),
         ("search --param work=1..2 --param work=3..4", "one --param"),
+        ("search --param work=1..2 --partners", "games of two"),
         ("cmd:python --param work=1..2", "no settings to tune"),
     ],
 )

@@ -44,7 +44,7 @@ def test_the_guide_can_be_followed(capsys, monkeypatch):
     assert len(FILES) == (GUIDE + BOTS).count("```python")
     with_the_scaffold, _, with_plans = GUIDE.partition("## 3.")
     assert follow(with_the_scaffold, capsys) == 3
-    for name in (ROOK, "rook/test_wilds.py"):
+    for name in (ROOK, "rook/tests/test_wilds.py"):
         Path(name).write_text(FILES[name])
     assert follow(with_plans, capsys) == 3
     tests = subprocess.run([sys.executable, "-m", "pytest"], cwd="rook", capture_output=True)

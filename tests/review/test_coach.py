@@ -44,7 +44,7 @@ def record(path, bots=("random", "greedy"), names=None, seed=3):
             "p1 stack: 5; p2 hand: swap 9; p2 stack: 12 ?; b1: 4; phase: react p2",
             "pass",
             "spite swap p1",
-            "better one to have",
+            "about to win",
         ),
         (
             "p1 hand: 9; p1 stack: 9 ?; p2 stack: 12 ?; phase: malice",

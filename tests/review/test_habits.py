@@ -79,6 +79,12 @@ def test_each_example_is_a_command_that_prints_its_position(capsys):
     assert "# Better: " in shown and position(shown).turn <= 6
 
 
+def test_the_arena_points_to_the_habits_and_says_when_a_folder_mixes_runs(capsys):
+    command = "arena mine=greedy random --games 2 --rules quick.toml --records games --seed"
+    assert run(capsys, f"{command} 1").out.endswith("p2pspite review games --player mine\n")
+    assert "games of other runs" in run(capsys, f"{command} 2").out
+
+
 def test_a_damaged_record_is_named_and_the_rest_are_reviewed(capsys):
     play("games", stores_anywhere, 1, turns=4)
     Path("games/BAD.SPITE").write_text("{")
@@ -129,7 +135,7 @@ def test_a_person_sees_their_own_habits_and_opens_one():
         habits = (await press(front, "Your habits")).form()
         assert habits.title == "The habits of flawed in 2 games"
         assert habits.items[0].text.startswith("Storing the wrong card")
-        study = await press(front, "See one")
+        study = await press(front, "See an example")
         assert study.better_move.kind is Kind.STORE and not study.is_at_overview
 
     asyncio.run(look())
