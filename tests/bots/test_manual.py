@@ -52,7 +52,7 @@ def test_the_guide_can_be_followed(capsys, monkeypatch):
 
 
 def test_the_guides_bot_is_short_does_its_own_judging_and_leads_steady(capsys):
-    """On the first of the guide's deals. All of them take ten minutes of CPU, even compiled."""
+    """On the first of the guide's deals. All of them take 13 minutes of CPU, even compiled."""
     code = FILES[ROOK]
     assert len(code.splitlines()) < 40 and not re.search(r"chance|load_bot|p2pspite\.", code)
     Path("rook.py").write_text(code)
