@@ -62,7 +62,7 @@ def main() -> None:
         show(name, statistics.median(rates[name] for rates in rounds), "decisions a second")
     for ours, theirs, least in (
         ("PettingZoo", "RLCard's UNO environment", 1),
-        ("PettingZoo", "crazy_eights, observed", 0),
+        ("PettingZoo", "crazy_eights, observed", 1.1),
         ("the arena", "RLCard's bare UNO", 1.2),
     ):
         ratio = statistics.median(rates[ours] / rates[theirs] for rates in rounds)

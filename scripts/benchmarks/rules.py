@@ -110,7 +110,7 @@ def main() -> None:
     for name, rate in rates.items():
         show(name, rate, "decisions a second")
     if eights := rates.get("OpenSpiel crazy_eights"):
-        show("boxed", rates["boxed"] / eights, "times crazy_eights", least=0.8 * compiled)
+        show("boxed", rates["boxed"] / eights, "times crazy_eights", least=1.1 * compiled)
     if uno := rates.pop("RLCard UNO", None):
         for name, rate in rates.items():
             show(name, rate / uno, "times RLCard", least=2 if name == "boxed" and compiled else 0)
