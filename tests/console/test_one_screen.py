@@ -176,7 +176,7 @@ async def test_a_shared_game_is_saved_resumed_and_counted_for_each_person():
             person.do(commands.Autoplay("planner"))
         await stage.wait_for("both stacks are played")
         winners = {session.state.seats[seat].name for seat in session.state.ending.winners}
-    (index := RecordIndex()).read_next()
+    index = RecordIndex()
     wins = {(each.name, each.who[1]): each.wins for each in History(index).players}
     won = int("Ann" in winners)
     assert wins == {("Ann", "person"): won, ("Bob", "guest"): won, ("greedy", "bot"): 1 - won}

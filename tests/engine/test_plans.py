@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness.rules.tables import at, family_game, random_play, seeded_game
-from p2pspite import Bot, Game, Kind, Move, Phase, position, run_arena
+from p2pspite import Game, Kind, Move, Phase, position
 
 CASES = [0, 1, 2, 3, *range(12, 30), -1, -2, -6, -7, -9]  # those below 0 have partners
 PASS = Move.parse("pass")
@@ -129,9 +129,14 @@ def test_every_seat_and_every_plan_has_a_chance(case):
         assert all(0 <= view.chance() <= 1 for view in views)
 
 
-def test_the_plan_with_the_best_chance_beats_greedy():
-    class Hopeful(Bot):
-        def choose(self, view):
-            return max(view.plans(limit=30), key=lambda plan: plan.view.chance()).moves[0]
-
-    assert run_arena([Hopeful, "greedy"], 10, 1)["bots"][0]["margin_interval"][0] > 0
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("p1 hand: 5 6 11; p1 up: 7; b1: 4", "play 5 b1"),  # to a new UP card
+        ("p1 hand: 3 4; b1: 2", "play 3 b1"),  # to a new hand
+        ("p1 hand: 5 9 9 12; p2 stack: 6; b1: 4", "store"),  # and not to the rival's last card
+    ],
+)
+def test_the_best_plan_has_the_best_chance(text, first):
+    best = max(at(text).view().plans(), key=lambda plan: plan.view.chance())
+    assert str(best.moves[0]).startswith(first)
