@@ -63,7 +63,7 @@ class Client:
         self.address, _, self.secret = url.partition("#")
         self.page, self.pages, self.is_closed, self.last_words = {}, [], False, None
         self.link = Link(url)
-        self._news = threading.Condition()
+        self._news, self._undone = threading.Condition(), 0
         threading.Thread(target=self._listen, daemon=True).start()
         self.until(lambda: self.page or self.is_closed)
 
@@ -81,6 +81,7 @@ class Client:
                 with self._news:
                     self.secret = message.get("secret") or self.secret
                     self.last_words = message.get("farewell", self.last_words)
+                    self._undone -= "done" in message
                     if "page" in message:
                         self.page = message["page"]
                         self.pages.append(self.page)
@@ -102,7 +103,11 @@ class Client:
         self.until(lambda: text in self.text)
 
     def send(self, name, value="", **more):
+        """It waits for the server's answer, so that another client's act cannot overtake it."""
+        with self._news:
+            self._undone += 1
         self.link.say(json.dumps({"do": name, "value": value} | more).encode())
+        self.until(lambda: self._undone <= 0 or self.is_closed)
 
     def do(self, name, value=""):
         """Once a control with that id or label is on offer. One in a sheet comes first."""
