@@ -55,7 +55,7 @@ SLOW_TESTS = """
     players_cannot_pass_off seats_go_round_in_turn shuffled_faces_are_uniform
     shuffles_keep_the_cards the_events_of_a_game the_organisers_page_drops the_other_presets_play
     the_score_is_the_same the_turn_search_finds the_winner_stays watch_json_prints
-    whatever_a_host_sends
+    whatever_a_host_sends an_evening_at_one_table[1]
 """
 # Begun late, one of these would run on alone after the rest.
 LONGEST = "tournament/sixteen web/evening web/party web/phones web/sizes lan/far_apart"
