@@ -14,7 +14,7 @@ from p2pspite.engine.pieces import (
     missing_in,
     teamed,
 )
-from p2pspite.engine.spot import Spot, leader_of
+from p2pspite.engine.spot import Spot, last_card_fits, leader_of
 from p2pspite.engine.unseen import Unseen
 from p2pspite.rules.cards import WILD
 from p2pspite.rules.game import Game
@@ -59,8 +59,7 @@ def _feeds_a_later_rival(spot: Spot) -> bool:
     """Good play meets this too seldom for the network to learn how bad it is."""
     if spot.pause == f.TURN_OVER:
         for place in range(1, len(spot.rivals)):
-            rival = spot.rivals[place]
-            if rival.stack == 1 and spot.builds.fitting >> rival.up & 1:
+            if last_card_fits(spot, spot.rivals[place]):
                 return True
     return False
 
@@ -123,7 +122,7 @@ class Judge:
     def _odds(self, spot: Spot) -> float:
         me, network = spot.me, self._network
         mover = spot.rivals[0]
-        if spot.pause == f.THEIR_MOVE and mover.stack == 1 and spot.builds.fitting >> mover.up & 1:
+        if spot.pause == f.THEIR_MOVE and last_card_fits(spot, mover):
             return _ALL_BUT_LOST
         key = spot.builds.code + spot.rivals_code() + (me.stack * 32 + me.up) * 8 + spot.pause
         if me.mate is not None:

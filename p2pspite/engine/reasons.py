@@ -5,7 +5,16 @@ from p2pspite.engine.analysis import Analysis
 from p2pspite.engine.features import FAR, NEW_HAND, THEIR_MOVE
 from p2pspite.engine.pieces import heading_for
 from p2pspite.engine.plans import next_rival_lacks
-from p2pspite.engine.spot import MALICE, PASS, SHOW, SPITE, STORE, Spot, forced_value
+from p2pspite.engine.spot import (
+    MALICE,
+    PASS,
+    SHOW,
+    SPITE,
+    STORE,
+    Spot,
+    forced_value,
+    last_card_fits,
+)
 from p2pspite.rules import Card
 from p2pspite.rules.cards import WILD
 from p2pspite.rules.moves import FROM_PARTNER, FROM_STORE
@@ -57,8 +66,7 @@ def _merit(analysis: Analysis, plan: Spot, first: Spot) -> str:
     if first.kind == PASS:
         return "Your Spite is worth more later, or as a Wild."
     if first.kind == SPITE:
-        mover = start.rivals[0]
-        if start.pause == THEIR_MOVE and mover.stack == 1 and start.builds.fitting >> mover.up & 1:
+        if start.pause == THEIR_MOVE and last_card_fits(start, start.rivals[0]):
             return "Their last stack card fits a pile, and they are about to win with it."
         return _SPITE_REASONS.get(first.origin, "It sets them back more than it costs you.")
     if first.kind == SHOW:

@@ -273,6 +273,10 @@ def forced_value(pieces: Pieces, spot: Spot) -> int:
     return forced & -forced
 
 
+def last_card_fits(spot: Spot, side: Side) -> bool:
+    return side.stack == 1 and spot.builds.fitting >> side.up & 1 == 1
+
+
 def leader_of(rivals: list[Side]) -> Side:
     leader = rivals[0]
     for rival in rivals:
