@@ -8,10 +8,23 @@ import pytest
 
 from harness.players import P2PSPITE
 
+# Each of the sixteen checks all 32 records, and most of that work is a shuffle's, card by card.
+FEW_CARDS = """
+complete_at = 4
+wild_never = [1, 2, 4]
+stack_size = 4
+opening_hand = 1
+hand_size = 2
+turn_limit = 4
+deck = { numbers = 4 }
+second_deck = {}
+"""
+
 
 @pytest.mark.timeout(600)
 def test_sixteen_agree_though_an_entrant_and_the_organiser_are_killed(room, make_lan):
     lan = make_lan(16)
+    room.rules_file.write_text(FEW_CARDS)
     plan = ["--players", 16, "--rounds", 4, "--pace", 0.02, "--rules", room.rules_file]
     plan.append("--no-play-off")
 
