@@ -106,9 +106,13 @@ class Tuning:
         bots = [(bot.name, bot.source, bot.spec, bot.confinement[:3]) for bot in match.bots]
         terms = [match.rules.to_dict(), match.games, match.time_limit, self._params]
         command = ["tune", optuna.__version__, bots, terms, None if any_seed else match.seed]
+        is_itself = _as_made(match.bots[0]) == _as_made(match.bots[1])
+        games = match.games // (4 if is_itself else 8)  # for each match of the verdict
         with self._kept(command, fresh):
+            # This comes first, so that a bot that does not work as it is wastes no search.
+            before = None if is_itself else self._points(self._spec, games)
             ranked = self._search(optuna)
-            return self._verdict(self._play_off(ranked), len(ranked))
+            return self._verdict(self._play_off(ranked), before, games, len(ranked))
 
     @contextmanager
     def _kept(self, command: object, fresh: bool) -> Iterator[None]:
@@ -148,17 +152,12 @@ class Tuning:
         games = self.match.games // 4 // len(finalists)
         return max(finalists, key=lambda each: self._margin(each, "play-off", games, "Play-off"))
 
-    def _verdict(self, best: dict[str, float], trials: int) -> Verdict:
-        bot, rival = self.match.bots
-        spec, games = spec_with(self._spec, best), self.match.games // 4
-        is_itself = _as_made(bot) == _as_made(rival)
-        games //= 1 if is_itself else 2
-        tuned = self._points(spec, games)
-        rate, untuned = win_rate(tuned), None
-        is_gain = rate.low > 0.5
-        if not is_itself:
-            before = self._points(self._spec, games)
-            untuned, is_gain = win_rate(before), is_better(tuned, before)
+    def _verdict(
+        self, best: dict[str, float], before: Scores | None, games: int, trials: int
+    ) -> Verdict:
+        tuned = self._points(spec := spec_with(self._spec, best), games)
+        rate, untuned = win_rate(tuned), None if before is None else win_rate(before)
+        is_gain = rate.low > 0.5 if before is None else is_better(tuned, before)
         return Verdict(spec, rate, untuned, is_gain and games >= _FEWEST_FOR_A_GAIN, trials)
 
     def _points(self, spec: str, games: int) -> Scores:
@@ -206,10 +205,10 @@ class Tuning:
                 "The same command starts again."
             )
         for bot, totals in list(zip(run.match.bots, run.tally.bots, strict=True))[: 1 + is_untuned]:
-            if totals.faults == run.tally.games:
+            if self._played == 1 and totals.faults == run.tally.games:
                 raise SpiteError(
                     f"There is nothing to compare with: {bot.name} as it is {totals.first_fault}. "
-                    f"Each setting needs a default that works. See {log_path(bot.name)}"
+                    f"It must work with its default settings. See {log_path(bot.name)}"
                 )
 
     def _seed_of(self, purpose: str) -> int:

@@ -11,10 +11,10 @@ from tqdm import tqdm
 from p2pspite.arena.workers import worker_pool
 from p2pspite.cli import flags
 from p2pspite.common.errors import SpiteError, UsageError
-from p2pspite.common.text import clean
+from p2pspite.common.text import MAX_CHAT, clean, folded
 from p2pspite.present.habits import costliest, heading
 from p2pspite.review.habits import Reviewed, habits_in, reviewed
-from p2pspite.review.replay import nobody_called
+from p2pspite.review.replay import SHOWS_A_HAND, nobody_called
 from p2pspite.storage.local_record import SUFFIX
 from p2pspite.system.processes import as_typed
 
@@ -29,7 +29,10 @@ def run(args: argparse.Namespace) -> int:
     if all(game.problem for game in games):
         raise SpiteError("None of those records can be read.")
     if not any(game.judged for game in games):
-        raise nobody_called(args.player, (name for game in games for name in game.names))
+        names = [name for game in games for name in game.names]
+        if folded(args.player, MAX_CHAT) in (folded(name, MAX_CHAT) for name in names):
+            raise UsageError(SHOWS_A_HAND)
+        raise nobody_called(args.player, names)
     if args.json:
         print(json.dumps(_as_json(paths, games)))
     else:

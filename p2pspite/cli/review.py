@@ -55,7 +55,7 @@ def _review_one(path: Path, args: argparse.Namespace) -> int:
     from p2pspite.console.start import run_console
     from p2pspite.present.comments import comment_on
     from p2pspite.present.review import Study
-    from p2pspite.review.replay import nobody_called, replay_of
+    from p2pspite.review.replay import SHOWS_A_HAND, nobody_called, replay_of
 
     bot = flags.registry_from(args).resolve(args.bot) if args.bot else None
     seat = args.seat and args.seat - 1
@@ -68,7 +68,7 @@ def _review_one(path: Path, args: argparse.Namespace) -> int:
         movers = [each.view.seat for each in review.judged if each.n == args.move]
         seat = movers[-1] if movers and not review.replay.can_go_on else review.replay.own_seat
     if review.replay.can_go_on and seat != review.replay.own_seat and not args.json:
-        raise UsageError("That would show a bot's hand. Finish the game first, or forget it.")
+        raise UsageError(SHOWS_A_HAND)
     asked = next((each for each in review.of_seat(seat) if each.n == args.move), None)
     if args.move and not asked:
         raise UsageError(f"{review.replay.names[seat]} had no choice at move {args.move}.")

@@ -105,13 +105,15 @@ def why_not(state: State, word: str) -> str:
         return "The tournament is over." if cup.is_over else "There is no use for that just now."
     if cup and (word in (*_TERMS, "name") or usual == _HOST):
         return "A tournament's rules, pace, bots and names are fixed."
+    if word in ("remove", "six") and state.is_host and state.ending:
+        return "Open the next game first."
     if word == "remove" and state.is_host:
-        return "Open the next game first." if state.ending else "Nobody else is here."
+        return "Nobody else is here."
     if word == "pair" and state.is_host:
         return "That needs rules with partners."
     if word == "six" and state.is_host:
-        has_room = state.table.rules.most_seats == MAX_SEATS
-        return "These rules seat six." if has_room else "There is room for now. Or set six seats."
+        most = state.table.rules.most_seats
+        return f"These rules seat {most}." + (" Or set six seats." if most < MAX_SEATS else "")
     if word in _TERMS or usual == _HOST:
         return _HOST if state.is_on_lan else "Against bots, that is chosen as a new game starts."
     if word in IN_PLAY.keys() - {"back"} and not (

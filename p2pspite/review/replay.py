@@ -20,6 +20,8 @@ from p2pspite.storage.lan_record import audit_file
 from p2pspite.storage.local_record import LocalRecord, is_local_record, read_local_record, take_step
 from p2pspite.storage.saved_game import saved_games
 
+SHOWS_A_HAND = "That would show a bot's hand. Finish the game first, or forget it."
+
 _MOST_NAMED = 10
 
 

@@ -62,9 +62,7 @@ class View:
     @staticmethod
     def public(game: Game) -> "View":
         """What everyone knows, seen from behind the first seat. It has no `hand`."""
-        view = _view(0, game.rules, _new(Knowledge, game.known_fields(-1, ())), ())
-        vars(view)["_is_public"] = True
-        return view
+        return _view(0, game.rules, _new(Knowledge, game.known_fields(-1, ())), (), True)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A View cannot be changed. Keep `{name}` in a variable of your own.")
@@ -73,15 +71,15 @@ class View:
         raise AttributeError("A View cannot be changed.")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _view, (self.seat, self.rules, self.known, self.legal)
+        return _view, (self.seat, self.rules, self.known, self.legal, self._is_public)
 
     @cached_property
     def without_moves(self) -> "View":
         """The same, for a moment at which the seat has nothing to decide."""
-        return _view(self.seat, self.rules, self.known, ()) if self.legal else self
+        return self.with_only(()) if self.legal else self
 
     def with_only(self, moves: Iterable[Move]) -> "View":
-        return _view(self.seat, self.rules, self.known, tuple(moves))
+        return _view(self.seat, self.rules, self.known, tuple(moves), self._is_public)
 
     @cached_property
     def distinct(self) -> tuple[Move, ...]:
@@ -249,7 +247,9 @@ class View:
         return Sampler(self.as_game())
 
 
-def _view(seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...]) -> View:
+def _view(
+    seat: int, rules: Rules, known: Knowledge, legal: tuple[Move, ...], is_public: bool
+) -> View:
     view = View.__new__(View)
-    vars(view).update(seat=seat, rules=rules, known=known, legal=legal)
+    vars(view).update(seat=seat, rules=rules, known=known, legal=legal, _is_public=is_public)
     return view

@@ -118,9 +118,11 @@ def test_settings_that_break_the_bot_are_named(capsys):
     assert (found := json.loads(said.out))["faults"] and found["best"] == "eager.py:idle=14"
 
 
-def test_a_bot_that_does_not_work_as_it_is_gives_no_verdict(capsys):
-    command = "bots tune eager.py:idle=13 --param idle=1..2 --games 16 --rules quick.toml"
-    assert main(command.split()) == 1 and "nothing to compare with" in capsys.readouterr().err
+@pytest.mark.parametrize("rival", ["", "--against random"])
+def test_a_bot_that_does_not_work_as_it_is_stops_before_any_trial(capsys, rival):
+    command = f"bots tune eager.py:idle=13 --param idle=1..2 --games 16 --rules quick.toml {rival}"
+    assert main(command.split()) == 1
+    assert "nothing to compare with" in (said := capsys.readouterr().err) and "Trial" not in said
 
 
 def test_trials_never_mix_two_versions_of_a_file_that_the_bot_reads():

@@ -1,6 +1,7 @@
 """No peer can bring an older protocol, or an older version's rules, to a table."""
 
 import asyncio
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,7 @@ from harness.lan.room import play_out, playing, refusal
 from harness.protocol.party import opening_of_version
 from p2pspite.common.versions import PROTOCOL
 from p2pspite.net import handshake
+from p2pspite.protocol.wire.opening import Terms
 from p2pspite.session import commands
 from p2pspite.session.states import Stage
 
@@ -29,6 +31,19 @@ async def test_a_guest_signs_no_opening_of_an_older_version(hall, monkeypatch, v
         ann = await hall.join(mal, "ann")
     assert "an opening of an older version" in await refusal(ann)
     assert not list(hall.machine("ann").boot.folder.glob("journals/*"))
+
+
+@playing
+async def test_a_guest_signs_for_no_more_players_than_the_terms_seat(hall, monkeypatch):
+    def understated(terms):
+        return to_wire(replace(terms, seats=2))
+
+    to_wire = Terms.to_wire
+    monkeypatch.setattr(Terms, "to_wire", understated)
+    mal = hall.host("mal", seats=3, bots=["greedy"])
+    with hall.on("ann"):
+        ann = await hall.join(mal, "ann")
+    assert "more players than its terms seat" in await refusal(ann)
 
 
 @pytest.mark.parametrize("version", [1, 2])

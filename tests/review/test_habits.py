@@ -110,12 +110,14 @@ def test_a_bad_request_names_the_fix(capsys, words, advice):
     assert main(["review", *words.split()]) == 2 and advice in capsys.readouterr().err
 
 
-def test_a_game_that_can_be_resumed_tells_nothing_of_a_bots_hand():
+def test_a_game_that_can_be_resumed_tells_nothing_of_a_bots_hand(capsys):
     play(folder("records"), stores_anywhere, 1, turns=8, bots=(None, "steady"))
     path = folder("records") / "0.spite"
     assert reviewed(path, "steady").slips
     with mock.patch("p2pspite.review.replay.saved_games", lambda: [mock.Mock(path=path)]):
         assert reviewed(path, "flawed").slips and not reviewed(path, "steady").slips
+        assert main(["review", str(path.parent), "--player", "Steady", "--jobs", "1"]) == 2
+    assert "would show a bot's hand" in capsys.readouterr().err
 
 
 def test_a_person_sees_their_own_habits_and_opens_one():

@@ -187,3 +187,4 @@ def test_a_view_cannot_be_changed_and_holds_no_game():
 def test_the_public_view_has_no_hand_though_all_have_seen_a_card_of_it():
     view = View.public(at("p1 hand: stop* 9"))
     assert view.hand == () and view.players[0].hand == (Card.STOP, None)
+    assert view.with_only(()).hand == pickle.loads(pickle.dumps(view)).hand == ()

@@ -317,6 +317,8 @@ class JoinerLobby(Activity):
             raise Malformed("other rules than those it showed in the lobby")
         if opening.members != offer.members:
             raise Malformed("other players than those it showed in the lobby")
+        if len(opening.seats) > opening.terms.room:
+            raise Malformed("more players than its terms seat")
         self._reading_time.see(Offer.of(opening), clock.now())  # it may leave announced seats empty
         self._meet(opening.members, addresses)
         self._report(*map(Topic.HOUSE_RULE.of, differences(opening.terms.rules)))
