@@ -10,7 +10,7 @@ from p2pspite.common.text import clean
 from p2pspite.present.parts import MAX_NOTICE, Line, Prompt
 from p2pspite.rules import Event, EventKind, Kind, Move, Place, Zone
 from p2pspite.session.news import Chat, News, Notice, Topic
-from p2pspite.session.states import State
+from p2pspite.session.states import InGame, State
 from p2pspite.session.words import Narrator
 
 MAX_LINES = 2000
@@ -31,7 +31,12 @@ class GameLog:
         self.chat: deque[Chat] = deque(maxlen=MAX_LINES)
         self.said_at = 0.0
         self.added = self.said = 0  # how many lines each has ever had
-        self._verdict = ""
+        self.last_game: State | None = None  # once its result is gone, until the next is dealt
+
+    @property
+    def verdict(self) -> str:
+        game = self.last_game
+        return Narrator.at(game).ending(game.ending) if game and game.ending else ""
 
     def add(self, line: Line) -> None:
         self.lines.append(line)
@@ -40,9 +45,10 @@ class GameLog:
     def hear(self, news: list[News], before: State, state: State, forced: Move | None) -> None:
         """`forced` is the move that was just made for the person, if one was."""
         if before.ending and not state.ending:
-            self.add(Line(f"Last game: {self._verdict}", "faint"))
-        if state.ending:
-            self._verdict = Narrator.at(state).ending(state.ending)
+            self.last_game = before
+            self.add(Line(f"Last game: {self.verdict}", "faint"))
+        if state.view or isinstance(state, InGame):
+            self.last_game = None
         for item in news:
             if isinstance(item, Chat):
                 self.chat.append(Chat(clean(item.name), clean(item.text)))

@@ -43,6 +43,7 @@ class Scene(NamedTuple):
     is_reading: bool  # a tip, or moves that are shown again
     keys: Mapping[str, int]  # a number for each player
     evening_out: Sequence[Action]
+    last_game: State | None
 
 
 class Offers(NamedTuple):
@@ -164,11 +165,15 @@ def _between_games(scene: Scene) -> Iterator[Action]:
             yield act("rematch", commands.Rematch(), label=label, is_main=True)
         elif not state.own.lender:
             yield hosting.NEW_MATCH
-    if ending and ending.record and not (scene.is_guest and state.own_seat is None):
-        yield act("review", own.LookBack(with_review=True))
-        yield act("replay", own.LookBack(with_review=False))
+    yield from _looking_back(state, scene.is_guest)
     if (ending and not cup) or only_looks_on(state):
         yield from leaving(state)
+
+
+def _looking_back(game: State | None, is_guest: bool) -> Iterator[Action]:
+    if game and game.ending and game.ending.record and not (is_guest and game.own_seat is None):
+        yield act("review", own.LookBack(game.ending.record, game.own_seat, with_review=True))
+        yield act("replay", own.LookBack(game.ending.record, game.own_seat, with_review=False))
 
 
 def _can_hand_over(state: State) -> bool:
@@ -192,6 +197,7 @@ def _handing_over(state: State) -> Iterator[Action]:
 
 def _menu(scene: Scene, bots: list[str]) -> Iterator[Item]:
     state = scene.state
+    yield from _looking_back(scene.last_game, scene.is_guest)
     yield act("rules", own.Show(own.Sheet.RULES))
     if state.view:
         yield act("piles", own.Show(own.Sheet.PILES))

@@ -125,6 +125,8 @@ class Study(Presenter):
 
     def mistakes(self, review: GameReview) -> Form:
         title, costliest = findings(review, self.seat)
+        if not costliest:
+            return Form("", [Line(f"{title}.")])
         seeing = [button("", f"See move {n}", self._go, n - 1) for n in costliest]
         return Form(
             title, [Row(w, [see]) for w, see in zip(costliest.values(), seeing, strict=True)]

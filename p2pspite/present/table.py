@@ -175,6 +175,7 @@ class TablePresenter(Presenter):
                 bool(self.tip or self.recap.past),
                 self._keys,
                 list(self._match.evening_out(self.state)),
+                self.log.last_game,
             )
         )
 
@@ -246,8 +247,10 @@ class TablePresenter(Presenter):
                 self.hint = None
                 if move.kind is not Kind.PASS:
                     self.do(commands.Choose(move))
-            case own.LookBack(with_review):
-                self._look_back(with_review)
+            case own.LookBack(record, seat, with_review):
+                from p2pspite.present.review import open_record
+
+                open_record(self.front, record, seat, with_review=with_review)
             case door.DoorCommand() | commands.Dismiss() if links:
                 links.do(command)
                 if outcome := door.outcome(command):
@@ -340,12 +343,6 @@ class TablePresenter(Presenter):
             raise SpiteError("One moment: your last wish is still being worked on.")
         self._working = meanwhile
         self.front.start(run(), then)
-
-    def _look_back(self, with_review: bool) -> None:
-        from p2pspite.present.review import open_record
-
-        if (ending := self.state.ending) and ending.record:
-            open_record(self.front, ending.record, self.state.own_seat, with_review=with_review)
 
     # What happens
 

@@ -1,6 +1,7 @@
 """The commands that a table's presenter carries out itself. All others go to its session."""
 
 from enum import Enum, auto
+from pathlib import Path
 
 from p2pspite.rules import Card, Move
 from p2pspite.session.commands import Command
@@ -53,8 +54,10 @@ class CutIn(Command, frozen=True):
 
 
 class LookBack(Command, frozen=True):
-    """Open the finished game's replay, or its review."""
+    """Open a finished game's replay, or its review."""
 
+    record: Path
+    seat: int | None
     with_review: bool
 
 

@@ -21,6 +21,8 @@ def study_page(study: Study, controls: Controls) -> Block:
         steps = [each for each in (*study.bar(), *more) if each.word in ("next", "seat")]
         blocks = controls.blocks([chances, study.mistakes(review), *steps])
         return page | {"blocks": blocks, "narrow": True}
+    if overview := study.offered("overview"):  # the browser's Back takes the last of the tools
+        page["tools"], more = [controls.control(overview)], [*more, closing]
     page["tools"].insert(0, controls.button("menu", "Menu", put("shows_more", True)))
     lines, seats = study.remarks or study.story(study.at), [*map(SeatState, study.replay.names)]
     tone, view = "warning" if study.remarks else "", study.game.view(study.seat)

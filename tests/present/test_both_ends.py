@@ -18,7 +18,7 @@ from p2pspite.present.parts import Action, Form, Row
 from p2pspite.present.verbs import VERBS
 from p2pspite.protocol.wire.table_settings import SETTINGS
 from p2pspite.session import commands
-from p2pspite.session.states import InGame, Lobby
+from p2pspite.session.states import InGame, Lobby, Stage
 from p2pspite.storage.named_rules import find_rules
 from p2pspite.storage.settings import Settings
 from p2pspite.tournament.session import join_tournament
@@ -129,6 +129,27 @@ class Walk:
             if isinstance(person.table.state, Lobby) or not action.key:
                 kept = self._places.setdefault((name, action.id, bool(action.key)), place)
                 assert kept == place, action.id
+
+
+@playing
+async def test_the_last_game_can_be_reviewed_until_the_next_deal(hall):
+    walk, ann = Walk(0), hall.host("ann", rules=hall.rules_with(turn_limit=2))
+    walk.add("ann", ann.session)
+    await ann.reach(Stage.LOBBY)
+    walk.take("ann", "invite")
+    walk.add("gil", hall.sit(ann.session.lend("gil")).session, is_guest=True)
+    host, gil = walk.people.values()
+    await walk.go_on(lambda: "gil" in ann.names)
+    walk.take("ann", "deal")
+    await walk.go_on(lambda: gil.table.offered("review"))
+    at_the_result = gil.table.offered("review").command
+    walk.take("ann", "rematch")
+    await walk.go_on(lambda: isinstance(gil.table.state, Lobby))
+    assert gil.table.offered("review").command == at_the_result
+    assert "review" in gil.page.controls() and host.console.screen.keys().count("! review")
+    walk.take("ann", "deal")
+    await walk.go_on(lambda: isinstance(gil.table.state, InGame), moves=False)
+    assert not gil.table.offered("review")
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -100,9 +100,13 @@ def test_a_game_against_bots_and_its_review(serve, visit):
     owner.press("Menu")
     assert not owner.serious_faults()
     owner.touch(owner.page.locator("dialog").get_by_role("button", name="Leave"))
-    owner.press("Menu")
-    owner.press("Overview")
+    owner.wait_for("Overview")
+    owner.page.go_back()
     owner.wait_for("chance of winning")
-    for label in ("Close", "Leave", "Yes", "Recent games", "Verify"):
+    spoken = owner.page.text_content("#spoken")
+    owner.press("Close")
+    owner.wait_for("Rematch")
+    assert owner.page.text_content("#spoken") == spoken
+    for label in ("Leave", "Yes", "Recent games", "Verify"):
         owner.press(label)
     owner.wait_for("Valid.")

@@ -34,7 +34,7 @@ def submit(controller: Controller, text: str) -> None:
     word, argument = _split(text)
     controller.offer, actions, name = None, list(controller.table.actions()), layouts.latin(word)
     name = name if any(action.word == name for action in actions) else _ALIASES.get(name, name)
-    name = "review" if name == "hint" and controller.state.ending else name
+    name = "review" if name == "hint" and controller.table.offered("review") else name
     name = "wait" if name == "rematch" and controller.table.offered("wait") else name
     named = [action for action in actions if action.word.partition(" ")[0] == name]
     if name in _OWN:

@@ -374,9 +374,9 @@ class GameScreen(Screen):
             return f"Enter takes it · {those('say')}Esc goes back"
         if self.offer:
             back = "Esc goes back" if self.controller.offer or self.controller.form else "? help"
-            return f"a number, or arrows and Enter, or click · {those('say')}{back}"
+            return f"a number, or arrows and Enter, or click · {those('review', 'say')}{back}"
         if isinstance(state, Standings):
-            return f"? help · PgUp log · {those('leave')}quit"
+            return f"? help · PgUp log · {those('review', 'leave')}quit"
         if isinstance(state, Covered):
             first = f"Enter: {way.label} · " if (way := self._table.offered("reveal")) else ""
             return f"{first}`cut` to cut in · {those('skip', 'piles')}? help · Ctrl-C quits"
@@ -391,4 +391,6 @@ class GameScreen(Screen):
         if view and view.active == view.seat:
             ways = "a card's letter, arrows, or click"
             return f"{ways} · {those('hint', 'undo', 'again', 'cover', 'say')}? help"
-        return f"{those('cancel', 'skip', 'piles', 'say')}? help · PgUp log · Ctrl-C quits"
+        return (
+            f"{those('review', 'cancel', 'skip', 'piles', 'say')}? help · PgUp log · Ctrl-C quits"
+        )

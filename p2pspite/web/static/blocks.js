@@ -196,9 +196,10 @@ function qrCode(size, d) {
 
 /** @param {Graph} chances */
 function graph({ label, points }) {
-  const last = Math.max(...points.map(([move]) => move), 2);
+  const first = points[0]?.[0] ?? 1;
+  const last = Math.max(...points.map(([move]) => move), first + 1);
   const placed = points.map(([move, chance, isMistake]) => ({
-    x: 34 + (360 * (move - 1)) / (last - 1),
+    x: 34 + (360 * (move - first)) / (last - first),
     y: 8 + 140 * (1 - chance),
     isMistake,
   }));

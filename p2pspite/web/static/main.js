@@ -193,8 +193,9 @@ function show(next) {
 function announce(before, next) {
   /** @template {{n: number}} T @param {T[]} [old] @param {T[]} [all] */
   const fresh = (old = [], all = []) => all.filter(({ n }) => n > (old.at(-1)?.n ?? 0));
-  const moves = fresh(before.side?.log, next.side?.log).map(({ text }) => text);
-  const chat = fresh(before.side?.chat, next.side?.chat).map((c) => `${c.name}: ${c.text}`);
+  const seen = before.side ?? next.side; // nothing is news to one who comes back from a review
+  const moves = fresh(seen?.log, next.side?.log).map(({ text }) => text);
+  const chat = fresh(seen?.chat, next.side?.chat).map((c) => `${c.name}: ${c.text}`);
   if (moves.length + chat.length) spoken.textContent = [...moves, ...chat].join(" ");
   const isChatInSight = () => isSideOpen || app.querySelector("aside")?.offsetParent;
   if (next.reply.n !== before.reply.n) showToast(next.reply.text);
