@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from functools import cached_property
 
 from p2pspite.engine.features import THEIR_MOVE
 from p2pspite.engine.judge import WON, Judge, Prospect, card_worth, chance_of
@@ -10,12 +9,10 @@ from p2pspite.engine.pieces import Pieces
 from p2pspite.engine.plans import Effort, best_of, plans_from
 from p2pspite.engine.playouts import Playouts, malice_on_leader
 from p2pspite.engine.spot import Spot, after, spot_in
-from p2pspite.engine.tells import likelihoods
 from p2pspite.engine.unseen import Unseen
 from p2pspite.engine.value_network import family, load_network
 from p2pspite.rules import Game, Move, Phase, Rules, View
 from p2pspite.rules.cards import FACE, WILD
-from p2pspite.rules.sampling import Sampler
 
 WORK = 30_000  # for one plan of `search`, in positions listed or judged
 THOROUGH = Effort(positions=600, finalists=5)
@@ -55,11 +52,11 @@ class Analysis:
     def __init__(self, view: View, first: Sequence[int] = ()) -> None:
         self.view, self.game = view, view.as_game()
         self.pieces = pieces = pieces_for(view.rules, len(self.game.sides()))
-        self.first = pieces.builds(list(first) or heights_of(view))
+        self._first = pieces.builds(list(first) or heights_of(view))
         unseen = Unseen(self.game, view.seat)
         self.start = spot_in(pieces, self.game, view.seat)
-        self.judge = Judge(pieces, self.game, unseen, self.first)
-        self._playouts = Playouts(pieces, unseen, self.first)
+        self.judge = Judge(pieces, self.game, unseen, self._first)
+        self._playouts = Playouts(pieces, unseen, self._first)
 
     @property
     def work(self) -> int:
@@ -77,7 +74,8 @@ class Analysis:
 
     def chances(self, plans: Sequence[Spot], rng: random.Random) -> list[float]:
         """Every plan meets the same guess, so that luck drops out of the comparison."""
-        return self._playouts.chances(plans, self.guess(rng))
+        guess = self._guess(rng)
+        return [self._playouts.chance(plan, guess) for plan in plans]
 
     def best(self, rng: random.Random, work: int) -> Spot:
         """Play the likeliest plans out until one stands clear, or that much work is done."""
@@ -98,15 +96,10 @@ class Analysis:
             sums = {p: s for p, s in sums.items() if sums[best] - s <= reach * _doubt(best, p)}
         return best
 
-    @cached_property
-    def sampler(self) -> Sampler:
-        return Sampler(self.game, likelihoods(self.game, self.view.seat, self.first.fitting))
-
-    def guess(self, rng: random.Random) -> Game:
-        """The hidden cards, in a way that fits how the others have played."""
+    def _guess(self, rng: random.Random) -> Game:
         for _ in range(_TRIES_AT_A_GUESS):
             self._playouts.work += _GUESSING
-            guess = self.sampler.sample(rng)
+            guess = self.view.sample(rng)
             if not self._is_unlikely(guess):
                 break
         return guess
@@ -118,7 +111,7 @@ class Analysis:
         seat = self.start.rivals[-1].seat
         hand = tuple(card for card in guess.hands[seat] if card & FACE < WILD)
         side = self.pieces.side(seat, guess.stacks[seat], hand, guess.stores[seat], True)
-        return not Prospect(self.pieces, self.first, side).gaps
+        return not Prospect(self.pieces, self._first, side).gaps
 
 
 def _shortlist(plans: list[Spot]) -> list[Spot]:

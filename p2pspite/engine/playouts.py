@@ -1,12 +1,11 @@
 """Playing a plan on in a guess at the hidden cards, with hasty planners in every seat."""
 
-from collections.abc import Sequence
 from typing import Final
 
 from p2pspite.engine.judge import WON, Judge, chance_of
 from p2pspite.engine.pieces import Builds, Pieces
 from p2pspite.engine.plans import Effort, best_of, is_urgent, plans_from
-from p2pspite.engine.spot import MALICE, STEAL, Spot, spot_in
+from p2pspite.engine.spot import MALICE, Spot, spot_in
 from p2pspite.engine.unseen import Unseen
 from p2pspite.rules.game import Game
 from p2pspite.rules.moves import PASS, Move, malice
@@ -53,13 +52,8 @@ class Playouts:
         self._pieces = pieces
         self._unseen = unseen
         self._first = first
-        self._replies: dict[int, Spot] = {}
 
-    def chances(self, plans: Sequence[Spot], guess: Game) -> list[float]:
-        self._replies = {}
-        return [self._chance(plan, guess) for plan in plans]
-
-    def _chance(self, plan: Spot, guess: Game) -> float:
+    def chance(self, plan: Spot, guess: Game) -> float:
         """Of winning, as the seat would judge it when it next has to plan."""
         game, seat = guess.copy(), guess.to_act
         turn, first = game.turn, self._first
@@ -80,7 +74,7 @@ class Playouts:
                 game.apply(move)
                 continue
             if not steps:
-                best = self._best(game, first) if mover == seat else self._reply(game, first)
+                best = self._best(game, first)
                 if mover == seat and best.odds < WON:
                     return chance_of(best.odds)
                 steps = best.path()
@@ -90,18 +84,6 @@ class Playouts:
                 move, steps = game.legal_moves()[0], []
             game.apply(move)
         return 1.0 if seat in game.result.winners else 0.0
-
-    def _reply(self, game: Game, first: Builds) -> Spot:
-        """Another's turn is planned once for all plans that differ only in the seat's stores."""
-        seat = game.to_act
-        if game.held[seat] >> STEAL & 1 or game.hot.across:
-            return self._best(game, first)
-        heights = tuple(sorted([len(pile) for pile in game.builds]))
-        key = hash((game.hands[seat], *game.stores[seat], *game.stacks, heights))
-        found = self._replies.get(key)
-        if found is None:
-            found = self._replies[key] = self._best(game, first)
-        return found
 
     def _best(self, game: Game, first: Builds) -> Spot:
         pieces = self._pieces

@@ -20,22 +20,17 @@ class _Group(NamedTuple):
 
 
 class Sampler:
-    """Works out once what a partly known game allows, then draws full games from that.
+    """Works out once what a partly known game allows, then draws full games from that."""
 
-    `likelihoods` may have, for a hand card, a weight for each face: above 0, and at most 1.
-    """
-
-    def __init__(self, known: Game, likelihoods: dict[int, list[float]] | None = None) -> None:
+    def __init__(self, known: Game) -> None:
         self._known = known
-        self._likelihoods = likelihoods or {}
         cards = known.cards()
         self._unknown = _less_known(list(known.rules.totals(known.seats)), cards)
         barred = {
             card: MEMBERS[values]
             for seat, hand in enumerate(known.hands)
             for card in hand
-            if not card & FACE
-            and ((values := known.lacks(seat, serial(card))) or card in self._likelihoods)
+            if not card & FACE and (values := known.lacks(seat, serial(card)))
         }
         self._groups = []
         for batch in known.batches:
@@ -80,10 +75,7 @@ class Sampler:
                 allowed = [face for face in pool if face not in barred]
                 if not allowed and (strict or not pool):
                     return None
-                face, weights = rng.choice(allowed or pool), self._likelihoods.get(card)
-                while weights and rng.random() > weights[face]:
-                    face = rng.choice(allowed or pool)
-                faces[card] = face
+                faces[card] = face = rng.choice(allowed or pool)
                 picked.append(face)
                 pool.remove(face)
             if len(pool) < len(free):
