@@ -89,7 +89,7 @@ def tour(browser, url: str, folder: Path) -> None:
     shoot(owner, folder, "review")
     owner.press("Step through the game")
     shoot(owner, folder, "position")
-    for label in ("Close", "Leave", "Yes", "Statistics and ratings"):
+    for label in ("Overview", "Close", "Leave", "Yes", "Statistics and ratings"):
         owner.press(label)
     owner.wait_for("Wins")
     shoot(owner, folder, "history")

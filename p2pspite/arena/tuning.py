@@ -204,8 +204,9 @@ class Tuning:
                 f"The trials would mix versions, as {changed} has changed. "
                 "The same command starts again."
             )
+        is_telling = self._played == 1 or run.tally.games >= _FEWEST_FOR_A_GAIN
         for bot, totals in list(zip(run.match.bots, run.tally.bots, strict=True))[: 1 + is_untuned]:
-            if self._played == 1 and totals.faults == run.tally.games:
+            if is_telling and totals.faults == run.tally.games:
                 raise SpiteError(
                     f"There is nothing to compare with: {bot.name} as it is {totals.first_fault}. "
                     f"It must work with its default settings. See {log_path(bot.name)}"

@@ -31,7 +31,7 @@ class GameLog:
         self.chat: deque[Chat] = deque(maxlen=MAX_LINES)
         self.said_at = 0.0
         self.added = self.said = 0  # how many lines each has ever had
-        self.last_game: State | None = None  # once its result is gone, until the next is dealt
+        self.last_game: State | None = None  # once its result is gone, until another is shown
 
     @property
     def verdict(self) -> str:
@@ -47,7 +47,7 @@ class GameLog:
         if before.ending and not state.ending:
             self.last_game = before
             self.add(Line(f"Last game: {self.verdict}", "faint"))
-        if state.view or isinstance(state, InGame):
+        if state.view or state.ending or isinstance(state, InGame):
             self.last_game = None
         for item in news:
             if isinstance(item, Chat):

@@ -15,7 +15,7 @@ _HOST, _ORGANISER = commands.HostCommand.refusal, commands.OrganiserCommand.refu
 _NO_CODE = "No code is on show. Invite a guest first."
 _NOBODY_ASKS = "No browser with that number asks for a seat."
 _COVERED = "That is for a shared screen, while it is covered."
-_NO_RECORD = "That is for the last game, from its end until the next deal."
+_NO_RECORD = "That is for the last game, from its end until another is shown."
 
 
 class Verb(NamedTuple):

@@ -31,8 +31,9 @@ def room(table: TablePresenter, offers: Offers, controls: Controls) -> Iterator[
         yield Form("Score", lobby.score_grid(state))
     else:
         return
-    looking_back = filter(None, map(table.offered, ("review", "replay")))
-    yield Form("Last game", [Line(table.log.verdict), *looking_back])
+    if table.log.last_game:
+        looking_back = filter(None, map(table.offered, ("review", "replay")))
+        yield Form("Last game", [Line(table.log.verdict), *looking_back])
     said = house_rules(state.table.rules) if terms.items else terms_in_words(state.table)
     yield terms._replace(items=[*said, *terms.items, Line(FAIR_DEAL, "faint")])
 

@@ -88,6 +88,8 @@ def test_it_finds_a_peak_on_shared_deals_and_judges_on_fresh_ones(rival):
     verdict = tuned(coin_games(chance, log := []), 1, 4000, rival)
     assert 600 < int(verdict.best.removeprefix("search:work=")) < 800 and verdict.is_gain
     assert 3900 < len(log) <= 4000 and (verdict.untuned is None) == (rival == "search")
+    if verdict.untuned:  # whose games come first, on the verdict's deals
+        log = log[500:] + log[:500]
     searched, judged = ({deal for deal, _ in part} for part in (log[:-1000], log[-1000:]))
     assert len({deal for deal, _ in log[:1900]}) == 31 and not searched & judged
 
@@ -123,6 +125,19 @@ def test_a_bot_that_does_not_work_as_it_is_stops_before_any_trial(capsys, rival)
     command = f"bots tune eager.py:idle=13 --param idle=1..2 --games 16 --rules quick.toml {rival}"
     assert main(command.split()) == 1
     assert "nothing to compare with" in (said := capsys.readouterr().err) and "Trial" not in said
+
+
+def test_a_rival_that_breaks_after_the_first_match_gives_no_verdict():
+    games = coin_games(lambda _: 0.5, log := [])
+
+    def breaking(match, numbers):
+        for outcome in games(match, numbers):
+            rival, own = outcome.efforts
+            broken = Thinking(0, 1, "raised OSError", 1, 0.0, -1)
+            yield outcome._replace(efforts=(broken if len(log) > 100 else rival, own))
+
+    with pytest.raises(SpiteError, match="nothing to compare with: greedy"):
+        tuned(breaking, 1, 800, "greedy")
 
 
 def test_trials_never_mix_two_versions_of_a_file_that_the_bot_reads():
