@@ -222,7 +222,9 @@ async def test_a_change_in_the_instant_of_dealing_is_shown_and_not_yet_signed(
         )
 
     monkeypatch.setattr("p2pspite.lan.game.lan_game.send_start", spring)
-    bob = await hall.join(hall.host(seats=2), "bob")
+    bob = await hall.join(mal := hall.host(), "bob")
+    await bob.reach(Stage.LOBBY)
+    mal.session.do(commands.Deal())
     await bob.until(lambda: "no time to read. You sign in" in bob.notices)
     shown = {
         "pace": bob.state.table.settings.pace == 0.5,
