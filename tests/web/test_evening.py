@@ -84,6 +84,7 @@ def test_six_phones_play_three_games_and_every_seat_comes_back(room, make_lan):
         owner, on_the_wifi = Device(launch(partial(on, LAPTOP)), url), launch(partial(on, WIFI))
         owner.enter("Name", "Kitchen")  # mDNS lists it, and by default it has its host's name
         owner.press("Open the table")
+        owner.button("Invite a guest").wait_for()  # the first screen has house rules too
         owner.unfold("House rules")
         owner.choose("Stack", "3")
         owner.press("Invite a guest")
