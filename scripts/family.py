@@ -45,7 +45,7 @@ def stacks(preset, games):
     usual, seeds = rules.stack_for(2), iter(range(10**9))
     before = after = 0
     advised = Counter()
-    for _ in range(matches := games // AFTER):
+    for _ in range(matches := max(games // AFTER, 1)):
         record = []
         for _ in range(MATCH):
             game, seat = played(rules, bots, next(seeds))
@@ -55,8 +55,9 @@ def stacks(preset, games):
         advised[tuple(sizes)] += 1
         if sizes:
             after += sum(points(*played(rules, bots, next(seeds), sizes)) for _ in range(AFTER))
-    share = after / AFTER / (matches - advised[()])
-    print(f"{preset}: greedy takes {before / matches / MATCH:.1%}, and then {share:.1%}")
+    evened = matches - advised[()]
+    then = f", and then {after / AFTER / evened:.1%}" if evened else ""
+    print(f"{preset}: greedy takes {before / matches / MATCH:.1%}{then}")
     print("  advised:", ", ".join(f"{each or 'nothing'} {n}" for each, n in advised.most_common()))
 
 

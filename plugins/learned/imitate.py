@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 
 from p2pspite import read_record
 
@@ -30,7 +31,8 @@ def examples(folder: Path, player: str) -> tuple[np.ndarray, np.ndarray]:
 
 def imitate(folder: Path, player: str) -> Network:
     model = MLPClassifier((48,), learning_rate_init=0.01, early_stopping=True, random_state=0)
-    model.fit(*examples(folder, player))
+    with threadpool_limits(1):  # on a busy machine, threads for such small sums mostly wait
+        model.fit(*examples(folder, player))
     return list(zip(model.coefs_, model.intercepts_, strict=True))
 
 
