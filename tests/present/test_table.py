@@ -6,6 +6,7 @@ import pytest
 
 from harness.both_ends import BothEnds
 from harness.lan.room import play_out, playing
+from harness.tournament.club import enter, organise
 from p2pspite.present import status
 from p2pspite.session import commands
 from p2pspite.session.news import Topic
@@ -98,3 +99,18 @@ async def test_saving_rules_at_the_result_opens_no_rematch(hall):
     assert find_rules("sunday") and ann.state.ending and not status.is_ready(ann.state)
     console.type("back")
     assert not ann.state.own.autoplay
+
+
+@playing
+async def test_an_early_start_is_offered_only_once_enough_have_entered(hall):
+    organiser = organise(hall, 7, bots=["greedy"])
+    await organiser.until(lambda: (cup := organiser.state.tournament) and len(cup.standings) == 2)
+    console = BothEnds(organiser.session).console
+    assert "Start with these" not in console.prose
+    console.type("deal")
+    assert "Too few have entered" in console.prose
+    enter(hall, "ann", await organiser.address())
+    await organiser.until(lambda: "Start with these" in console.prose)
+    console.type("deal")
+    console.press("y")
+    await organiser.until(lambda: organiser.state.tournament.round == 1)

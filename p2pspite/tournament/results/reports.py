@@ -7,7 +7,7 @@ from p2pspite.common.text import count, listed
 from p2pspite.session.news import Milestone, News, Notice
 from p2pspite.session.standings import RoundTable, TieBreak, TournamentState
 from p2pspite.session.table import ScoreRow
-from p2pspite.tournament.log.entries import Dropped, Fixture, Ousted, Ruling
+from p2pspite.tournament.log.entries import MIN_ENTRANTS, Dropped, Fixture, Ousted, Ruling
 from p2pspite.tournament.log.signed_log import TournamentLog
 from p2pspite.tournament.results.rounds import has_another_round
 from p2pspite.tournament.results.store import TournamentStore
@@ -90,7 +90,7 @@ def tournament_state(
 ) -> TournamentState:
     """`awaited` has those whom the tables wait for."""
     log, ranking = store.log, store.ranking
-    round_ = len(log.rounds)
+    round_, fewest = len(log.rounds), 2 if log.rounds else MIN_ENTRANTS
     best = [row for row in ranking.placings if row.place == 1 and store.is_complete and round_]
     tables = (each for each in log.fixtures() if each.round == round_)
     return TournamentState(
@@ -102,7 +102,7 @@ def tournament_state(
         winners=tuple(log.entrants[row.entrant].name for row in best),
         tables=tuple(_table(store, each, awaited) for each in tables),
         decided_by=ranking.decided_by,
-        is_short_of_players=len(log.active) < 2 and 0 < round_ < log.charter.rounds,
+        is_short_of_players=len(log.active) < fewest and round_ < log.charter.rounds,
         has_another_round=has_another_round(store),
         rulings=tuple(ruling_in_words(store, each) for each in log.ruled),
         warning=warning(store) if log.offence or store.is_complete else "",
