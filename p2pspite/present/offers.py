@@ -152,7 +152,7 @@ def _between_games(scene: Scene) -> Iterator[Action]:
         yield act("deal", commands.Deal(), is_main=True)
         yield from hosting.room_for_six(state)
     elif cup and cup.is_organiser and not (cup.round or cup.is_over or cup.is_short_of_players):
-        question = f"Start with {len(cup.standings)} of {cup.wanted}? The rest will miss a round."
+        question = "Start now? Anyone who is late or away will miss a round."
         more: dict[str, Any] = {"label": "Start with these", "key": "1", "is_main": True}
         yield act("deal", commands.Deal(), question=question, **more)
     elif can_queue(state):

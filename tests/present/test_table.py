@@ -6,7 +6,7 @@ import pytest
 
 from harness.both_ends import BothEnds
 from harness.lan.room import play_out, playing
-from harness.tournament.club import enter, organise
+from harness.tournament.club import enter, organise, resume
 from p2pspite.present import status
 from p2pspite.session import commands
 from p2pspite.session.news import Topic
@@ -109,8 +109,15 @@ async def test_an_early_start_is_offered_only_once_enough_have_entered(hall):
     assert "Start with these" not in console.prose
     console.type("deal")
     assert "Too few have entered" in console.prose
-    enter(hall, "ann", await organiser.address())
+    ann = enter(hall, "ann", await organiser.address())
     await organiser.until(lambda: "Start with these" in console.prose)
+    await ann.quit()
+    await asyncio.sleep(5)
+    console.type("deal")
+    console.press("y")
+    assert "Wait for ann to come back" in console.prose
+    resume(hall, "ann")
+    await asyncio.sleep(10)
     console.type("deal")
     console.press("y")
     await organiser.until(lambda: organiser.state.tournament.round == 1)

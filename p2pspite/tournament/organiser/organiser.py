@@ -9,7 +9,7 @@ from p2pspite.common.errors import SpiteError
 from p2pspite.common.packing import Malformed
 from p2pspite.common.shapes import decode, encode
 from p2pspite.common.tasks import Wakeup, first_of
-from p2pspite.common.text import MAX_NAME
+from p2pspite.common.text import MAX_NAME, listed
 from p2pspite.crypto.group import digest
 from p2pspite.crypto.identity import Identity
 from p2pspite.lan.network import LOOK_EVERY
@@ -163,8 +163,12 @@ class Organiser:
     def start(self) -> None:
         if self._log.rounds:
             raise SpiteError("The tournament has started. Each round follows the last by itself.")
-        if len(self._here()) < MIN_ENTRANTS:
-            raise SpiteError(f"A tournament needs {MIN_ENTRANTS} players. Wait for more to enter.")
+        if len(here := self._here()) < MIN_ENTRANTS:
+            away = [self._log.entrants[n].name for n in self._log.active if n not in here]
+            back = f"for {listed(away)} to come back, or " if away else ""
+            raise SpiteError(
+                f"A tournament needs {MIN_ENTRANTS} players. Wait {back}for more to enter."
+            )
         self._starts_now = True
         self._wakeup.wake()
 
