@@ -101,6 +101,6 @@ def _check(args: argparse.Namespace, registry: Registry) -> int:
         print(f"  Reproduce: {problem['command']}")
     if not problems:
         print("No problems found.")
-    elif log_path(entry.name).exists():
+    if log_path(entry.name).exists():
         print(f"\nTracebacks and anything it printed: {log_path(entry.name)}")
     return 1 if problems else 0

@@ -82,7 +82,7 @@ def _in_words(verdict: Verdict, match: Match) -> str:
     best, rate, untuned, is_gain, trials = verdict
     rival = match.bots[1].name if untuned else "the bot as it is"
     lines = [
-        f"Best of {trials} trials, with seed {match.seed}: {clean(best, 2000)}",
+        f"The best after {trials} trials, with seed {match.seed}: {clean(best, 2000)}",
         f"In {rate.games} games of fresh deals against {rival}, it scored {share(rate)}.",
         *([f"The bot as it is scored {share(untuned)} in the same games."] if untuned else []),
         "That is a gain." if is_gain else "That shows no gain. More --games may find a small one.",

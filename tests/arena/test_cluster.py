@@ -52,7 +52,7 @@ def dask(tmp_path_factory):
 def test_tuning_gives_the_same_in_two_jobs_and_on_a_cluster(dask, capsys):
     command = "bots tune search:work=1 --param work=1..2 --games 16 --seed 1 --rules quick.toml"
     here = run(capsys, command)
-    assert "Best of 2 trials" in here.out
+    assert "best after 2 trials" in here.out
     for sharing in ("--jobs 2", f"--scheduler {dask[0]}"):
         assert run(capsys, f"{command} {sharing}").out == here.out
 

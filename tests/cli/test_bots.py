@@ -83,6 +83,13 @@ def test_slowness_is_found(capsys, boxed_only, monkeypatch):
     assert "Slow: slow took" in printed and "Reproduce: p2pspite arena slow" in printed
 
 
+def test_a_sound_bot_is_told_where_its_printing_went(capsys, boxed_only):
+    plugin("chatty", top="print('hello')")
+    printed = run(capsys, "bots check chatty.py").out
+    assert "No problems found." in printed
+    assert "hello" in Path(printed.rpartition("printed: ")[2].strip()).read_text()
+
+
 def test_a_hang_ends_the_check(capsys):
     plugin("stuck", "time.sleep(1000)")
     (problem,) = problems(capsys, "stuck", "--time-limit", "1")
