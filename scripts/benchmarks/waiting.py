@@ -1,6 +1,6 @@
 """How long a person waits for bots at the default pace, against a flat pace in the same games.
 
-The flat pace is that of p2pspite 1.0: a pace before each move of a bot, and three when the person's
+The flat pace is a whole pace before each move of a bot, and three when the person's
 Spite could stop an UP card. `steady` makes the person's moves, in no time, and never skips.
 """
 
@@ -29,7 +29,7 @@ class Unsaved(LocalSession):
 
 class Flat(Unsaved):
     def _window_length(self):
-        view = self._offered()
+        view = self._offered(ME)
         is_tense = (
             view.legal and view.active != ME and piles_for(view, view.players[view.active].up)
         )
