@@ -53,9 +53,7 @@ def run_as_helper(module: str) -> None:
         take_descendants_along()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                encoding="utf-8", errors="replace", line_buffering=True, write_through=False
-            )
+            stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
     __import__(module, fromlist=["serve"]).serve()
 
 

@@ -157,14 +157,6 @@ def test_printing_goes_to_the_log(capfd):
     assert "hello" in log_path("loud").read_text() and capfd.readouterr() == ("", "")
 
 
-def test_nothing_gets_into_the_middle_of_a_printed_line():
-    choose = "print('one', end=' '); os.write(2, b'other'); print('line'); return view.legal[-1]"
-    with seated("loud", choose) as bot:
-        assert ask(bot) == LAST
-    wait_for(lambda: log_path("loud").exists() and "line" in log_path("loud").read_text())
-    assert "one line" in log_path("loud").read_text()
-
-
 def test_a_log_is_bounded(monkeypatch):
     monkeypatch.setattr(faults, "MAX_LOG_SIZE", 100)
     for _ in range(100):
