@@ -102,9 +102,11 @@ def why_not(state: State, word: str) -> str:
     if (cup := state.tournament) and (word == "deal" or usual == _ORGANISER):
         if not cup.is_organiser:
             return _ORGANISER
-        if word == "deal" and cup.is_short_of_players and not cup.is_over:
+        if cup.is_over:
+            return "The tournament is over."
+        if word == "deal" and cup.is_short_of_players:
             return "Too few have entered for a round. Wait for more."
-        return "The tournament is over." if cup.is_over else "There is no use for that just now."
+        return "There is no use for that just now."
     if cup and (word in (*_TERMS, "name") or usual == _HOST):
         return "A tournament's rules, pace, bots and names are fixed."
     if word in ("remove", "six") and state.is_host and state.ending:
