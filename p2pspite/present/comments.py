@@ -24,10 +24,10 @@ def play_and_luck(review: GameReview, seat: int) -> list[str]:
     name, even = review.replay.names[seat], 1 / review.sides
     play, luck = map(effect, shares)
     if len({len(stack) for stack in review.replay.frames[0].game.stacks}) > 1:
-        return [
-            f"From an even chance of {even:.0%}, the moves {play}, and the stacks and cards {luck}."
-        ]
-    return [f"{name} began with a chance of {even:.0%}. The moves {play}, and the cards {luck}."]
+        start, cards = f"An even chance is {even:.0%}", "stacks and cards"
+    else:
+        start, cards = f"{name} began with a chance of {even:.0%}", "cards"
+    return [f"{start}. In all, the moves {play}, and the {cards} {luck}."]
 
 
 def chances_in_words(own: list[Judged]) -> str:

@@ -43,3 +43,14 @@ def test_a_review_can_be_followed_line_by_line(home, short_rules):
         review.wait_for_line("random's chance: ")
         review.type("play")
         review.wait_for_line("Practice from here")
+
+
+def test_a_replay_says_who_are_partners(home, short_rules):
+    flags = ("--rules", short_rules, "--partners", "--pace", 0, *("--bot", "easy") * 3)
+    with Terminal(home, "play", *flags) as game:
+        game.wait_for("+p3")
+        game.type("autoplay greedy")
+        game.wait_for("! review")
+    with Terminal(home, "replay", *(home / "records").iterdir()) as replay:
+        replay.wait_for("Move 0 of")
+        assert "+p3" in replay.text

@@ -7,7 +7,7 @@ from p2pspite.console import pages
 from p2pspite.console.drawing import card_faces
 from p2pspite.console.drawing.canvas import Area, Canvas, wrap
 from p2pspite.console.drawing.review_page import overview
-from p2pspite.console.drawing.tabletop import Scene, draw_table
+from p2pspite.console.drawing.tabletop import Scene, draw_table, team_mark
 from p2pspite.console.drawing.theme import TURN_MARK
 from p2pspite.console.drawing.widgets import Pager, draw_log, split_for_log
 from p2pspite.console.input import layouts
@@ -83,9 +83,10 @@ class StudyScreen(Screen, Dialogue):
         study = self._study
         game, seat, players, names = study.game, study.seat, study.players, study.replay.names
         canvas.bar(study.title, f"{game.rules.name} rules · turn {game.turn}")
-        name, is_active = f"p{seat + 1} {names[seat]}", game.active == seat and not game.result
+        view, is_active = game.view(seat), game.active == seat and not game.result
+        name = f"p{seat + 1} {names[seat]}{team_mark(view, seat, None)}"
         scene = Scene(
-            game.view(seat),
+            view,
             players,
             [*map(SeatState, names)],
             tuple(sorted(players[seat].hand, key=lambda card: card or 0)),
