@@ -56,7 +56,7 @@ class Habits(FormPresenter):
             see = button(str(n), "See an example", self._see, habit.examples[0], word=f"see {n}")
             self._items += [Line(words), see]
         if not any(game.judged for game in games):
-            self._items = [Line("None of the last games here is yours. Play a few first.")]
+            self._items = [Line("Play a few games first, by hand: autoplay does not count.")]
         else:
             self._title = heading(games)
             self._items = self._items or [Line("No move of yours could be bettered.")]

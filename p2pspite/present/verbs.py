@@ -10,6 +10,7 @@ from p2pspite.session import commands
 from p2pspite.session.commands import Command
 from p2pspite.session.states import Covered, InGame, Playing, Rejoining, State
 from p2pspite.session.window import NO_HOLDS_LEFT
+from p2pspite.tournament.log.entries import MIN_ENTRANTS
 
 _HOST, _ORGANISER = commands.HostCommand.refusal, commands.OrganiserCommand.refusal
 _NO_CODE = "No code is on show. Invite a guest first."
@@ -104,8 +105,8 @@ def why_not(state: State, word: str) -> str:
             return _ORGANISER
         if cup.is_over:
             return "The tournament is over."
-        if word == "deal" and cup.is_short_of_players:
-            return "Too few have entered for a round. Wait for more."
+        if word == "deal" and cup.is_short_of_players and not cup.round:
+            return f"Too few have entered: it takes {MIN_ENTRANTS}. Wait for more."
         return "There is no use for that just now."
     if cup and (word in (*_TERMS, "name") or usual == _HOST):
         return "A tournament's rules, pace, bots and names are fixed."

@@ -111,6 +111,7 @@ async def test_an_early_start_is_offered_only_once_enough_have_entered(hall):
     assert "Too few have entered" in console.prose
     ann = enter(hall, "ann", await organiser.address())
     await organiser.until(lambda: "Start with these" in console.prose)
+    assert "Too few" not in console.prose
     await ann.quit()
     await asyncio.sleep(5)
     console.type("deal")

@@ -68,6 +68,9 @@ async def test_a_person_can_end_it_in_mid_round_and_nobody_wins_an_unfinished_ga
     with pytest.raises(SpiteError, match="Only the organiser"):
         seats[0].session.do(commands.Finish())
     organiser.session.do(commands.Finish())
+    for seat in seats:
+        await seat.until(lambda seat=seat: all(t.outcome for t in seat.state.tournament.tables))
+        assert "starts in" not in tournament_status(seat.state.tournament).text
     assert not any(each["points"] for each in (await one_result(organiser, *seats)).values())
     assert seats[0].session.life.store.is_final
 

@@ -86,7 +86,7 @@ async def test_one_who_vanishes_is_ruled_out_and_can_come_back_as_can_a_latecome
     await hall.crash("ann", seats[1])
     await in_round(seats[0], 2)
     assert rulings(seats[2])[0] == "Ruling: ann was dropped for being away, and may enter again."
-    assert f"{opponent} wins (ann went out)" in rulings(seats[2])[1]
+    assert f"{opponent} wins (ann dropped out)" in rulings(seats[2])[1]
     seats[1] = enter(hall, "ann", **SCRIPT)
     players = await one_result(*seats, enter(hall, "late", **SCRIPT))
     assert players["late"]["games"] >= 1 and players["ann"]["games"] >= 2

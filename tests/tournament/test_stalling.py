@@ -146,7 +146,7 @@ async def test_her_time_does_not_run_while_her_opponent_is_away(hall):
     await asyncio.sleep(50)
     await hall.crash("mal", mal)
     await organiser.until(lambda: rulings(organiser))
-    assert "ann wins (mal went out)" in rulings(organiser)[-1]
+    assert "ann wins (mal dropped out)" in rulings(organiser)[-1]
 
 
 @playing

@@ -110,3 +110,12 @@ def test_a_game_against_bots_and_its_review(serve, visit):
     for label in ("Leave", "Yes", "Recent games", "Verify"):
         owner.press(label)
     owner.wait_for("Valid.")
+
+
+def test_a_tap_on_a_rivals_name_shows_every_pile(serve, visit):
+    owner = visit(serve()[1], (1100, 750), reduced_motion="reduce")
+    owner.press("Learn the game in three minutes")
+    owner.wait_for("a 1 must be played")
+    assert "Every pile" not in owner.text
+    owner.page.locator(".others .who b").click()
+    owner.wait_for("Every pile")

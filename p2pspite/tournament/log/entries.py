@@ -18,6 +18,7 @@ MAX_ROUNDS = 31  # the rest of the numbers that an opening takes are for a play-
 MAX_CLAIMS = 2048
 MAX_ENTRY = 128 * 1024  # bytes
 NO_PARENT = bytes(32)
+ENDED_EARLY = "the organiser ended the tournament"  # a ruling's reason
 
 Number = Annotated[int, Meta(ge=0, lt=MAX_EVER_ENTERED)]  # an entrant's, in the order of entering
 RoundNumber = Annotated[int, Meta(ge=1, le=MAX_TOURNAMENT_ROUNDS)]

@@ -31,6 +31,7 @@ from p2pspite.tournament.links.messages import (
 )
 from p2pspite.tournament.links.relay import FollowedGames
 from p2pspite.tournament.log.entries import (
+    ENDED_EARLY,
     MAX_CLAIMS,
     MAX_ENTRANTS,
     MAX_EVER_ENTERED,
@@ -308,7 +309,7 @@ class Organiser:
         if self.is_ending:
             for table in store.open_tables:
                 with suppress(Unsignable):
-                    self._sign(Ruling(table, None, "the organiser ended the tournament"))
+                    self._sign(Ruling(table, None, ENDED_EARLY))
             self._finish_once_endorsed()
         elif not log.rounds:
             if self._starts_now or len(here) >= log.charter.players:

@@ -87,7 +87,7 @@ class Referee:
             yield from (Ousted(table, number, "cheated") for number in sorted(convicted))
         elif len(expected) < 2:
             if self.has_lasted((table, "walkover"), RECORD_ON_ITS_WAY):
-                yield self._ruling(table, dict.fromkeys(log.seating(table), "went out"))
+                yield self._ruling(table, dict.fromkeys(log.seating(table), "dropped out"))
         elif deal is None:
             yield from self._deal(table)
         elif game := self._survey.games.get(deal.game_id):
@@ -130,7 +130,7 @@ class Referee:
             yield from self._oust(table, usurpers, "voted a player off with no ruling")
         elif gone := out.difference(ousted):
             if self.has_lasted((table, "going"), RECORD_ON_ITS_WAY):
-                yield from self._oust(table, gone, "went out")
+                yield from self._oust(table, gone, "dropped out")
         elif out or is_void or game.is_halted or not owing:
             # Moves do not restart this wait, or one who is out could play on for nothing.
             yield from self._time(table, "blocked", set(), "")
@@ -170,7 +170,7 @@ class Referee:
                 if self.has_lasted((table, what, number, kind), limit, is_running=is_running):
                     overdue.add(number)
         yield from (Dropped(number, False) for number in sorted(overdue & absent))
-        yield from self._oust(table, overdue, "went out" if absent else why)
+        yield from self._oust(table, overdue, "dropped out" if absent else why)
 
     def _oust(self, table: Fixture, numbers: set[int], why: str) -> Iterator[Decision]:
         """Where that leaves nobody to play, it is the table's ruling."""

@@ -82,6 +82,7 @@ function seatShape(table, seat, isOwn) {
   const click = ({ target }) => {
     const first = shared[0]?.from.find((place) => place.startsWith(`${seat.place}.`));
     if (first && !picked.place && !target.closest(".loose")) pick(first);
+    else if (!isOwn && !picked.place && target.closest(".who")) tap(`${seat.place}.up`, "", false);
   };
   const up = spot(table, {
     place: `${seat.place}.up`,
