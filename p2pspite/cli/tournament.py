@@ -125,7 +125,7 @@ def _standings(args: argparse.Namespace) -> int:
 
         for folder, log in stored_tournaments():
             if is_called(log.title, args.which):
-                print(f"It is not running now. This is the copy in {folder}", file=sys.stderr)
+                print(f"It was not found live, so this is the copy in {folder}", file=sys.stderr)
                 return _from_folder(folder, args.json)
         raise
 

@@ -351,8 +351,6 @@ class TablePresenter(Presenter):
         self._before, self._heard_at = state, clock.now()
         events = [item for item in news if isinstance(item, Event)]
         self.log.hear(news, before, state, self.assistant.forced)
-        if _head_count(state) > _head_count(before):
-            self.front.reply = None  # it may say that there are too few
         for item in news:
             if isinstance(item, Notice) and item.topic in (Topic.HELD, Topic.HANDED_A_SEAT):
                 self.front.tell(item.text)  # it explains a wait, and the log may be out of sight
@@ -398,10 +396,6 @@ class TablePresenter(Presenter):
             self.log.add(Line(overtaking, "warning"))
             if self in self.front.stack:  # at a shared screen, it would tell of a Spite
                 self.front.tell(overtaking, "warning")
-
-
-def _head_count(state: State) -> int:
-    return len(state.tournament.standings if state.tournament else state.seats)
 
 
 def _starts_turn(event: Event, seat: int) -> bool:

@@ -106,7 +106,7 @@ def why_not(state: State, word: str) -> str:
         if cup.is_over:
             return "The tournament is over."
         if word == "deal" and cup.is_short_of_players and not cup.round:
-            return f"Too few have entered: it takes {MIN_ENTRANTS}. Wait for more."
+            return f"It takes at least {MIN_ENTRANTS} entrants to start."
         return "There is no use for that just now."
     if cup and (word in (*_TERMS, "name") or usual == _HOST):
         return "A tournament's rules, pace, bots and names are fixed."

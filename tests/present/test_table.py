@@ -108,15 +108,14 @@ async def test_an_early_start_is_offered_only_once_enough_have_entered(hall):
     console = BothEnds(organiser.session).console
     assert "Start with these" not in console.prose
     console.type("deal")
-    assert "Too few have entered" in console.prose
+    assert "at least 3 entrants" in console.prose
     ann = enter(hall, "ann", await organiser.address())
     await organiser.until(lambda: "Start with these" in console.prose)
-    assert "Too few" not in console.prose
     await ann.quit()
     await asyncio.sleep(5)
     console.type("deal")
     console.press("y")
-    assert "Wait for ann to come back" in console.prose
+    assert "with ann back" in console.prose
     resume(hall, "ann")
     await asyncio.sleep(10)
     console.type("deal")

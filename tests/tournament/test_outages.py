@@ -18,6 +18,7 @@ from p2pspite.storage.journal import Journal
 from p2pspite.storage.lan_record import records_of
 from p2pspite.tournament.log import folder as disk
 from p2pspite.tournament.log.folder import setup_path
+from p2pspite.tournament.organiser.organiser import Organiser
 from p2pspite.tournament.resumable import forget_tournament, unfinished_tournaments
 
 NAMES = ("ann", "bob", "cy")
@@ -73,6 +74,18 @@ async def test_a_person_can_end_it_in_mid_round_and_nobody_wins_an_unfinished_ga
         assert "starts in" not in tournament_status(seat.state.tournament).text
     assert not any(each["points"] for each in (await one_result(organiser, *seats)).values())
     assert seats[0].session.life.store.is_final
+
+
+@playing
+async def test_an_early_end_holds_though_the_organiser_crashes_before_it_is_signed(hall):
+    organiser, seats = await under_way(hall, pace=2)
+    with mock.patch.object(Organiser, "_finish_once_endorsed"):
+        organiser.session.do(commands.Finish())
+        await organiser.until(lambda: organiser.state.tournament.rulings)
+        await hall.crash("org", organiser)
+    await one_result(organise(hall, 4, 2, **SCRIPT), *seats)
+    store = seats[0].session.life.store
+    assert len(store.log.rounds) == 1 and store.is_final
 
 
 @playing

@@ -112,10 +112,16 @@ def test_a_game_against_bots_and_its_review(serve, visit):
     owner.wait_for("Valid.")
 
 
-def test_a_tap_on_a_rivals_name_shows_every_pile(serve, visit):
-    owner = visit(serve()[1], (1100, 750), reduced_motion="reduce")
+def test_a_tap_on_a_rivals_name_shows_every_pile_and_gives_no_malice(serve, visit):
+    owner, rng = visit(serve()[1], (1100, 750), reduced_motion="reduce"), random.Random(0)
+
+    def owes_malice():
+        return any("malice" in move["id"] for move in table_of(owner).get("moves", []))
+
     owner.press("Learn the game in three minutes")
-    owner.wait_for("a 1 must be played")
+    kinds = ("play", "wild", "store", "spite")
+    owner.until(lambda: not tap_a_move(owner, rng, kinds) and owes_malice())
     assert "Every pile" not in owner.text
     owner.page.locator(".others .who b").click()
     owner.wait_for("Every pile")
+    assert owes_malice()

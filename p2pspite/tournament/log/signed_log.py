@@ -10,6 +10,7 @@ from p2pspite.crypto.identity import is_sound_key
 from p2pspite.protocol.wire.opening import MAX_TOURNAMENT_ROUNDS, Member, Opening, Terms, read_name
 from p2pspite.tournament.log import entries
 from p2pspite.tournament.log.entries import (
+    ENDED_EARLY,
     Charter,
     Dealt,
     Dropped,
@@ -92,6 +93,12 @@ class TournamentLog:
     @property
     def is_over(self) -> bool:
         return bool(self.finish or self.offence)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the organiser has stopped a game of this round, so as to end the tournament."""
+        latest = (each for each in self.rulings.values() if each.fixture.round == len(self.rounds))
+        return any(each.why == ENDED_EARLY for each in latest)
 
     @property
     def active(self) -> list[int]:

@@ -166,10 +166,8 @@ class Organiser:
             raise SpiteError("The tournament has started. Each round follows the last by itself.")
         if len(here := self._here()) < MIN_ENTRANTS:
             away = [self._log.entrants[n].name for n in self._log.active if n not in here]
-            back = f"for {listed(away)} to come back, or " if away else ""
-            raise SpiteError(
-                f"A tournament needs {MIN_ENTRANTS} players. Wait {back}for more to enter."
-            )
+            back = f" Try again with {listed(away)} back, or with more." if away else ""
+            raise SpiteError(f"It takes at least {MIN_ENTRANTS} entrants to start.{back}")
         self._starts_now = True
         self._wakeup.wake()
 
@@ -316,7 +314,7 @@ class Organiser:
                 await self._pair_without(set(log.active) - set(here))
         elif store.open_tables or is_cut_off:
             return
-        elif not has_another_round(store):
+        elif log.is_cut_short or not has_another_round(store):
             self._finish_once_endorsed()
         else:
             pause = min(PAUSE_IN_PACES * log.terms.pace, LONGEST_PAUSE)

@@ -5,6 +5,7 @@
 import { buttonShape, plainButton } from "./blocks.js";
 import { cardShape, cardWords } from "./cards.js";
 import { classes, h } from "./dom.js";
+import { send } from "./link.js";
 import { listChoices, make, movesFrom, openMoves, pick, picked, press, tap } from "./picking.js";
 
 const BAR_LETTERS = 44;
@@ -82,7 +83,7 @@ function seatShape(table, seat, isOwn) {
   const click = ({ target }) => {
     const first = shared[0]?.from.find((place) => place.startsWith(`${seat.place}.`));
     if (first && !picked.place && !target.closest(".loose")) pick(first);
-    else if (!isOwn && !picked.place && target.closest(".who")) tap(`${seat.place}.up`, "", false);
+    else if (!isOwn && !picked.place && table.piles && target.closest(".who")) send(table.piles);
   };
   const up = spot(table, {
     place: `${seat.place}.up`,
