@@ -136,7 +136,7 @@ class CupPromises:
             result = store.results.get(table)
             winner = None if not result or result.winner is None else people[result.winner]
             if self._organiser.is_honest:
-                self._check_winner(winner, seated, games, convicted)
+                self._check_winner(winner, seated, games, convicted, table in log.rulings)
                 assert winner not in self._convicted_at(table, store), "a proven forger wins"
             elif self._has_an_honest_majority(people) and all(p.is_present for p in seated):
                 for game in games:
@@ -161,7 +161,7 @@ class CupPromises:
     def _has_an_honest_majority(self, people):
         return 2 * sum(each.is_present for each in people) > len(people)
 
-    def _check_winner(self, winner, seated, games, convicted):
+    def _check_winner(self, winner, seated, games, convicted, is_ruled):
         """An honest player who is there wins what she has won, and loses only by play."""
         present = {each for each in seated if each.is_present}
         given = set().union(*(game.winners for game in games))
@@ -173,5 +173,7 @@ class CupPromises:
         elif present and winner not in present:
             if any(each.troubles for each in present):  # she may have missed the last move
                 given = given.union(*(game.winners_to_liars for game in games))
+            elif not is_ruled:  # it was kept from her, but the record came before any ruling
+                given = given.union(*(game.winners_among_all for game in games))
             is_by_play = winner in given or given & convicted
             assert is_by_play, f"{name} wins a table at which an honest player was never beaten"

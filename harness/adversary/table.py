@@ -91,7 +91,8 @@ class Table:
         for person in honest:
             if game := self._game_of(person):
                 now = game.seen_by[person]
-                is_forfeit = now.status is Status.LEFT and len(now.members) == 2
+                is_duel = len(now.members) == 2 and now.me in now.members
+                is_forfeit = now.status is Status.LEFT and is_duel
                 assert not is_forfeit, f"{person.name} signs a forfeit to a staller"
             if person.is_running and not person.state.ending and still > IDLE_AFTER:
                 leaves = still > GIVES_UP_AFTER

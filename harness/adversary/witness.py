@@ -15,6 +15,7 @@ class Game:
     seen_by: dict = field(default_factory=dict)  # each honest player's last snapshot
     winners: set = field(default_factory=set)  # by honest players' own games; None for a draw
     winners_to_liars: set = field(default_factory=set)
+    winners_among_all: set = field(default_factory=set)  # by anyone's game that put nobody out
 
 
 class Witness:
@@ -50,6 +51,8 @@ class Witness:
             seat = now.result.winner
             winner = None if seat is None else game.players[now.seats[seat].peer]
             (game.winners if person.is_honest else game.winners_to_liars).add(winner)
+            if len(now.members) == len(game.players):
+                game.winners_among_all.add(winner)
         if person.is_honest:
             before, game.seen_by[person] = game.seen_by.get(person), now
             if not before or before.position != now.position:

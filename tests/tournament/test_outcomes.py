@@ -153,6 +153,21 @@ def test_no_record_changes_standings_that_most_entrants_have_endorsed(
         assert ("came too late" if is_final else "Too few entrants have signed") in warning(store)
 
 
+@pytest.mark.parametrize(("endorsers", "faults"), [((0, 2), 0), ((0,), 1)])
+def test_a_late_record_adds_no_fault_to_final_standings(tmp_path, endorsers, faults):
+    desk = Desk(tmp_path)
+    opening, disks = desk.deal()
+    party = party_at(opening, desk.identities, disks)
+    party.run_to_move()
+    mal = party.peers[0]
+    mal.replica.hear(mal.replica.read(forge_leave(mal, 0, mal.ledger.position, has_key=False)))
+    desk.sign(Ruling(TABLE, None, "the organiser's choice"))
+    signed = ((n, endorse(desk.identities[n], desk.log, desk.store.results)) for n in endorsers)
+    desk.sign(Finished((), tuple(signed)))
+    asyncio.run(desk.store.add_record(mal.record()))
+    assert desk.store.games_left().total() == faults
+
+
 def test_a_record_that_is_cut_off_before_its_proof_convicts_none_who_voted_the_cheat_off(tmp_path):
     desk = Desk(tmp_path)
     opening, disks = desk.deal()

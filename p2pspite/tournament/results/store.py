@@ -114,8 +114,8 @@ class TournamentStore:
         return not is_known and bool(self.log.seating(claim.fixture))
 
     def games_left(self) -> Counter[int]:
-        """How many games each entrant has walked out of."""
-        findings = self._findings.values()
+        """How many games each entrant has walked out of, by the records that count."""
+        findings = self._among(self.named) if self.is_final else self._findings.values()
         return Counter(n for _, n in {(each.game, n) for each in findings for n in each.leavers})
 
     def case_at(self, fixture: Fixture) -> TableCase:
