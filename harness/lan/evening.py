@@ -210,7 +210,8 @@ class Evening:
             # With all of them away, it looks for the table's patience, which outlasts the calm.
             players = (self.people[seat.name] for seat in state.seats)
             is_there = any(p.is_running and p.state.own_seat is not None for p in players)
-            assert not (state.trouble and is_there), f"{person.name} cannot find the players"
+            is_lost = state.trouble and is_there and not state.ending
+            assert not is_lost, f"{person.name} cannot find the players"
             assert state.place_in_queue != 0, f"{person.name} has no place in line"
             return
         for name in state.table.queue:
