@@ -149,7 +149,7 @@ class Watching(Activity):
         started = clock.now()
         while True:
             keys = dict.fromkeys(filter(None, [self._sent_on_to, *self.players]))
-            for key in sorted(keys, key=lambda key: self._last_used.get(key, 0.0)):
+            for key in sorted(keys, key=self._rank):
                 if key not in self._false and (link := await self._dial(key)):
                     return link
             if not self._has_lost_table:
@@ -171,6 +171,13 @@ class Watching(Activity):
                 "What the table sent does not hold, and no other player can be reached."
             )
         raise SpiteError("The table has closed: none of its players can be reached.")
+
+    def _rank(self, key: bytes) -> tuple[bool, float]:
+        """One who is out of the game comes last: the keeper of the line may not hear from them."""
+        game, is_out = self._game, False
+        if game and game.now and not game.ending and key != self._sent_on_to:
+            is_out = any(game.opening.members[peer].key == key for peer in game.now.gone)
+        return is_out, self._last_used.get(key, 0.0)
 
     @property
     def _shows_a_result(self) -> bool:
