@@ -136,7 +136,8 @@ class CupPromises:
             result = store.results.get(table)
             winner = None if not result or result.winner is None else people[result.winner]
             if self._organiser.is_honest:
-                self._check_winner(winner, seated, games, convicted, table in log.rulings)
+                is_ruled = table in log.rulings or table in log.ousted or len(ids) > 1
+                self._check_winner(winner, seated, games, convicted, is_ruled)
                 assert winner not in self._convicted_at(table, store), "a proven forger wins"
             elif self._has_an_honest_majority(people) and all(p.is_present for p in seated):
                 for game in games:

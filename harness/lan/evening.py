@@ -48,6 +48,11 @@ class Person:
         activity = self.is_running and self.seat.session._life.activity
         return activity.game.opening.game_id if isinstance(activity, AtGame) else None
 
+    @property
+    def seated_key(self):
+        is_seated = self.is_running and self.state.own_seat is not None
+        return self.seat.session._life._network.mesh.identity.key if is_seated else None
+
     def start(self, way, *arguments, **chosen):
         self.check_files()
         with self._hall.on(self.name):
@@ -208,10 +213,9 @@ class Evening:
     def _check_screen(self, person, state):
         if state.stage is Stage.WATCHING and state.own_seat is None:
             # With all of them away, it looks for the table's patience, which outlasts the calm.
-            players = (self.people[seat.name] for seat in state.seats)
-            is_there = any(p.is_running and p.state.own_seat is not None for p in players)
-            is_lost = state.trouble and is_there and not state.ending
-            assert not is_lost, f"{person.name} cannot find the players"
+            sought = getattr(person.seat.session._life.activity, "players", ())
+            is_there = any(each.seated_key in sought for each in self.people.values())
+            assert not (state.trouble and is_there), f"{person.name} cannot find the players"
             assert state.place_in_queue != 0, f"{person.name} has no place in line"
             return
         for name in state.table.queue:

@@ -173,9 +173,9 @@ class Watching(Activity):
         raise SpiteError("The table has closed: none of its players can be reached.")
 
     def _rank(self, key: bytes) -> tuple[bool, float]:
-        """One who is out of the game comes last: the keeper of the line may not hear from them."""
+        """A waiter tries last one who is out of the game, whom the line's keeper may not hear."""
         game, is_out = self._game, False
-        if game and game.now and not game.ending and key != self._sent_on_to:
+        if self._is_waiting and game and game.now and not game.ending and key != self._sent_on_to:
             is_out = any(game.opening.members[peer].key == key for peer in game.now.gone)
         return is_out, self._last_used.get(key, 0.0)
 

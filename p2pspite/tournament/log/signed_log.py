@@ -97,8 +97,10 @@ class TournamentLog:
     @property
     def is_cut_short(self) -> bool:
         """Whether the organiser has stopped a game of this round, so as to end the tournament."""
-        latest = (each for each in self.rulings.values() if each.fixture.round == len(self.rounds))
-        return any(each.why == ENDED_EARLY for each in latest)
+        early = (
+            each for each in self.ruled if isinstance(each, Ruling) and each.why == ENDED_EARLY
+        )
+        return any(each.fixture.round == len(self.rounds) for each in early)
 
     @property
     def active(self) -> list[int]:
