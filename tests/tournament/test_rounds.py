@@ -121,7 +121,7 @@ async def test_the_organiser_starts_early_rules_on_a_table_and_drops_a_player(ha
     organiser = organise(hall, 8, plays=False)
     seats = [enter(hall, name) for name in NAMES[:2]]
     await organiser.until(lambda: len(getattr(organiser.state.tournament, "standings", ())) == 2)
-    with pytest.raises(SpiteError, match="needs 3"):
+    with pytest.raises(SpiteError, match="at least 3"):
         organiser.session.do(commands.Deal())
     seats += [enter(hall, name) for name in NAMES[2:4]]
     await organiser.until(lambda: len(organiser.state.tournament.standings) == 4)
