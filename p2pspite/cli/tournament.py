@@ -20,7 +20,8 @@ from p2pspite.cli.lan_command import (
 from p2pspite.common.errors import SpiteError
 from p2pspite.common.text import clean
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
-from p2pspite.tournament.log.entries import MAX_ENTRANTS, MAX_ROUNDS, MIN_ENTRANTS
+from p2pspite.session.standings import MIN_ENTRANTS
+from p2pspite.tournament.log.entries import MAX_ENTRANTS, MAX_ROUNDS
 
 if TYPE_CHECKING:
     from p2pspite.tournament.results.store import TournamentStore

@@ -23,11 +23,12 @@ from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session.base import Session
 from p2pspite.session.local import new_game, seat_names
 from p2pspite.session.shared import session_for
+from p2pspite.session.standings import MIN_ENTRANTS
 from p2pspite.storage.home import StorageError
 from p2pspite.storage.saved_game import SavedGame
 from p2pspite.storage.settings import Settings, remember
 from p2pspite.tournament.hosting import plan_for
-from p2pspite.tournament.log.entries import MAX_ENTRANTS, MIN_ENTRANTS
+from p2pspite.tournament.log.entries import MAX_ENTRANTS
 from p2pspite.tournament.session import host_tournament
 
 _MOST_ROUNDS = 9

@@ -8,9 +8,9 @@ from p2pspite.protocol.wire.table_settings import SETTINGS
 from p2pspite.rules.ruleset import MAX_SEATS
 from p2pspite.session import commands
 from p2pspite.session.commands import Command
+from p2pspite.session.standings import TOO_FEW_ENTRANTS
 from p2pspite.session.states import Covered, InGame, Playing, Rejoining, State
 from p2pspite.session.window import NO_HOLDS_LEFT
-from p2pspite.tournament.log.entries import MIN_ENTRANTS
 
 _HOST, _ORGANISER = commands.HostCommand.refusal, commands.OrganiserCommand.refusal
 _NO_CODE = "No code is on show. Invite a guest first."
@@ -106,7 +106,7 @@ def why_not(state: State, word: str) -> str:
         if cup.is_over:
             return "The tournament is over."
         if word == "deal" and cup.is_short_of_players and not cup.round:
-            return f"It takes at least {MIN_ENTRANTS} entrants to start."
+            return TOO_FEW_ENTRANTS
         return "There is no use for that just now."
     if cup and (word in (*_TERMS, "name") or usual == _HOST):
         return "A tournament's rules, pace, bots and names are fixed."

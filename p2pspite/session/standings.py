@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from p2pspite.session.table import ScoreRow
 
+MIN_ENTRANTS = 3
+TOO_FEW_ENTRANTS = f"It takes at least {MIN_ENTRANTS} entrants to start."
+
 
 @dataclass(frozen=True)
 class RoundTable:

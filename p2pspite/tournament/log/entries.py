@@ -11,8 +11,9 @@ from p2pspite.lan.lobby.messages import Key
 from p2pspite.protocol.wire.opening import MAX_SIZE, MAX_TOURNAMENT_ROUNDS
 from p2pspite.protocol.wire.statements import Hash
 from p2pspite.rules.ruleset import MAX_SEATS, MIN_SEATS
+from p2pspite.session.standings import MIN_ENTRANTS
 
-MIN_ENTRANTS, MAX_ENTRANTS = 3, 32
+MAX_ENTRANTS = 32
 MAX_EVER_ENTERED = 64
 MAX_ROUNDS = 31  # the rest of the numbers that an opening takes are for a play-off
 MAX_CLAIMS = 2048

@@ -20,6 +20,7 @@ from p2pspite.net.link import Refused, Role
 from p2pspite.net.listener import Door, Listener, PortTaken
 from p2pspite.net.table_code import plain_code
 from p2pspite.net.table_info import Listed, TableInfo
+from p2pspite.session.standings import MIN_ENTRANTS, TOO_FEW_ENTRANTS
 from p2pspite.tournament.links.exchange import Exchange
 from p2pspite.tournament.links.messages import (
     Denied,
@@ -35,7 +36,6 @@ from p2pspite.tournament.log.entries import (
     MAX_CLAIMS,
     MAX_ENTRANTS,
     MAX_EVER_ENTERED,
-    MIN_ENTRANTS,
     Dropped,
     Finished,
     Fixture,
@@ -167,7 +167,7 @@ class Organiser:
         if len(here := self._here()) < MIN_ENTRANTS:
             away = [self._log.entrants[n].name for n in self._log.active if n not in here]
             back = f" Try again with {listed(away)} back, or with more." if away else ""
-            raise SpiteError(f"It takes at least {MIN_ENTRANTS} entrants to start.{back}")
+            raise SpiteError(TOO_FEW_ENTRANTS + back)
         self._starts_now = True
         self._wakeup.wake()
 

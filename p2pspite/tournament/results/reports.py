@@ -5,9 +5,9 @@ from typing import Any
 
 from p2pspite.common.text import count, listed
 from p2pspite.session.news import Milestone, News, Notice
-from p2pspite.session.standings import RoundTable, TieBreak, TournamentState
+from p2pspite.session.standings import MIN_ENTRANTS, RoundTable, TieBreak, TournamentState
 from p2pspite.session.table import ScoreRow
-from p2pspite.tournament.log.entries import MIN_ENTRANTS, Dropped, Fixture, Ousted, Ruling
+from p2pspite.tournament.log.entries import Dropped, Fixture, Ousted, Ruling
 from p2pspite.tournament.log.signed_log import TournamentLog
 from p2pspite.tournament.results.rounds import has_another_round
 from p2pspite.tournament.results.store import TournamentStore
